@@ -1,0 +1,6 @@
+export type { Authority } from './authority.js';
+export type { Credentials, TokenScope } from './credentials.js';
+export type { Decision, Target } from './decision.js';
+export { PolicyOptions } from './options.js';
+export { Policy } from './policy.js';
+export type { PolicyRule, PolicyRules } from './rule-book.js';
