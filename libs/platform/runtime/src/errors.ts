@@ -1,0 +1,28 @@
+/** Something we depend on (MariaDB, RabbitMQ, OVN, Keystone, ...) is away. The API answers 503. */
+export class Unavailable extends Error {
+  override readonly name: string = 'Unavailable';
+
+  constructor(
+    readonly dependency: string,
+    readonly detail: string,
+    options?: ErrorOptions,
+  ) {
+    super(`${dependency} is unavailable: ${detail}`, options);
+  }
+}
+
+/** A fault that only the operator can mend. Its message is all they see, so it names the cause and the remedy. */
+export class StartupError extends Error {
+  override readonly name: string = 'StartupError';
+}
+
+/** The message of anything thrown. A connection that failed on several addresses has none of its own. */
+export function messageOf(error: unknown): string {
+  if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join('; ');
+  return typeof error === 'object' && error !== null && 'message' in error ? String(error.message) : String(error);
+}
+
+/** Whether the message tells the whole story, so that a stack trace would only be noise. */
+export function isSelfExplanatory(error: unknown): error is StartupError | Unavailable {
+  return error instanceof StartupError || error instanceof Unavailable;
+}
