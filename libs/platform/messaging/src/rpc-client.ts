@@ -1,0 +1,124 @@
+import { Config, Unavailable } from '@deuteron/platform/runtime';
+import { Injectable } from '@nestjs/common';
+import { ClientProxy, type ReadPacket, type WritePacket } from '@nestjs/microservices';
+import { Broker } from './broker.js';
+import { Calls } from './calls.js';
+import { seal, stamp, type Message, type MessageContext } from './envelope.js';
+import type { Link } from './link.js';
+import { callSeconds } from './metrics.js';
+import { BusOptions } from './options.js';
+import { routingKeyOf, type Target } from './target.js';
+
+export interface CallOptions {
+  /** `[DEFAULT] rpc_response_timeout` if absent. */
+  timeoutMs?: number;
+  context?: MessageContext;
+}
+
+export interface CastOptions {
+  /** How long the request may wait in a queue. Without it, requests pile up while their servers are away. */
+  ttlMs?: number;
+  context?: MessageContext;
+}
+
+/** The pattern of `ClientProxy`'s `send` (a call) and `emit` (a cast). */
+export type RpcPattern = Target & { method: string };
+
+/** Sends oslo.messaging requests. Nothing waits for a broker to come back: an outage rejects with `Unavailable`. */
+@Injectable()
+export class RpcClient extends ClientProxy {
+  private readonly options: BusOptions;
+  private readonly calls = new WeakMap<Link, Calls>();
+
+  constructor(
+    private readonly broker: Broker,
+    config: Config,
+  ) {
+    super();
+    this.options = config.get(BusOptions);
+  }
+
+  /** False while every request would be refused at once. */
+  get available(): boolean {
+    return this.broker.available;
+  }
+
+  /** Resolves with the handler's result, or rejects with its `RemoteFailure`. */
+  async call<T>(target: Target, method: string, args: object = {}, options: CallOptions = {}): Promise<T> {
+    if (target.fanout) throw new TypeError(`${method} cannot be called on every server of ${target.topic}; cast it`);
+    const { timeoutMs = this.options.rpc_response_timeout * 1000, context } = options;
+    const labels = { topic: target.topic, method, outcome: 'ok' };
+    const stopTimer = callSeconds.startTimer();
+    try {
+      const exchange = this.broker.topology.topicExchange(target.exchange ?? this.options.control_exchange);
+      const message = request(target, method, args, context);
+      return (await this.callsOn(this.broker.link()).place(exchange, routingKeyOf(target), message, timeoutMs)) as T;
+    } catch (error) {
+      labels.outcome = error instanceof Unavailable ? 'unavailable' : 'failed';
+      throw error;
+    } finally {
+      stopTimer(labels);
+    }
+  }
+
+  /** Resolves once the broker has the request. It is dropped if no server has ever declared the topic. */
+  async cast(target: Target, method: string, args: object = {}, { ttlMs, context }: CastOptions = {}): Promise<void> {
+    const link = this.broker.link();
+    const content = seal(request(target, method, args, context));
+    const sending = this.declareExchangeOf(target, link).then((exchange) =>
+      link.send({ exchange, routingKey: routingKeyOf(target), content, options: { expiration: ttlMs } }),
+    );
+    await link.within(sending);
+  }
+
+  connect(): Promise<void> {
+    return this.broker.start();
+  }
+
+  close(): Promise<void> {
+    return this.broker.stop();
+  }
+
+  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- ClientProxy's signature
+  unwrap<T>(): T {
+    return this.broker as T;
+  }
+
+  protected publish({ pattern, data }: ReadPacket<object>, callback: (packet: WritePacket) => void): () => void {
+    const { method, ...target } = pattern as RpcPattern;
+    this.call(target, method, data).then(
+      (response) => callback({ response, isDisposed: true }),
+      (err: unknown) => callback({ err, isDisposed: true }),
+    );
+    return () => undefined;
+  }
+
+  protected async dispatchEvent<T>({ pattern, data }: ReadPacket<object>): Promise<T> {
+    const { method, ...target } = pattern as RpcPattern;
+    await this.cast(target, method, data);
+    return undefined as T;
+  }
+
+  private callsOn(link: Link): Calls {
+    const calls = this.calls.get(link) ?? new Calls(link);
+    this.calls.set(link, calls);
+    return calls;
+  }
+
+  private async declareExchangeOf(target: Target, link: Link): Promise<string> {
+    const { topology } = this.broker;
+    if (target.fanout) {
+      // A fanout exchange goes with its last queue, so having declared it before proves nothing.
+      const exchange = topology.fanoutExchange(target.topic);
+      await link.inOrder(() => link.declareExchange(exchange));
+      return exchange.name;
+    }
+    const exchange = topology.topicExchange(target.exchange ?? this.options.control_exchange);
+    await link.once(exchange.name, () => link.declareExchange(exchange));
+    return exchange.name;
+  }
+}
+
+function request({ version, namespace }: Target, method: string, args: object, context?: MessageContext): Message {
+  return stamp({ method, args, version, namespace }, context);
+}
