@@ -1,0 +1,12 @@
+export { OvsdbClient, type ClientOptions, type MonitoredRow } from './client.js';
+export { defaultDatum, isUuid, sameDatum, shapeOf, type Datum, type Shape } from './datum.js';
+export { Election, type Duty } from './election.js';
+export { ENDPOINT, type TlsFiles } from './endpoint.js';
+export { OutcomeUnknown, TransactionFailed, UnstorableText } from './errors.js';
+export { Operations } from './operations.js';
+export type { Clause, Condition, Insert, Mutation, Operation, OperationResult, Where } from './operations.js';
+export type { Monitor } from './replica.js';
+export type { Change } from './row-change.js';
+export type { Index } from './row-index.js';
+export type { Atom, ColumnType, DatabaseSchema, Input, Row, RowInput, Tables, TableSchema, Value } from './schema.js';
+export type { Table } from './table.js';

@@ -1,0 +1,50 @@
+import { isSet, sameDatum, type Datum } from './datum.js';
+import type { Atom } from './schema.js';
+
+export type SetColumn<R> = { [K in keyof R & string]: R[K] extends ReadonlySet<unknown> ? K : never }[keyof R & string];
+type Member<S> = S extends ReadonlySet<infer M> ? M : never;
+
+export interface Difference<M = Atom> {
+  readonly added: readonly M[];
+  readonly removed: readonly M[];
+}
+
+export interface Change<R> {
+  readonly uuid: string;
+  /** Absent when the row is new. Reading a large set that changed costs its size: prefer `members`. */
+  readonly old: R | undefined;
+  /** Absent when the row is gone. */
+  readonly row: R | undefined;
+  changed(column: keyof R & string): boolean;
+  /** What a set gained and lost, at a cost that follows the change. */
+  members<K extends SetColumn<R>>(column: K): Difference<Member<R[K]>>;
+}
+
+export type StoredRow = { readonly _uuid: string } & Record<string, Datum>;
+
+export class RowChange {
+  constructor(
+    readonly uuid: string,
+    readonly old: StoredRow | undefined,
+    readonly row: StoredRow | undefined,
+    private readonly differences?: ReadonlyMap<string, Difference>,
+  ) {}
+
+  changed(column: string): boolean {
+    return this.differences?.has(column) === true || !sameDatum(this.old?.[column], this.row?.[column]);
+  }
+
+  members(column: string): Difference {
+    const known = this.differences?.get(column);
+    if (known) return known;
+    const before = setIn(this.old, column);
+    const after = setIn(this.row, column);
+    if (before === after) return { added: [], removed: [] };
+    return { added: [...after.difference(before)], removed: [...before.difference(after)] };
+  }
+}
+
+export function setIn(row: StoredRow | undefined, column: string): ReadonlySet<Atom> {
+  const datum = row?.[column];
+  return isSet(datum) ? datum : new Set();
+}

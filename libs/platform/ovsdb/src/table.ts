@@ -1,0 +1,195 @@
+import {
+  decodeDatum,
+  decodeMembers,
+  decodePairs,
+  defaultDatum,
+  sameDatum,
+  type MapDatum,
+  type Shape,
+  type WireDatum,
+} from './datum.js';
+import { RowChange, setIn, type Change, type Difference, type SetColumn, type StoredRow } from './row-change.js';
+import { RowIndex, type Index } from './row-index.js';
+import type { Atom } from './schema.js';
+
+export type IndexKeys = string | Iterable<string> | null | undefined;
+
+/**
+ * The local copy of one table. A row is replaced when it changes, never edited, except that a large set is shared by
+ * all versions of its row and always shows the latest members.
+ */
+export interface Table<R> extends Iterable<R> {
+  readonly size: number;
+  get(uuid: string): R | undefined;
+  /** The rows that a set of references points at. */
+  getAll(uuids: Iterable<string>): R[];
+  /** Any row; for tables that have just one. */
+  first(): R | undefined;
+  /** Indexes rows by no key, one or several: `index((row) => row.external_ids['owner'])`. */
+  index(keysOf: (row: R) => IndexKeys): Index<R>;
+  /** Indexes rows by each member of a set, however large: from a child's UUID to its parents. */
+  indexMembers(column: SetColumn<R>): Index<R>;
+  /**
+   * Called once every table shows the change, also for what changed during a disconnection, but not for the first
+   * load. Returns the function that unsubscribes.
+   */
+  onChange(listener: (change: Change<R>) => void): () => void;
+}
+
+type WireRow = Record<string, WireDatum>;
+export type TableUpdate = Record<string, { initial?: WireRow; insert?: WireRow; modify?: WireRow; delete?: null }>;
+
+/** Up to this size a set is copied when it changes. */
+const SMALL_SET = 64;
+
+export class StoredTable {
+  readonly listeners = new Set<(change: RowChange) => void>();
+  private readonly rows = new Map<string, StoredRow>();
+  private readonly indexers: ((change: RowChange) => void)[] = [];
+  private readonly blank: StoredRow;
+
+  constructor(readonly columns: ReadonlyMap<string, Shape>) {
+    const defaults = Array.from(columns, ([column, shape]) => [column, defaultDatum(shape)] as const);
+    this.blank = { _uuid: '', ...Object.fromEntries(defaults) };
+  }
+
+  get size(): number {
+    return this.rows.size;
+  }
+
+  [Symbol.iterator](): Iterator<StoredRow> {
+    return this.rows.values();
+  }
+
+  get(uuid: string): StoredRow | undefined {
+    return this.rows.get(uuid);
+  }
+
+  getAll(uuids: Iterable<string>): StoredRow[] {
+    return [...uuids].flatMap((uuid) => this.rows.get(uuid) ?? []);
+  }
+
+  first(): StoredRow | undefined {
+    return this.rows.values().next().value;
+  }
+
+  index(keysOf: (row: StoredRow) => IndexKeys): Index<StoredRow> {
+    const keys = (row: StoredRow | undefined) => {
+      const found = (row && keysOf(row)) ?? [];
+      return typeof found === 'string' ? [found] : [...found];
+    };
+    return this.addIndex(({ old, row }) => ({ removed: keys(old), added: keys(row) }));
+  }
+
+  indexMembers(column: string): Index<StoredRow> {
+    return this.addIndex((change) => change.members(column));
+  }
+
+  onChange(listener: (change: RowChange) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** Applies what the server sent, and yields each row's change. */
+  *apply(update: TableUpdate, isDifference: (column: string) => boolean): Generator<RowChange> {
+    for (const [uuid, { initial, insert, modify }] of Object.entries(update)) {
+      const old = this.rows.get(uuid);
+      const whole = initial ?? insert;
+      if (whole) {
+        const row = this.decode(uuid, whole);
+        if (!old || !this.same(old, row)) yield this.store(new RowChange(uuid, old, row));
+      } else if (modify) {
+        if (!old) throw new Error(`the server changed row ${uuid}, which it never sent`);
+        yield this.store(this.modify(old, modify, isDifference));
+      } else if (old) {
+        yield this.store(new RowChange(uuid, old, undefined));
+      }
+    }
+  }
+
+  /** Drops the rows that a complete copy of the table no longer has. */
+  *retain(complete: TableUpdate): Generator<RowChange> {
+    for (const [uuid, old] of this.rows) {
+      if (!(uuid in complete)) yield this.store(new RowChange(uuid, old, undefined));
+    }
+  }
+
+  private addIndex(keysIn: (change: RowChange) => Difference): Index<StoredRow> {
+    const index = new RowIndex(this.rows);
+    const indexer = (change: RowChange) => {
+      const { added, removed } = keysIn(change);
+      for (const key of removed) index.remove(String(key), change.uuid);
+      for (const key of added) index.add(String(key), change.uuid);
+    };
+    for (const [uuid, row] of this.rows) indexer(new RowChange(uuid, undefined, row));
+    this.indexers.push(indexer);
+    return index;
+  }
+
+  private store(change: RowChange): RowChange {
+    if (change.row) this.rows.set(change.uuid, change.row);
+    else this.rows.delete(change.uuid);
+    for (const indexer of this.indexers) indexer(change);
+    return change;
+  }
+
+  private same(a: StoredRow, b: StoredRow): boolean {
+    return this.columns.keys().every((column) => sameDatum(a[column], b[column]));
+  }
+
+  private decode(uuid: string, wire: WireRow): StoredRow {
+    const row: StoredRow = { ...this.blank, _uuid: uuid };
+    for (const [column, shape] of this.columns) {
+      const datum = wire[column];
+      if (datum !== undefined) row[column] = decodeDatum(shape, datum);
+    }
+    return row;
+  }
+
+  private modify(current: StoredRow, wire: WireRow, isDifference: (column: string) => boolean): RowChange {
+    const old = { ...current };
+    const row = { ...current };
+    const differences = new Map<string, Difference>();
+    for (const [column, datum] of Object.entries(wire)) {
+      const shape = this.columns.get(column);
+      if (!shape) continue;
+      if (shape.kind === 'map' && isDifference(column)) {
+        row[column] = patchMap(current[column] as MapDatum, decodePairs(datum));
+      } else if (shape.kind === 'set' && isDifference(column)) {
+        differences.set(column, patchSet(old, row, column, decodeMembers(datum)));
+      } else {
+        row[column] = decodeDatum(shape, datum);
+      }
+    }
+    return new RowChange(current._uuid, old, row, differences);
+  }
+}
+
+/** A pair that the map already has is a removal; any other is the key's new value. */
+function patchMap(map: MapDatum, pairs: [string, Atom][]): MapDatum {
+  const patched = new Map(Object.entries(map));
+  for (const [key, value] of pairs) {
+    if (patched.get(key) === value) patched.delete(key);
+    else patched.set(key, value);
+  }
+  return Object.fromEntries(patched);
+}
+
+/** Toggles members. A large set is edited in place, and the old row works its former content out only if asked. */
+function patchSet(old: StoredRow, row: StoredRow, column: string, toggled: Atom[]): Difference {
+  const before = setIn(old, column);
+  const members = before.size > SMALL_SET ? (before as Set<Atom>) : new Set(before);
+  const added: Atom[] = [];
+  const removed: Atom[] = [];
+  for (const member of toggled) {
+    if (members.delete(member)) removed.push(member);
+    else {
+      members.add(member);
+      added.push(member);
+    }
+  }
+  row[column] = members;
+  if (members === before)
+    Object.defineProperty(old, column, { get: () => members.symmetricDifference(new Set(toggled)) });
+  return { added, removed };
+}
