@@ -1,0 +1,30 @@
+/**
+ * Each command has a file in `commands/` and a line here. That file is loaded for every command, so it holds only flags
+ * and help; anything heavy goes in `actions/` behind an `await import()`.
+ */
+import { readFileSync } from 'node:fs';
+import { Command } from 'commander';
+import { addServeCommand } from './commands/serve.js';
+import { addConfigFlags } from './config-flags.js';
+import { examples } from './help.js';
+
+export function createProgram(): Command {
+  const { version } = JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8')) as {
+    version: string;
+  };
+  const program = new Command('deuteron')
+    .description('A drop-in replacement for the OpenStack Neutron server (ML2/OVN) and VPNaaS.')
+    .version(version)
+    .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError('Add --help to see the usage.')
+    .addHelpText(
+      'after',
+      examples({
+        'deuteron db upgrade --config-file neutron.conf': 'Prepare the database',
+        'deuteron serve --config-file neutron.conf': 'Run the control services',
+      }),
+    );
+  addConfigFlags(program);
+  addServeCommand(program);
+  return program;
+}

@@ -1,0 +1,39 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Config, IntOption, ListOption, Section, StartupError } from '@deuteron/platform/runtime';
+import { ArrayNotEmpty, IsIn, Min } from 'class-validator';
+
+/** Each of these is an application in `apps/`, built into `dist/<name>.js`. */
+export const CONTROL_SERVICES = {
+  'api-gateway': 'the Networking API',
+  'ovn-translator': 'keeps OVN Northbound equal to the database',
+  'port-status': 'follows the state of ports in OVN, and tells Nova',
+  'agent-liveness': 'follows chassis and agents',
+  maintenance: 'repairs drift, and relays notifications',
+};
+
+export const SERVICES: Record<string, string> = { ...CONTROL_SERVICES };
+
+@Section('deuteron')
+export class ServeOptions {
+  @ListOption('The services that "deuteron serve" runs when none is named.')
+  @ArrayNotEmpty()
+  @IsIn(Object.keys(SERVICES), { each: true })
+  services = Object.keys(CONTROL_SERVICES);
+
+  @IntOption('The most JavaScript heap that one service may use, in MiB.')
+  @Min(64)
+  max_heap_size = 1024;
+}
+
+/** Left to itself, V8 sizes its heap by the machine's memory and lets a busy service triple before it collects. */
+function heapFlags(config: Config): string[] {
+  return [`--max-old-space-size=${config.get(ServeOptions).max_heap_size}`, '--max-semi-space-size=16'];
+}
+
+/** The arguments with which Node runs a service. */
+export function serviceArguments(name: string, config: Config): string[] {
+  const script = join(import.meta.dirname, `${name}.js`);
+  if (!existsSync(script)) throw new StartupError(`${script} is missing. Run "npm run build" to make it.`);
+  return [...heapFlags(config), script];
+}
