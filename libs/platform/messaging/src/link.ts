@@ -32,7 +32,7 @@ export class Link {
   private readonly loss = Promise.withResolvers<Unavailable>();
   private readonly declared = new Map<string, Promise<void>>();
   private readonly returned = new Set<unknown>();
-  private confirming: Promise<ConfirmChannel> | undefined;
+  private readonly confirming = new Map<string, Promise<ConfirmChannel>>();
   private probing = false;
   private lastStep: Promise<unknown> = Promise.resolve();
 
@@ -137,7 +137,7 @@ export class Link {
 
   /** Resolves once the broker has taken the message. A mandatory one must also have reached a queue. */
   async send({ exchange, routingKey, content, options }: Outgoing): Promise<void> {
-    const channel = await (this.confirming ??= this.openConfirming());
+    const channel = await memoised(this.confirming, exchange, () => this.openConfirming(exchange));
     const messageId = newId();
     await new Promise<void>((resolve, reject) => {
       const properties = { ...JSON_CONTENT, persistent: true, messageId, ...options };
@@ -149,15 +149,15 @@ export class Link {
     });
   }
 
-  /** Publishing to an exchange that has gone closes the channel, so these messages have their own. */
-  private async openConfirming(): Promise<ConfirmChannel> {
+  /** Publishing to an exchange that has gone closes the channel, so each exchange has its own. */
+  private async openConfirming(exchange: string): Promise<ConfirmChannel> {
     const channel = await this.model.createConfirmChannel();
     channel.on('return', ({ properties }: Message) => {
       this.returned.add(properties.messageId);
       this.forgetDeclarations();
     });
     channel.on('error', () => {
-      this.confirming = undefined;
+      this.confirming.delete(exchange);
       this.forgetDeclarations();
     });
     return channel;
@@ -186,7 +186,7 @@ function existsWithOtherSettings(error: unknown): error is Error {
   return refused && error.message.includes('inequivalent');
 }
 
-function memoised(results: Map<string, Promise<void>>, key: string, work: () => Promise<void>): Promise<void> {
+function memoised<T>(results: Map<string, Promise<T>>, key: string, work: () => Promise<T>): Promise<T> {
   let result = results.get(key);
   if (!result) {
     result = work();

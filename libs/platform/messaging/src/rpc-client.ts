@@ -8,6 +8,7 @@ import type { Link } from './link.js';
 import { callSeconds } from './metrics.js';
 import { BusOptions } from './options.js';
 import { routingKeyOf, type Target } from './target.js';
+import type { Exchange } from './topology.js';
 
 export interface CallOptions {
   /** `[DEFAULT] rpc_response_timeout` if absent. */
@@ -50,7 +51,7 @@ export class RpcClient extends ClientProxy {
     const labels = { topic: target.topic, method, outcome: 'ok' };
     const stopTimer = callSeconds.startTimer();
     try {
-      const exchange = this.broker.topology.topicExchange(target.exchange ?? this.options.control_exchange);
+      const exchange = this.exchangeOf(target);
       const message = request(target, method, args, context);
       return (await this.callsOn(this.broker.link()).place(exchange, routingKeyOf(target), message, timeoutMs)) as T;
     } catch (error) {
@@ -65,10 +66,14 @@ export class RpcClient extends ClientProxy {
   async cast(target: Target, method: string, args: object = {}, { ttlMs, context }: CastOptions = {}): Promise<void> {
     const link = this.broker.link();
     const content = seal(request(target, method, args, context));
-    const sending = this.declareExchangeOf(target, link).then((exchange) =>
-      link.send({ exchange, routingKey: routingKeyOf(target), content, options: { expiration: ttlMs } }),
-    );
-    await link.within(sending);
+    const exchange = this.exchangeOf(target);
+    const send = async () => {
+      await link.once(exchange.name, () => link.declareExchange(exchange));
+      const options = { expiration: ttlMs };
+      await link.send({ exchange: exchange.name, routingKey: routingKeyOf(target), content, options });
+    };
+    // A fanout exchange goes with its last queue, and only a failed publication reveals that.
+    await link.within(target.fanout ? send().catch(send) : send());
   }
 
   connect(): Promise<void> {
@@ -105,17 +110,8 @@ export class RpcClient extends ClientProxy {
     return calls;
   }
 
-  private async declareExchangeOf(target: Target, link: Link): Promise<string> {
-    const { topology } = this.broker;
-    if (target.fanout) {
-      // A fanout exchange goes with its last queue, so having declared it before proves nothing.
-      const exchange = topology.fanoutExchange(target.topic);
-      await link.inOrder(() => link.declareExchange(exchange));
-      return exchange.name;
-    }
-    const exchange = topology.topicExchange(target.exchange ?? this.options.control_exchange);
-    await link.once(exchange.name, () => link.declareExchange(exchange));
-    return exchange.name;
+  private exchangeOf({ topic, fanout, exchange = this.options.control_exchange }: Target): Exchange {
+    return fanout ? this.broker.topology.fanoutExchange(topic) : this.broker.topology.topicExchange(exchange);
   }
 }
 
