@@ -1,0 +1,60 @@
+import { OVN } from '@deuteron/model';
+import { Database, type Committed, type Receipts, type Transaction } from '@deuteron/platform/database';
+import { Notifier, RpcClient } from '@deuteron/platform/messaging';
+import { createLogger } from '@deuteron/platform/runtime';
+import { Injectable } from '@nestjs/common';
+import { NOTIFICATIONS } from './destinations.js';
+import { relayTopic, TRANSLATOR, type SyncRequest, type WakeRequest } from './topics.js';
+
+const log = createLogger('dispatcher');
+
+export interface Dispatched<T> extends Committed<T> {
+  /** What to ask of the translator, if the transaction touched OVN's keys. */
+  readonly sync: SyncRequest | undefined;
+}
+
+/** Commits transactions and wakes the readers of their outbox rows. A lost wake-up costs time and nothing else. */
+@Injectable()
+export class Dispatcher {
+  constructor(
+    private readonly db: Database,
+    private readonly rpc: RpcClient,
+    private readonly notifier: Notifier,
+  ) {}
+
+  /** For background work: nobody waits for Northbound. */
+  async transaction<T>(name: string, body: (tx: Transaction) => Promise<T>): Promise<T> {
+    const { value, receipts, sync } = await this.commit(name, body);
+    if (sync) this.#hurry(this.rpc.cast(TRANSLATOR, 'sync', sync));
+    this.wakeRelays(receipts);
+    return value;
+  }
+
+  /** Only commits. The caller goes on to ask the translator and to `wakeRelays`. */
+  async commit<T>(name: string, body: (tx: Transaction) => Promise<T>): Promise<Dispatched<T>> {
+    const { value, receipts } = await this.db.commit(name, async (tx) => {
+      const result = await body(tx);
+      if (!this.notifier.enabled) tx.outbox.discard(NOTIFICATIONS);
+      return { result, keys: tx.outbox.itemsFor(OVN) };
+    });
+    const outboxId = receipts.get(OVN);
+    return {
+      value: value.result,
+      receipts,
+      sync: outboxId === undefined ? undefined : { keys: value.keys, outbox_ids: [outboxId] },
+    };
+  }
+
+  /** Also releases the rows, if they were held. */
+  wakeRelays(receipts: Receipts): void {
+    for (const [destination, id] of receipts) {
+      const request: WakeRequest = { released: [id] };
+      if (destination !== OVN)
+        this.#hurry(this.rpc.cast({ ...relayTopic(destination), fanout: true }, 'wake', request));
+    }
+  }
+
+  #hurry(cast: Promise<void>): void {
+    cast.catch((error: unknown) => log.debug({ err: error }, 'a wake-up was lost; the outbox will be polled'));
+  }
+}

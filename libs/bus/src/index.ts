@@ -1,0 +1,4 @@
+export * from './bus.module.js';
+export * from './destinations.js';
+export * from './dispatcher.js';
+export * from './topics.js';

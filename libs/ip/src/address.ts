@@ -1,0 +1,36 @@
+import { isIP } from 'node:net';
+import ipaddr from 'ipaddr.js';
+
+export type IpVersion = 4 | 6;
+
+export const ADDRESS_BITS = { 4: 32, 6: 128 } as const;
+
+/** The version of an address in its usual notation. Short, octal and zoned forms are not addresses. */
+export function addressVersion(text: string): IpVersion | undefined {
+  const version = isIP(text);
+  return (version === 4 || version === 6) && !text.includes('%') ? version : undefined;
+}
+
+/** The version of an address or prefix that is known to be valid. */
+export function versionOf(text: string): IpVersion {
+  return text.includes(':') ? 6 : 4;
+}
+
+export function toNumber(address: string): bigint {
+  return BigInt(`0x${Buffer.from(ipaddr.parse(address).toByteArray()).toString('hex')}`);
+}
+
+export function toAddress(value: bigint, version: IpVersion): string {
+  const bytes = Buffer.from(value.toString(16).padStart(ADDRESS_BITS[version] / 4, '0'), 'hex');
+  const address = ipaddr.fromByteArray([...bytes]);
+  return address instanceof ipaddr.IPv6 ? address.toRFC5952String() : address.toString();
+}
+
+/** The one spelling that is stored and compared: IPv6 in lower case, compressed. */
+export function canonicalAddress(address: string): string {
+  return versionOf(address) === 4 ? address : toAddress(toNumber(address), 6);
+}
+
+export function compareNumbers(a: bigint, b: bigint): number {
+  return a < b ? -1 : Number(a > b);
+}

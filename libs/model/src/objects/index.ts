@@ -1,0 +1,3 @@
+export * from './entities.js';
+export * from './lifecycle.js';
+export * from './ovn-keys.js';

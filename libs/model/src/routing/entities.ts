@@ -1,0 +1,85 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+
+@Entity('routers')
+export class RouterRow {
+  @Column('varchar', { length: 255, nullable: true }) project_id!: string | null;
+  @PrimaryColumn('varchar', { length: 36 }) id!: string;
+  @Column('varchar', { length: 255, nullable: true }) name!: string | null;
+  @Column('varchar', { length: 16, nullable: true }) status!: string | null;
+  @Column('boolean', { nullable: true }) admin_state_up!: boolean | null;
+  @Column('varchar', { length: 36, nullable: true }) gw_port_id!: string | null;
+  @Column('boolean') enable_snat!: boolean;
+  @Column('bigint') standard_attr_id!: number;
+  @Column('varchar', { length: 36, nullable: true }) flavor_id!: string | null;
+}
+
+@Entity('routerports')
+export class RouterPortRow {
+  @PrimaryColumn('varchar', { length: 36 }) router_id!: string;
+  @PrimaryColumn('varchar', { length: 36 }) port_id!: string;
+  @Column('varchar', { length: 255, nullable: true }) port_type!: string | null;
+}
+
+@Entity('routerroutes')
+export class RouterRouteRow {
+  @PrimaryColumn('varchar', { length: 64 }) destination!: string;
+  @PrimaryColumn('varchar', { length: 64 }) nexthop!: string;
+  @PrimaryColumn('varchar', { length: 36 }) router_id!: string;
+}
+
+@Entity('router_extra_attributes')
+export class RouterExtrasRow {
+  @PrimaryColumn('varchar', { length: 36 }) router_id!: string;
+  @Column('boolean') distributed!: boolean;
+  @Column('boolean') service_router!: boolean;
+  @Column('boolean') ha!: boolean;
+  @Column('int', { nullable: true }) ha_vr_id!: number | null;
+  @Column('varchar', { length: 255, nullable: true }) availability_zone_hints!: string | null;
+  @Column('boolean') enable_default_route_ecmp!: boolean;
+  @Column('boolean') enable_default_route_bfd!: boolean;
+}
+
+@Entity('floatingips')
+export class FloatingIpRow {
+  @Column('varchar', { length: 255, nullable: true }) project_id!: string | null;
+  @PrimaryColumn('varchar', { length: 36 }) id!: string;
+  @Column('varchar', { length: 64 }) floating_ip_address!: string;
+  @Column('varchar', { length: 36 }) floating_network_id!: string;
+  @Column('varchar', { length: 36 }) floating_port_id!: string;
+  @Column('varchar', { length: 36, nullable: true }) fixed_port_id!: string | null;
+  @Column('varchar', { length: 64, nullable: true }) fixed_ip_address!: string | null;
+  @Column('varchar', { length: 36, nullable: true }) router_id!: string | null;
+  @Column('varchar', { length: 36, nullable: true }) last_known_router_id!: string | null;
+  @Column('varchar', { length: 16, nullable: true }) status!: string | null;
+  @Column('bigint') standard_attr_id!: number;
+}
+
+@Entity('floatingipdnses')
+export class FloatingIpDnsRow {
+  @PrimaryColumn('varchar', { length: 36 }) floatingip_id!: string;
+  @Column('varchar', { length: 255 }) dns_name!: string;
+  @Column('varchar', { length: 255 }) dns_domain!: string;
+  @Column('varchar', { length: 255 }) published_dns_name!: string;
+  @Column('varchar', { length: 255 }) published_dns_domain!: string;
+}
+
+@Entity('portforwardings')
+export class PortForwardingRow {
+  @PrimaryColumn('varchar', { length: 36 }) id!: string;
+  @Column('varchar', { length: 36 }) floatingip_id!: string;
+  @Column('varchar', { length: 36 }) internal_neutron_port_id!: string;
+  @Column('varchar', { length: 40 }) protocol!: string;
+  @Column('bigint') standard_attr_id!: number;
+  @Column('varchar', { length: 64 }) internal_ip_address!: string;
+  @Column('int') internal_port_start!: number;
+  @Column('int') internal_port_end!: number;
+  @Column('int') external_port_start!: number;
+  @Column('int') external_port_end!: number;
+}
+
+@Entity('auto_allocated_topologies')
+export class AutoAllocatedTopologyRow {
+  @PrimaryColumn('varchar', { length: 255 }) project_id!: string;
+  @Column('varchar', { length: 36 }) network_id!: string;
+  @Column('varchar', { length: 36, nullable: true }) router_id!: string | null;
+}

@@ -1,0 +1,3 @@
+export { ALEMBIC_HEADS } from './heads.js';
+export * from './start-check.js';
+export * from './upgrade.js';

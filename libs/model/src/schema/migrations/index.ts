@@ -1,0 +1,5 @@
+import { NeutronSchema1798000000000 } from './neutron-schema.js';
+import { Outbox1798000000001 } from './outbox.js';
+
+/** TypeORM runs them in the order of the number that ends each name. A released migration never changes. */
+export const MIGRATIONS = [NeutronSchema1798000000000, Outbox1798000000001];

@@ -1,0 +1,51 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Database, DatabaseModule, sql, type Session } from '@deuteron/platform/database';
+import { createLogger, StartupError, Unavailable } from '@deuteron/platform/runtime';
+import { Global, Module, type OnModuleInit } from '@nestjs/common';
+import { foreignHeads, readColumn, readHeads, type Ask } from './heads.js';
+import { MIGRATIONS } from './migrations/index.js';
+
+const log = createLogger('schema');
+
+/** Neutron's workers touch their rows twice within this time, and count each other dead after it. */
+const HASH_RING_TIMEOUT_S = 60;
+
+export async function liveNeutronHosts(session: Session): Promise<string[]> {
+  const rows = await session.rows<{ hostname: string }>(sql`
+    SELECT DISTINCT hostname FROM ovn_hash_ring WHERE updated_at > NOW() - INTERVAL ${HASH_RING_TIMEOUT_S} SECOND`);
+  return rows.map(({ hostname }) => hostname);
+}
+
+/** Why no service may run on this database, if that is so. */
+export async function obstacleToStart(session: Session): Promise<string | undefined> {
+  const ask: Ask = (statement) => session.rows(statement);
+  const foreign = foreignHeads(await readHeads(ask));
+  if (foreign !== undefined) return foreign;
+  const applied = await readColumn(ask, 'deuteron_migrations', 'name');
+  if (MIGRATIONS.some(({ name }) => !applied.includes(name)))
+    return 'the database is not up to date: run "deuteron db upgrade"';
+  const hosts = await liveNeutronHosts(session);
+  if (hosts.length === 0) return undefined;
+  return `Neutron still runs on this database, from ${hosts.join(', ')}: stop it, and allow ${HASH_RING_TIMEOUT_S} s for its ovn_hash_ring rows to age`;
+}
+
+/** Provides `Database`, and holds a service's start back until the database is known to be fit for it. */
+@Global()
+@Module({ imports: [DatabaseModule] })
+export class ModelModule implements OnModuleInit {
+  constructor(private readonly db: Database) {}
+
+  async onModuleInit(): Promise<void> {
+    for (;;) {
+      try {
+        const obstacle = await this.db.autocommit(obstacleToStart);
+        if (obstacle !== undefined) throw new StartupError(obstacle);
+        return;
+      } catch (error) {
+        if (!(error instanceof Unavailable)) throw error;
+        log.warn(`waiting for the database: ${error.message}`);
+        await sleep(1000);
+      }
+    }
+  }
+}

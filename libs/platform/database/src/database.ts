@@ -1,0 +1,157 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Config, Health, Unavailable, withDeadline } from '@deuteron/platform/runtime';
+import { Injectable, Optional, type OnApplicationShutdown } from '@nestjs/common';
+import type { PoolConnection } from 'mysql2';
+import { Counter } from 'prom-client';
+import type { DataSource, QueryRunner } from 'typeorm';
+import { createDataSource } from './data-source.js';
+import { BrokenReference, classify, LostRace } from './errors.js';
+import { SqlDeadlineOptions } from './options.js';
+import type { Receipts } from './outbox.js';
+import { Pipeline } from './pipeline.js';
+import { Session } from './session.js';
+import { Transaction } from './transaction.js';
+
+const reruns = new Counter({
+  name: 'deuteron_sql_reruns_total',
+  help: 'Transactions that lost a race and ran again.',
+  labelNames: ['transaction'],
+});
+
+/** wsrep_sync_wait makes a Galera node apply what others have committed before it reads; a lone server ignores it. */
+const SESSION_SETTINGS = `SET SESSION time_zone = '+00:00', sql_mode = 'TRADITIONAL', innodb_lock_wait_timeout = 4,
+  group_concat_max_len = 1073741824, wsrep_sync_wait = 1`;
+
+/** A rerun sees the row that came or went and gives its own error. If it does not, the fault is not a race. */
+const RERUNS_FOR_A_REFERENCE = 3;
+
+export interface Committed<T> {
+  readonly value: T;
+  readonly receipts: Receipts;
+}
+
+/** The pool of connections. It connects on first use, so a service starts while MariaDB is away. */
+@Injectable()
+export class Database implements OnApplicationShutdown {
+  readonly #source: DataSource;
+  readonly #timeoutMs: number;
+  readonly #configured = new WeakSet<PoolConnection>();
+  #opening: Promise<unknown> | undefined;
+  #reachable = true;
+
+  constructor(config: Config, @Optional() health?: Health) {
+    this.#source = createDataSource(config);
+    this.#timeoutMs = config.get(SqlDeadlineOptions).sql_timeout * 1000;
+    health?.watch('mariadb', () => this.#reachable);
+  }
+
+  /** Runs `body` in one READ COMMITTED transaction, again from the start if it loses a race. */
+  async transaction<T>(name: string, body: (tx: Transaction) => Promise<T>): Promise<T> {
+    return (await this.commit(name, body)).value;
+  }
+
+  /** As `transaction`, for a caller that goes on to wake the readers of the outbox. */
+  async commit<T>(name: string, body: (tx: Transaction) => Promise<T>): Promise<Committed<T>> {
+    const deadline = Date.now() + this.#timeoutMs / 2;
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.#connected((pipeline, runner) => this.#transact(pipeline, runner, body));
+      } catch (error) {
+        if (!(error instanceof LostRace || (error instanceof BrokenReference && attempt <= RERUNS_FOR_A_REFERENCE)))
+          throw error;
+        if (Date.now() > deadline)
+          throw new Unavailable('MariaDB', `${name} kept losing to other writers`, { cause: error });
+        reruns.inc({ transaction: name });
+        await sleep(Math.random() * Math.min(2 ** attempt, 100));
+      }
+    }
+  }
+
+  /** Reads from one consistent snapshot, which begins with the first statement and at no extra round trip. */
+  snapshot<T>(body: (session: Session) => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      this.#connected(async (pipeline) => {
+        const begin = ['SET TRANSACTION ISOLATION LEVEL REPEATABLE READ', 'START TRANSACTION READ ONLY'];
+        try {
+          // The caller need not wait for the snapshot to be closed.
+          resolve(
+            (
+              await Promise.all([Promise.all(begin.map((text) => pipeline.send(text))), body(new Session(pipeline))])
+            )[1],
+          );
+        } finally {
+          if (!pipeline.broken) await pipeline.send('COMMIT');
+        }
+      }).catch(reject);
+    });
+  }
+
+  /** For statements that need not agree with each other: each commits by itself, and the outbox is not written. */
+  autocommit<T>(body: (session: Omit<Transaction, 'outbox'> & Session) => Promise<T>): Promise<T> {
+    return this.#connected((pipeline) => body(new Transaction(pipeline)));
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    if (this.#source.isInitialized) await this.#source.destroy();
+  }
+
+  async #transact<T>(
+    pipeline: Pipeline,
+    runner: QueryRunner,
+    body: (tx: Transaction) => Promise<T>,
+  ): Promise<Committed<T>> {
+    const control = (step: Promise<void>): Promise<void> =>
+      pipeline.bounded(step.catch((error: unknown) => Promise.reject(classify(error as Error))));
+    await control(runner.startTransaction());
+    try {
+      const tx = new Transaction(pipeline);
+      const value = await body(tx);
+      const receipts = await tx.outbox.write(tx);
+      await control(runner.commitTransaction());
+      return { value, receipts };
+    } catch (error) {
+      pipeline.close();
+      if (!pipeline.broken) await control(runner.rollbackTransaction());
+      throw error;
+    }
+  }
+
+  async #connected<T>(work: (pipeline: Pipeline, runner: QueryRunner) => Promise<T>): Promise<T> {
+    const runner = this.#source.createQueryRunner();
+    const acquiring = this.#acquire(runner);
+    let pipeline: Pipeline | undefined;
+    try {
+      const connection = await withDeadline(
+        acquiring,
+        this.#timeoutMs,
+        () => new Unavailable('MariaDB', `no connection within ${this.#timeoutMs} ms`),
+      );
+      pipeline = new Pipeline(connection, this.#timeoutMs);
+      if (!this.#configured.has(connection)) {
+        await Promise.all([
+          pipeline.send(SESSION_SETTINGS),
+          pipeline.send('SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED'),
+        ]);
+        this.#configured.add(connection);
+      }
+      return await work(pipeline, runner);
+    } finally {
+      this.#reachable = pipeline?.broken === false;
+      pipeline?.close();
+      // Also returns a connection that arrives after its deadline.
+      void Promise.allSettled([acquiring]).then(() => runner.release());
+    }
+  }
+
+  async #acquire(runner: QueryRunner): Promise<PoolConnection> {
+    try {
+      await (this.#opening ??= this.#source.initialize().catch((error: unknown) => {
+        this.#opening = undefined;
+        throw error;
+      }));
+      return (await runner.connect()) as PoolConnection;
+    } catch (error) {
+      throw new Unavailable('MariaDB', (error as Error).message, { cause: error });
+    }
+  }
+}

@@ -1,0 +1,45 @@
+import { Unavailable } from '@deuteron/platform/runtime';
+
+/** A unique key refused a row. `key` is the index's name, which is `PRIMARY` for a primary key. */
+export class DuplicateKey extends Error {
+  constructor(
+    readonly key: string,
+    options: ErrorOptions,
+  ) {
+    super(`the unique key ${key} already holds this value`, options);
+  }
+}
+
+/** A foreign key refused a change: a row that it refers to has gone, or one that refers to it has appeared. */
+export class BrokenReference extends Error {}
+
+/** A value does not fit its column's size or character set. */
+export class UnstorableValue extends Error {}
+
+/** The transaction lost a race and is run again. A body may throw it too, for a race that it notices itself. */
+export class LostRace extends Error {}
+
+const DUPLICATE = 1062;
+const RACES = new Set([1213, 1205, 1020]);
+const REFERENCES = new Set([1451, 1452]);
+const UNSTORABLE = new Set([1264, 1265, 1267, 1270, 1271, 1292, 1366, 1406]);
+/** Too many connections, Galera not ready, shutting down, read-only, connection killed. */
+const OUTAGES = new Set([1040, 1047, 1053, 1290, 1927]);
+
+interface DriverError extends Error {
+  errno?: number;
+  fatal?: boolean;
+  sqlMessage?: string;
+}
+
+/** Gives a driver's error its meaning. The statement's text, which may hold a secret, is dropped. */
+export function classify(error: Error): Error {
+  const { errno = 0, fatal, sqlMessage, message } = error as DriverError;
+  const cause = new Error(sqlMessage ?? message);
+  if (errno === DUPLICATE) return new DuplicateKey(/for key '([^']*)'$/.exec(message)?.[1] ?? '', { cause });
+  if (RACES.has(errno)) return new LostRace(cause.message);
+  if (REFERENCES.has(errno)) return new BrokenReference(cause.message);
+  if (UNSTORABLE.has(errno)) return new UnstorableValue(cause.message);
+  if (fatal === true || sqlMessage === undefined || OUTAGES.has(errno)) return new Unavailable('MariaDB', message);
+  return cause;
+}

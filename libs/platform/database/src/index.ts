@@ -1,0 +1,11 @@
+export { createDataSource } from './data-source.js';
+export * from './database.js';
+export * from './database.module.js';
+export { BrokenReference, DuplicateKey, LostRace, UnstorableValue } from './errors.js';
+export * from './options.js';
+export * from './outbox.js';
+export * from './outbox-relay.js';
+export { nameOf, Session, type Where } from './session.js';
+export * from './sql.js';
+export * from './tables.js';
+export * from './transaction.js';

@@ -1,0 +1,30 @@
+import { IntOption, Section, StringOption } from '@deuteron/platform/runtime';
+import { Matches, Min } from 'class-validator';
+
+@Section('database')
+export class DatabaseOptions {
+  @StringOption('Where the database is, as mysql+pymysql://user:password@host:port/name.', {
+    required: true,
+    secret: true,
+    formerly: ['DEFAULT.sql_connection', 'database.sql_connection', 'sql.connection'],
+  })
+  @Matches(/^(mysql|mariadb)(\+\w+)?:\/\/.*\/\w/, { message: 'must look like mysql+pymysql://user:password@host/name' })
+  connection!: string;
+
+  @IntOption('Connections that each service keeps open.')
+  @Min(0)
+  max_pool_size = 5;
+
+  @IntOption('Connections that each service may open beyond max_pool_size.')
+  @Min(-1)
+  max_overflow = 50;
+}
+
+@Section('deuteron')
+export class SqlDeadlineOptions {
+  @IntOption(
+    'Seconds to wait for a connection, for an answer from MariaDB, or for a contended transaction to get through.',
+  )
+  @Min(1)
+  sql_timeout = 8;
+}

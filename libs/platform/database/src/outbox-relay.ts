@@ -1,0 +1,80 @@
+import { Task } from '@deuteron/platform/runtime';
+import type { Database } from './database.js';
+import { OutboxRow, type Destination } from './outbox.js';
+import type { Session } from './session.js';
+import { sql } from './sql.js';
+
+export interface OutboxEntry<Item> {
+  readonly id: number;
+  readonly items: Item[];
+  readonly requestId: string | null;
+  readonly ageMs: number;
+  readonly held: boolean;
+}
+
+/** The oldest rows for a destination. Ids are not committed in order, so a reader keeps no high-water mark. */
+export async function readOutbox<Item>(
+  session: Session,
+  destination: Destination<Item>,
+  limit: number,
+): Promise<OutboxEntry<Item>[]> {
+  const rows = await session.rows<
+    Pick<OutboxRow, 'id' | 'items' | 'request_id'> & { age: number; held: number | null }
+  >(sql`
+    SELECT id, items, request_id, TIMESTAMPDIFF(MICROSECOND, created_at, NOW(6)) AS age, held_until > NOW(6) AS held
+    FROM deuteron_outbox WHERE destination = ${destination.name} ORDER BY id LIMIT ${limit}`);
+  return rows.map(({ id, items, request_id, age, held }) => ({
+    id,
+    items: JSON.parse(items) as Item[],
+    requestId: request_id,
+    ageMs: age / 1000,
+    held: held === 1,
+  }));
+}
+
+const BATCH = 200;
+const POLL_MS = 1000;
+
+/**
+ * Hands a destination's rows to `deliver` in id order, at least once, and deletes exactly those. When `deliver`
+ * rejects they are offered again. A held row keeps those behind it waiting, so that order is never traded for speed.
+ */
+export class OutboxRelay<Item> {
+  readonly #task: Task;
+  readonly #released = new Set<number>();
+
+  constructor(
+    private readonly db: Database,
+    private readonly destination: Destination<Item>,
+    private readonly deliver: (entries: OutboxEntry<Item>[]) => Promise<void>,
+  ) {
+    this.#task = new Task(`relay ${destination.name}`, () => this.#relay(), { everyMs: POLL_MS });
+  }
+
+  start(): void {
+    this.#task.start();
+  }
+
+  /** Hurries the relay, and lifts the hold on the rows named. */
+  wake(released: readonly number[] = []): void {
+    for (const id of released) this.#released.add(id);
+    this.#task.wake();
+  }
+
+  stop(): Promise<void> {
+    return this.#task.stop();
+  }
+
+  async #relay(): Promise<void> {
+    const releasedBefore = [...this.#released];
+    const waiting = await this.db.autocommit((session) => readOutbox(session, this.destination, BATCH));
+    const firstHeld = waiting.findIndex(({ id, held }) => held && !this.#released.has(id));
+    const ready = firstHeld < 0 ? waiting : waiting.slice(0, firstHeld);
+    if (ready.length > 0) {
+      await this.deliver(ready);
+      await this.db.autocommit((session) => session.delete(OutboxRow, { id: ready.map(({ id }) => id) }));
+    }
+    if (ready.length === BATCH) this.#task.wake();
+    else if (firstHeld < 0) for (const id of releasedBefore) this.#released.delete(id);
+  }
+}

@@ -1,0 +1,82 @@
+import { Unavailable, withDeadline } from '@deuteron/platform/runtime';
+import type { FieldPacket, PoolConnection } from 'mysql2';
+import { classify } from './errors.js';
+
+const TINY = 1;
+
+interface Statement {
+  readonly text: string;
+  readonly resolve: (result: unknown) => void;
+  readonly reject: (error: Error) => void;
+}
+
+function convertBooleans(result: unknown, fields: readonly FieldPacket[] | undefined): void {
+  for (const { name, columnType, columnLength } of fields ?? []) {
+    if (columnType !== TINY || columnLength !== 1) continue;
+    for (const row of result as Record<string, unknown>[]) if (row[name] !== null) row[name] = row[name] !== 0;
+  }
+}
+
+/**
+ * Sends the statements that are issued together as one packet, in order. A round trip costs more than most of our
+ * statements do, so `Promise.all` is how a caller makes many cheap. When one fails, all of its packet fail with it.
+ */
+export class Pipeline {
+  #waiting: Statement[] = [];
+  #closed = false;
+  #broken = false;
+
+  constructor(
+    private readonly connection: PoolConnection,
+    private readonly timeoutMs: number,
+  ) {}
+
+  get broken(): boolean {
+    return this.#broken;
+  }
+
+  send(text: string): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      if (this.#waiting.push({ text, resolve, reject }) > 1) return;
+      // After the pending promise callbacks, so that callers that are a few awaits apart still share the packet.
+      queueMicrotask(() => process.nextTick(() => this.#flush()));
+    });
+  }
+
+  /** Refuses what a failed body's other branches still issue, which would otherwise run outside its transaction. */
+  close(): void {
+    this.#closed = true;
+  }
+
+  /** Bounds a wait on the server. A connection that stays silent is dropped, which rolls its transaction back. */
+  bounded<T>(work: Promise<T>): Promise<T> {
+    return withDeadline(work, this.timeoutMs, () => {
+      this.#broken = true;
+      this.connection.destroy();
+      return new Unavailable('MariaDB', `no answer within ${this.timeoutMs} ms`);
+    });
+  }
+
+  #flush(): void {
+    const statements = this.#waiting;
+    this.#waiting = [];
+    const results = this.#closed ? Promise.reject(new Error('the session has ended')) : this.#query(statements);
+    this.bounded(results).then(
+      (each) => statements.forEach(({ resolve }, index) => resolve(each[index])),
+      (error: unknown) => statements.forEach(({ reject }) => reject(error as Error)),
+    );
+  }
+
+  #query(statements: readonly Statement[]): Promise<unknown[]> {
+    return new Promise((resolve, reject) => {
+      this.connection.query(statements.map(({ text }) => text).join(';\n'), (error, result, fields) => {
+        if (error) return reject(classify(error));
+        const single = statements.length === 1;
+        const results = single ? [result] : (result as unknown[]);
+        const columns = (single ? [fields] : fields) as (FieldPacket[] | undefined)[] | undefined;
+        results.forEach((each, index) => convertBooleans(each, columns?.[index]));
+        resolve(results);
+      });
+    });
+  }
+}

@@ -1,0 +1,53 @@
+import type { Pipeline } from './pipeline.js';
+import { allOf, identifier, sql, type Sql, type SqlValue } from './sql.js';
+import { tableOf, type Entity } from './tables.js';
+
+/** Each column must equal the value, be one of the array's, or be null. */
+export type Where<Row> = { readonly [Column in keyof Row]?: Row[Column] | readonly Row[Column][] };
+
+export function nameOf(entity: Entity<unknown>): Sql {
+  return identifier(tableOf(entity).name);
+}
+
+export function conditionOf<Row>(where: Where<Row>): Sql {
+  return allOf(
+    Object.entries(where as Record<string, SqlValue>).map(([column, value]) =>
+      value === null ? sql`${identifier(column)} IS NULL` : sql`${identifier(column)} IN (${value})`,
+    ),
+  );
+}
+
+/** Whether a condition lists no candidates for a column, so that the server need not be asked. */
+export function matchesNothing<Row>(where: Where<Row>): boolean {
+  return Object.values(where).some((value) => Array.isArray(value) && value.length === 0);
+}
+
+/**
+ * Reads on one connection. Statements issued together (`Promise.all`) share a round trip. A `tinyint(1)` column comes
+ * back as a boolean, a computed truth value as 0 or 1, and a `datetime` as `YYYY-MM-DD HH:MM:SS` in UTC.
+ */
+export class Session {
+  constructor(protected readonly pipeline: Pipeline) {}
+
+  rows<Row>(statement: Sql): Promise<Row[]> {
+    return this.pipeline.send(statement.text) as Promise<Row[]>;
+  }
+
+  async row<Row>(statement: Sql): Promise<Row | undefined> {
+    return (await this.rows<Row>(statement))[0];
+  }
+
+  find<Row>(entity: Entity<Row>, where: Where<Row> = {}): Promise<Row[]> {
+    if (matchesNothing(where)) return Promise.resolve([]);
+    return this.rows(sql`SELECT * FROM ${nameOf(entity)} WHERE ${conditionOf(where)}`);
+  }
+
+  findOne<Row>(entity: Entity<Row>, where: Where<Row>): Promise<Row | undefined> {
+    return this.row(sql`SELECT * FROM ${nameOf(entity)} WHERE ${conditionOf(where)} LIMIT 1`);
+  }
+
+  async count<Row>(entity: Entity<Row>, where: Where<Row>): Promise<number> {
+    const statement = sql`SELECT COUNT(*) AS total FROM ${nameOf(entity)} WHERE ${conditionOf(where)}`;
+    return (await this.row<{ total: number }>(statement))?.total ?? 0;
+  }
+}

@@ -1,0 +1,79 @@
+import type { ResultSetHeader } from 'mysql2';
+import { Outbox } from './outbox.js';
+import { conditionOf, matchesNothing, nameOf, Session, type Where } from './session.js';
+import { identifier, sql, type Sql, type SqlValue } from './sql.js';
+import { tableOf, type Entity } from './tables.js';
+
+type Nullable<Row> = { [Column in keyof Row]: null extends Row[Column] ? Column : never }[keyof Row];
+
+/** A row to insert: a nullable column may be left out. Properties that are not columns are ignored. */
+export type NewRow<Row> = Omit<Row, Nullable<Row>> & Partial<Row>;
+
+type Values = Readonly<Record<string, SqlValue | undefined>>;
+
+function columnsSetIn(entity: Entity<unknown>, rows: readonly Values[]): string[] {
+  return tableOf(entity).columns.filter((column) => rows.some((row) => row[column] !== undefined));
+}
+
+function insertion(entity: Entity<unknown>, rows: readonly Values[]): Sql {
+  const columns = columnsSetIn(entity, rows);
+  const tuples = rows.map(
+    (row) => sql`(${columns.map((name) => (row[name] === undefined ? sql`DEFAULT` : row[name]))})`,
+  );
+  return sql`INSERT INTO ${nameOf(entity)} (${columns.map(identifier)}) VALUES ${tuples}`;
+}
+
+/** A session that writes. Its body may run again after a lost race, so effects outside SQL go through `outbox`. */
+export class Transaction extends Session {
+  readonly outbox = new Outbox();
+  readonly #done = new Set<string>();
+
+  /** True only the first time that this run of the transaction asks about `key`. */
+  firstTime(key: string): boolean {
+    return this.#done.size < this.#done.add(key).size;
+  }
+
+  /** Resolves to the number of rows that the statement matched. */
+  async execute(statement: Sql): Promise<number> {
+    return ((await this.pipeline.send(statement.text)) as ResultSetHeader).affectedRows;
+  }
+
+  async insert<Row>(entity: Entity<Row>, rows: readonly NewRow<Row>[]): Promise<void> {
+    if (rows.length > 0) await this.execute(insertion(entity, rows as readonly Values[]));
+  }
+
+  /** Inserts into a table whose `id` is generated, and resolves to the ids in the rows' order. */
+  async insertNumbered<Row extends { id: number }>(
+    entity: Entity<Row>,
+    rows: readonly NewRow<Omit<Row, 'id'>>[],
+  ): Promise<number[]> {
+    if (rows.length === 0) return [];
+    const inserted = await this.rows<{ id: number }>(sql`${insertion(entity, rows as readonly Values[])} RETURNING id`);
+    return inserted.map(({ id }) => id);
+  }
+
+  /** Inserts, or overwrites the given columns of the row that has the same key. */
+  async upsert<Row>(entity: Entity<Row>, rows: readonly NewRow<Row>[]): Promise<void> {
+    if (rows.length === 0) return;
+    const values = rows as readonly Values[];
+    const overwrites = columnsSetIn(entity, values)
+      .map(identifier)
+      .map((column) => sql`${column} = VALUES(${column})`);
+    await this.execute(sql`${insertion(entity, values)} ON DUPLICATE KEY UPDATE ${overwrites}`);
+  }
+
+  /** Sets the columns that `changes` defines; its other properties are ignored, so a request's patch can be passed. */
+  async update<Row>(entity: Entity<Row>, where: Where<Row>, changes: Partial<Row>): Promise<number> {
+    const values = changes as Values;
+    const assignments = columnsSetIn(entity, [values]).map(
+      (name) => sql`${identifier(name)} = ${values[name] ?? null}`,
+    );
+    if (assignments.length === 0 || matchesNothing(where)) return 0;
+    return this.execute(sql`UPDATE ${nameOf(entity)} SET ${assignments} WHERE ${conditionOf(where)}`);
+  }
+
+  async delete<Row>(entity: Entity<Row>, where: Where<Row>): Promise<number> {
+    if (matchesNothing(where)) return 0;
+    return this.execute(sql`DELETE FROM ${nameOf(entity)} WHERE ${conditionOf(where)}`);
+  }
+}
