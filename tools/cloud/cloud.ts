@@ -1,0 +1,109 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Chassis, type ChassisSpec } from './chassis.ts';
+import { type Daemon, execute, startAll } from './daemon.ts';
+import { OvnCentral } from './ovn.ts';
+import { Service } from './service.ts';
+import { DEPLOYMENT, merge, type Settings, toIni } from './settings.ts';
+import { LOOPBACK } from './wait.ts';
+import { COMPILE_CACHE, controlServices, DEUTERON } from './workspace.ts';
+
+export interface CloudSpec {
+  /** Holds its data, configuration and logs. A cloud that is prepared in the same folder again finds its data. */
+  folder: string;
+  /** Options over those of a typical deployment. They must say where MariaDB and RabbitMQ are. */
+  config: Settings;
+  /** By default, `compute1` and `compute2`. */
+  chassis?: (string | ChassisSpec)[];
+  /** By default, all control services. */
+  services?: string[];
+  /** Makes Northbound and Southbound RAFT clusters of three. */
+  clustered?: boolean;
+  apiPort?: number;
+}
+
+/** OVN, some chassis and Deuteron's services, all on loopback. */
+export class Cloud {
+  readonly folder: string;
+  readonly configFile: string;
+  readonly ovn: OvnCentral;
+  readonly chassis: Chassis[] = [];
+  readonly services: Service[] = [];
+  #settings: Settings;
+
+  private constructor({ folder, config }: CloudSpec, ovn: OvnCentral) {
+    this.folder = folder;
+    this.configFile = join(folder, 'neutron.conf');
+    this.ovn = ovn;
+    const addresses = {
+      DEFAULT: { bind_host: LOOPBACK, state_path: folder },
+      ovn: { ovn_nb_connection: ovn.northbound.remote, ovn_sb_connection: ovn.southbound.remote },
+    };
+    this.#settings = merge(DEPLOYMENT, addresses, config);
+  }
+
+  /** Lays out its folder and starts nothing. */
+  static async prepare(spec: CloudSpec): Promise<Cloud> {
+    const cloud = new Cloud(spec, await OvnCentral.in(join(spec.folder, 'ovn'), spec));
+    await cloud.configure({});
+    for (const chassis of spec.chassis ?? ['compute1', 'compute2']) cloud.prepareChassis(chassis);
+    for (const app of spec.services ?? controlServices()) await cloud.prepareService(app, { apiPort: spec.apiPort });
+    return cloud;
+  }
+
+  get daemons(): Daemon[] {
+    return [...this.services, ...this.chassis.flatMap((chassis) => chassis.daemons), ...this.ovn.daemons];
+  }
+
+  service(name: string): Service {
+    const service = this.services.find((candidate) => candidate.name === name);
+    if (!service) throw new Error(`This cloud has no service ${name}`);
+    return service;
+  }
+
+  host(name: string): Chassis {
+    const chassis = this.chassis.find(({ host }) => host === name);
+    if (!chassis) throw new Error(`This cloud has no chassis ${name}`);
+    return chassis;
+  }
+
+  /** Changes neutron.conf. A service reads it when it starts. */
+  async configure(changes: Settings): Promise<void> {
+    this.#settings = merge(this.#settings, changes);
+    await writeFile(this.configFile, toIni(this.#settings));
+  }
+
+  prepareChassis(wanted: string | ChassisSpec): Chassis {
+    const spec = typeof wanted === 'string' ? { host: wanted } : wanted;
+    const chassis = new Chassis(join(this.folder, spec.host), this.ovn, spec);
+    this.chassis.push(chassis);
+    return chassis;
+  }
+
+  /** Further copies of an application are named `<app>-2`, `<app>-3` and so on. */
+  async prepareService(app: string, options: { config?: Settings; apiPort?: number } = {}): Promise<Service> {
+    const copy = this.services.filter((service) => service.app === app).length + 1;
+    const name = copy === 1 ? app : `${app}-${copy}`;
+    const folder = join(this.folder, 'services');
+    const service = await Service.prepare({ app, name, folder, sharedConfigFile: this.configFile, ...options });
+    this.services.push(service);
+    return service;
+  }
+
+  /** Runs the `deuteron` command with this cloud's configuration. */
+  deuteron(...args: string[]): Promise<{ stdout: string; stderr: string }> {
+    return execute(process.execPath, [DEUTERON, ...args, '--config-file', this.configFile], { env: COMPILE_CACHE });
+  }
+
+  /** The database must have its schema. */
+  async start(): Promise<void> {
+    await this.ovn.start();
+    await startAll(this.chassis);
+    await startAll(this.services);
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(this.services.map((service) => service.stop()));
+    await Promise.all(this.daemons.map((daemon) => daemon.stop()));
+  }
+}

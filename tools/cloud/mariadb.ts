@@ -1,0 +1,112 @@
+import { existsSync } from 'node:fs';
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { userInfo } from 'node:os';
+import { join } from 'node:path';
+import { type Connection, createConnection } from 'mysql2/promise';
+import { Daemon, run } from './daemon.ts';
+import { freePort, LOOPBACK } from './wait.ts';
+
+const ACCOUNT = 'deuteron';
+
+/** Nothing is flushed: data survives a killed server, which leaves it in the page cache, but not a power cut. */
+const THROWAWAY = ['--debug-no-sync', '--innodb-flush-method=nosync', '--innodb-doublewrite=0'];
+
+/** A running MariaDB server, whoever started it. */
+export class MariaDb {
+  readonly port: number;
+
+  constructor(port: number) {
+    this.port = port;
+  }
+
+  /** As `[database] connection` spells it. */
+  url(database: string): string {
+    return `mysql+pymysql://${ACCOUNT}:${ACCOUNT}@${LOOPBACK}:${this.port}/${database}`;
+  }
+
+  connect(database?: string): Promise<Connection> {
+    const account = { user: ACCOUNT, password: ACCOUNT };
+    return createConnection({ host: LOOPBACK, port: this.port, ...account, database, timezone: 'Z' });
+  }
+
+  async createDatabase(name: string): Promise<void> {
+    await this.#query('CREATE DATABASE IF NOT EXISTS ??', name);
+  }
+
+  async dropDatabase(name: string): Promise<void> {
+    await this.#query('DROP DATABASE IF EXISTS ??', name);
+  }
+
+  async databases(): Promise<string[]> {
+    const rows = (await this.#query('SHOW DATABASES')) as { Database: string }[];
+    return rows.map((row) => row.Database);
+  }
+
+  async #query(statement: string, ...values: string[]): Promise<unknown> {
+    const connection = await this.connect();
+    try {
+      return (await connection.query(statement, values))[0];
+    } finally {
+      await connection.end();
+    }
+  }
+}
+
+export interface MariaDbOptions {
+  /** Trades safety in a power cut for speed. */
+  throwaway?: boolean;
+  /** More arguments for mariadbd. */
+  args?: string[];
+}
+
+/** Prepares a server of our own in `folder`. */
+export async function mariaDbIn(
+  folder: string,
+  { throwaway, args = [] }: MariaDbOptions = {},
+): Promise<{ mariadb: MariaDb; daemon: Daemon }> {
+  const mariadb = new MariaDb(await freePort());
+  const data = join(folder, 'data');
+  const storage = ['--innodb-log-file-size=32M', '--innodb-file-per-table=0', ...(throwaway ? THROWAWAY : [])];
+  if (!existsSync(data)) await initialise(data, storage);
+
+  const accounts = join(folder, 'accounts.sql');
+  await writeFile(accounts, `GRANT ALL ON *.* TO ${ACCOUNT} IDENTIFIED BY '${ACCOUNT}' WITH GRANT OPTION;\n`);
+  const daemon = new Daemon({
+    name: 'mariadb',
+    folder,
+    command: [
+      'mariadbd',
+      '--no-defaults',
+      `--user=${userInfo().username}`,
+      `--datadir=${data}`,
+      `--init-file=${accounts}`,
+      '--socket=mariadb.sock',
+      `--bind-address=${LOOPBACK}`,
+      `--port=${mariadb.port}`,
+      '--skip-name-resolve',
+      '--max-connections=2000',
+      '--table-definition-cache=4000',
+      '--character-set-server=utf8mb3',
+      '--collation-server=utf8mb3_general_ci',
+      ...storage,
+      ...args,
+    ],
+    ready: () => mariadb.databases(),
+  });
+  return { mariadb, daemon };
+}
+
+/** Works beside `data`, so that an interrupted first start leaves no half-made server behind. */
+async function initialise(data: string, storage: string[]): Promise<void> {
+  const draft = `${data}.new`;
+  await rm(draft, { recursive: true, force: true });
+  await mkdir(draft, { recursive: true });
+  await run('mariadb-install-db', [
+    '--no-defaults',
+    `--datadir=${draft}`,
+    '--skip-test-db',
+    '--skip-name-resolve',
+    ...storage,
+  ]);
+  await rename(draft, data);
+}

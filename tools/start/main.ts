@@ -1,0 +1,72 @@
+// `npm start`: a private cloud on loopback, with no authentication, until Ctrl-C.
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { join, resolve } from 'node:path';
+import { InvalidArgumentError, program } from 'commander';
+import { Cloud } from '../cloud/cloud.ts';
+import { type Daemon, startAll, untilInterrupted } from '../cloud/daemon.ts';
+import { mariaDbIn } from '../cloud/mariadb.ts';
+import { rabbitMqIn } from '../cloud/rabbitmq.ts';
+import { isFree } from '../cloud/wait.ts';
+import { build, ROOT } from '../cloud/workspace.ts';
+import { tour } from './tour.ts';
+
+const DATABASE = 'neutron';
+
+/** In the order in which they are stopped. */
+const started: { stop(): Promise<unknown> }[] = [];
+
+function parsePort(text: string): number {
+  if (!/^[1-9]\d*$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('A port is 1 to 65535.');
+  return Number(text);
+}
+
+/** An abstract socket is a lock that the kernel releases however this process ends. */
+async function claim(folder: string): Promise<void> {
+  const lock = createServer().listen(`\0deuteron-${createHash('sha256').update(folder).digest('hex')}`);
+  await once(lock.unref(), 'listening').catch(() => {
+    throw new Error(`A cloud is already running in ${folder}. For a second one: npm start -- --state FOLDER --port N`);
+  });
+}
+
+async function startServers(folder: string) {
+  const [sql, bus] = await Promise.all([mariaDbIn(join(folder, 'mariadb')), rabbitMqIn(join(folder, 'rabbitmq'))]);
+  started.push(sql.daemon, bus.daemon, bus.epmd);
+  await bus.epmd.start();
+  await startAll([sql.daemon, bus.daemon, { start: build }]);
+  await sql.mariadb.createDatabase(DATABASE);
+  const config = {
+    DEFAULT: { auth_strategy: 'noauth', transport_url: bus.rabbitmq.transportUrl('/') },
+    database: { connection: sql.mariadb.url(DATABASE) },
+  };
+  return { config, daemons: [sql.daemon, bus.daemon] };
+}
+
+async function start(folder: string, apiPort: number): Promise<Daemon[]> {
+  await claim(folder);
+  if (!(await isFree(apiPort))) throw new Error(`Port ${apiPort} cannot be used. Name another: npm start -- --port N`);
+  const { config, daemons } = await startServers(folder);
+  const cloud = await Cloud.prepare({ folder, config, apiPort });
+  started.unshift(cloud);
+  await cloud.deuteron('db', 'upgrade');
+  await cloud.start();
+  console.log(tour(cloud));
+  return [...cloud.daemons, ...daemons];
+}
+
+const { state, port } = program
+  .name('npm start --')
+  .option('--state <folder>', 'where the data, configuration and logs are kept', join(ROOT, '.state/cloud'))
+  .option('--port <number>', "the API's port", parsePort, 9696)
+  .parse()
+  .opts<{ state: string; port: number }>();
+
+try {
+  const ended = await untilInterrupted(await start(resolve(process.env.INIT_CWD ?? '', state), port));
+  if (ended) throw new Error(`${ended.name} has ended, so the cloud stops. See ${ended.logFile}.`);
+} catch (error) {
+  console.error(error instanceof Error ? error.message : error);
+  process.exitCode = 1;
+}
+for (const part of started) await part.stop();
