@@ -1,3 +1,4 @@
+export * from './agents.js';
 export * from './bus.module.js';
 export * from './destinations.js';
 export * from './dispatcher.js';

@@ -1,1 +1,5 @@
+export * from './chassis.js';
 export * from './entities.js';
+export * from './options.js';
+export * from './projection.js';
+export * from './segment-hosts.js';

@@ -1,0 +1,2 @@
+export { LivenessModule } from './liveness.module.js';
+export { NODE_AGENTS, type NodeAgentKind } from './registry.js';

@@ -1,0 +1,97 @@
+import { randomUUID } from 'node:crypto';
+import { AgentOptions, AgentRow, alignSegmentHosts } from '@deuteron/model';
+import { Database, DuplicateKey, LostRace, sql, type Transaction } from '@deuteron/platform/database';
+import { Config, Unavailable } from '@deuteron/platform/runtime';
+import { Injectable } from '@nestjs/common';
+import { IsBoolean, IsObject, IsOptional, IsString, MaxLength } from 'class-validator';
+
+export class AgentIdentity {
+  @IsString() @MaxLength(255) agent_type!: string;
+  @IsString() @MaxLength(255) host!: string;
+}
+
+export class AgentState extends AgentIdentity {
+  @IsString() @MaxLength(255) binary!: string;
+  @IsString() @MaxLength(255) topic!: string;
+  @IsOptional() @IsString() @MaxLength(255) availability_zone?: string | null;
+  @IsOptional() @IsObject() configurations?: Record<string, unknown> | null;
+  @IsOptional() @IsObject() resource_versions?: Record<string, unknown> | null;
+  @IsOptional() @IsBoolean() start_flag?: boolean | null;
+}
+
+/** An agent that hears `revived` synchronises afresh. */
+export type AgentStatus = 'new' | 'revived' | 'alive';
+
+/** Keeps the `agents` table for agents that are not in Southbound, such as those of SR-IOV and DHCP. */
+@Injectable()
+export class Reports {
+  private readonly options: AgentOptions;
+
+  constructor(
+    private readonly db: Database,
+    config: Config,
+  ) {
+    this.options = config.get(AgentOptions);
+  }
+
+  record(state: AgentState): Promise<AgentStatus> {
+    return this.db.transaction('report_state', async (tx) => {
+      const now = new Date().toISOString().slice(0, 19).replace('T', ' ');
+      const reported = { ...columnsOf(state), heartbeat_timestamp: now };
+      const known = await tx.row<{ id: string; configurations: string; alive: number }>(sql`
+        SELECT id, configurations, heartbeat_timestamp > ${now} - INTERVAL ${this.options.agent_down_time} SECOND AS alive
+        FROM agents WHERE agent_type = ${state.agent_type} AND host = ${state.host}`);
+      if (known)
+        await tx.update(AgentRow, { id: known.id }, { ...reported, started_at: state.start_flag ? now : undefined });
+      else await this.register(tx, { ...reported, created_at: now, started_at: now });
+
+      if (known?.configurations !== reported.configurations && mapsNetworks(state)) await alignSegmentHosts(tx);
+      if (!known) return 'new';
+      return known.alive ? 'alive' : 'revived';
+    });
+  }
+
+  async remove({ agent_type, host }: AgentIdentity): Promise<void> {
+    await this.db.transaction('delete_agent', async (tx) => {
+      if ((await tx.delete(AgentRow, { agent_type, host })) > 0) await alignSegmentHosts(tx);
+    });
+  }
+
+  async databaseAnswers(): Promise<boolean> {
+    try {
+      await this.db.autocommit((session) => session.rows(sql`SELECT 1`));
+      return true;
+    } catch (error) {
+      if (error instanceof Unavailable) return false;
+      throw error;
+    }
+  }
+
+  private async register(tx: Transaction, agent: NewAgent): Promise<void> {
+    try {
+      await tx.insert(AgentRow, [{ ...agent, id: randomUUID(), admin_state_up: this.options.enable_new_agents }]);
+    } catch (error) {
+      throw error instanceof DuplicateKey ? new LostRace('another report registered the agent') : error;
+    }
+  }
+}
+
+type NewAgent = ReturnType<typeof columnsOf> & Pick<AgentRow, 'heartbeat_timestamp' | 'created_at' | 'started_at'>;
+
+function columnsOf({ agent_type, host, binary, topic, availability_zone, ...state }: AgentState) {
+  const networks = state.configurations?.networks;
+  return {
+    agent_type,
+    host,
+    binary,
+    topic,
+    availability_zone,
+    configurations: JSON.stringify(state.configurations ?? {}),
+    resource_versions: state.resource_versions ? JSON.stringify(state.resource_versions) : undefined,
+    load: typeof networks === 'number' ? networks : 0,
+  };
+}
+
+function mapsNetworks({ configurations }: AgentState): boolean {
+  return configurations?.device_mappings !== undefined || configurations?.bridge_mappings !== undefined;
+}

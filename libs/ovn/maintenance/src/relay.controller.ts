@@ -1,0 +1,16 @@
+import { NOTIFICATIONS, relayTopic, WakeRequest } from '@deuteron/bus';
+import { RpcController, RpcMethod } from '@deuteron/platform/messaging';
+import { Payload } from '@nestjs/microservices';
+import { NotificationRelay } from './notification-relay.js';
+
+export const RELAY = relayTopic(NOTIFICATIONS);
+
+@RpcController({ ...RELAY, fanout: true, standby: true })
+export class RelayController {
+  constructor(private readonly relay: NotificationRelay) {}
+
+  @RpcMethod('wake')
+  wake(@Payload() { released }: WakeRequest): void {
+    this.relay.wake(released);
+  }
+}
