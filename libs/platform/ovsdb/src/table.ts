@@ -92,7 +92,9 @@ export class StoredTable {
 
   /** Applies what the server sent, and yields each row's change. */
   *apply(update: TableUpdate, isDifference: (column: string) => boolean): Generator<RowChange> {
-    for (const [uuid, { initial, insert, modify }] of Object.entries(update)) {
+    // Not `Object.entries`, which would parse all rows of a large update at once.
+    for (const uuid of Object.keys(update)) {
+      const { initial, insert, modify } = update[uuid] ?? {};
       const old = this.rows.get(uuid);
       const whole = initial ?? insert;
       if (whole) {
