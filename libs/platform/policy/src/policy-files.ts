@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { StartupError, type Config } from '@deuteron/platform/runtime';
+import { messageOf, StartupError, type Config } from '@deuteron/platform/runtime';
 import { isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
 import { PolicyOptions } from './options.js';
 
@@ -25,7 +25,7 @@ export function readPolicyFiles(config: Config): PolicyFile[] {
     const paths = [find(policy_file), policy_dirs.flatMap(find).flatMap(filesIn)].flat();
     return paths.map((path) => ({ path, text: readFileSync(path, 'utf8') }));
   } catch (error) {
-    throw new StartupError(`Cannot read the policy files: ${String(error)}`);
+    throw new StartupError(`Cannot read the policy files: ${messageOf(error)}`);
   }
 }
 
