@@ -6,4 +6,6 @@ export const TEST_PACKAGES = [
   ...CLOUD_PACKAGES,
   // A real peer on the bus.
   'python3-oslo.messaging',
+  // Makes certificates.
+  'openssl',
 ];
