@@ -1,6 +1,15 @@
 /** What agent-liveness copies from Southbound, so that the API never needs OVN to bind a port or list agents. */
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 
+export const OvnAgentType = {
+  controller: 'OVN Controller agent',
+  gateway: 'OVN Controller Gateway agent',
+  metadata: 'OVN Metadata agent',
+  neutron: 'OVN Neutron agent',
+  vpn: 'VPN Agent',
+} as const;
+export type OvnAgentType = (typeof OvnAgentType)[keyof typeof OvnAgentType];
+
 /** A chassis that is registered now. The `longtext` lists are JSON arrays of strings. */
 @Entity('deuteron_chassis')
 export class ChassisRow {
@@ -44,12 +53,3 @@ export class ProjectionRow {
 }
 
 export const CHASSIS_PROJECTION: ProjectionRow = { name: 'chassis' };
-
-export const OvnAgentType = {
-  controller: 'OVN Controller agent',
-  gateway: 'OVN Controller Gateway agent',
-  metadata: 'OVN Metadata agent',
-  neutron: 'OVN Neutron agent',
-  vpn: 'VPN Agent',
-} as const;
-export type OvnAgentType = (typeof OvnAgentType)[keyof typeof OvnAgentType];

@@ -74,12 +74,11 @@ export class Liveness implements OnApplicationBootstrap, OnModuleDestroy {
     await this.southbound.transact([
       sb.setKeys('Chassis_Private', chassisOf(agent), 'external_ids', { [key]: description }),
     ]);
-    // An agent that has left has no row in Southbound to carry the text.
-    await this.projector.project((tx) => tx.update(OvnAgentRow, { id }, { description }));
+    await this.projector.project();
   }
 
   /** Removes a controller's chassis, or another agent's keys. An agent that still runs registers again. */
-  async forget(id: string): Promise<void> {
+  async unregister(id: string): Promise<void> {
     const agent = await this.find(id);
     if (!agent) return;
     const keys = keysOf(agent);
@@ -95,7 +94,7 @@ export class Liveness implements OnApplicationBootstrap, OnModuleDestroy {
           ]
         : [sb.delete('Chassis', where), sb.delete('Chassis_Private', where)],
     );
-    await this.projector.project((tx) => tx.delete(OvnAgentRow, { id }));
+    await this.projector.project();
   }
 
   private find(id: string): Promise<OvnAgentRow | undefined> {

@@ -1,4 +1,4 @@
-import { DescribeAgentRequest, ForgetAgentRequest, OVN_AGENTS } from '@deuteron/bus';
+import { DescribeAgentRequest, UnregisterAgentRequest, OVN_AGENTS } from '@deuteron/bus';
 import { RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { Payload } from '@nestjs/microservices';
 import { Liveness } from './liveness.js';
@@ -12,8 +12,8 @@ export class OvnAgentsController {
     return this.liveness.describe(id, description);
   }
 
-  @RpcMethod('forget')
-  forget(@Payload() { id }: ForgetAgentRequest): Promise<void> {
-    return this.liveness.forget(id);
+  @RpcMethod('unregister')
+  unregister(@Payload() { id }: UnregisterAgentRequest): Promise<void> {
+    return this.liveness.unregister(id);
   }
 }

@@ -22,13 +22,10 @@ export class Projector {
     private readonly observe: () => Observation,
   ) {}
 
-  /** Runs one at a time, so that an older view never overwrites a newer one. `first` may change the stored agents. */
-  project(first?: (tx: Transaction) => Promise<unknown>): Promise<void> {
+  /** Runs one at a time, so that an older view never overwrites a newer one. */
+  project(): Promise<void> {
     const run = this.lastRun.then(async () => {
-      const { before, after } = await this.db.transaction('project_chassis', async (tx) => {
-        await first?.(tx);
-        return this.write(tx);
-      });
+      const { before, after } = await this.db.transaction('project_chassis', (tx) => this.write(tx));
       report(before.agents, after.agents);
     });
     this.lastRun = run.catch(() => undefined);

@@ -73,7 +73,10 @@ export class Calls {
   }
 
   private receive(delivery: ConsumeMessage | null): void {
-    if (!delivery) return this.link.drop('the reply queue was deleted');
+    if (!delivery) {
+      this.link.drop('the reply queue was deleted');
+      return;
+    }
     try {
       const { _msg_id, result, failure, ending } = unseal(delivery.content);
       const call = this.pending.get(_msg_id);

@@ -1,10 +1,12 @@
-import { Config, withDeadline } from '@deuteron/platform/runtime';
+import { Config, createLogger, messageOf, withDeadline } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { Server, type CustomTransportStrategy } from '@nestjs/microservices';
 import { Broker } from './broker.js';
 import type { Handler } from './dispatcher.js';
 import type { Route } from './endpoint.js';
 import { TopicServer } from './topic-server.js';
+
+const log = createLogger('rpc');
 
 const DRAIN_TIMEOUT_MS = 5000;
 
@@ -58,8 +60,8 @@ export class RpcServer extends Server implements CustomTransportStrategy {
     await withDeadline(
       Promise.all(drained),
       DRAIN_TIMEOUT_MS,
-      () => new Error('stopping with requests under way'),
-    ).catch((error: unknown) => this.logger.warn(String(error)));
+      () => new Error('Stopping with requests under way'),
+    ).catch((error: unknown) => log.warn(messageOf(error)));
   }
 
   on(event: string): never {

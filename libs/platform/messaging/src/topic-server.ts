@@ -94,9 +94,15 @@ export class TopicServer {
 
   private async serve(link: Link, delivery: ConsumeMessage): Promise<void> {
     const { channel } = link;
-    if (!this.active) return channel.nack(delivery);
+    if (!this.active) {
+      channel.nack(delivery);
+      return;
+    }
     const request = readOrDrop(delivery);
-    if (!request) return channel.ack(delivery);
+    if (!request) {
+      channel.ack(delivery);
+      return;
+    }
     if (!this.idempotent) channel.ack(delivery);
 
     const keepAlive = this.keepCallerWaiting(request);
@@ -105,7 +111,8 @@ export class TopicServer {
     } catch (error) {
       if (error instanceof Requeue && this.idempotent) {
         await sleep(REQUEUE_DELAY_MS);
-        return channel.nack(delivery);
+        channel.nack(delivery);
+        return;
       }
       this.reply(request, { failure: encodeFailure(error) });
     } finally {
