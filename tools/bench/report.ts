@@ -1,0 +1,109 @@
+import { readFileSync } from 'node:fs';
+import { messageOf } from '@deuteron/platform/runtime';
+import type { Figures, Measurement } from './measure.js';
+import type { Memory } from './memory.js';
+import type { Audit } from './northbound.js';
+
+export interface Result extends Measurement {
+  name: string;
+  /** Includes the sizes, so that only like is compared with like. */
+  title: string;
+  concurrent: boolean;
+  skipped?: string;
+  northbound?: Audit;
+}
+
+export interface Report {
+  url: string;
+  date: string;
+  client: string;
+  results: Result[];
+  memory?: Memory;
+  /** What the run made and could not remove. */
+  leftovers: string[];
+}
+
+const digits = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
+const ms = (value: number) => `${digits.format(value)} ms`;
+const rate = (value: number) => `${digits.format(value)}/s`;
+const megabytes = ({ pss_mb }: Memory) => `${digits.format(pss_mb)} MB`;
+
+export function readReport(path: string): Report {
+  try {
+    const report = JSON.parse(readFileSync(path, 'utf8')) as Partial<Report> | null;
+    if (Array.isArray(report?.results) && Array.isArray(report.leftovers)) return report as Report;
+    throw new Error('it has no results');
+  } catch (error) {
+    throw new Error(`${path} is not a file that --json wrote: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+export function isSound(report: Report): boolean {
+  return problems(report).length === 0;
+}
+
+function problems({ results, leftovers }: Report): string[] {
+  const some = (title: string, what: string, cases: string[] = []) =>
+    cases.slice(0, 1).map((first) => `${title}: ${cases.length} ${what}, first: ${first}`);
+  return [
+    ...results.flatMap(({ title, failures, northbound }) => [
+      ...some(title, 'failed', failures),
+      ...some(title, 'acknowledged but not in Northbound', northbound?.missing),
+    ]),
+    ...leftovers.map((leftover) => `Left behind: ${leftover}`),
+  ];
+}
+
+export function summary(report: Report): string {
+  const { results, memory } = report;
+  const rows = results.flatMap(({ title, figures }) =>
+    figures
+      ? [[title, String(figures.samples), ms(figures.median_ms), ms(figures.p99_ms), rate(figures.per_second)]]
+      : [],
+  );
+  const checked = results.reduce((sum, { northbound }) => sum + (northbound?.checked ?? 0), 0);
+  return [
+    table([['Work', 'Samples', 'Median', 'p99', 'Rate'], ...rows]),
+    '',
+    ...(memory ? [`Memory: ${megabytes(memory)} (PSS) in ${memory.processes} processes`] : []),
+    ...(checked > 0 ? [`Writes checked against Northbound: ${checked}`] : []),
+    ...results.flatMap(({ title, skipped }) => (skipped ? [`${title}: skipped, ${skipped}`] : [])),
+    ...problems(report),
+  ]
+    .join('\n')
+    .trimEnd();
+}
+
+export function comparison(baseline: Report, candidate: Report): string {
+  const rows = baseline.results.flatMap(({ title, concurrent, figures: before }) => {
+    const after = candidate.results.find((result) => result.title === title)?.figures;
+    return before && after ? [[title, ...compared(before, after, concurrent)]] : [];
+  });
+  const titles = new Set([...baseline.results, ...candidate.results].map(({ title }) => title));
+  const unmatched = titles.difference(new Set(rows.map(([title]) => title)));
+  if (baseline.memory && candidate.memory) {
+    const share = digits.format(candidate.memory.pss_mb / baseline.memory.pss_mb);
+    rows.push(['Memory (PSS)', megabytes(baseline.memory), megabytes(candidate.memory), `${share} of it`, '', '']);
+  }
+  return [
+    table([['Work', 'Baseline', 'Candidate', 'Faster', 'Baseline p99', 'Candidate p99'], ...rows]),
+    '',
+    ...[...unmatched].map((title) => `${title}: not measured in both runs`),
+    ...problems(baseline).map((problem) => `Baseline: ${problem}`),
+    ...problems(candidate).map((problem) => `Candidate: ${problem}`),
+  ]
+    .join('\n')
+    .trimEnd();
+}
+
+function compared(before: Figures, after: Figures, byRate: boolean): string[] {
+  const headline = ({ per_second, median_ms }: Figures) => (byRate ? rate(per_second) : ms(median_ms));
+  const ratio = byRate ? after.per_second / before.per_second : before.median_ms / after.median_ms;
+  return [headline(before), headline(after), `${digits.format(ratio)}x`, ms(before.p99_ms), ms(after.p99_ms)];
+}
+
+function table(rows: string[][]): string {
+  const width = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const pad = (cell: string, column: number) => (column === 0 ? cell.padEnd(width(0)) : cell.padStart(width(column)));
+  return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
+}
