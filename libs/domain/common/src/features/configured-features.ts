@@ -1,0 +1,36 @@
+import { Features, type Extension } from '@deuteron/platform/rest';
+import { Config } from '@deuteron/platform/runtime';
+import { Injectable } from '@nestjs/common';
+import { configuredComponents } from './components.js';
+import { CORE_EXTENSIONS } from './core-extensions.js';
+import { ROUTING_EXTENSIONS } from './routing-extensions.js';
+import { SERVICES_EXTENSIONS } from './services-extensions.js';
+import { VPN_EXTENSIONS } from './vpn-extensions.js';
+
+const GROUPS = [...CORE_EXTENSIONS, ...ROUTING_EXTENSIONS, ...SERVICES_EXTENSIONS, ...VPN_EXTENSIONS];
+
+/** `has` knows aliases, and also components that have none, such as `driver:tag_ports_during_bulk_creation`. */
+@Injectable()
+export class ConfiguredFeatures extends Features {
+  readonly advertised: readonly Extension[];
+  readonly #on: ReadonlySet<string>;
+
+  constructor(config: Config) {
+    super();
+    const components = configuredComponents(config);
+    const groups = GROUPS.filter(({ needs }) => needs === undefined || components.has(needs));
+    this.#on = new Set([...components, ...groups.flatMap(({ extensions }) => extensions.map(([alias]) => alias))]);
+    this.advertised = groups
+      .flatMap(({ extensions, pending }) => (pending ? [] : extensions))
+      .map(([alias, name, updated, description]) => ({
+        alias,
+        name,
+        updated: updated.includes('T') ? updated : `${updated}T10:00:00-00:00`,
+        description,
+      }));
+  }
+
+  has(alias: string): boolean {
+    return this.#on.has(alias);
+  }
+}

@@ -1,0 +1,18 @@
+/** The service plugins and extension drivers that are turned on, each as `plugin:<name>` or `driver:<name>`. */
+export type Component = `${'plugin' | 'driver'}:${string}`;
+
+/** Extensions that are on together. `updated` is a day where the published time is 10:00 UTC. */
+export interface ExtensionGroup {
+  readonly needs?: Component;
+  /** Its attributes are shown, but it does not work yet and so is not advertised. */
+  readonly pending?: true;
+  readonly extensions: readonly (readonly [alias: string, name: string, updated: string, description: string])[];
+}
+
+export function plugin(name: string): Component {
+  return `plugin:${name}`;
+}
+
+export function driver(name: string): Component {
+  return `driver:${name}`;
+}

@@ -1,0 +1,183 @@
+import {
+  allOf,
+  anyOf,
+  identifier,
+  nameOf,
+  sql,
+  tableOf,
+  type Entity,
+  type Session,
+  type Sql,
+  type SqlScalar,
+} from '@deuteron/platform/database';
+import {
+  isStorable,
+  UnknownMarker,
+  type FilterValue,
+  type Query,
+  type SortKey,
+  type Viewer,
+} from '@deuteron/platform/rest';
+
+export interface StandardColumns {
+  description: string | null;
+  revision_number: number;
+  created_at: string | null;
+  updated_at: string | null;
+  tags: string[];
+}
+
+export type Filter = (values: readonly FilterValue[], viewer: Viewer) => Sql;
+
+/** How a resource's attributes map to SQL. Its own table is `t`, and `sa` holds its standard attributes. */
+export interface ListingSource<Row, Extra> {
+  readonly entity: Entity<Row>;
+  /** Tables with at most one row for each of `t`. */
+  readonly joins?: Sql;
+  /** Selected beside the entity's columns; these filter and sort too. A computed truth value comes back as 0 or 1. */
+  readonly columns?: (viewer: Viewer) => { readonly [Name in keyof Extra]: Sql };
+  /** Filters that are not a comparison with a column. */
+  readonly filters?: Readonly<Record<string, Filter>>;
+  /** What a project may see. By default its own rows, or all where the table has no project. */
+  readonly visible?: (viewer: Viewer) => Sql;
+}
+
+export type Listed<Row, Extra> = Omit<Row, keyof Extra> &
+  Extra &
+  (Row extends { standard_attr_id: number } ? StandardColumns : unknown);
+
+const STANDARD_COLUMNS = ['description', 'revision_number', 'created_at', 'updated_at'];
+const STANDARD_SELECTION = sql`sa.description, sa.revision_number,
+  DATE_FORMAT(sa.created_at, '%Y-%m-%dT%H:%i:%sZ') AS created_at, DATE_FORMAT(sa.updated_at, '%Y-%m-%dT%H:%i:%sZ') AS updated_at,
+  (SELECT GROUP_CONCAT(JSON_QUOTE(tag)) FROM tags WHERE tags.standard_attr_id = t.standard_attr_id) AS tags`;
+
+function hasTags(combine: typeof allOf): (values: readonly FilterValue[]) => Sql {
+  return (values) =>
+    combine(
+      values
+        .flatMap((value) => String(value).split(','))
+        .map((tag) => sql`t.standard_attr_id IN (SELECT standard_attr_id FROM tags WHERE tag = ${tag})`),
+    );
+}
+
+const STANDARD_FILTERS: Readonly<Record<string, Filter>> = {
+  tags: hasTags(allOf),
+  'tags-any': hasTags(anyOf),
+  'not-tags': (values) => sql`NOT (${hasTags(allOf)(values)})`,
+  'not-tags-any': (values) => sql`NOT (${hasTags(anyOf)(values)})`,
+  changed_since: ([moment = '']) => sql`sa.updated_at >= ${moment}`,
+};
+
+/** SQL puts nulls first, and no comparison with one is true. */
+function comesAfter(column: Sql, value: SqlScalar, descending: boolean): Sql {
+  if (value === null) return descending ? sql`FALSE` : sql`${column} IS NOT NULL`;
+  return descending ? sql`${column} < ${value} OR ${column} IS NULL` : sql`${column} > ${value}`;
+}
+
+/** Answers a `Query` on one table with one statement, or two for a marker: visibility, filters, order and page. */
+export class Listing<Row, Extra = unknown> {
+  readonly #standard: boolean;
+  readonly #from: Sql;
+  readonly #filters: Readonly<Record<string, Filter>>;
+
+  constructor(private readonly source: ListingSource<Row, Extra>) {
+    const { entity, joins = sql``, filters } = source;
+    this.#standard = tableOf(entity).columns.includes('standard_attr_id');
+    // A LEFT JOIN keeps the optimizer from starting at the cloud's largest table.
+    const standard = this.#standard ? sql`LEFT JOIN standardattributes sa ON sa.id = t.standard_attr_id` : sql``;
+    this.#from = sql`${nameOf(entity)} t ${standard} ${joins}`;
+    this.#filters = { ...(this.#standard && STANDARD_FILTERS), ...filters };
+  }
+
+  async rows(session: Session, query: Query): Promise<Listed<Row, Extra>[]> {
+    const { viewer, sort = [], limit, marker, after } = query;
+    const extra: Readonly<Record<string, Sql>> = this.source.columns?.(viewer) ?? {};
+    const conditions = [
+      this.#visible(viewer),
+      ...Object.entries(query.filters).map(
+        ([name, values]) => this.#filters[name]?.(values, viewer) ?? this.#matches(name, values, extra),
+      ),
+    ];
+    if (after !== undefined) conditions.push(sql`t.id > ${after}`);
+    if (marker !== undefined) conditions.push(await this.#afterMarker(session, viewer, marker, sort, extra));
+
+    const selection = [
+      sql`t.*`,
+      ...(this.#standard ? [STANDARD_SELECTION] : []),
+      ...Object.entries(extra).map(([name, column]) => sql`${column} AS ${identifier(name)}`),
+    ];
+    const order = sort.map(
+      ({ name, descending }) => sql`${this.#sortColumn(name, extra)} ${descending ? sql`DESC` : sql`ASC`}`,
+    );
+    const rows = await session.rows<{ tags: unknown }>(sql`
+      SELECT ${selection} FROM ${this.#from} WHERE ${allOf(conditions)}
+      ${order.length > 0 ? sql`ORDER BY ${order}` : sql``} ${limit === undefined ? sql`` : sql`LIMIT ${limit}`}`);
+    if (this.#standard)
+      for (const row of rows) row.tags = typeof row.tags === 'string' ? JSON.parse(`[${row.tags}]`) : [];
+    return rows as unknown as Listed<Row, Extra>[];
+  }
+
+  #visible(viewer: Viewer): Sql {
+    if (viewer.seesAllProjects) return sql`TRUE`;
+    const owned = tableOf(this.source.entity).columns.includes('project_id');
+    return this.source.visible?.(viewer) ?? (owned ? sql`t.project_id = ${viewer.projectId}` : sql`TRUE`);
+  }
+
+  #column(name: string, extra: Readonly<Record<string, Sql>>): Sql {
+    const computed = extra[name];
+    if (computed) return sql`(${computed})`;
+    if (tableOf(this.source.entity).columns.includes(name)) return sql`t.${identifier(name)}`;
+    if (this.#standard && STANDARD_COLUMNS.includes(name)) return sql`sa.${identifier(name)}`;
+    throw new Error(`the listing of ${this.source.entity.name} has no column or filter ${name}`);
+  }
+
+  /** An enum sorts by position but compares as text, so paging needs it as text in both. */
+  #sortColumn(name: string, extra: Readonly<Record<string, Sql>>): Sql {
+    const column = this.#column(name, extra);
+    return tableOf(this.source.entity).enums.includes(name) ? sql`CONCAT(${column})` : column;
+  }
+
+  #matches(name: string, values: readonly FilterValue[], extra: Readonly<Record<string, Sql>>): Sql {
+    return sql`${this.#column(name, extra)} IN (${values.filter((value) => isStorable(String(value)))})`;
+  }
+
+  async #afterMarker(
+    session: Session,
+    viewer: Viewer,
+    marker: string,
+    sort: readonly SortKey[],
+    extra: Readonly<Record<string, Sql>>,
+  ): Promise<Sql> {
+    const keys = sort.map(({ name, descending }, index) => ({
+      column: this.#sortColumn(name, extra),
+      descending,
+      alias: `key${index}`,
+    }));
+    const values = await session.row<Record<string, SqlScalar>>(sql`
+      SELECT ${keys.map(({ column, alias }) => sql`${column} AS ${identifier(alias)}`)} FROM ${this.#from}
+      WHERE ${allOf([this.#matches('id', [marker], extra), this.#visible(viewer)])}`);
+    if (!values) throw new UnknownMarker();
+    return anyOf(
+      keys.map(({ column, descending, alias }, index) =>
+        allOf([
+          ...keys.slice(0, index).map((earlier) => sql`${earlier.column} <=> ${values[earlier.alias] ?? null}`),
+          comesAfter(column, values[alias] ?? null, descending),
+        ]),
+      ),
+    );
+  }
+}
+
+/** Reads the child rows of many objects in one query, and gives each object its own. */
+export async function childrenOf<Row, Key extends keyof Row>(
+  session: Session,
+  entity: Entity<Row>,
+  key: Key,
+  ids: readonly Row[Key][],
+): Promise<(id: Row[Key]) => Row[]> {
+  const groups = Map.groupBy(
+    await session.find(entity, { [key]: ids } as Partial<Record<keyof Row, never>>),
+    (row) => row[key],
+  );
+  return (id) => groups.get(id) ?? [];
+}

@@ -1,0 +1,140 @@
+import {
+  announce,
+  Dispatcher,
+  NOTIFICATIONS,
+  TRANSLATOR,
+  type Dispatched,
+  type SyncReply,
+  type SyncRequest,
+} from '@deuteron/bus';
+import { OutboxRow, type Transaction } from '@deuteron/platform/database';
+import { Notifier, RpcClient } from '@deuteron/platform/messaging';
+import { ServiceUnavailable, Writes, type Caller, type Work } from '@deuteron/platform/rest';
+import { Config, createLogger, FloatOption, messageOf, Section } from '@deuteron/platform/runtime';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Min } from 'class-validator';
+import CircuitBreaker from 'opossum';
+import { Gauge } from 'prom-client';
+
+const log = createLogger('writes');
+
+const breakerOpen = new Gauge({
+  name: 'deuteron_translator_breaker_open',
+  help: 'Whether creates are being refused because the translator or Northbound does not answer.',
+});
+
+@Section('deuteron')
+export class OvnWaitOptions {
+  @FloatOption('Seconds that a write waits for Northbound. It should outlast a failover.')
+  @Min(0.1)
+  ovn_timeout = 8;
+}
+
+/** Beyond the wait for Northbound, the time that undoing a create may take before the create is announced anyway. */
+const UNDO_MARGIN_MS = 5000;
+
+/** Commits a request and answers only once Northbound has it, because clients read Northbound right after a reply. */
+@Injectable()
+export class OvnWrites extends Writes implements OnApplicationShutdown {
+  readonly #breaker: CircuitBreaker<[SyncRequest], SyncReply>;
+  readonly #timeoutMs: number;
+
+  constructor(
+    private readonly dispatcher: Dispatcher,
+    private readonly notifier: Notifier,
+    rpc: RpcClient,
+    config: Config,
+  ) {
+    super();
+    const timeoutMs = (this.#timeoutMs = config.get(OvnWaitOptions).ovn_timeout * 1000);
+    // One key's error comes back as a reply, so only outages count toward opening.
+    this.#breaker = new CircuitBreaker(
+      (request: SyncRequest) => rpc.call<SyncReply>(TRANSLATOR, 'sync', request, { timeoutMs }),
+      {
+        timeout: false,
+        volumeThreshold: 3,
+        resetTimeout: 2000,
+        rollingPercentilesEnabled: false,
+        enableSnapshots: false,
+      },
+    );
+    this.#breaker.on('open', () => breakerOpen.set(1)).on('close', () => breakerOpen.set(0));
+  }
+
+  async create<T>(name: string, work: Work<T>, undo: (tx: Transaction, made: T) => Promise<void>): Promise<T> {
+    if (this.#breaker.opened)
+      throw new ServiceUnavailable('OVN cannot be reached, so nothing was created. Try again shortly.');
+    const committed = await this.dispatcher.commit(name, (tx) => {
+      tx.outbox.hold(NOTIFICATIONS, this.#timeoutMs + UNDO_MARGIN_MS);
+      return work(tx);
+    });
+    const failure = await this.#sync(committed);
+    if (failure === undefined) {
+      this.dispatcher.wakeRelays(committed.receipts);
+      return committed.value;
+    }
+    const outcome = await this.#undo(name, committed, undo);
+    throw new ServiceUnavailable(`${failure}, so ${outcome}.`);
+  }
+
+  async update<T>(name: string, work: Work<T>): Promise<T> {
+    const committed = await this.dispatcher.commit(name, work);
+    const failure = await this.#sync(committed);
+    this.dispatcher.wakeRelays(committed.receipts);
+    if (failure === undefined) return committed.value;
+    throw new ServiceUnavailable(`${failure}. The change is stored, and takes effect by itself as soon as it can.`);
+  }
+
+  async delete<T>(name: string, work: Work<T>): Promise<T> {
+    const committed = await this.dispatcher.commit(name, work);
+    await this.#sync(committed);
+    this.dispatcher.wakeRelays(committed.receipts);
+    return committed.value;
+  }
+
+  announceStart(caller: Caller, event_type: string, payload: unknown): void {
+    if (!this.notifier.enabled) return;
+    this.notifier
+      .publish({ event_type, payload, context: caller.context })
+      .catch((error: unknown) => log.debug(`${event_type} was not published: ${messageOf(error)}`));
+  }
+
+  announce(tx: Transaction, caller: Caller, eventType: string, payload: unknown): void {
+    announce(tx, caller.context, eventType, payload);
+  }
+
+  onApplicationShutdown(): void {
+    this.#breaker.shutdown();
+  }
+
+  /** Resolves to why the change is not in Northbound, if it is not. */
+  async #sync({ sync }: Dispatched<unknown>): Promise<string | undefined> {
+    if (!sync) return undefined;
+    try {
+      const [refused] = (await this.#breaker.fire(sync)).failed;
+      return refused && `OVN did not take ${refused.key} (${refused.reason})`;
+    } catch (error) {
+      log.warn(`Northbound did not confirm a change: ${messageOf(error)}`);
+      return 'OVN cannot be reached';
+    }
+  }
+
+  async #undo<T>(
+    name: string,
+    { value, receipts }: Dispatched<T>,
+    undo: (tx: Transaction, made: T) => Promise<void>,
+  ): Promise<string> {
+    try {
+      await this.dispatcher.transaction(`undo_${name}`, async (tx) => {
+        const withdrawn = await tx.delete(OutboxRow, { id: receipts.get(NOTIFICATIONS) ?? [] });
+        await undo(tx, value);
+        // Only a create that has been announced needs its deletion announced.
+        if (withdrawn > 0) tx.outbox.discard(NOTIFICATIONS);
+      });
+      return 'nothing was created. Try again shortly';
+    } catch (error) {
+      log.warn(`${name} could not be undone: ${messageOf(error)}`);
+      return 'it is not in effect yet. It could not be undone either, and takes effect by itself as soon as it can';
+    }
+  }
+}

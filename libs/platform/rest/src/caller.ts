@@ -1,0 +1,68 @@
+import type { Authority, Target } from '@deuteron/platform/policy';
+import { currentRequestId } from '@deuteron/platform/runtime';
+import { ApiError, PolicyNotAuthorized } from './errors.js';
+
+/** Whose eyes a read uses. `projectId` also decides what counts as shared. */
+export interface Viewer {
+  readonly projectId: string | null;
+  readonly seesAllProjects: boolean;
+}
+
+/** For reads that the server makes on its own account. */
+export const EVERYTHING: Viewer = { projectId: null, seesAllProjects: true };
+
+/** Who makes a request, and what policy lets them do. */
+export class Caller implements Viewer {
+  readonly projectId: string | null;
+  readonly seesAllProjects: boolean;
+  readonly isAdmin: boolean;
+
+  constructor(readonly authority: Authority) {
+    this.projectId = authority.credentials.project_id ?? null;
+    this.seesAllProjects = authority.hasGlobalAccess || authority.isService;
+    this.isAdmin = authority.isAdmin;
+  }
+
+  /** The same project, with nothing hidden. */
+  get unrestricted(): Viewer {
+    return { projectId: this.projectId, seesAllProjects: true };
+  }
+
+  /** The caller as notifications and calls carry it, under oslo.context's names. */
+  get context(): Record<string, unknown> {
+    const { credentials } = this.authority;
+    return {
+      ...credentials,
+      user: credentials.user_id,
+      tenant_id: credentials.project_id,
+      tenant_name: credentials.project_name,
+      is_admin: this.isAdmin,
+      request_id: currentRequestId(),
+    };
+  }
+
+  allows(rule: string, target: Target): boolean {
+    return this.authority.allows(rule, target);
+  }
+
+  enforce(rule: string, target: Target): void {
+    if (!this.allows(rule, target)) throw this.refusal(rule);
+  }
+
+  /** The 403 for a rule, which names the attribute and the roles at fault. */
+  refusal(rule: string): ApiError {
+    const [action = '', ...attribute] = rule.split(':');
+    const deed = action.replaceAll('_', ' ') + (attribute.length > 0 ? ` with '${attribute.join(':')}'` : '');
+    if (!this.authority.inScope(rule)) {
+      return new ApiError(
+        403,
+        'InvalidScope',
+        `The token's scope does not allow you to ${deed}: use a project-scoped token.`,
+      );
+    }
+    const roles = this.authority.credentials.roles.join(', ') || 'none';
+    return new PolicyNotAuthorized(
+      `You may not ${deed} here with your roles (${roles}): ${rule} is disallowed by policy.`,
+    );
+  }
+}

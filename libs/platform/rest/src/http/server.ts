@@ -1,0 +1,66 @@
+import { createLogger, messageOf, newRequestId, StartupError, type Config } from '@deuteron/platform/runtime';
+import type { ArgumentsHost, DynamicModule, INestApplication, LoggerService } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyReply } from 'fastify';
+import { ApiLimits, ApiOptions, CorsOptions } from '../options.js';
+import { sendFailure } from './failure.js';
+
+const log = createLogger('api');
+
+/** Nova lists up to 150 ids in a query string, and other clients more. */
+const MAX_HEADER_BYTES = 64 * 1024;
+
+function createAdapter(limits: ApiLimits): FastifyAdapter {
+  const requestTimeout = limits.request_timeout * 1000;
+  const adapter = new FastifyAdapter({
+    bodyLimit: limits.max_body_bytes,
+    requestTimeout,
+    http: { maxHeaderSize: MAX_HEADER_BYTES, headersTimeout: requestTimeout, connectionsCheckingInterval: 1000 },
+    genReqId: newRequestId,
+    frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) => sendFailure(reply, error),
+  });
+  const fastify = adapter.getInstance();
+  // Bodies are JSON whatever their Content-Type says, and are parsed only once the sender is known.
+  fastify.removeAllContentTypeParsers();
+  fastify.addContentTypeParser('*', { parseAs: 'string' }, (_request, body, done) => done(null, body));
+  fastify.addHook('onRequest', (request, reply, done) => {
+    reply.header('x-openstack-request-id', request.id);
+    done();
+  });
+  return adapter;
+}
+
+function allowOrigins(app: NestFastifyApplication, cors: CorsOptions): void {
+  if (cors.allowed_origin.length === 0) return;
+  app.enableCors({
+    origin: cors.allowed_origin.includes('*') || cors.allowed_origin,
+    credentials: cors.allow_credentials,
+    methods: cors.allow_methods,
+    allowedHeaders: ['Accept', 'Content-Type', 'If-Match', ...cors.allow_headers],
+    exposedHeaders: cors.expose_headers,
+    maxAge: cors.max_age,
+  });
+}
+
+/** The `create` of a service that serves the API. */
+export async function createApiServer(
+  root: DynamicModule,
+  config: Config,
+  logger: LoggerService,
+): Promise<INestApplication> {
+  const options = { logger, abortOnError: false, bodyParser: false };
+  const app = await NestFactory.create<NestFastifyApplication>(root, createAdapter(config.get(ApiLimits)), options);
+  app.useGlobalFilters({
+    catch: (error: unknown, host: ArgumentsHost) => sendFailure(host.switchToHttp().getResponse<FastifyReply>(), error),
+  });
+  allowOrigins(app, config.get(CorsOptions));
+  await app.init();
+
+  const { bind_host, bind_port } = config.get(ApiOptions);
+  await app.listen(bind_port, bind_host).catch((error: unknown) => {
+    throw new StartupError(`cannot listen on [DEFAULT] bind_host and bind_port: ${messageOf(error)}`);
+  });
+  log.info({ url: await app.getUrl() }, 'Serving the API');
+  return app;
+}

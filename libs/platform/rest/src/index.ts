@@ -1,0 +1,15 @@
+export * from './api.js';
+export * from './caller.js';
+export * from './errors.js';
+export * from './features.js';
+export { createApiServer } from './http/server.js';
+export * from './resource/definition.js';
+export * from './resource/handler.js';
+export { requestedFields } from './resource/list-request.js';
+export * from './resource/query.js';
+export { Resource } from './resource/resource.js';
+export { wrappedSchema } from './resource/shape.js';
+export * from './rest.module.js';
+export * from './route.js';
+export * from './types/index.js';
+export * from './writes.js';

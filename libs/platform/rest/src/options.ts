@@ -1,0 +1,91 @@
+import { BoolOption, IntOption, ListOption, Section, StringOption } from '@deuteron/platform/runtime';
+import { Matches, Max, Min } from 'class-validator';
+
+@Section('DEFAULT')
+export class ApiOptions {
+  @StringOption('The address that the API listens on.')
+  bind_host = '0.0.0.0';
+
+  @IntOption('The port that the API listens on.')
+  @Min(0)
+  @Max(65535)
+  bind_port = 9696;
+
+  @BoolOption('Whether one request may create several objects.')
+  allow_bulk = true;
+
+  @StringOption('The most items that a list returns at a time; -1 or "infinite" for no limit.')
+  @Matches(/^(-?\d+|infinite)$/i, { message: 'must be a number or "infinite"' })
+  pagination_max_limit = '-1';
+
+  @BoolOption('Whether an unknown filter is refused instead of ignored.')
+  filter_validation = true;
+
+  @StringOption('The scheme and host to put in links, instead of those of the request.')
+  network_link_prefix?: string;
+}
+
+@Section('deuteron')
+export class ApiLimits {
+  @IntOption('The largest request body, in bytes.')
+  @Min(1024)
+  max_body_bytes = 2 * 1024 * 1024;
+
+  @IntOption('How deeply the JSON of a request may nest.')
+  @Min(8)
+  max_body_depth = 32;
+
+  @IntOption('The most objects that one request may create.')
+  @Min(1)
+  max_bulk_size = 1000;
+
+  @IntOption('Seconds that a client may take to send its request.')
+  @Min(1)
+  request_timeout = 10;
+
+  @IntOption('Requests that a gateway works on at once. Further ones get 503 with Retry-After.')
+  @Min(1)
+  max_concurrent_requests = 256;
+}
+
+@Section('oslo_middleware')
+export class ProxyOptions {
+  @BoolOption('Whether links follow the Forwarded and X-Forwarded-* headers of a proxy.')
+  enable_proxy_headers_parsing = false;
+}
+
+@Section('healthcheck')
+export class HealthcheckOptions {
+  @StringOption('While this file exists, /healthcheck answers 503, which drains the gateway from a load balancer.')
+  disable_by_file_path = '/var/lib/neutron/healthcheck_disable';
+}
+
+const IDENTITY_HEADERS = ['X-Auth-Token', 'X-OpenStack-Request-ID'];
+
+@Section('cors')
+export class CorsOptions {
+  @ListOption('Origins whose pages may call the API, such as https://horizon.example.com.')
+  allowed_origin: string[] = [];
+
+  @BoolOption("Whether such pages may send the user's credentials.")
+  allow_credentials = true;
+
+  @ListOption('Response headers that such pages may read.')
+  expose_headers = [...IDENTITY_HEADERS, 'X-Subject-Token', 'X-Service-Token', 'OpenStack-Volume-microversion'];
+
+  @IntOption('Seconds for which a browser may remember a preflight answer.')
+  max_age = 3600;
+
+  @ListOption('Methods that such pages may use.')
+  allow_methods = ['GET', 'PUT', 'POST', 'DELETE', 'PATCH'];
+
+  @ListOption('Request headers that such pages may send.')
+  allow_headers = [
+    ...IDENTITY_HEADERS,
+    'X-Identity-Status',
+    'X-Roles',
+    'X-Service-Catalog',
+    'X-User-Id',
+    'X-Tenant-Id',
+  ];
+}

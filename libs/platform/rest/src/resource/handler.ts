@@ -1,0 +1,49 @@
+import type { Session, Transaction } from '@deuteron/platform/database';
+import type { Target } from '@deuteron/platform/policy';
+import { DiscoveryService } from '@nestjs/core';
+import type { Caller } from '../caller.js';
+import type { JsonSchema, Type } from '../types/index.js';
+import type { CreateBody, ResourceDefinition, UpdateBody, View } from './definition.js';
+import type { Query } from './query.js';
+
+/** A `PUT /<collection>/<id>/<name>`, guarded by the policy rule of the same name unless `rule` says otherwise. */
+export interface Action<Current = never, Body = unknown> {
+  readonly body: Type<Body>;
+  readonly rule?: string;
+  readonly extension?: string;
+  /** The shape of what `run` returns. */
+  readonly response?: JsonSchema;
+  /** Resolves to the reply, or to nothing for a reply that shows the object as it then is. */
+  run(tx: Transaction, caller: Caller, current: Current, body: Body): Promise<unknown>;
+}
+
+/** Lets `run` infer its body from `body`. */
+export function action<Current, Body>(declaration: Action<Current, Body>): Action<Current> {
+  return declaration;
+}
+
+/**
+ * All that is particular to a resource; mark the provider with `@HandlesResource()`. Parsing, policy, the transaction,
+ * `If-Match`, notifications and the reply are done around it. A method that is left out is not served.
+ */
+export interface ResourceHandler<D extends ResourceDefinition = ResourceDefinition> {
+  readonly definition: D;
+
+  /** Reads the objects that the viewer may see, in a fixed number of queries. */
+  read(session: Session, query: Query): Promise<View<D>[]>;
+
+  /** Locks an object, which may not exist, and raises its revision. It precedes each write to it or to its children. */
+  claim?(tx: Transaction, id: string): Promise<unknown>;
+
+  /** For each body, the facts about other objects that its policy rules read, such as `network:project_id`. */
+  policyFacts?(session: Session, caller: Caller, bodies: readonly CreateBody<D>[]): Promise<Target[]>;
+
+  /** Resolves to the new objects' ids, in order. */
+  create?(tx: Transaction, caller: Caller, bodies: readonly CreateBody<D>[], parentId: string): Promise<string[]>;
+  update?(tx: Transaction, caller: Caller, current: View<D>, patch: UpdateBody<D>): Promise<unknown>;
+  delete?(tx: Transaction, caller: Caller, current: View<D>): Promise<unknown>;
+
+  readonly actions?: Readonly<Record<string, Action<View<D>>>>;
+}
+
+export const HandlesResource = DiscoveryService.createDecorator();

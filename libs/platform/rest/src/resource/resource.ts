@@ -1,0 +1,150 @@
+import type { Session, Transaction } from '@deuteron/platform/database';
+import type { Policy, Target } from '@deuteron/platform/policy';
+import type { Caller, Viewer } from '../caller.js';
+import { HTTPNotFound } from '../errors.js';
+import type { ApiRequest } from '../route.js';
+import { isStorable } from '../types/index.js';
+import type { Item } from './definition.js';
+import type { ResourceHandler } from './handler.js';
+import { checkRevision, expectedRevision } from './if-match.js';
+import { UnknownMarker, type Query } from './query.js';
+import type { Shape } from './shape.js';
+
+/** The parent through which a request reaches a resource. A top-level resource has the empty scope. */
+export interface Scope {
+  readonly parentId: string;
+  readonly filters: Query['filters'];
+  readonly facts: Target;
+}
+
+const TOP_LEVEL: Scope = { parentId: '', filters: {}, facts: {} };
+
+/** One served resource: how its objects are reached, guarded and shown. Its routes, and others, are built on this. */
+export class Resource {
+  constructor(
+    readonly shape: Shape,
+    readonly handler: ResourceHandler,
+    readonly parent: Resource | undefined,
+    private readonly policy: Policy,
+  ) {}
+
+  /** Where its collection answers. A child's paths hold `:parent_id`. */
+  get paths(): string[] {
+    const own = [this.shape.definition.path].flat();
+    return this.parent?.paths.flatMap((outer) => own.map((path) => `${outer}/:parent_id/${path}`)) ?? own;
+  }
+
+  async read(session: Session, query: Query, scope = TOP_LEVEL): Promise<Item[]> {
+    try {
+      const items: Item[] = await this.handler.read(session, {
+        ...query,
+        filters: { ...query.filters, ...scope.filters },
+      });
+      return scope === TOP_LEVEL ? items : items.map((item) => ({ ...scope.facts, ...item }));
+    } catch (error) {
+      throw error instanceof UnknownMarker ? new this.shape.definition.notFound(query.marker ?? '') : error;
+    }
+  }
+
+  /** The object, if SQL lets the viewer see it. */
+  async load(
+    session: Session,
+    viewer: Viewer,
+    id: string,
+    scope = TOP_LEVEL,
+    fields?: ReadonlySet<string>,
+  ): Promise<Item> {
+    const query = { viewer, filters: { [this.shape.key]: [id] }, fields };
+    const [item] = isStorable(id) ? await this.read(session, query, scope) : [];
+    if (!item) throw new this.shape.definition.notFound(id);
+    return item;
+  }
+
+  /** Locks the object and then loads it, in one round trip. */
+  async claim(tx: Transaction, viewer: Viewer, id: string, scope = TOP_LEVEL): Promise<Item> {
+    // Keys are made from ids, so only the spelling that is stored may be claimed.
+    const stored = id.toLowerCase().trimEnd();
+    const [, item] = await Promise.all([
+      isStorable(id) && this.handler.claim?.(tx, stored),
+      this.load(tx, viewer, stored, scope),
+    ]);
+    return item;
+  }
+
+  /** Claims the object that a request names, if the caller passes `rules` and its `If-Match` holds. */
+  async claimFor(
+    tx: Transaction,
+    request: ApiRequest,
+    rules: readonly string[],
+    patch: Item = {},
+  ): Promise<{ current: Item; scope: Scope }> {
+    const { caller } = request;
+    const scope = await this.scopeOf(request, (parent, id) => parent.claim(tx, caller, id));
+    const current = await this.claim(tx, caller, request.param('id'), scope);
+    this.authorize(caller, rules, current, patch);
+    checkRevision(current, expectedRevision(request.ifMatch));
+    return { current, scope };
+  }
+
+  async scopeOf(request: ApiRequest, reach: (parent: Resource, id: string) => Promise<Item>): Promise<Scope> {
+    const link = this.shape.definition.parent;
+    if (!this.parent || !link) return TOP_LEVEL;
+    const { id, project_id } = await reach(this.parent, request.param('parent_id'));
+    const parentId = String(id);
+    return {
+      parentId,
+      filters: { [link.key]: [parentId] },
+      facts: { project_id, 'ext_parent:project_id': project_id },
+    };
+  }
+
+  /** Refuses with 403, or with 404 when the caller may not even know that the object exists. */
+  authorize(caller: Caller, rules: readonly string[], current: Item, patch: Item = {}): void {
+    const target = { ...current, ...patch };
+    const broken = rules.find((rule) => !caller.allows(rule, target));
+    if (broken === undefined) return;
+    if (caller.allows(this.shape.rule('get'), current)) throw caller.refusal(broken);
+    throw new HTTPNotFound('The resource could not be found.');
+  }
+
+  /** `fields`, and whatever else the caller's rules look at. */
+  fieldsToRead(caller: Caller, fields: ReadonlySet<string> | undefined): ReadonlySet<string> | undefined {
+    if (!fields) return undefined;
+    const rules = [this.shape.rule('get'), ...[...fields].flatMap((name) => this.#ruleToShow(name) ?? [])];
+    const decisions = rules.map((rule) => caller.authority.decide(rule));
+    return new Set([
+      ...fields,
+      ...decisions.flatMap((decision) => (typeof decision === 'boolean' ? [] : [...decision.reads])),
+    ]);
+  }
+
+  /** Makes replies from objects, without the attributes that the caller may not see. Rules are settled once. */
+  presenter(caller: Caller | undefined, fields?: ReadonlySet<string>): (item: Item) => Item {
+    const { attributes, definition } = this.shape;
+    const columns = [...attributes]
+      .filter(([, { shown }]) => shown !== 'never')
+      .flatMap(([source]) => {
+        const rule = this.#ruleToShow(source);
+        const decision = caller && rule !== undefined ? caller.authority.decide(rule) : true;
+        const names = source === 'project_id' && !definition.withoutTenantId ? [source, 'tenant_id'] : [source];
+        return decision === false ? [] : names.map((name) => ({ name, source, decision }));
+      })
+      .filter(({ name }) => fields?.has(name) ?? true);
+    return (item) => {
+      const reply: Record<string, unknown> = {};
+      for (const { name, source, decision } of columns) {
+        if (item[source] !== undefined && (decision === true || decision(item))) reply[name] = item[source];
+      }
+      return reply;
+    };
+  }
+
+  withoutSecrets(item: Item): Item {
+    return Object.fromEntries(Object.entries(item).filter(([name]) => !this.shape.attributes.get(name)?.secret));
+  }
+
+  #ruleToShow(attribute: string): string | undefined {
+    const rule = `${this.shape.rule('get')}:${attribute}`;
+    return this.policy.has(rule) ? rule : undefined;
+  }
+}

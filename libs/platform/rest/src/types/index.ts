@@ -1,0 +1,3 @@
+export * from './composites.js';
+export * from './scalars.js';
+export * from './type.js';
