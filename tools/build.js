@@ -1,52 +1,86 @@
-// Bundles each application named on the command line, or all of them, into dist/<name>.js.
-import { globSync, readdirSync, rmSync } from 'node:fs';
+// Bundles the applications, with their packages, into dist/<name>.js and chunks that they share. A bundled service
+// starts sooner and takes less memory than one that loads thousands of files from node_modules.
+import { createHash } from 'node:crypto';
+import { existsSync, globSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { transformFile } from '@swc/core';
 import { build } from 'esbuild';
 
-const root = join(import.meta.dirname, '..');
-const named = process.argv.slice(2);
-const apps = named.length > 0 ? named : readdirSync(join(root, 'apps'));
+process.chdir(join(import.meta.dirname, '..'));
 
-// Packages stay in node_modules, but for class-validator: whole, it costs each process 15 MB for the few checks in use.
-const INLINED = /^(@deuteron|class-validator|validator|libphonenumber-js)(\/|$)/;
-const packages = {
-  name: 'packages',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^[^./]/ }, ({ path }) => (INLINED.test(path) ? undefined : { external: true }));
-  },
-};
+const STAMP = 'dist/sources.sha256';
+
+/** What Nest and TypeORM load on demand, for features that are not in use. */
+const ABSENT = [
+  '@fastify/multipart',
+  '@fastify/static',
+  '@fastify/view',
+  '@grpc/*',
+  '@nats-io/*',
+  '@nestjs/platform-express',
+  '@nestjs/websockets',
+  'amqp-connection-manager',
+  'ioredis',
+  'kafkajs',
+  'mqtt',
+];
+
+// Chunks run in no promised order, so each makes sure of the polyfill that decorators need.
+const BANNER = `import 'reflect-metadata';
+const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);`;
 
 // esbuild emits no decorator metadata, which Nest and TypeORM read.
 const swc = {
   name: 'swc',
   setup(bundler) {
-    bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
-      contents: (await transformFile(path, { cwd: root, sourceMaps: 'inline' })).code,
-    }));
+    bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({ contents: (await transformFile(path)).code }));
   },
 };
 
-function bundle(names, options) {
-  return build({
-    absWorkingDir: root,
-    entryPoints: Object.fromEntries(names.map((app) => [app, `./apps/${app}/src/main.ts`])),
-    outdir: 'dist',
-    bundle: true,
-    format: 'esm',
-    platform: 'node',
-    mainFields: ['es2015', 'module', 'main'],
-    sourcemap: true,
-    keepNames: true,
-    plugins: [packages, swc],
-    logLevel: 'warning',
-    ...options,
-  });
+function fingerprint() {
+  const sources = globSync(['{apps,libs}/**/*.{ts,json}', 'package-lock.json', '.swcrc', 'tools/build.js']);
+  const hash = createHash('sha256');
+  for (const path of sources.filter((source) => !source.endsWith('.test.ts')).sort()) {
+    hash.update(path).update(readFileSync(path));
+  }
+  return hash.digest('hex');
 }
 
-await bundle(apps.filter((app) => app !== 'cli'));
-if (apps.includes('cli')) {
-  // The command is split, so that `deuteron serve` never loads what only other commands need.
-  for (const stale of globSync('dist/cli.*-*.js*', { cwd: root })) rmSync(join(root, stale), { force: true });
-  await bundle(['cli'], { splitting: true, chunkNames: 'cli.[name]-[hash]' });
+function licencesOf(inputs) {
+  const packages = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+  const texts = [...packages].flatMap((folder) =>
+    readdirSync(folder)
+      .filter((name) => /^(licen[cs]e|notice)/i.test(name))
+      .map((name) => `=== ${folder.split('node_modules/').at(-1)} ===\n\n${readFileSync(join(folder, name), 'utf8')}`),
+  );
+  return texts.sort().join('\n');
+}
+
+async function bundle() {
+  rmSync(STAMP, { force: true });
+  const { metafile } = await build({
+    absWorkingDir: process.cwd(),
+    entryPoints: Object.fromEntries(readdirSync('apps').map((app) => [app, `./apps/${app}/src/main.ts`])),
+    outdir: 'dist',
+    bundle: true,
+    splitting: true,
+    chunkNames: 'chunk.[hash]',
+    format: 'esm',
+    platform: 'node',
+    mainFields: ['es2015', 'main'],
+    external: [...ABSENT, 'reflect-metadata'],
+    banner: { js: BANNER },
+    keepNames: true,
+    metafile: true,
+    plugins: [swc],
+    logLevel: 'warning',
+  });
+  for (const path of globSync('dist/*')) if (!(path in metafile.outputs)) rmSync(path);
+  writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(Object.keys(metafile.inputs)));
+}
+
+const sources = fingerprint();
+if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== sources) {
+  await bundle();
+  writeFileSync(STAMP, sources);
 }

@@ -218,6 +218,7 @@ export class TestCloud {
   async addChassis(spec: string | ChassisSpec): Promise<Chassis> {
     const chassis = this.#stage.cloud.prepareChassis(spec);
     await chassis.start();
+    await this.#stage.untilChassisAreKnown();
     return chassis;
   }
 

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { Chassis, type ChassisSpec } from './chassis.ts';
 import { type Daemon, execute, startAll } from './daemon.ts';
 import { OvnCentral } from './ovn.ts';
-import { Service } from './service.ts';
+import { Service, type ServiceSpec } from './service.ts';
 import { DEPLOYMENT, merge, type Settings, toIni } from './settings.ts';
 import { LOOPBACK } from './wait.ts';
 import { COMPILE_CACHE, controlServices, DEUTERON } from './workspace.ts';
 
-export interface CloudSpec {
+export interface CloudSpec extends Pick<ServiceSpec, 'apiPort' | 'direct'> {
   /** Holds its data, configuration and logs. A cloud that is prepared in the same folder again finds its data. */
   folder: string;
   /** Options over those of a typical deployment. They must say where MariaDB and RabbitMQ are. */
@@ -19,7 +19,6 @@ export interface CloudSpec {
   services?: string[];
   /** Makes Northbound and Southbound RAFT clusters of three. */
   clustered?: boolean;
-  apiPort?: number;
 }
 
 /** OVN, some chassis and Deuteron's services, all on loopback. */
@@ -29,12 +28,14 @@ export class Cloud {
   readonly ovn: OvnCentral;
   readonly chassis: Chassis[] = [];
   readonly services: Service[] = [];
+  readonly #direct?: boolean;
   #settings: Settings;
 
-  private constructor({ folder, config }: CloudSpec, ovn: OvnCentral) {
+  private constructor({ folder, config, direct }: CloudSpec, ovn: OvnCentral) {
     this.folder = folder;
     this.configFile = join(folder, 'neutron.conf');
     this.ovn = ovn;
+    this.#direct = direct;
     const addresses = {
       DEFAULT: { bind_host: LOOPBACK, state_path: folder },
       ovn: { ovn_nb_connection: ovn.northbound.remote, ovn_sb_connection: ovn.southbound.remote },
@@ -85,7 +86,14 @@ export class Cloud {
     const copy = this.services.filter((service) => service.app === app).length + 1;
     const name = copy === 1 ? app : `${app}-${copy}`;
     const folder = join(this.folder, 'services');
-    const service = await Service.prepare({ app, name, folder, sharedConfigFile: this.configFile, ...options });
+    const service = await Service.prepare({
+      app,
+      name,
+      folder,
+      sharedConfigFile: this.configFile,
+      direct: this.#direct,
+      ...options,
+    });
     this.services.push(service);
     return service;
   }

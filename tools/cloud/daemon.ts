@@ -29,7 +29,8 @@ export interface RunOptions {
 
 export function execute(program: string, args: string[], { env, input }: RunOptions = {}) {
   const running = promisify(execFile)(program, args, { env: environment(env), maxBuffer: 2 ** 28 });
-  running.child.stdin?.end(input);
+  // A program that ends without reading its input says why by its exit code.
+  running.child.stdin?.on('error', () => undefined).end(input);
   return running;
 }
 

@@ -42,6 +42,25 @@ export class MariaDb {
     return rows.map((row) => row.Database);
   }
 
+  /** The statements that make a database again, with its rows. */
+  dump(database: string): Promise<string> {
+    return run('mariadb-dump', [
+      ...this.#clientArguments,
+      '--skip-opt',
+      '--create-options',
+      '--extended-insert',
+      database,
+    ]);
+  }
+
+  async load(database: string, statements: string): Promise<void> {
+    await run('mariadb', [...this.#clientArguments, database], { input: statements });
+  }
+
+  get #clientArguments(): string[] {
+    return ['--no-defaults', `--host=${LOOPBACK}`, `--port=${this.port}`, `--user=${ACCOUNT}`, `--password=${ACCOUNT}`];
+  }
+
   async #query(statement: string, ...values: string[]): Promise<unknown> {
     const connection = await this.connect();
     try {

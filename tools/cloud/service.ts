@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Daemon } from './daemon.ts';
 import { merge, type Settings, toIni } from './settings.ts';
 import { freePort, LOOPBACK } from './wait.ts';
-import { COMPILE_CACHE, DEUTERON } from './workspace.ts';
+import { COMPILE_CACHE, DEUTERON, ROOT } from './workspace.ts';
 
 export interface ServiceSpec {
   /** A folder of `apps/`. */
@@ -15,9 +15,11 @@ export interface ServiceSpec {
   /** Options for this process alone. */
   config?: Settings;
   apiPort?: number;
+  /** Runs the bundle itself, which takes a third less time than `deuteron serve` and sets no limit on the heap. */
+  direct?: boolean;
 }
 
-/** One of Deuteron's services, run as an operator runs it: by `deuteron serve`. */
+/** One of Deuteron's services, in a process of its own. */
 export class Service extends Daemon {
   readonly app: string;
   /** Where it answers /healthz, /readyz and /metrics. */
@@ -28,19 +30,11 @@ export class Service extends Daemon {
   private constructor(spec: ServiceSpec, configFile: string, healthPort: number, apiPort: number) {
     const { app, name, folder, sharedConfigFile } = spec;
     const healthUrl = `http://${LOOPBACK}:${healthPort}`;
+    const program = spec.direct ? [join(ROOT, `dist/${app}.js`)] : [DEUTERON, 'serve', app];
     super({
       name,
       folder,
-      command: [
-        process.execPath,
-        DEUTERON,
-        'serve',
-        app,
-        '--config-file',
-        sharedConfigFile,
-        '--config-file',
-        configFile,
-      ],
+      command: [process.execPath, ...program, '--config-file', sharedConfigFile, '--config-file', configFile],
       env: COMPILE_CACHE,
       ready: () => get(`${healthUrl}/readyz`),
     });

@@ -3,6 +3,16 @@ import type { Daemon } from '../../../tools/cloud/daemon.ts';
 
 const LINES_SHOWN = 15;
 
+function compact(line: string): string {
+  try {
+    const { time, level, msg, ...fields } = JSON.parse(line);
+    for (const routine of ['pid', 'service', 'topic', 'health_url', 'config_files', 'options']) delete fields[routine];
+    return `${time.slice(11, 23)} ${level} ${msg} ${Object.keys(fields).length > 0 ? JSON.stringify(fields) : ''}`;
+  } catch {
+    return line;
+  }
+}
+
 /** What some daemons have logged since a moment, kept for the report of a failed test. */
 export class Logs {
   readonly #daemons: () => Daemon[];
@@ -30,6 +40,6 @@ export class Logs {
     if (lines.length === 0) return '';
     const troubles = lines.slice(0, -LINES_SHOWN).filter((line) => /warn|error|fatal/i.test(line));
     const shown = [...troubles.slice(-LINES_SHOWN), ...lines.slice(-LINES_SHOWN)];
-    return `Log of ${daemon.name}:\n${shown.map((line) => `  ${line.slice(0, 2000)}\n`).join('')}`;
+    return `Log of ${daemon.name}:\n${shown.map((line) => `  ${compact(line).slice(0, 2000)}\n`).join('')}`;
   }
 }

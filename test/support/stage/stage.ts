@@ -8,12 +8,13 @@ import { Nova } from '../stand-ins/nova.ts';
 import { Bus } from './bus.ts';
 import { Logs } from './logs.ts';
 import * as resources from './resources.ts';
+import { createSchema } from './schema.ts';
 
 /** northd and the full diff work harder as a cloud fills up; past this size a new cloud is cheaper. */
 const MAX_NETWORKS_FOR_REUSE = 60;
 const DIFF_TIMEOUT_MS = 10_000;
 
-export interface StageOptions extends Pick<CloudSpec, 'chassis' | 'services' | 'clustered'> {
+export interface StageOptions extends Pick<CloudSpec, 'chassis' | 'services' | 'clustered' | 'direct'> {
   /** Options over the usual neutron.conf. */
   config?: Settings;
   /** Files to put beside neutron.conf, such as `policy.yaml`. */
@@ -62,10 +63,10 @@ export class Stage {
     this.keystone.catalog.compute = this.nova.url;
     this.bus = new Bus(this.vhost.amqpUrl);
     const { path: folder } = await resources.folder(files);
-    this.cloud = await Cloud.prepare({ ...spec, folder, config: merge(this.#surroundings(), config) });
-    await this.cloud.deuteron('db', 'upgrade');
+    this.cloud = await Cloud.prepare({ direct: true, ...spec, folder, config: merge(this.#surroundings(), config) });
+    await createSchema(this.cloud, this.database);
     await this.cloud.start();
-    await this.#untilChassisAreKnown();
+    await this.untilChassisAreKnown();
   }
 
   #surroundings(): Settings {
@@ -79,7 +80,19 @@ export class Stage {
   }
 
   /** Ports can be bound only to chassis that agent-liveness has recorded. */
-  async #untilChassisAreKnown(): Promise<void> {}
+  async untilChassisAreKnown(): Promise<void> {
+    if (!this.#runs('agent-liveness')) return;
+    const running = this.cloud.chassis.filter(({ controller }) => controller.state === 'running');
+    await eventually(async () => {
+      const rows = await this.database.sql('SELECT hostname FROM deuteron_chassis WHERE alive');
+      const unknown = running.find(({ host }) => !rows.some(({ hostname }) => hostname === host));
+      if (unknown) throw new Error(`agent-liveness has not recorded ${unknown.host}`);
+    });
+  }
+
+  #runs(app: string): boolean {
+    return this.cloud.services.some((service) => service.app === app);
+  }
 
   /** A number that this cloud has not handed out before, for VLANs and address ranges. */
   nextNumber(): number {
@@ -106,7 +119,7 @@ export class Stage {
   async verify(): Promise<void> {
     const crashed = this.#daemons.filter(({ state }) => state === 'crashed');
     if (crashed.length > 0) throw new Error(`Crashed: ${crashed.map(({ name }) => name).join(', ')}`);
-    if (!this.cloud.services.some(({ app }) => app === 'ovn-translator')) return;
+    if (!this.#runs('ovn-translator')) return;
 
     let differences: unknown[] = [];
     const isNew = (difference: unknown) =>
