@@ -32,6 +32,8 @@ export type Filter = (values: readonly FilterValue[], viewer: Viewer) => Sql;
 /** How a resource's attributes map to SQL. Its own table is `t`, and `sa` holds its standard attributes. */
 export interface ListingSource<Row, Extra> {
   readonly entity: Entity<Row>;
+  /** A subquery to read in place of the entity's table. */
+  readonly from?: Sql;
   /** Tables with at most one row for each of `t`. */
   readonly joins?: Sql;
   /** Selected beside the entity's columns; these filter and sort too. A computed truth value comes back as 0 or 1. */
@@ -81,11 +83,11 @@ export class Listing<Row, Extra = unknown> {
   readonly #filters: Readonly<Record<string, Filter>>;
 
   constructor(private readonly source: ListingSource<Row, Extra>) {
-    const { entity, joins = sql``, filters } = source;
+    const { entity, from = nameOf(entity), joins = sql``, filters } = source;
     this.#standard = tableOf(entity).columns.includes('standard_attr_id');
     // A LEFT JOIN keeps the optimizer from starting at the cloud's largest table.
     const standard = this.#standard ? sql`LEFT JOIN standardattributes sa ON sa.id = t.standard_attr_id` : sql``;
-    this.#from = sql`${nameOf(entity)} t ${standard} ${joins}`;
+    this.#from = sql`${from} t ${standard} ${joins}`;
     this.#filters = { ...(this.#standard && STANDARD_FILTERS), ...filters };
   }
 

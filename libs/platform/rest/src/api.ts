@@ -51,7 +51,7 @@ export class Api {
         resourceRoutes(
           resource,
           new ReadOperations(resource, db, options),
-          new WriteOperations(resource, writes, maxBulk),
+          new WriteOperations(resource, db, writes, maxBulk),
         ),
       ),
       ...providers.flatMap((provider) => provider.routes(this)),

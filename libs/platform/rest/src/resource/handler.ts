@@ -43,6 +43,10 @@ export interface ResourceHandler<D extends ResourceDefinition = ResourceDefiniti
   update?(tx: Transaction, caller: Caller, current: View<D>, patch: UpdateBody<D>): Promise<unknown>;
   delete?(tx: Transaction, caller: Caller, current: View<D>): Promise<unknown>;
 
+  /** For an object that another service keeps: these run once policy has allowed the write, before its transaction. */
+  forwardUpdate?(current: View<D>, patch: UpdateBody<D>): Promise<unknown>;
+  forwardDelete?(current: View<D>): Promise<unknown>;
+
   readonly actions?: Readonly<Record<string, Action<View<D>>>>;
 }
 

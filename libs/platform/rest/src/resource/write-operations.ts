@@ -1,4 +1,4 @@
-import type { Transaction } from '@deuteron/platform/database';
+import type { Database, Transaction } from '@deuteron/platform/database';
 import type { Caller } from '../caller.js';
 import type { ApiRequest } from '../route.js';
 import { parseInput } from '../types/index.js';
@@ -13,6 +13,7 @@ import type { Resource, Scope } from './resource.js';
 export class WriteOperations {
   constructor(
     private readonly resource: Resource,
+    private readonly db: Database,
     private readonly writes: Writes,
     private readonly maxBulk: number,
   ) {}
@@ -41,7 +42,7 @@ export class WriteOperations {
     return wrap(replies);
   }
 
-  update(request: ApiRequest): Promise<unknown> {
+  async update(request: ApiRequest): Promise<unknown> {
     const { resource, writes } = this;
     const { caller } = request;
     const { singular } = resource.shape.definition;
@@ -52,6 +53,7 @@ export class WriteOperations {
       [singular]: resource.withoutSecrets(patch),
       id: request.param('id'),
     });
+    await resource.handler.forwardUpdate?.(await this.#allowed(request, rules, patch), patch);
     return writes.update(resource.shape.rule('update'), async (tx) => {
       const { current, scope } = await resource.claimFor(tx, request, rules, patch);
       await resource.handler.update?.(tx, caller, current, patch);
@@ -61,12 +63,13 @@ export class WriteOperations {
     });
   }
 
-  delete(request: ApiRequest): Promise<void> {
+  async delete(request: ApiRequest): Promise<void> {
     const { resource, writes } = this;
     const { singular } = resource.shape.definition;
     const rule = resource.shape.rule('delete');
 
     writes.announceStart(request.caller, `${singular}.delete.start`, { [`${singular}_id`]: request.param('id') });
+    await resource.handler.forwardDelete?.(await this.#allowed(request, [rule]));
     return writes.delete(rule, async (tx) => {
       const { current } = await resource.claimFor(tx, request, [rule]);
       await this.#remove(tx, request.caller, current);
@@ -82,6 +85,18 @@ export class WriteOperations {
       const reply = await action.run(tx, caller, current, body);
       return reply ?? { [resource.shape.definition.singular]: await this.#readBack(tx, caller, current, scope) };
     });
+  }
+
+  /** The object that a request names, unclaimed, if the caller passes `rules`. */
+  async #allowed(request: ApiRequest, rules: readonly string[], patch?: Item): Promise<Item> {
+    const { resource } = this;
+    const { caller } = request;
+    const current = await this.db.snapshot(async (session) => {
+      const scope = await resource.scopeOf(request, (parent, id) => parent.load(session, caller, id));
+      return resource.load(session, caller, request.param('id'), scope);
+    });
+    resource.authorize(caller, rules, current, patch);
+    return current;
   }
 
   async #insert(tx: Transaction, caller: Caller, bodies: readonly Item[], scope: Scope): Promise<Item[]> {
