@@ -9,6 +9,7 @@ const COMMANDS = {
   start: { packages: CLOUD_PACKAGES, script: ['tools/start/main.ts'] },
   test: { packages: TEST_PACKAGES, script: JEST },
   'test:servers': { packages: CLOUD_PACKAGES, script: ['test/support/run/standing-servers.ts'] },
+  bench: { packages: [], script: ['tools/bench/run.js'] },
   check: { packages: [], script: ['tools/check.ts'] },
 };
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, StartupError, type Config } from '@deuteron/platform/runtime';
-import { isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import { isMap, isScalar, LineCounter, parseDocument, type Document, type Node } from 'yaml';
 import { PolicyOptions } from './options.js';
 
 export interface PolicyFile {
@@ -48,7 +48,16 @@ export function overridesIn({ path, text }: PolicyFile): Override[] {
   return contents.items.map(({ key, value }) => ({
     name: String(key),
     // To YAML an unquoted ! is a tag on empty text, which would turn "no one" into "anyone".
-    rule: isNode(value) && value.tag !== '!' ? (value.toJS(document) as unknown) : undefined,
+    rule: value && value.tag !== '!' ? contentOf(value, document) : undefined,
     origin: at(key.range[0]),
   }));
+}
+
+/** Undefined, which is no rule, for an alias that leads nowhere. */
+function contentOf(node: Node, document: Document): unknown {
+  try {
+    return node.toJS(document);
+  } catch {
+    return undefined;
+  }
 }
