@@ -3,3 +3,4 @@ export * from './bus.module.js';
 export * from './destinations.js';
 export * from './dispatcher.js';
 export * from './topics.js';
+export * from './repair.js';

@@ -1,2 +1,3 @@
 export * from './address.js';
 export * from './cidr.js';
+export * from './protocols.js';

@@ -58,34 +58,3 @@ export function nodeAgentsOf({ external_ids }: ChassisPrivate): { kind: NodeAgen
   const superseded = registered.some(({ kind }) => kind.type === OvnAgentType.neutron);
   return registered.filter(({ kind }) => !superseded || kind.type !== OvnAgentType.metadata);
 }
-
-export interface ChassisSettings {
-  isGateway: boolean;
-  cmsOptions: string[];
-  zones: string[];
-  cardSerialNumber: string | undefined;
-  bridgeMappings: string;
-  physicalNetworks: string[];
-  datapathType: string;
-  ifaceTypes: string[];
-}
-
-export function settingsOf({ other_config }: SouthboundChassis): ChassisSettings {
-  const cmsOptions = itemsOf(other_config['ovn-cms-options'], ',');
-  const option = (name: string) => cmsOptions.find((text) => text.startsWith(`${name}=`))?.slice(name.length + 1);
-  const bridgeMappings = other_config['ovn-bridge-mappings'] ?? '';
-  return {
-    isGateway: cmsOptions.includes('enable-chassis-as-gw'),
-    cmsOptions,
-    zones: itemsOf(option('availability-zones'), ':'),
-    cardSerialNumber: option('card-serial-number'),
-    bridgeMappings,
-    physicalNetworks: itemsOf(bridgeMappings, ',').flatMap((pair) => /^([^:]+):./.exec(pair)?.[1]?.trim() ?? []),
-    datapathType: other_config['datapath-type'] ?? '',
-    ifaceTypes: itemsOf(other_config['iface-types'], ','),
-  };
-}
-
-function itemsOf(text: string | undefined, separator: string): string[] {
-  return [...new Set(text?.split(separator).map((item) => item.trim()))].filter((item) => item !== '');
-}

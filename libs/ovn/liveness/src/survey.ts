@@ -1,6 +1,7 @@
 /** The pure part: from Southbound, the stored agents and the time to the rows that SQL should hold. */
 import { OvnAgentType, type ChassisRow, type OvnAgentRow } from '@deuteron/model';
-import { BRIDGE_KEY, CONTROLLER_DESCRIPTION_KEY, nodeAgentsOf, settingsOf } from './registry.js';
+import { settingsOf } from '@deuteron/ovn/schema';
+import { BRIDGE_KEY, CONTROLLER_DESCRIPTION_KEY, nodeAgentsOf } from './registry.js';
 import type { ChassisPrivate, SouthboundChassis } from './registry.js';
 
 export interface Observation {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { TRANSLATOR } from '@deuteron/bus';
+import { TRANSLATOR, type RepairReply, type RepairScope } from '@deuteron/bus';
 import { RemoteFailure, type RpcClient } from '@deuteron/platform/messaging';
 import { createLogger, newRequestId, Task, withRequestId } from '@deuteron/platform/runtime';
 import { Counter, Gauge } from 'prom-client';
@@ -19,17 +19,6 @@ const lastSweep = new Gauge({
   labelNames: ['scope'],
 });
 
-type Scope = 'stale' | 'all';
-
-interface RepairReply {
-  next: string | null;
-  checked: number;
-  repaired: number;
-  reported: number;
-  orphans: string[];
-  failed: { key: string; error: string }[];
-}
-
 /**
  * Walks the translator through a scope of keys, a page at a time. It keeps its place and its schedule while stopped:
  * Northbound's leader, and the lock with it, can change more often than a large cloud takes to sweep.
@@ -40,7 +29,7 @@ export class Sweep extends Task {
 
   constructor(
     private readonly rpc: RpcClient,
-    private readonly scope: Scope,
+    private readonly scope: RepairScope,
     private readonly intervalMs: number,
   ) {
     super(`sweep ${scope} keys`, (signal) => this.step(signal), { everyMs: 0 });

@@ -1,3 +1,4 @@
+export * from './chassis-settings.js';
 export * from './databases.js';
 export * from './names.js';
 export { NORTHBOUND } from './northbound.generated.js';

@@ -1,0 +1,43 @@
+import { BusModule, TRANSLATOR } from '@deuteron/bus';
+import { Comparison, Translator } from '@deuteron/ovn/engine';
+import { CATALOG, TRANSLATION_OPTIONS } from '@deuteron/ovn/translation';
+import { Database } from '@deuteron/platform/database';
+import { RpcServer } from '@deuteron/platform/messaging';
+import { Config, Health } from '@deuteron/platform/runtime';
+import { Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { TranslatorController } from './translator.controller.js';
+
+function createComparison(config: Config, db: Database, health: Health): Comparison {
+  for (const options of TRANSLATION_OPTIONS) config.get(options);
+  const comparison = new Comparison(config, db, CATALOG);
+  health.watch('ovn-northbound', () => comparison.northbound.ready);
+  health.watch('ovn-southbound', () => comparison.chassis.client.ready);
+  return comparison;
+}
+
+function createTranslator(comparison: Comparison, db: Database, server: RpcServer): Translator {
+  return new Translator(comparison, db, {
+    start: () => server.start(TRANSLATOR.topic),
+    stop: () => server.stop(TRANSLATOR.topic),
+  });
+}
+
+@Module({
+  imports: [BusModule],
+  controllers: [TranslatorController],
+  providers: [
+    { provide: Comparison, inject: [Config, Database, Health], useFactory: createComparison },
+    { provide: Translator, inject: [Comparison, Database, RpcServer], useFactory: createTranslator },
+  ],
+})
+export class TranslatorModule implements OnApplicationBootstrap, OnModuleDestroy {
+  constructor(private readonly translator: Translator) {}
+
+  onApplicationBootstrap(): void {
+    this.translator.start();
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.translator.stop();
+  }
+}

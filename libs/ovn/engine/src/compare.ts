@@ -1,0 +1,61 @@
+/** Compares the owned part of one row with what it should be. */
+import { defaultDatum, sameDatum, type Datum, type Shape } from '@deuteron/platform/ovsdb';
+import type { Ownership } from './catalog.js';
+import type { AnyRow, AnyRows } from './rows.js';
+
+export type StringMap = Readonly<Partial<Record<string, string>>>;
+export type Content = Readonly<Record<string, Datum | undefined>>;
+
+export interface Difference {
+  /** Whole columns to replace. */
+  readonly columns: Record<string, Datum>;
+  /** By column, the map keys to set, or with `null` to remove. */
+  readonly keys: Record<string, Record<string, string | null>>;
+}
+
+export function isEmpty({ columns, keys }: Difference): boolean {
+  return Object.keys(columns).length + Object.keys(keys).length === 0;
+}
+
+export function mapIn(content: Content | undefined, column: string): StringMap {
+  return (content?.[column] ?? {}) as StringMap;
+}
+
+type Canonical = NonNullable<AnyRows['declaration']['canonical']>;
+
+function respell(datum: Datum, column: string, shape: Shape, canonical: Canonical): Datum {
+  const spell = (name: string, atom: unknown) => canonical[name]?.(String(atom)) ?? String(atom);
+  if (shape.kind === 'set')
+    return new Set(Array.from(datum as ReadonlySet<unknown>, (member) => spell(column, member)));
+  if (shape.kind !== 'map') return datum;
+  return Object.fromEntries(Object.entries(datum as StringMap).map(([key, value]) => [key, spell(key, value)]));
+}
+
+function changedKeys(keys: Iterable<string>, current: StringMap, wanted: StringMap, canonical: Canonical = {}) {
+  const changed: Record<string, string | null> = {};
+  for (const key of keys) {
+    const [has, wants, spell] = [current[key], wanted[key], canonical[key]];
+    if (has === wants || (spell && has !== undefined && wants !== undefined && spell(has) === spell(wants))) continue;
+    changed[key] = wants ?? null;
+  }
+  return changed;
+}
+
+/** What would make `current` like `wanted`. */
+export function compare(rows: AnyRows, ownership: Ownership, current: AnyRow | undefined, wanted: Content): Difference {
+  const { canonical } = rows.declaration;
+  const difference: Difference = { columns: {}, keys: {} };
+  for (const [column, shape] of ownership.columns) {
+    const has = current?.[column] ?? defaultDatum(shape);
+    const wants = wanted[column] ?? defaultDatum(shape);
+    if (sameDatum(has, wants)) continue;
+    if (canonical && sameDatum(respell(has, column, shape, canonical), respell(wants, column, shape, canonical)))
+      continue;
+    difference.columns[column] = wants;
+  }
+  for (const [column, keys] of ownership.mapKeys) {
+    const changed = changedKeys(keys, mapIn(current, column), mapIn(wanted, column), canonical);
+    if (Object.keys(changed).length > 0) difference.keys[column] = changed;
+  }
+  return difference;
+}

@@ -1,0 +1,12 @@
+export { Catalog } from './catalog.js';
+export type { Chassis } from './chassis.js';
+export { Comparison } from './comparison.js';
+export { FULL_REPAIR_KEY, WRITER_KEY } from './fence.js';
+export { keyOf, type Key } from './keys.js';
+export { defineExtension, Kind, watch } from './kind.js';
+export type { Context, Extension, Identified, LoadContext, Revised } from './kind.js';
+export type { Observed } from './observed.js';
+export type { Failures } from './queue.js';
+export { Lookup, Rows } from './rows.js';
+export type { Draft, Holder, NbRow, Parent, Ref, Values } from './rows.js';
+export { Translator, type Intake } from './translator.js';

@@ -1,0 +1,73 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { OutboxRow, type Database } from '@deuteron/platform/database';
+import { createLogger, Task } from '@deuteron/platform/runtime';
+import type { Revision } from './kind.js';
+import { forgetRevisions, recordRevisions } from './revisions.js';
+
+const log = createLogger('translator');
+
+/** Long enough for many requests to share one commit, which would otherwise double the flushes to disk. */
+const GATHER_MS = 50;
+const MOST_PER_COMMIT = 500;
+
+/**
+ * Tells SQL what has reached Northbound, after the callers have been answered. Losing an entry loses nothing: its outbox
+ * row or stale revision brings the key back.
+ */
+export class Ledger {
+  /** By object id; `null` for an object that is gone. */
+  readonly #revisions = new Map<string, Revision | null>();
+  readonly #outboxIds = new Set<number>();
+  readonly #task = new Task('record translated keys', async () => {
+    await sleep(GATHER_MS);
+    await this.#flush();
+  });
+
+  constructor(private readonly db: Database) {}
+
+  start(): void {
+    this.#task.start();
+  }
+
+  async stop(): Promise<void> {
+    await this.#task.stop();
+    await this.#flush().catch((err: unknown) =>
+      log.warn({ err }, 'Some translated keys were not recorded, and will be translated again'),
+    );
+    this.#revisions.clear();
+    this.#outboxIds.clear();
+  }
+
+  record(id: string, revision: Revision | null): void {
+    this.#revisions.set(id, revision);
+    this.#task.wake();
+  }
+
+  delivered(outboxIds: readonly number[]): void {
+    for (const id of outboxIds) this.#outboxIds.add(id);
+    this.#task.wake();
+  }
+
+  async #flush(): Promise<void> {
+    while (this.#revisions.size + this.#outboxIds.size > 0) {
+      const entries = this.#revisions.entries().take(MOST_PER_COMMIT).toArray();
+      // An outbox row goes no sooner than the revisions of its keys are stored.
+      const outboxIds = entries.length === this.#revisions.size ? [...this.#outboxIds] : [];
+      await this.db.transaction('record_translated_keys', (tx) =>
+        Promise.all([
+          tx.delete(OutboxRow, { id: outboxIds }),
+          recordRevisions(
+            tx,
+            entries.flatMap(([, revision]) => revision ?? []),
+          ),
+          forgetRevisions(
+            tx,
+            entries.flatMap(([id, revision]) => (revision ? [] : [id])),
+          ),
+        ]),
+      );
+      for (const [id, revision] of entries) if (this.#revisions.get(id) === revision) this.#revisions.delete(id);
+      for (const id of outboxIds) this.#outboxIds.delete(id);
+    }
+  }
+}

@@ -1,0 +1,49 @@
+import type { Clause, Operation } from '@deuteron/platform/ovsdb';
+import type { Edit, Seat } from './diff.js';
+
+function withoutRemovals(entries: Record<string, string | null>): Record<string, string | null> {
+  return Object.fromEntries(Object.entries(entries).filter(([, value]) => value !== null));
+}
+
+function rowOperations({ action, table, uuid, columns, keys }: Edit): Operation[] {
+  const maps = Object.entries(keys);
+  if (action === 'create') return [{ op: 'insert', table, uuid, row: { ...columns, ...keys } }];
+  if (action === 'delete') return [{ op: 'delete', table, where: uuid }];
+  const mutations = maps.flatMap(([column, entries]): Clause[] => [
+    [column, 'delete', Object.keys(entries)],
+    [column, 'insert', withoutRemovals(entries)],
+  ]);
+  const operations: Operation[] = [];
+  if (Object.keys(columns).length > 0) operations.push({ op: 'update', table, where: uuid, row: columns });
+  if (mutations.length > 0) operations.push({ op: 'mutate', table, where: uuid, mutations });
+  return operations;
+}
+
+/** One mutation for each set, however many rows join or leave it. */
+function membershipOperations(
+  edits: readonly Edit[],
+  seatsOf: (edit: Edit) => readonly Seat[],
+  mutator: 'insert' | 'delete',
+) {
+  const sets = new Map<string, Seat & { members: string[] }>();
+  for (const edit of edits) {
+    for (const seat of seatsOf(edit)) {
+      const set = sets.get(seat.uuid + seat.column) ?? { ...seat, members: [] };
+      set.members.push(edit.uuid);
+      sets.set(seat.uuid + seat.column, set);
+    }
+  }
+  return Array.from(sets.values()).flatMap(({ table, uuid, column, members }): Operation[] => {
+    const mutation: Operation = { op: 'mutate', table, where: uuid, mutations: [[column, mutator, members]] };
+    // A mutation of a parent that has just gone succeeds, and the server then drops the new child without a word.
+    return mutator === 'insert' ? [{ op: 'wait', table, where: uuid, until: '!=' }, mutation] : [mutation];
+  });
+}
+
+export function operationsFor(edits: readonly Edit[]): Operation[] {
+  return [
+    ...edits.flatMap(rowOperations),
+    ...membershipOperations(edits, ({ leaves }) => leaves, 'delete'),
+    ...membershipOperations(edits, ({ joins }) => joins, 'insert'),
+  ];
+}

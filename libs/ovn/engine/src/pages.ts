@@ -1,0 +1,76 @@
+/** Walks the keys of every kind a page at a time. A cursor is the last key of the page before. */
+import type { RepairScope } from '@deuteron/bus';
+import { identifier, sql, type Database, type Session } from '@deuteron/platform/database';
+import type { Catalog } from './catalog.js';
+import { keyOf, parseKey, type Key } from './keys.js';
+import type { AnyKind, Identified } from './kind.js';
+import type { Observed } from './observed.js';
+import { BATCH_KEYS } from './queue.js';
+import { staleIds } from './revisions.js';
+
+export interface Page {
+  readonly keys: Key[];
+  readonly next: string | null;
+}
+
+async function sourceIds(
+  session: Session,
+  { source = [] }: AnyKind,
+  after: string,
+  limit: number,
+): Promise<readonly string[]> {
+  if (typeof source !== 'string') return source.filter((id) => id > after);
+  const rows = await session.rows<Identified>(
+    sql`SELECT id FROM ${identifier(source)} WHERE id > ${after} ORDER BY id LIMIT ${limit}`,
+  );
+  return rows.map(({ id }) => id);
+}
+
+export class Pager {
+  constructor(
+    private readonly db: Pick<Database, 'snapshot'>,
+    private readonly catalog: Catalog,
+    private readonly observed: Observed,
+  ) {}
+
+  /** A page runs on into the next kinds until it is full, so a small cloud is one page. */
+  page(scope: RepairScope, cursor = ''): Promise<Page> {
+    const start = parseKey(cursor);
+    const first = Math.max(
+      0,
+      this.catalog.kinds.findIndex(({ name }) => name === start.kind),
+    );
+    return this.db.snapshot(async (session) => {
+      const keys: Key[] = [];
+      for (const kind of this.catalog.kinds.slice(first)) {
+        const ids = await this.idsOf(
+          session,
+          scope,
+          kind,
+          kind.name === start.kind ? start.id : '',
+          BATCH_KEYS - keys.length,
+        );
+        keys.push(...ids.map((id) => keyOf(kind.name, id)));
+        if (keys.length === BATCH_KEYS) return { keys, next: keys.at(-1) ?? null };
+      }
+      return { keys, next: null };
+    });
+  }
+
+  private async idsOf(
+    session: Session,
+    scope: RepairScope,
+    kind: AnyKind,
+    after: string,
+    limit: number,
+  ): Promise<string[]> {
+    if (scope === 'stale') return staleIds(session, kind, after, limit);
+    const listed = await sourceIds(session, kind, after, limit);
+    const last = listed.length === limit ? listed.at(-1) : undefined;
+    const ids = new Set(listed);
+    for (const rows of this.catalog.rowsOf(kind)) {
+      for (const id of this.observed.owners(rows)) if (id > after && (last === undefined || id <= last)) ids.add(id);
+    }
+    return [...ids].sort().slice(0, limit);
+  }
+}

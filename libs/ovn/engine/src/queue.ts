@@ -1,0 +1,124 @@
+import { addWork, type Cause, type Key, type Work } from './keys.js';
+import { waitingKeys } from './metrics.js';
+
+/** By key, why it could not be written. */
+export type Failures = ReadonlyMap<Key, string>;
+
+/** A caller that waits for its keys, which may be spread over several batches. */
+interface Ticket extends PromiseWithResolvers<Failures> {
+  readonly failures: Map<Key, string>;
+  left: number;
+}
+
+interface Job {
+  run(): Promise<void>;
+  reject(error: Error): void;
+}
+
+/** Bounds how long a request can find the writer busy. */
+export const BATCH_KEYS = 250;
+/** Under constant load, background work still gets a turn this often. */
+const BACKGROUND_TURN_MS = 200;
+
+/**
+ * Gives the writer one thing to do at a time. Keys that wait together form one batch, and a key that arrives while its
+ * batch is under way waits for the next, so that it is always read after it arrived.
+ */
+export class WorkQueue {
+  readonly #urgent = new Map<Key, Cause>();
+  readonly #background = new Map<Key, Cause>();
+  readonly #tickets = new Map<Key, Ticket[]>();
+  readonly #jobs: Job[] = [];
+  #open = false;
+  #running: Promise<void> | undefined;
+  #lastBackgroundTurn = 0;
+
+  constructor(private readonly write: (work: Work) => Promise<Failures>) {}
+
+  open(): void {
+    this.#open = true;
+    this.#pump();
+  }
+
+  /** Turns callers away and waits for the batch under way. Keys stay queued for when it opens again. */
+  async close(reason: Error): Promise<void> {
+    this.#open = false;
+    for (const waiter of [...this.#jobs.splice(0), ...[...this.#tickets.values()].flat()]) waiter.reject(reason);
+    this.#tickets.clear();
+    await this.#running;
+  }
+
+  submit(work: Work): Promise<Failures> {
+    const ticket: Ticket = { ...Promise.withResolvers<Failures>(), failures: new Map(), left: work.size };
+    if (work.size === 0) ticket.resolve(ticket.failures);
+    for (const [key, cause] of work) {
+      addWork(this.#urgent, key, cause);
+      this.#tickets.set(key, [...(this.#tickets.get(key) ?? []), ticket]);
+    }
+    this.#pump();
+    return ticket.promise;
+  }
+
+  /** For a key that nobody waits for. */
+  add(key: Key, cause: Cause): void {
+    addWork(this.#background, key, cause);
+    this.#pump();
+  }
+
+  /** Runs a job between batches, after the keys that requests wait for. */
+  inBackground<T>(job: () => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      this.#jobs.push({ run: () => job().then(resolve, reject), reject });
+      this.#pump();
+    });
+  }
+
+  #pump(): void {
+    if (this.#open) this.#running ??= this.#drain();
+  }
+
+  async #drain(): Promise<void> {
+    // Requests that came in with the same packet, or the rest of one update of the replica, join the first batch.
+    await new Promise(setImmediate);
+    for (let turn; this.#open && (turn = this.#nextTurn());) await turn;
+    this.#running = undefined;
+  }
+
+  #nextTurn(): Promise<void> | undefined {
+    waitingKeys.set(this.#urgent.size + this.#background.size);
+    const backgroundWaits = this.#background.size + this.#jobs.length > 0;
+    const overdue = backgroundWaits && performance.now() - this.#lastBackgroundTurn > BACKGROUND_TURN_MS;
+    if (this.#urgent.size > 0 && !overdue) return this.#serve(take(this.#urgent));
+    return backgroundWaits ? this.#backgroundTurn() : undefined;
+  }
+
+  async #backgroundTurn(): Promise<void> {
+    // Nobody is there to hear of a failure, and the writer retries it.
+    if (this.#background.size > 0) await Promise.allSettled([this.write(take(this.#background))]);
+    await this.#jobs.shift()?.run();
+    this.#lastBackgroundTurn = performance.now();
+  }
+
+  async #serve(work: Work): Promise<void> {
+    const waiting = Array.from(work.keys()).flatMap((key) =>
+      (this.#tickets.get(key) ?? []).map((ticket) => ({ key, ticket })),
+    );
+    for (const key of work.keys()) this.#tickets.delete(key);
+    try {
+      const failures = await this.write(work);
+      for (const { key, ticket } of waiting) {
+        const reason = failures.get(key);
+        if (reason !== undefined) ticket.failures.set(key, reason);
+        if (--ticket.left === 0) ticket.resolve(ticket.failures);
+      }
+    } catch (error) {
+      for (const { ticket } of waiting) ticket.reject(error);
+    }
+  }
+}
+
+function take(lane: Map<Key, Cause>): Work {
+  const work = new Map(lane.entries().take(BATCH_KEYS));
+  for (const key of work.keys()) lane.delete(key);
+  return work;
+}

@@ -1,0 +1,115 @@
+import { createLogger, messageOf, Unavailable } from '@deuteron/platform/runtime';
+import type { Fence } from './fence.js';
+import type { Cause, Key, Work } from './keys.js';
+import type { Ledger } from './ledger.js';
+import { batchSeconds, repairs, translatedKeys } from './metrics.js';
+import type { NorthboundClient } from './observed.js';
+import { operationsFor } from './operations.js';
+import type { Plan, Planner } from './planner.js';
+import { Retries } from './retries.js';
+
+const log = createLogger('translator');
+
+export interface Outcome {
+  readonly changed: Set<Key>;
+  readonly orphans: Set<Key>;
+  readonly failures: Map<Key, string>;
+}
+
+const REPAIRING: readonly Cause[] = ['drift', 'stale', 'sweep'];
+/** For these, SQL does not yet say that Northbound is up to date, even if it turns out to be. */
+const UNRECORDED: readonly Cause[] = ['change', 'stale', 'operator'];
+
+/** Carries out one batch at a time: one SQL snapshot, then one fenced transaction. */
+export class Writer {
+  readonly #retries: Retries;
+  #inFlight: ReadonlySet<string> = new Set();
+
+  constructor(
+    private readonly client: NorthboundClient,
+    private readonly planner: Planner,
+    private readonly fence: Fence,
+    private readonly ledger: Ledger,
+    requeue: (key: Key, cause: Cause) => void,
+  ) {
+    this.#retries = new Retries(requeue);
+  }
+
+  isWriting(uuid: string): boolean {
+    return this.#inFlight.has(uuid);
+  }
+
+  /** Rejects only for an outage. Either way, whatever was not written is tried again later. */
+  async write(work: Work): Promise<Outcome> {
+    const outcome: Outcome = { changed: new Set(), orphans: new Set(), failures: new Map() };
+    const observe = batchSeconds.startTimer();
+    try {
+      await this.#writeOrSplit(work, outcome);
+    } catch (error) {
+      this.#retries.afterOutage(work);
+      throw error;
+    }
+    observe();
+    for (const [key, reason] of outcome.failures) this.#failed(key, work.get(key) ?? 'follow', reason);
+    return outcome;
+  }
+
+  /** A refused transaction does not always say whose fault it was, so the batch is halved until the key stands alone. */
+  async #writeOrSplit(work: Work, outcome: Outcome): Promise<void> {
+    try {
+      const plan = await this.planner.plan(work);
+      await this.#commit(plan);
+      this.#account(plan, outcome);
+    } catch (error) {
+      if (error instanceof Unavailable) throw error;
+      const entries = [...work];
+      if (entries.length > 1) {
+        for (const half of [entries.splice(0, entries.length / 2), entries])
+          await this.#writeOrSplit(new Map(half), outcome);
+      } else {
+        for (const key of work.keys()) outcome.failures.set(key, messageOf(error));
+      }
+    }
+  }
+
+  async #commit({ edits }: Plan): Promise<void> {
+    this.client.assertReady();
+    if (edits.length === 0) return;
+    this.#inFlight = new Set(edits.map(({ uuid }) => uuid));
+    try {
+      await this.fence.transact(operationsFor(edits));
+    } finally {
+      this.#inFlight = new Set();
+    }
+  }
+
+  #account(plan: Plan, outcome: Outcome): void {
+    const changed = new Set(plan.edits.map(({ key }) => key));
+    // Changes to the rows in flight passed for our own, so one that someone else made at that moment shows only here.
+    const unsettled = new Set(
+      this.planner.differ.diff(plan.goals.filter(({ key }) => changed.has(key))).edits.map(({ key }) => key),
+    );
+    for (const { key, kind, id, cause, reading } of plan.goals) {
+      translatedKeys.inc({ kind: kind.name, cause });
+      if (changed.has(key)) outcome.changed.add(key);
+      if (changed.has(key) && REPAIRING.includes(cause)) {
+        repairs.inc({ kind: kind.name, cause });
+        log[cause === 'drift' ? 'info' : 'debug']({ key, cause }, `Repaired the rows of ${key}`);
+      }
+      if (kind.revisionType && (changed.has(key) || UNRECORDED.includes(cause)))
+        this.ledger.record(id, reading.revision ?? null);
+      if (unsettled.has(key)) this.#failed(key, 'drift', 'its rows changed again as they were written');
+      else this.#retries.succeeded(key);
+    }
+    for (const { key } of plan.orphans) {
+      outcome.orphans.add(key);
+      this.#retries.succeeded(key);
+    }
+    for (const [key, reason] of plan.failures) outcome.failures.set(key, reason);
+  }
+
+  #failed(key: Key, cause: Cause, reason: string): void {
+    const failures = this.#retries.failed(key, cause);
+    log[Number.isInteger(Math.log2(failures)) ? 'warn' : 'debug']({ key, failures }, `Cannot write ${key}: ${reason}`);
+  }
+}

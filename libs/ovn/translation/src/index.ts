@@ -1,0 +1,2 @@
+export { CATALOG } from './catalog.js';
+export { TRANSLATION_OPTIONS } from './options.js';

@@ -1,0 +1,89 @@
+/** What OVN's DHCP server tells the ports of a subnet, in OVN's names and syntax. */
+import { hash } from 'node:crypto';
+import { getServers } from 'node:dns';
+import { addressVersion } from '@deuteron/ip';
+import type { Config } from '@deuteron/platform/runtime';
+import { CloudOptions, DhcpOptions } from '../options.js';
+import type { SubnetState } from './load.js';
+
+export type Announcements = Readonly<Partial<Record<string, string>>>;
+
+const METADATA_PREFIX = '169.254.169.254/32';
+const NO_DOMAIN = 'openstacklocal';
+/** A subnet's only name server is one of these when it is to have none. */
+const UNSPECIFIED = ['0.0.0.0', '::'];
+/** Options that follow from the subnet, which the configuration cannot override. */
+const RESERVED = {
+  4: ['server_id', 'server_mac', 'lease_time', 'mtu', 'router', 'dns_server', 'classless_static_route'],
+  6: ['server_id', 'dns_server', 'dhcpv6_stateless'],
+};
+
+const SYSTEM_NAMESERVERS = getServers();
+
+export const listOf = (items: readonly string[]): string | undefined =>
+  items.length > 0 ? `{${items.join(', ')}}` : undefined;
+
+/** The same for a subnet every time, so that leases survive a rebuild of Northbound. */
+function serverMacOf(subnetId: string, config: Config): string {
+  const base = config.get(CloudOptions).base_mac.split(':');
+  const fixed = base.slice(0, base[3] === '00' ? 3 : 4);
+  return [...fixed, ...(hash('sha1', subnetId).match(/../g) ?? [])].slice(0, 6).join(':');
+}
+
+function nameserversOf({ nameservers, ip_version }: SubnetState, config: Config): string | undefined {
+  const fallbacks = [config.get(DhcpOptions).dns_servers, SYSTEM_NAMESERVERS].map((servers) =>
+    servers.filter((server) => addressVersion(server) === ip_version),
+  );
+  const servers = [nameservers, ...fallbacks].find(({ length }) => length > 0) ?? [];
+  return servers.length === 1 && UNSPECIFIED.includes(servers.join()) ? undefined : listOf(servers);
+}
+
+function routesOf({ routes, gateway_ip }: SubnetState, metadataIp: string | null): string | undefined {
+  const specific = [
+    ...(metadataIp ? [`${METADATA_PREFIX},${metadataIp}`] : []),
+    ...routes.map((route) => `${route.destination},${route.nexthop}`),
+  ];
+  // A client that is given any static route ignores the router option (RFC 3442).
+  return listOf(specific.length > 0 && gateway_ip ? [...specific, `0.0.0.0/0,${gateway_ip}`] : specific);
+}
+
+/** An empty value withdraws an option. */
+function configured(options: Record<string, string>, version: 4 | 6): Announcements {
+  const allowed = Object.entries(options).filter(([name]) => !RESERVED[version].includes(name));
+  return Object.fromEntries(
+    allowed.map(([name, value]) => [name, value.includes(';') ? listOf(value.split(';')) : value || undefined]),
+  );
+}
+
+function version4(subnet: SubnetState, config: Config, current: Announcements): Announcements {
+  const { ovn_metadata_enabled, dhcp_default_lease_time, ovn_dhcp4_global_options } = config.get(DhcpOptions);
+  const { dns_domain } = config.get(CloudOptions);
+  const metadataIp = ovn_metadata_enabled ? subnet.metadata_ip : null;
+  const serverIp = subnet.gateway_ip ?? metadataIp;
+  if (!serverIp) return {};
+  return {
+    server_id: serverIp,
+    server_mac: current.server_mac ?? serverMacOf(subnet.id, config),
+    lease_time: String(dhcp_default_lease_time),
+    mtu: String(subnet.mtu),
+    router: subnet.gateway_ip ?? undefined,
+    domain_name: dns_domain && dns_domain !== NO_DOMAIN ? JSON.stringify(dns_domain) : undefined,
+    dns_server: nameserversOf(subnet, config),
+    classless_static_route: routesOf(subnet, metadataIp),
+    ...configured(ovn_dhcp4_global_options, 4),
+  };
+}
+
+function version6(subnet: SubnetState, config: Config, current: Announcements): Announcements {
+  return {
+    server_id: current.server_id ?? serverMacOf(subnet.id, config),
+    dns_server: nameserversOf(subnet, config),
+    dhcpv6_stateless: subnet.ipv6_address_mode === 'dhcpv6-stateless' ? 'true' : undefined,
+    ...configured(config.get(DhcpOptions).ovn_dhcp6_global_options, 6),
+  };
+}
+
+/** Clients renew with the server that gave them their lease, so its identity is kept from `current`. */
+export function announcementsOf(subnet: SubnetState, config: Config, current: Announcements = {}): Announcements {
+  return (subnet.ip_version === 4 ? version4 : version6)(subnet, config, current);
+}
