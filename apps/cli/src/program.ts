@@ -4,6 +4,7 @@
  */
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { addDbCommands } from './commands/db.js';
 import { addServeCommand } from './commands/serve.js';
 import { addConfigFlags } from './config-flags.js';
 import { examples } from './help.js';
@@ -26,5 +27,6 @@ export function createProgram(): Command {
     );
   addConfigFlags(program);
   addServeCommand(program);
+  addDbCommands(program);
   return program;
 }

@@ -71,7 +71,7 @@ export class Task {
         await this.pause(everyMs, isDue);
       } else {
         await this.pause(backoff.firstMs, () => stopping.aborted);
-        await this.pause(backoffDelay(backoff, failures) - backoff.firstMs, isDue);
+        if (failures > 1) await this.pause(backoffDelay(backoff, failures) - backoff.firstMs, isDue);
       }
     }
   }
