@@ -2,6 +2,7 @@ import { Chassis1798000000002 } from './chassis.js';
 import { NeutronSchema1798000000000 } from './neutron-schema.js';
 import { NovaPlugs1798000000010 } from './nova-plugs.js';
 import { Outbox1798000000001 } from './outbox.js';
+import { QuotaCredits1798000000020 } from './quota-credits.js';
 
 /** TypeORM runs them in the order of the number that ends each name. A released migration never changes. */
 export const MIGRATIONS = [
@@ -9,4 +10,5 @@ export const MIGRATIONS = [
   Outbox1798000000001,
   Chassis1798000000002,
   NovaPlugs1798000000010,
+  QuotaCredits1798000000020,
 ];

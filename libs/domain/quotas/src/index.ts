@@ -1,0 +1,3 @@
+export { OverQuota, Quotas } from './quotas.js';
+export * from './quotas.module.js';
+export type { QuotaResource } from './resources.js';

@@ -1,0 +1,25 @@
+import { IntOption, Section, StringOption } from '@deuteron/platform/runtime';
+import { IsIn, Max } from 'class-validator';
+
+export const LARGEST_LIMIT = 2 ** 31 - 1;
+export const NULL_DRIVER = 'neutron.db.quota.driver_null.DbQuotaDriverNull';
+const DEFAULT_DRIVER = 'neutron.db.quota.driver_nolock.DbQuotaNoLockDriver';
+
+/** The limits of a project that has none of its own. A negative one means unlimited. */
+@Section('quotas')
+export class QuotaOptions {
+  @StringOption('The null driver turns quotas off. The other two behave alike.')
+  @IsIn([DEFAULT_DRIVER, 'neutron.db.quota.driver.DbQuotaDriver', NULL_DRIVER])
+  quota_driver = DEFAULT_DRIVER;
+
+  @IntOption('The limit for each resource that has no option of its own.') @Max(LARGEST_LIMIT) default_quota = -1;
+  @IntOption('Networks in a project.') @Max(LARGEST_LIMIT) quota_network = 100;
+  @IntOption('Subnets in a project.') @Max(LARGEST_LIMIT) quota_subnet = 100;
+  @IntOption('Ports in a project.') @Max(LARGEST_LIMIT) quota_port = 500;
+  @IntOption('Security groups in a project.') @Max(LARGEST_LIMIT) quota_security_group = 10;
+  @IntOption('Security group rules in a project.') @Max(LARGEST_LIMIT) quota_security_group_rule = 100;
+  @IntOption('RBAC policies in a project.') @Max(LARGEST_LIMIT) quota_rbac_policy = 10;
+  @IntOption('Routers in a project.') @Max(LARGEST_LIMIT) quota_router = 10;
+  @IntOption('Extra routes on one router.') @Max(LARGEST_LIMIT) quota_router_route = 30;
+  @IntOption('Floating IPs in a project.') @Max(LARGEST_LIMIT) quota_floatingip = 50;
+}

@@ -1,0 +1,7 @@
+import { apiError } from '@deuteron/platform/rest';
+
+export const SecurityGroupNotFound = apiError(
+  404,
+  'SecurityGroupNotFound',
+  (id: string) => `Security group ${id} does not exist.`,
+);

@@ -1,0 +1,4 @@
+export * from './errors.js';
+export * from './groups/memberships.js';
+export { SecurityGroups } from './groups/security-groups.js';
+export * from './security.module.js';
