@@ -1,3 +1,4 @@
 export * from './address.js';
 export * from './cidr.js';
 export * from './protocols.js';
+export * from './ranges.js';

@@ -1,0 +1,49 @@
+import { toNumber } from '@deuteron/ip';
+import { DHCP_OWNER, METADATA_OWNER, ROUTER_PORT_OWNERS } from '../device-owners.js';
+import { FixedIpsSubnetsNotOnSameSegment, HostNotConnectedToAnySegment, NoMatchingSubnet } from './errors.js';
+import type { AddressedPort, AddressSpace, FixedIpRequest } from './types.js';
+
+export function serves({ serviceTypes, dhcp }: AddressSpace, owner: string): boolean {
+  return serviceTypes.length === 0 || serviceTypes.includes(owner) || (dhcp && owner === DHCP_OWNER);
+}
+
+export function reaches(host: string, { segmentId, hosts }: AddressSpace): boolean {
+  return segmentId === null || hosts.includes(host.toLowerCase());
+}
+
+/** An IPv4 subnet's ends are nobody's. An IPv6 subnet's first address is the routers' anycast one. */
+export function isAssignable({ cidr }: AddressSpace, address: string, owner: string): boolean {
+  if (!cidr.has(address)) return false;
+  const value = toNumber(address);
+  if (cidr.version === 4) return cidr.prefixLength > 30 || (value !== cidr.first && value !== cidr.last);
+  return value !== cidr.first || owner === '' || ROUTER_PORT_OWNERS.includes(owner);
+}
+
+/** Without a host, the addresses that a port names decide its segment. */
+function onSegmentOf(requests: readonly FixedIpRequest[], subnets: readonly AddressSpace[]): readonly AddressSpace[] {
+  const named = requests.map(({ subnet_id, ip_address = '' }) =>
+    subnets.find(({ id, cidr }) => (subnet_id === undefined ? ip_address && cidr.has(ip_address) : id === subnet_id)),
+  );
+  // The request that matches nothing gets its own, more exact, error.
+  if (named.includes(undefined)) return subnets;
+  const [segment = null, ...others] = new Set(named.map((subnet) => subnet?.segmentId));
+  if (others.length > 0) throw new FixedIpsSubnetsNotOnSameSegment();
+  return subnets.filter(({ segmentId }) => segmentId === segment);
+}
+
+/** The subnets that serve a port's owner and lie where the port is. */
+export function eligibleSubnets(port: AddressedPort, subnets: readonly AddressSpace[]): readonly AddressSpace[] {
+  const serving = subnets.filter((subnet) => serves(subnet, port.device_owner));
+  if (port.host !== '') return serving.filter((subnet) => reaches(port.host, subnet));
+  // The metadata port is on every host, so it is on every segment.
+  if (port.fixed_ips && port.device_owner === METADATA_OWNER) return serving;
+  return onSegmentOf(port.fixed_ips ?? [], serving);
+}
+
+/** For a port with no eligible subnet on a network that has some: refuses it, unless a host would settle the matter. */
+export function requireDeferrable(port: AddressedPort, subnets: readonly AddressSpace[]): void {
+  if (port.host !== '' && subnets.some(({ segmentId }) => segmentId !== null))
+    throw new HostNotConnectedToAnySegment(port.host, port.network_id);
+  if (!subnets.some((subnet) => serves(subnet, port.device_owner)))
+    throw new NoMatchingSubnet(port.network_id, port.device_owner);
+}

@@ -1,0 +1,149 @@
+import { IpAllocationRow, SubnetRow } from '@deuteron/model';
+import { sql, type Transaction } from '@deuteron/platform/database';
+import { Injectable } from '@nestjs/common';
+import { AddressSpaces } from './address-spaces.js';
+import { IpAddressGenerationFailure, SubnetNotFound } from './errors.js';
+import { cancel, reserveAny, reserveExactly } from './reservations.js';
+import type { AddressedPort, AddressSpace, Allocation, ExactWish, FixedIp, PortBefore, Wish } from './types.js';
+import { changeOfAddresses, requireReachable, wishesOfNewPort, type Change } from './wishes.js';
+
+interface Order {
+  readonly port: AddressedPort;
+  readonly wishes: readonly Wish[];
+}
+
+function rowOf(port: AddressedPort, { subnet, address }: ExactWish): IpAllocationRow {
+  return { port_id: port.id, network_id: port.network_id, subnet_id: subnet.id, ip_address: address };
+}
+
+/** Reserves what all the ports wish for, with one statement for the named addresses and one for each kind of choice. */
+async function fulfil(tx: Transaction, orders: readonly Order[]): Promise<IpAllocationRow[]> {
+  const exact = orders.flatMap(({ port, wishes }) =>
+    wishes.filter((w) => 'address' in w).map((wish) => ({ port, wish })),
+  );
+  const open = orders.flatMap(({ port, wishes }) => wishes.filter((w) => 'among' in w).map((wish) => ({ port, wish })));
+  const alike = Map.groupBy(open, ({ wish }) => [wish.lowest, ...wish.among.map(({ id }) => id)].join());
+  // The named addresses go first, so that no choice takes one of them.
+  const [, ...chosen] = await Promise.all([
+    reserveExactly(
+      tx,
+      exact.map(({ wish }) => wish),
+    ),
+    ...alike.values().map(async (group) => {
+      const taken = group[0] ? await reserveAny(tx, group[0].wish, group.length) : [];
+      return group.map(({ port }, index) => {
+        const address = taken[index];
+        if (!address) throw new IpAddressGenerationFailure(port.network_id);
+        return rowOf(port, address);
+      });
+    }),
+  ]);
+  return [...exact.map(({ port, wish }) => rowOf(port, wish)), ...chosen.flat()];
+}
+
+function changeFor(port: AddressedPort, before: PortBefore<unknown>, subnets: readonly AddressSpace[]): Change {
+  if (port.fixed_ips === undefined && port.host !== '' && port.host !== before.host) {
+    if (before.ip_allocation === 'deferred' && before.fixed_ips.length === 0)
+      return { wishes: wishesOfNewPort(port, subnets).wishes, dropped: [] };
+    requireReachable(port, before.fixed_ips, subnets);
+  }
+  const asked =
+    port.fixed_ips !== undefined || (port.mac_address !== before.mac_address && before.fixed_ips.length > 0);
+  return asked ? changeOfAddresses(port, before, subnets) : { wishes: [], dropped: [] };
+}
+
+/** Gives ports their fixed IPs. It is the only writer of `ipallocations` and `ipamallocations`. */
+@Injectable()
+export class Ipam {
+  constructor(private readonly spaces: AddressSpaces) {}
+
+  /** Reserves addresses for ports that are about to be inserted, usually in two round trips. `record` must follow. */
+  async allocate(tx: Transaction, ports: readonly AddressedPort[]): Promise<Allocation[]> {
+    if (ports.length === 0) return [];
+    const networkIds = [...new Set(ports.map(({ network_id }) => network_id))];
+    // The ports' foreign key takes this lock anyway. Taken now, it keeps a new SLAAC subnet from missing them.
+    const [, subnetsOf] = await Promise.all([
+      tx.rows(sql`SELECT id FROM networks WHERE id IN (${networkIds}) LOCK IN SHARE MODE`),
+      this.#subnetsFor(tx, ports),
+    ]);
+    const orders = ports.map((port) => ({ port, ...wishesOfNewPort(port, subnetsOf(port.network_id)) }));
+    const addresses = Map.groupBy(await fulfil(tx, orders), ({ port_id }) => port_id);
+    return orders.map(({ port, mode }) => ({ ip_allocation: mode, addresses: addresses.get(port.id) ?? [] }));
+  }
+
+  /** Stores what `allocate` reserved. It may share the round trip of the ports' insert, if it comes after it. */
+  record(tx: Transaction, addresses: readonly IpAllocationRow[]): Promise<void> {
+    return tx.insert(IpAllocationRow, addresses);
+  }
+
+  /** Follows an update of a port's `fixed_ips`, MAC address or host. `ip_allocation` tells how a port began, and stays. */
+  async reallocate<Mode>(
+    tx: Transaction,
+    port: AddressedPort,
+    before: PortBefore<Mode>,
+  ): Promise<{ changed: boolean; ip_allocation: Mode }> {
+    const { ip_allocation } = before;
+    const moved = port.host !== '' && port.host !== before.host;
+    if (port.fixed_ips === undefined && port.mac_address === before.mac_address && !moved)
+      return { changed: false, ip_allocation };
+    const subnets = (await this.#subnetsFor(tx, [port]))(port.network_id);
+    const { wishes, dropped } = changeFor(port, before, subnets);
+    const [, added] = await Promise.all([this.#drop(tx, port, dropped, subnets), fulfil(tx, [{ port, wishes }])]);
+    await this.record(tx, added);
+    return { changed: added.length + dropped.length > 0, ip_allocation };
+  }
+
+  /** Frees the addresses of ports that are about to be deleted, whose rows in `ipallocations` then go by cascade. */
+  async release(tx: Transaction, portIds: readonly string[]): Promise<void> {
+    if (portIds.length === 0) return;
+    const [, adopted] = await Promise.all([
+      tx.execute(sql`
+        DELETE reserved FROM ipallocations held STRAIGHT_JOIN ipamallocations reserved
+          ON reserved.ip_address = held.ip_address AND reserved.ipam_subnet_id = held.subnet_id
+        WHERE held.port_id IN (${portIds})`),
+      tx.rows<FixedIp>(sql`
+        SELECT subnet_id, ip_address FROM ipallocations held LEFT JOIN ipamsubnets ours ON ours.id = held.subnet_id
+        WHERE held.port_id IN (${portIds}) AND ours.id IS NULL`),
+    ]);
+    const ipamId = await this.spaces.adoptedIds(
+      tx,
+      adopted.map(({ subnet_id }) => subnet_id),
+    );
+    await cancel(
+      tx,
+      adopted.map(({ subnet_id, ip_address }) => ({ ipam_subnet_id: ipamId(subnet_id), ip_address })),
+    );
+  }
+
+  async #subnetsFor(tx: Transaction, ports: readonly AddressedPort[]): Promise<(networkId: string) => AddressSpace[]> {
+    const subnetsOf = await this.spaces.of(
+      tx,
+      [...new Set(ports.map(({ network_id }) => network_id))],
+      [...new Set(ports.map(({ host }) => host))],
+    );
+    for (const { network_id, fixed_ips = [] } of ports) {
+      const subnets = subnetsOf(network_id);
+      const id = fixed_ips.find(({ subnet_id }) => subnet_id && !subnets.some(({ id }) => id === subnet_id))?.subnet_id;
+      if (id !== undefined && subnets.length > 0 && !(await tx.findOne(SubnetRow, { id })))
+        throw new SubnetNotFound(id);
+    }
+    return subnetsOf;
+  }
+
+  #drop(
+    tx: Transaction,
+    port: AddressedPort,
+    dropped: readonly FixedIp[],
+    subnets: readonly AddressSpace[],
+  ): Promise<unknown> {
+    const reservations = subnets.flatMap(({ id, ipamId }) =>
+      dropped.filter((ip) => ip.subnet_id === id).map(({ ip_address }) => ({ ipam_subnet_id: ipamId, ip_address })),
+    );
+    return Promise.all([
+      cancel(tx, reservations),
+      ...dropped.map(({ subnet_id, ip_address }) =>
+        tx.delete(IpAllocationRow, { port_id: port.id, subnet_id, ip_address }),
+      ),
+    ]);
+  }
+}

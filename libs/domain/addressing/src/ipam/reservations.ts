@@ -1,0 +1,111 @@
+/**
+ * An address is reserved by its row in `ipamallocations`, whose primary key is all that stands between two requests.
+ * Nothing is counted and no shared row is locked: one statement offers random candidates and takes the first that are
+ * free. So concurrent requests rarely meet, and the cost is a few index probes until a pool is all but full. Only then
+ * are its allocations read.
+ *
+ * The row's foreign key also holds off the subnet's deletion, which starts with `ipamsubnets`, until the commit.
+ */
+import { subtractRanges, toAddress, toNumber, type AddressRange } from '@deuteron/ip';
+import { IpamAllocationRow, IpamSubnetRow } from '@deuteron/model';
+import { LostRace, sql, type Transaction } from '@deuteron/platform/database';
+import { IpAddressAlreadyAllocated } from './errors.js';
+import { firstAddresses, randomAddresses } from './sampling.js';
+import type { AddressSpace, ExactWish, OpenWish } from './types.js';
+
+type Reserved = Pick<IpamAllocationRow, 'ipam_subnet_id' | 'ip_address'>;
+
+/** The first draw suffices 99 times in 100 for a pool that is 90% full, and keeps IPv6 addresses short. */
+const DRAWS = [
+  { spare: 36, window: 2 ** 16 },
+  { spare: 1000, window: 2 ** 32 },
+];
+const CANDIDATES_PER_ADDRESS = 12;
+const KEY = sql`varchar(64) CHARACTER SET utf8mb3 COLLATE utf8mb3_general_ci`;
+
+function offers(subnet: AddressSpace, values: readonly bigint[]): ExactWish[] {
+  return values.map((value) => ({ subnet, address: toAddress(value, subnet.cidr.version) }));
+}
+
+/** Which of the candidates were inserted. One that is listed twice counts once. */
+function granted(candidates: readonly ExactWish[], rows: readonly Reserved[]): ExactWish[] {
+  const keys = new Set(rows.map((row) => row.ipam_subnet_id + row.ip_address));
+  return candidates.filter(({ subnet, address }) => keys.delete(subnet.ipamId + address));
+}
+
+/** Takes up to `count` of the candidates, the earliest free ones. It passes over one that a rival takes meanwhile. */
+async function takeFree(tx: Transaction, candidates: readonly ExactWish[], count: number): Promise<ExactWish[]> {
+  if (candidates.length === 0) return [];
+  const pairs = JSON.stringify(candidates.map(({ subnet, address }) => [address, subnet.ipamId]));
+  const rows = await tx.rows<Reserved>(sql`
+    INSERT IGNORE INTO ipamallocations (ip_address, ipam_subnet_id, status)
+    SELECT offer.address, offer.subnet, 'ALLOCATED'
+    FROM JSON_TABLE(${pairs}, '$[*]' COLUMNS (address ${KEY} PATH '$[0]', subnet ${KEY} PATH '$[1]')) offer
+    LEFT JOIN ipamallocations taken FORCE INDEX (PRIMARY)
+      ON taken.ip_address = offer.address AND taken.ipam_subnet_id = offer.subnet
+    WHERE taken.ip_address IS NULL LIMIT ${count}
+    RETURNING ip_address, ipam_subnet_id`);
+  return granted(candidates, rows);
+}
+
+export async function reserveExactly(tx: Transaction, wishes: readonly ExactWish[]): Promise<void> {
+  const taken = new Set(await takeFree(tx, wishes, wishes.length));
+  const refused = wishes.find((wish) => !taken.has(wish));
+  if (!refused) return;
+  if (!(await tx.findOne(IpamSubnetRow, { id: refused.subnet.ipamId }))) throw new LostRace('a subnet was deleted');
+  throw new IpAddressAlreadyAllocated(refused.address, refused.subnet.id);
+}
+
+async function freeRanges(tx: Transaction, { ipamId, pools }: AddressSpace): Promise<AddressRange[]> {
+  const rows = await tx.rows<Reserved>(sql`SELECT ip_address FROM ipamallocations WHERE ipam_subnet_id = ${ipamId}`);
+  const used = rows.map(({ ip_address }) => toNumber(ip_address));
+  return subtractRanges(
+    pools,
+    used.map((value) => ({ first: value, last: value })),
+  );
+}
+
+/** Takes what the draws missed. Fewer than `count` means that the subnets are full. */
+async function takeLast(tx: Transaction, { among, lowest }: OpenWish, count: number): Promise<ExactWish[]> {
+  const pick = lowest ? firstAddresses : randomAddresses;
+  const free = await Promise.all(
+    among.map(async (subnet) => offers(subnet, pick(await freeRanges(tx, subnet), count))),
+  );
+  const candidates = free.flat();
+  const taken = await takeFree(tx, candidates, count);
+  if (taken.length < Math.min(count, candidates.length)) throw new LostRace('a free address was taken');
+  return taken;
+}
+
+async function takeAmong(tx: Transaction, wish: OpenWish, count: number): Promise<ExactWish[]> {
+  const pick = wish.lowest ? firstAddresses : randomAddresses;
+  const taken: ExactWish[] = [];
+  for (const { spare, window } of DRAWS) {
+    const missing = count - taken.length;
+    const size = spare + CANDIDATES_PER_ADDRESS * missing;
+    const candidates = wish.among.flatMap((subnet) => offers(subnet, pick(subnet.pools, size, window)));
+    taken.push(...(await takeFree(tx, candidates, missing)));
+    if (taken.length === count) return taken;
+  }
+  return [...taken, ...(await takeLast(tx, wish, count - taken.length))];
+}
+
+/** Reserves `count` addresses, or all that are left. Subnets that are set aside for the port's owner fill up first. */
+export async function reserveAny(tx: Transaction, { among, lowest }: OpenWish, count: number): Promise<ExactWish[]> {
+  const dedicated = among.filter(({ serviceTypes }) => serviceTypes.length > 0);
+  const general = among.filter(({ serviceTypes }) => serviceTypes.length === 0);
+  const taken: ExactWish[] = [];
+  for (const subnets of [dedicated, general]) {
+    if (subnets.length > 0 && taken.length < count)
+      taken.push(...(await takeAmong(tx, { among: subnets, lowest }, count - taken.length)));
+  }
+  return taken;
+}
+
+export async function cancel(tx: Transaction, reservations: readonly Reserved[]): Promise<void> {
+  await Promise.all(
+    [...Map.groupBy(reservations, ({ ipam_subnet_id }) => ipam_subnet_id)].map(([ipam_subnet_id, rows]) =>
+      tx.delete(IpamAllocationRow, { ipam_subnet_id, ip_address: rows.map(({ ip_address }) => ip_address) }),
+    ),
+  );
+}
