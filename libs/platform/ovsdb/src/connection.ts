@@ -93,7 +93,10 @@ export class Connection {
   }
 
   private handle({ id, method, params, result, error }: Message): void {
-    if (method === 'echo') return this.send({ id, result: params, error: null });
+    if (method === 'echo') {
+      this.send({ id, result: params, error: null });
+      return;
+    }
     if (method) return this.handlers.get(method)?.(params as never);
     const request = this.pending.get(id);
     if (error) request?.reject(new RequestRefused(request.method, error));

@@ -62,7 +62,10 @@ export class Election {
       const outcome = { lost: false };
       signal.addEventListener('abort', end);
       const release = this.client.lock(this.lock, (held) => {
-        if (held) return won.resolve(undefined);
+        if (held) {
+          won.resolve(undefined);
+          return;
+        }
         outcome.lost = true;
         end();
       });

@@ -1,0 +1,1 @@
+export { PortStatusModule } from './port-status.module.js';

@@ -1,0 +1,37 @@
+import { ServiceFailed } from '@deuteron/platform/identity';
+import { Unavailable } from '@deuteron/platform/runtime';
+import { sendEvents } from './nova-events.js';
+
+const plugged = (server_uuid, tag = 'port') => ({ name: 'network-vif-plugged', server_uuid, tag });
+
+/** Answers each request with the status that `statusFor` gives its events. */
+function novaThatAnswers(statusFor) {
+  const accepted = [];
+  const request = async (_method, _path, { body: { events } }) => {
+    const status = statusFor(events);
+    if (status === 500) throw new ServiceFailed('Nova', 'it answered 500');
+    if (status === 200) accepted.push(events);
+    return { status, body: {} };
+  };
+  return { accepted, request };
+}
+
+describe("Nova's events", () => {
+  it('go in order, in requests that Nova has room for', async () => {
+    const nova = novaThatAnswers((events) => (JSON.stringify({ events }).length < 114_688 ? 200 : 413));
+    const events = Array.from({ length: 1000 }, () => plugged(crypto.randomUUID(), crypto.randomUUID()));
+    await sendEvents(nova, events);
+    expect(nova.accepted.flat()).toEqual(events);
+  });
+
+  it.each([400, 500])('are not held up by one server that draws a %i', async (status) => {
+    const nova = novaThatAnswers((events) => (events.some(({ server_uuid }) => server_uuid === 'bad') ? status : 200));
+    await sendEvents(nova, [plugged('bad'), plugged('good', 'first'), plugged('good', 'second')]);
+    expect(nova.accepted).toEqual([[plugged('good', 'first'), plugged('good', 'second')]]);
+  });
+
+  it.each([403, 500])('are kept while Nova answers %i to all of them', async (status) => {
+    const nova = novaThatAnswers(() => status);
+    await expect(sendEvents(nova, [plugged('one'), plugged('two')])).rejects.toThrow(Unavailable);
+  });
+});

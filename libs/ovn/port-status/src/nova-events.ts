@@ -1,0 +1,72 @@
+import type { NovaEvent } from '@deuteron/bus';
+import { ServiceFailed, type ServiceSession } from '@deuteron/platform/identity';
+import { createLogger, Unavailable } from '@deuteron/platform/runtime';
+import { Counter } from 'prom-client';
+
+const log = createLogger('nova');
+const sent = new Counter({
+  name: 'deuteron_nova_events_total',
+  help: 'Events handed to Nova, by what it made of them.',
+  labelNames: ['event', 'outcome'],
+});
+
+/** Well inside the 112 KiB that Nova accepts in a request by default. */
+const EVENTS_PER_REQUEST = 200;
+
+/** No retry changes any of these: Nova hands an event only to a server that is waiting for it, on its host. */
+const OUTCOMES: Partial<Record<number, string>> = {
+  200: 'accepted',
+  404: 'unknown_server',
+  422: 'server_without_host',
+};
+
+type Nova = Pick<ServiceSession, 'request'>;
+
+/** Resolves once Nova has given a verdict on every event. Rejects when they must all be offered again. */
+export async function sendEvents(nova: Nova, events: readonly NovaEvent[]): Promise<void> {
+  for (let start = 0; start < events.length; start += EVENTS_PER_REQUEST) {
+    const batch = events.slice(start, start + EVENTS_PER_REQUEST);
+    if (!(await post(nova, batch))) await sendByServer(nova, batch);
+  }
+}
+
+/**
+ * One server can make Nova fail a whole request, and would hold up every boot behind it. Its events are given up only
+ * when they fail again after Nova has taken another server's, which shows that Nova itself is well.
+ */
+async function sendByServer(nova: Nova, batch: readonly NovaEvent[]): Promise<void> {
+  const groups = [...Map.groupBy(batch, (event) => event.server_uuid).values()];
+  const failed = [];
+  for (const events of groups) if (groups.length === 1 || !(await post(nova, events))) failed.push(events);
+  if (failed.length === groups.length) throw new Unavailable('Nova', 'it fails on the events that wait');
+  for (const events of failed) {
+    if (!(await post(nova, events))) for (const event of events) note(event, 500);
+  }
+}
+
+/** False if Nova failed in a way that these very events may have caused. */
+async function post(nova: Nova, events: readonly NovaEvent[]): Promise<boolean> {
+  const reply = await nova
+    .request('POST', '/os-server-external-events', { body: { events } })
+    .catch((error: unknown) => {
+      if (error instanceof ServiceFailed) return undefined;
+      throw error;
+    });
+  if (!reply) return false;
+  const { status, body } = reply;
+  if (status === 400 && new Set(events.map((event) => event.server_uuid)).size > 1) return false;
+  if (status === 403)
+    throw new Unavailable('Nova', 'it forbids the user in [nova] to send events; grant it the service role');
+  if (![200, 207, 400, 404].includes(status)) throw new Unavailable('Nova', `it answered ${status}`);
+  const verdicts = (body as { events?: { code?: number }[] } | undefined)?.events;
+  events.forEach((event, position) => note(event, verdicts?.[position]?.code ?? status));
+  return true;
+}
+
+function note({ name, server_uuid, tag }: NovaEvent, code: number): void {
+  const outcome = OUTCOMES[code] ?? 'refused';
+  sent.inc({ event: name, outcome });
+  // A server is routinely gone before its ports are.
+  const level = code === 200 || (code === 404 && name !== 'network-vif-plugged') ? 'debug' : 'warn';
+  log[level]({ server: server_uuid, port: tag, code, outcome }, `Sent ${name} to Nova`);
+}

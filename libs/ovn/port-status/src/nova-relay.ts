@@ -1,0 +1,65 @@
+import { NOVA, type NovaEvent } from '@deuteron/bus';
+import { Database, OutboxRelay } from '@deuteron/platform/database';
+import { defineService, ServiceSession } from '@deuteron/platform/identity';
+import { BoolOption, Config, createLogger, Section } from '@deuteron/platform/runtime';
+import { Injectable } from '@nestjs/common';
+import { sendEvents } from './nova-events.js';
+
+const log = createLogger('nova');
+const NOVA_SERVICE = defineService({ name: 'Nova', section: 'nova', type: 'compute' });
+
+@Section('DEFAULT')
+export class NovaNotificationOptions {
+  @BoolOption('Tell Nova when a port is plugged or unplugged. Without this, a boot waits until it times out.')
+  notify_nova_on_port_status_changes = true;
+
+  @BoolOption(
+    'Tell Nova when a port or its floating IP changes, or the port is deleted, so that it refreshes its cache.',
+  )
+  notify_nova_on_port_data_changes = true;
+}
+
+/** Empties Nova's part of the outbox. What Nova is not to hear is dropped here, so no writer needs to know. */
+@Injectable()
+export class NovaRelay {
+  private readonly session: ServiceSession;
+  private readonly options: NovaNotificationOptions;
+  private readonly relay: OutboxRelay<NovaEvent>;
+  private active = false;
+
+  constructor(config: Config, db: Database) {
+    this.session = new ServiceSession(config, NOVA_SERVICE);
+    this.options = config.get(NovaNotificationOptions);
+    this.relay = new OutboxRelay(db, NOVA, (entries) => {
+      const events = entries.flatMap(({ items }) => items).filter((event) => this.wants(event));
+      return sendEvents(this.session, events);
+    });
+    if (!this.session.configured) log.info('[nova] has no credentials, so Nova is sent no events');
+  }
+
+  wants({ name }: NovaEvent): boolean {
+    const ofStatus = name === 'network-vif-plugged' || name === 'network-vif-unplugged';
+    const { notify_nova_on_port_status_changes, notify_nova_on_port_data_changes } = this.options;
+    return (
+      this.session.configured && (ofStatus ? notify_nova_on_port_status_changes : notify_nova_on_port_data_changes)
+    );
+  }
+
+  start(): void {
+    this.active = true;
+    this.relay.start();
+  }
+
+  wake(released?: readonly number[]): void {
+    if (this.active) this.relay.wake(released);
+  }
+
+  async stop(): Promise<void> {
+    this.active = false;
+    await this.relay.stop();
+  }
+
+  close(): Promise<void> {
+    return this.session.close();
+  }
+}
