@@ -20,7 +20,7 @@ export async function readChassis(session: Session, where: Where<ChassisRow> = {
   return rows.map(withLists).sort((a, b) => Number(b.alive) - Number(a.alive));
 }
 
-function withLists(row: ChassisRow): Chassis {
+function withLists(row: Readonly<ChassisRow>): Chassis {
   const list = (column: ListColumn) => JSON.parse(row[column]) as string[];
   return {
     ...row,

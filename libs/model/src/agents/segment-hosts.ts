@@ -1,4 +1,5 @@
 import { sql, type Sql, type Transaction } from '@deuteron/platform/database';
+import { CHASSIS_PROJECTION } from './projection.js';
 
 const PHYSNET = sql`'$[*]' COLUMNS (physnet varchar(64) CHARACTER SET utf8mb3 COLLATE utf8mb3_general_ci PATH '$')`;
 
@@ -11,9 +12,9 @@ const REACH = sql`(
   FROM deuteron_chassis, JSON_TABLE(physical_networks, ${PHYSNET}) physnets WHERE hostname <> ''
   UNION ${agentsWith('device_mappings')} UNION ${agentsWith('bridge_mappings')}) reach`;
 
-async function addMissingMappings(tx: Transaction, segments: Sql): Promise<number> {
+async function addMissingMappings(tx: Transaction, segments: Sql): Promise<void> {
   // IGNORE lets two writers add the same mapping, and passes over a segment that is being deleted.
-  return tx.execute(sql`
+  await tx.execute(sql`
     INSERT IGNORE INTO segmenthostmappings (segment_id, host)
     SELECT segment.id, reach.host FROM networksegments segment JOIN ${REACH} ON physnet = physical_network
     WHERE ${segments} AND network_type IN ('flat', 'vlan') AND NOT EXISTS (
@@ -25,14 +26,14 @@ export async function mapNewSegments(tx: Transaction, segmentIds: readonly strin
   if (segmentIds.length > 0) await addMissingMappings(tx, sql`segment.id IN (${segmentIds})`);
 }
 
-/** Makes all mappings match what the hosts reach, and resolves to the number of rows changed. */
-export async function alignSegmentHosts(tx: Transaction): Promise<number> {
-  const [added, removed] = await Promise.all([
+/** Makes all mappings match what the hosts reach. None is removed before the chassis are known. */
+export async function alignSegmentHosts(tx: Transaction): Promise<void> {
+  await Promise.all([
     addMissingMappings(tx, sql`TRUE`),
     tx.execute(sql`
       DELETE segmenthostmappings FROM segmenthostmappings JOIN networksegments segment ON segment.id = segment_id
       LEFT JOIN ${REACH} ON reach.host = segmenthostmappings.host AND physnet = physical_network
-      WHERE reach.host IS NULL`),
+      WHERE reach.host IS NULL
+        AND EXISTS (SELECT 1 FROM deuteron_projections WHERE name = ${CHASSIS_PROJECTION.name})`),
   ]);
-  return added + removed;
 }

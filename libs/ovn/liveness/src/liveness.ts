@@ -7,7 +7,7 @@ import { RpcServer } from '@deuteron/platform/messaging';
 import { Election } from '@deuteron/platform/ovsdb';
 import { Config, Health, Task } from '@deuteron/platform/runtime';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { NORTHBOUND_MONITOR, ping } from './pinger.js';
+import { NORTHBOUND_MONITOR, Pinger } from './pinger.js';
 import { Projector } from './projector.js';
 import { CONTROLLER_DESCRIPTION_KEY, NODE_AGENTS, SOUTHBOUND_MONITOR } from './registry.js';
 import type { Observation } from './survey.js';
@@ -28,6 +28,7 @@ export class Liveness implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly projector: Projector;
   private readonly election: Election;
   private readonly projecting: Task;
+  private readonly pinger: Pinger;
   private readonly tasks: Task[];
 
   constructor(
@@ -44,17 +45,15 @@ export class Liveness implements OnApplicationBootstrap, OnModuleDestroy {
     this.projecting = new Task('project chassis', () => this.projector.project().then(() => sleep(GATHER_MS)), {
       everyMs: Math.min(this.downTimeMs / 4, LONGEST_VERDICT_DELAY_MS),
     });
-    this.tasks = [
-      this.projecting,
-      // A term often begins with Southbound's return, when the chassis have yet to reconnect.
-      every(this.downTimeMs / 2, 'ping chassis', () => ping(this.northbound, this.observe().ping)),
-      every(SEGMENT_CHECK_MS, 'map segments', () => db.transaction('map_segments', alignSegmentHosts)),
-    ];
+    this.pinger = new Pinger(this.northbound, () => this.observe().ping, this.downTimeMs / 2);
+    const mapSegments = () => db.transaction('map_segments', alignSegmentHosts);
+    this.tasks = [this.projecting, this.pinger, new Task('map segments', mapSegments, { everyMs: SEGMENT_CHECK_MS })];
     health.watch('ovn-northbound', () => this.northbound.ready);
     health.watch('ovn-southbound', () => this.southbound.ready);
   }
 
   onApplicationBootstrap(): void {
+    this.southbound.table('SB_Global').onChange(() => this.pinger.postpone());
     this.southbound.table('Chassis').onChange(() => this.projecting.wake());
     this.southbound.table('Chassis_Private').onChange(() => this.projecting.wake());
     this.northbound.start();
@@ -121,11 +120,6 @@ export class Liveness implements OnApplicationBootstrap, OnModuleDestroy {
       downTimeMs: this.downTimeMs,
     };
   }
-}
-
-/** A task that lets the interval pass before each run, the first included. */
-function every(intervalMs: number, name: string, job: () => Promise<unknown>): Task {
-  return new Task(name, (signal) => sleep(intervalMs, null, { signal }).then(job), { everyMs: 0 });
 }
 
 function keysOf({ agent_type }: OvnAgentRow) {

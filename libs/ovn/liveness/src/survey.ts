@@ -18,7 +18,7 @@ export interface Survey {
   agents: OvnAgentRow[];
 }
 
-export function survey(observation: Observation, stored: readonly OvnAgentRow[]): Survey {
+export function survey(observation: Observation, stored: readonly Readonly<OvnAgentRow>[]): Survey {
   const known = new Map(stored.map((agent) => [agent.id, agent]));
   const chassisByName = new Map(Array.from(observation.chassis, (row) => [row.name, row]));
   const privateByName = new Map(Array.from(observation.privates, (row) => [row.name, row]));

@@ -25,7 +25,7 @@ const lastSweep = new Gauge({
  */
 export class Sweep extends Task {
   private after: string | undefined;
-  private dueAt = 0;
+  private dueAt: number;
 
   constructor(
     private readonly rpc: RpcClient,
@@ -33,6 +33,8 @@ export class Sweep extends Task {
     private readonly intervalMs: number,
   ) {
     super(`sweep ${scope} keys`, (signal) => this.step(signal), { everyMs: 0 });
+    // A translator compares all keys by itself when it starts.
+    this.dueAt = scope === 'all' ? performance.now() + intervalMs : 0;
   }
 
   private async step(signal: AbortSignal): Promise<void> {

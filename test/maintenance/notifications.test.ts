@@ -1,0 +1,81 @@
+import { eventually, startCloud } from '@deuteron/testing';
+import { startPythonPeer } from '../messaging/python-peer.ts';
+
+const cloud = await startCloud({
+  services: ['api-gateway', 'maintenance'],
+  chassis: [],
+  config: { oslo_messaging_notifications: { topics: 'notifications,telemetry' } },
+});
+const alice = cloud.member('alice');
+const maintenance = cloud.service('maintenance');
+
+async function endsOf(scope) {
+  await cloud.settled('notifications');
+  return (await cloud.notifications(scope)).filter(({ event_type }) => event_type.endsWith('.end'));
+}
+const namesIn = (notifications) => notifications.map(({ payload }) => payload.address_scope.name);
+
+it("gives Python's listener what Designate and Ceilometer read", async () => {
+  await using python = startPythonPeer(cloud.configFile);
+  await python.listen('telemetry');
+
+  const { body, headers } = await alice.request('POST', 'address-scopes', {
+    body: { address_scope: { name: 'web', ip_version: 4 } },
+  });
+  const { id } = body.address_scope;
+  await alice.addressScopes.update(id, { name: 'shop' });
+  await alice.addressScopes.delete(id);
+
+  const heard = {};
+  for (let count = 0; count < 6; count++) {
+    const notification = await python.hear();
+    heard[notification.event_type] = notification;
+  }
+  const context = {
+    user_id: alice.userId,
+    project_id: alice.projectId,
+    tenant_id: alice.projectId,
+    project_name: expect.any(String),
+  };
+  const common = {
+    publisher_id: 'network.controller',
+    context,
+    timestamp: expect.stringMatching(/^[\d-]{10} [\d:]{8}\.\d{6}$/),
+  };
+  expect(heard).toMatchObject({
+    'address_scope.create.start': { ...common, payload: { address_scope: { name: 'web' } } },
+    'address_scope.create.end': { ...common, payload: body },
+    'address_scope.update.start': { ...common, payload: { id, address_scope: { name: 'shop' } } },
+    'address_scope.update.end': { ...common, payload: { address_scope: { id, name: 'shop' } } },
+    'address_scope.delete.start': { ...common, payload: { address_scope_id: id } },
+    'address_scope.delete.end': { ...common, payload: { address_scope_id: id, address_scope: { id, name: 'shop' } } },
+  });
+  expect(heard['address_scope.create.end'].context.request_id).toBe(headers['x-openstack-request-id']);
+  expect(JSON.stringify(heard)).not.toContain(alice.token);
+});
+
+it('announces no end for a write that was refused', async () => {
+  const scope = await alice.addressScopes.create({ name: 'mine', ip_version: 4 });
+
+  await expect(alice.addressScopes.update(scope, { name: 'ours', shared: true })).rejects.toHaveStatus(403);
+
+  expect(namesIn(await endsOf(scope))).toEqual(['mine']);
+});
+
+it('announces once and in order what was committed while the active copy hung and died', async () => {
+  const second = await cloud.addService('maintenance');
+  const names = Array.from({ length: 20 }, (_, index) => `name ${index}`);
+
+  maintenance.pause();
+  const scope = await alice.addressScopes.create({ name: names[0], ip_version: 4 });
+  for (const name of names.slice(1)) await alice.addressScopes.update(scope, { name });
+  expect(await second.metric('deuteron_notifications_published_total')).toBe(0);
+  await maintenance.kill();
+
+  const ends = await endsOf(scope);
+  expect(namesIn(ends)).toEqual(names);
+  expect(new Set(ends.map(({ message_id }) => message_id)).size).toBe(names.length);
+  await eventually(async () =>
+    expect(await second.metric('deuteron_notifications_published_total')).toBe(names.length),
+  );
+});
