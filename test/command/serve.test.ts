@@ -96,10 +96,11 @@ describe('deuteron serve SERVICE', () => {
   });
 
   it('reopens its log file on SIGHUP, and outlives a reload that fails', async () => {
-    await using run = serve('[DEFAULT]\nlog_dir = .', 'maintenance');
+    await using run = serve('[DEFAULT]\nlog_dir = .\nhost = a # mine', 'maintenance');
     const path = join(deuteron.root, 'maintenance.log');
     const logged = (text) => eventually(() => expect(readFileSync(path, 'utf8')).toContain(text));
     await logged('Started maintenance');
+    await run.logged(/a\.conf:3: the # in \[DEFAULT\] host is part of its value/);
 
     renameSync(path, `${path}.1`);
     run.child.kill('SIGHUP');

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { validateSync } from 'class-validator';
 import { StartupError } from '../errors.js';
+import { createLogger } from '../logging.js';
 import { labelOf, normalSection, parseIni, type Setting } from './ini.js';
 import { type DeclaredOption, declaredOptions, type OptionsClass, optionsOf, Section, sectionOf } from './options.js';
 import { Settings } from './settings.js';
@@ -15,6 +16,8 @@ import {
   searchFolders,
 } from './sources.js';
 import { BadValue, PARSERS } from './values.js';
+
+const log = createLogger('config');
 
 export interface ConfigLocation {
   readonly files?: readonly string[];
@@ -131,6 +134,9 @@ export class Config {
     const settings = this.settings.find(option.names);
     const last = settings.at(-1);
     if (!last) return typeof option.default === 'string' ? parse(option.default) : option.default;
+    if (!option.secret && /\s#/.test(last.text)) {
+      log.warn(`${last.origin}: the # in ${labelOf(last)} is part of its value; a comment needs a line of its own`);
+    }
     if (option.type === 'multi') return settings.map((setting) => parse(setting.text, setting)).filter(Boolean);
     return parse(last.text, last) ?? option.default;
   }

@@ -44,6 +44,11 @@ export class Settings {
     const declared = declaredOptions().find((option) => labelOf(option) === labelOf(wanted));
     const setting = this.find(declared?.names ?? [wanted]).at(-1);
     if (setting) return { ...wanted, text: setting.text };
-    return declared && { ...wanted, text: [declared.default ?? ''].flat().join(',') };
+    return declared && { ...wanted, text: asText(declared.default) };
   }
+}
+
+function asText(value: unknown): string {
+  if (Array.isArray(value)) return value.join(',');
+  return typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean' ? String(value) : '';
 }
