@@ -39,7 +39,7 @@ async function run({ json, ...settings }: Settings & { json?: string | true }): 
 const names = WORKLOADS.map(({ name }) => name);
 const program = new Command('npm run bench --');
 
-program
+const runCommand = program
   .command('run', { isDefault: true })
   .description('Time a Neutron API. Signs in by the OS_* variables, or not at all when OS_AUTH_URL is unset.')
   .requiredOption('--url <url>', 'the API, such as http://127.0.0.1:9696', httpUrl)
@@ -72,6 +72,8 @@ program
   .action((baseline: string, candidate: string) =>
     console.log(comparison(readReport(baseline), readReport(candidate))),
   );
+
+program.addHelpText('after', `\n${runCommand.helpInformation()}`);
 
 await program.parseAsync().catch((error: unknown) => {
   console.error(messageOf(error));

@@ -71,7 +71,8 @@ export class Northbound implements AsyncDisposable {
     const { audit } = this;
     const shows = () => this.evidence[write](id);
     audit.checked++;
-    if (shows()) return;
+    // An absence proves nothing until the copy has caught up.
+    if (write !== 'deletion of port' && shows()) return;
     // Our copy may lag. An empty transaction is answered after every earlier update, and grants no more time than that.
     const check = this.client
       .transact([])

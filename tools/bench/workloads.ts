@@ -190,9 +190,11 @@ async function waitFor(
   otherwise: string,
   moment: () => Promise<number | undefined> | number | undefined,
 ): Promise<number> {
-  for (const end = Date.now() + EVENT_TIMEOUT_MS; Date.now() < end; await sleep(EVENT_POLL_MS)) {
+  const end = Date.now() + EVENT_TIMEOUT_MS;
+  while (Date.now() < end) {
     const found = await moment();
     if (found !== undefined) return found;
+    await sleep(EVENT_POLL_MS);
   }
   throw new Error(`${otherwise} within ${EVENT_TIMEOUT_MS / 1000} s`);
 }
