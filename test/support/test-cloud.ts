@@ -18,7 +18,6 @@ export class TestCloud {
   readonly northbound: NorthboundReader;
   readonly southbound: SouthboundReader;
   readonly #stage: Stage;
-  #verifying = true;
 
   constructor(stage: Stage) {
     this.#stage = stage;
@@ -240,11 +239,11 @@ export class TestCloud {
 
   /** For a test that ends, on purpose, with a server down or with Northbound different from SQL. */
   leaveBroken(): void {
-    this.#verifying = false;
+    this.#stage.leftBroken = true;
   }
 
   async verify(): Promise<void> {
-    if (this.#verifying && !this.#stage.stopped) await this.#stage.verify();
+    await this.#stage.verify();
   }
 
   async stop(): Promise<void> {

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { Cloud, type CloudSpec } from '../../../tools/cloud/cloud.ts';
 import { type Daemon, startAll } from '../../../tools/cloud/daemon.ts';
 import { merge, type Settings } from '../../../tools/cloud/settings.ts';
@@ -37,9 +36,10 @@ export class Stage {
   vhost: Lease<'vhost'>;
   bus: Bus;
   stopped = false;
+  leftBroken = false;
   #lastNumber = 100;
-  /** Differences that have already failed a test, and should not fail every later one too. */
-  #knownDifferences: unknown[] = [];
+  #failed = false;
+  readonly #reported = new Set<string>();
 
   static async start(options: StageOptions): Promise<Stage> {
     const stage = new Stage();
@@ -110,41 +110,52 @@ export class Stage {
 
   /** What the translator would still change in Northbound, or cannot translate. */
   async plan(): Promise<unknown[]> {
-    return Object.values(await this.bus.call('deuteron-translator', 'plan'))
-      .filter(Array.isArray)
-      .flat();
+    return (await this.bus.call('deuteron-translator', 'plan')).entries;
   }
 
   /** Throws unless nothing has crashed, the translator has caught up, and Northbound is what SQL asks for. */
   async verify(): Promise<void> {
-    const crashed = this.#daemons.filter(({ state }) => state === 'crashed');
-    if (crashed.length > 0) throw new Error(`Crashed: ${crashed.map(({ name }) => name).join(', ')}`);
-    if (!this.#runs('ovn-translator')) return;
+    if (this.stopped || this.leftBroken) return;
+    try {
+      const crashed = this.#daemons.filter(({ state }) => state === 'crashed');
+      if (crashed.length > 0) throw new Error(`Crashed: ${crashed.map(({ name }) => name).join(', ')}`);
+      if (!this.#runs('ovn-translator')) return;
+      await this.#expectNoKeyLeft();
+      await this.#expectEmptyPlan();
+    } catch (error) {
+      this.#failed = true;
+      throw error;
+    }
+  }
 
-    let differences: unknown[] = [];
-    const isNew = (difference: unknown) =>
-      !this.#knownDifferences.some((known) => isDeepStrictEqual(known, difference));
-    const converged = async () => {
-      differences = (await this.plan()).filter(isNew);
-      if (differences.length > 0)
-        throw new Error(`Northbound differs from SQL: ${JSON.stringify(differences, null, 1)}`);
-    };
+  /** Keys that stay are removed, so that they fail one test and not every later one. */
+  async #expectNoKeyLeft(): Promise<void> {
     try {
       await this.drained('ovn');
     } catch (error) {
-      differences = [error.message];
       await this.database.sql("DELETE FROM deuteron_outbox WHERE destination = 'ovn'");
       throw error;
-    } finally {
-      this.#knownDifferences.push(...differences);
     }
-    await eventually(converged, { timeoutMs: DIFF_TIMEOUT_MS }).finally(() =>
-      this.#knownDifferences.push(...differences),
-    );
+  }
+
+  /** Each difference is reported once, for the same reason. */
+  async #expectEmptyPlan(): Promise<void> {
+    let differences: string[] = [];
+    const compare = async () => {
+      differences = (await this.plan())
+        .map((entry) => JSON.stringify(entry))
+        .filter((entry) => !this.#reported.has(entry));
+      if (differences.length > 0) throw new Error(`Northbound differs from SQL:\n${differences.join('\n')}`);
+    };
+    try {
+      await eventually(compare, { timeoutMs: DIFF_TIMEOUT_MS });
+    } finally {
+      for (const difference of differences) this.#reported.add(difference);
+    }
   }
 
   async isFitForReuse(): Promise<boolean> {
-    if (this.#knownDifferences.length > 0 || this.#daemons.some(({ state }) => state !== 'running')) return false;
+    if (this.#failed || this.leftBroken || this.#daemons.some(({ state }) => state !== 'running')) return false;
     const [{ networks }] = await this.database.sql('SELECT COUNT(*) AS networks FROM networks');
     return networks <= MAX_NETWORKS_FOR_REUSE;
   }
