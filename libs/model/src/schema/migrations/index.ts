@@ -1,3 +1,5 @@
+import { BindingFailures1798000000021 } from './binding-failures.js';
+import { Guards1798000000020 } from './guards.js';
 import { Chassis1798000000002 } from './chassis.js';
 import { NeutronSchema1798000000000 } from './neutron-schema.js';
 import { NovaPlugs1798000000010 } from './nova-plugs.js';
@@ -11,4 +13,6 @@ export const MIGRATIONS = [
   Chassis1798000000002,
   NovaPlugs1798000000010,
   QuotaCredits1798000000020,
+  Guards1798000000020,
+  BindingFailures1798000000021,
 ];

@@ -1,0 +1,16 @@
+import type { MigrationInterface, QueryRunner } from 'typeorm';
+
+export class BindingFailures1798000000021 implements MigrationInterface {
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query(`
+      CREATE TABLE IF NOT EXISTS deuteron_binding_failures (
+        port_id varchar(36) NOT NULL PRIMARY KEY,
+        host varchar(255) NOT NULL,
+        reason text CHARACTER SET utf8mb4 NOT NULL
+      ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb3 COLLATE=utf8mb3_general_ci`);
+  }
+
+  async down(runner: QueryRunner): Promise<void> {
+    await runner.query('DROP TABLE deuteron_binding_failures');
+  }
+}
