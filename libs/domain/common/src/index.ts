@@ -7,3 +7,5 @@ export * from './sharing.js';
 export { configuredComponents } from './features/components.js';
 export { checkTagCount } from './tags.routes.js';
 export * from './culprits.js';
+export * from './dns-types.js';
+export * from './zone-hints.js';

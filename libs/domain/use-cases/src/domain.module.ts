@@ -1,10 +1,18 @@
 import { AddressingModule } from '@deuteron/domain/addressing';
 import { AgentsModule } from '@deuteron/domain/agents';
 import { CommonModule } from '@deuteron/domain/common';
+import { NetworksModule } from '@deuteron/domain/networks';
+import { PortsModule } from '@deuteron/domain/ports';
 import { QuotasModule } from '@deuteron/domain/quotas';
 import { SecurityModule } from '@deuteron/domain/security';
 import { Module } from '@nestjs/common';
+import { NetworkLifecycle } from './networks/network-lifecycle.js';
+import { NetworksHandler } from './networks/networks.handler.js';
+import { PortsHandler } from './ports/ports.handler.js';
 
 /** Every subject, and the handlers whose writes span several. */
-@Module({ imports: [CommonModule, AddressingModule, AgentsModule, QuotasModule, SecurityModule] })
+@Module({
+  imports: [CommonModule, AddressingModule, AgentsModule, NetworksModule, PortsModule, QuotasModule, SecurityModule],
+  providers: [NetworkLifecycle, NetworksHandler, PortsHandler],
+})
 export class DomainModule {}

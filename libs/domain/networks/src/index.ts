@@ -1,0 +1,5 @@
+export * from './errors.js';
+export * from './network.resource.js';
+export * from './networks.js';
+export * from './networks.module.js';
+export * from './segments/segments.js';

@@ -1,0 +1,123 @@
+import {
+  childrenOf,
+  EXTERNAL,
+  grantedTo,
+  Listing,
+  ownOrGranted,
+  SHARED,
+  storedZoneHints,
+  type Filter,
+} from '@deuteron/domain/common';
+import { NetworkRbacRow, NetworkRow, SegmentRow } from '@deuteron/model';
+import { sql, type Session, type Sql } from '@deuteron/platform/database';
+import { isStorable, type Query } from '@deuteron/platform/rest';
+import type { Network } from './network.resource.js';
+
+interface Joined {
+  shared: number;
+  'router:external': number;
+  is_default: boolean | null;
+  port_security_enabled: boolean | null;
+  qos_policy_id: string | null;
+  dns_domain: string | null;
+}
+
+interface SubnetFacts {
+  id: string;
+  network_id: string;
+  ip_version: number;
+  segment_id: string | null;
+  address_scope_id: string | null;
+}
+
+export const visibleNetworks = ownOrGranted(NetworkRbacRow, [SHARED, EXTERNAL]);
+
+function hasSegment(column: Sql): Filter {
+  return (values) => sql`t.id IN (
+    SELECT network_id FROM networksegments WHERE ${column} IN (${values.filter((value) => isStorable(String(value)))}))`;
+}
+
+const listing = new Listing<NetworkRow, Joined>({
+  entity: NetworkRow,
+  joins: sql`
+    LEFT JOIN externalnetworks external ON external.network_id = t.id
+    LEFT JOIN networksecuritybindings security ON security.network_id = t.id
+    LEFT JOIN qos_network_policy_bindings qos ON qos.network_id = t.id
+    LEFT JOIN networkdnsdomains dns ON dns.network_id = t.id`,
+  columns: (viewer) => ({
+    shared: grantedTo(viewer, NetworkRbacRow),
+    'router:external': sql`external.network_id IS NOT NULL`,
+    is_default: sql`external.is_default`,
+    port_security_enabled: sql`security.port_security_enabled`,
+    qos_policy_id: sql`qos.policy_id`,
+    dns_domain: sql`dns.dns_domain`,
+  }),
+  filters: {
+    'provider:network_type': hasSegment(sql`network_type`),
+    'provider:physical_network': hasSegment(sql`physical_network`),
+    'provider:segmentation_id': hasSegment(sql`segmentation_id`),
+  },
+  visible: visibleNetworks,
+});
+
+function providerView(rows: readonly SegmentRow[]): Partial<Network> {
+  const segments = rows
+    .filter(({ is_dynamic }) => !is_dynamic)
+    .sort((a, b) => a.segment_index - b.segment_index)
+    .map((segment) => ({
+      'provider:network_type': segment.network_type,
+      'provider:physical_network': segment.physical_network,
+      'provider:segmentation_id': segment.segmentation_id,
+    }));
+  if (segments.length > 1) return { segments };
+  return (
+    segments[0] ?? {
+      'provider:network_type': null,
+      'provider:physical_network': null,
+      'provider:segmentation_id': null,
+    }
+  );
+}
+
+function subnetsView(
+  subnets: readonly SubnetFacts[],
+): Pick<Network, 'subnets' | 'ipv4_address_scope' | 'ipv6_address_scope' | 'l2_adjacency'> {
+  const scope = (version: number): string | null =>
+    subnets.find(({ ip_version, address_scope_id }) => ip_version === version && address_scope_id)?.address_scope_id ??
+    null;
+  return {
+    subnets: subnets.map(({ id }) => id),
+    ipv4_address_scope: scope(4),
+    ipv6_address_scope: scope(6),
+    l2_adjacency: subnets.every(({ segment_id }) => segment_id === null),
+  };
+}
+
+export async function readNetworks(session: Session, query: Query): Promise<Network[]> {
+  const rows = await listing.rows(session, query);
+  if (rows.length === 0) return [];
+  const ids = rows.map(({ id }) => id);
+  const [segmentsOf, subnets] = await Promise.all([
+    childrenOf(session, SegmentRow, 'network_id', ids),
+    session.rows<SubnetFacts>(sql`
+      SELECT s.id, s.network_id, s.ip_version, s.segment_id, pool.address_scope_id
+      FROM subnets s LEFT JOIN subnetpools pool ON pool.id = s.subnetpool_id
+      WHERE s.network_id IN (${ids}) ORDER BY s.standard_attr_id`),
+  ]);
+  const subnetsOf = Map.groupBy(subnets, ({ network_id }) => network_id);
+  return rows.map((row) => ({
+    ...row,
+    ...providerView(segmentsOf(row.id)),
+    ...subnetsView(subnetsOf.get(row.id) ?? []),
+    admin_state_up: row.admin_state_up ?? true,
+    status: row.status ?? 'ACTIVE',
+    shared: Boolean(row.shared),
+    'router:external': Boolean(row['router:external']),
+    is_default: row.is_default ?? undefined,
+    port_security_enabled: row.port_security_enabled ?? true,
+    dns_domain: row.dns_domain ?? '',
+    availability_zone_hints: storedZoneHints(row.availability_zone_hints),
+    // Under OVN no DHCP agent hosts a network, so it is in no zone.
+    availability_zones: [],
+  }));
+}

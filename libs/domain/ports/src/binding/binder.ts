@@ -1,0 +1,120 @@
+import { BindingFailureRow, PortBindingLevelRow, PortBindingRow, SegmentRow } from '@deuteron/model';
+import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import { Config, ListOption, Section } from '@deuteron/platform/runtime';
+import { Injectable } from '@nestjs/common';
+import { ArrayContains } from 'class-validator';
+import { BINDING_FAILED, storedJson, UNBOUND, type BindRequest, type Bound, type MechanismDriver } from './binding.js';
+import { OvnDriver } from './ovn-driver.js';
+import { checkProfile } from './profile.js';
+
+@Section('ml2')
+export class MechanismOptions {
+  @ListOption('The drivers that are asked, in order, to bind a port.')
+  @ArrayContains(['ovn'], { message: 'must include ovn' })
+  mechanism_drivers = ['ovn'];
+}
+
+/** What came of a request to bind: a driver took it, all refused, or it named no host. */
+export interface Decision extends BindRequest {
+  readonly bound?: Bound & { readonly driver: string };
+  readonly refusal?: string;
+}
+
+/** Asks the mechanism drivers, and is the writer of bindings. */
+@Injectable()
+export class Binder {
+  readonly #drivers: readonly MechanismDriver[];
+
+  constructor(config: Config, ovn: OvnDriver) {
+    const known: MechanismDriver[] = [ovn];
+    this.#drivers = config.get(MechanismOptions).mechanism_drivers.map((name) => {
+      const driver = known.find((each) => each.name === name);
+      if (driver) return driver;
+      throw config.invalid(
+        MechanismOptions,
+        'mechanism_drivers',
+        `names ${name}, which is not among ${known.map((each) => each.name).join(', ')}`,
+      );
+    });
+  }
+
+  async decide(session: Session, request: BindRequest): Promise<Decision> {
+    await checkProfile(session, request);
+    if (request.host === '') return request;
+    const segments = await session.find(SegmentRow, { network_id: request.network_id, is_dynamic: false });
+    segments.sort((a, b) => a.segment_index - b.segment_index);
+    const refusals = [];
+    for (const driver of this.#drivers) {
+      const outcome = await driver.bind(session, request, segments);
+      if ('vif_type' in outcome) return { ...request, bound: { ...outcome, driver: driver.name } };
+      refusals.push(outcome.refusal);
+    }
+    return { ...request, refusal: refusals.join('; ') };
+  }
+
+  async add(tx: Transaction, decisions: readonly Decision[], status: 'ACTIVE' | 'INACTIVE'): Promise<void> {
+    const rows = decisions.map(({ port_id, host, vnic_type, profile, bound, refusal }) => ({
+      port_id,
+      host,
+      vnic_type,
+      status,
+      profile: storedJson(profile),
+      vif_type: bound?.vif_type ?? (refusal === undefined ? UNBOUND : BINDING_FAILED),
+      vif_details: storedJson(bound?.vif_details ?? {}),
+    }));
+    const levels = decisions.flatMap(({ port_id, host, bound }) =>
+      bound ? { port_id, host, level: 0, driver: bound.driver, segment_id: bound.segment_id } : [],
+    );
+    const failures = decisions.flatMap(({ port_id, host, refusal }) =>
+      refusal === undefined ? [] : { port_id, host, reason: refusal },
+    );
+    await Promise.all([
+      tx.insert(PortBindingRow, rows),
+      tx.insert(PortBindingLevelRow, levels),
+      tx.upsert(BindingFailureRow, failures),
+      status === 'ACTIVE' &&
+        this.#awaitWiring(
+          tx,
+          levels.map(({ port_id }) => port_id),
+        ),
+    ]);
+  }
+
+  async remove(tx: Transaction, port_id: string, hosts: readonly string[]): Promise<void> {
+    const where = { port_id, host: hosts };
+    await Promise.all([
+      tx.delete(PortBindingRow, where),
+      tx.delete(PortBindingLevelRow, where),
+      tx.delete(BindingFailureRow, where),
+    ]);
+  }
+
+  /** Makes one binding the active one. The one that was keeps only its host, until Nova deletes it. */
+  async activate(tx: Transaction, port_id: string, host: string): Promise<void> {
+    await Promise.all([
+      tx.update(
+        PortBindingRow,
+        { port_id, status: 'ACTIVE' },
+        { status: 'INACTIVE', vif_type: UNBOUND, vif_details: '' },
+      ),
+      tx.update(PortBindingRow, { port_id, host }, { status: 'ACTIVE' }),
+      tx.execute(sql`
+        DELETE level FROM ml2_port_binding_levels level JOIN ml2_port_bindings binding USING (port_id, host)
+        WHERE port_id = ${port_id} AND binding.vif_type = ${UNBOUND}`),
+      tx.delete(BindingFailureRow, { port_id }),
+    ]);
+  }
+
+  /** A port's other binding rows go with it; this one has no foreign key. */
+  async forgetFailures(tx: Transaction, portIds: readonly string[]): Promise<void> {
+    await tx.delete(BindingFailureRow, { port_id: portIds });
+  }
+
+  /** Whoever reports a port as wired lifts this block. */
+  async #awaitWiring(tx: Transaction, portIds: readonly string[]): Promise<void> {
+    if (portIds.length === 0) return;
+    await tx.execute(sql`
+      INSERT IGNORE INTO provisioningblocks (standard_attr_id, entity)
+      SELECT standard_attr_id, 'L2' FROM ports WHERE id IN (${portIds}) AND status <> 'ACTIVE'`);
+  }
+}

@@ -1,0 +1,6 @@
+export { isBound } from './binding/binding.js';
+export * from './errors.js';
+export * from './nova.js';
+export * from './port.resource.js';
+export * from './ports.js';
+export * from './ports.module.js';

@@ -1,0 +1,134 @@
+import { randomUUID } from 'node:crypto';
+import { Ipam } from '@deuteron/domain/addressing';
+import { checkTagCount } from '@deuteron/domain/common';
+import { NetworkNotFound } from '@deuteron/domain/networks';
+import { Memberships, SecurityGroups } from '@deuteron/domain/security';
+import { AddressPairRow, insertObjects, isNetworkDevice, PortRow } from '@deuteron/model';
+import { sql, type Transaction } from '@deuteron/platform/database';
+import type { JsonObject, Viewer } from '@deuteron/platform/rest';
+import { Injectable } from '@nestjs/common';
+import { AddressPairs } from './address-pairs.js';
+import { Binder } from './binding/binder.js';
+import { PortNames } from './dns/port-names.js';
+import { AddressPairAndPortSecurityRequired, PortSecurityAndIPRequiredForSecurityGroups } from './errors.js';
+import { Macs, rerunIfMacTaken } from './macs.js';
+import { storeSettings } from './port-settings.js';
+import type { NewPort } from './port.resource.js';
+
+/** A new port with every choice made but its addresses, groups and binding. */
+interface Draft extends NewPort {
+  readonly id: string;
+  readonly mac_address: string;
+  readonly device_owner: string;
+  readonly port_security_enabled: boolean;
+  readonly host: string;
+}
+
+/** An offloaded port says so in its profile, which is where Nova and OVN look. */
+function profileOf({ 'binding:profile': profile = {}, hardware_offload_type }: NewPort): JsonObject {
+  const { capabilities = [] } = profile;
+  if (hardware_offload_type === undefined || !Array.isArray(capabilities)) return profile;
+  return { ...profile, capabilities: [...new Set([...capabilities, hardware_offload_type])] };
+}
+
+/** Creates any number of ports in the same few round trips. */
+@Injectable()
+export class PortCreator {
+  constructor(
+    private readonly ipam: Ipam,
+    private readonly groups: SecurityGroups,
+    private readonly memberships: Memberships,
+    private readonly pairs: AddressPairs,
+    private readonly binder: Binder,
+    private readonly macs: Macs,
+    private readonly names: PortNames,
+  ) {}
+
+  async create(tx: Transaction, viewer: Viewer, requests: readonly NewPort[]): Promise<string[]> {
+    const drafts = await this.#draft(tx, requests);
+    const [members, pairs, decisions] = await Promise.all([
+      this.#memberships(tx, viewer, drafts),
+      Promise.all(drafts.map((draft) => this.pairs.rowsFor(tx, draft, draft.allowed_address_pairs))),
+      Promise.all(
+        drafts.map((draft) => {
+          const { id: port_id, network_id, host, 'binding:vnic_type': vnic_type = 'normal' } = draft;
+          return this.binder.decide(tx, { port_id, network_id, host, vnic_type, profile: profileOf(draft) });
+        }),
+      ),
+    ]);
+    const allocations = await this.ipam.allocate(tx, drafts);
+
+    const defaults = { name: '', admin_state_up: true, device_id: '', status: 'DOWN' };
+    const rows = drafts.map((draft, index) => ({
+      ...defaults,
+      ...draft,
+      ip_allocation: allocations[index]?.ip_allocation,
+    }));
+    await insertObjects(tx, PortRow, rows, () => [
+      this.ipam.record(
+        tx,
+        allocations.flatMap(({ addresses }) => addresses),
+      ),
+      this.memberships.add(tx, members),
+      tx.insert(AddressPairRow, pairs.flat()),
+      this.binder.add(tx, decisions, 'ACTIVE'),
+      storeSettings(tx, drafts),
+      ...drafts.map((draft) => this.names.store(tx, draft.id, { dns_name: '', dns_domain: '' }, draft)),
+    ]).catch(rerunIfMacTaken);
+    return drafts.map(({ id }) => id);
+  }
+
+  async #draft(tx: Transaction, requests: readonly NewPort[]): Promise<Draft[]> {
+    const [networks] = await Promise.all([
+      tx.rows<{ id: string; port_security_enabled: boolean | null }>(sql`
+        SELECT id, port_security_enabled FROM networks LEFT JOIN networksecuritybindings ON network_id = id
+        WHERE id IN (${[...new Set(requests.map(({ network_id }) => network_id))]})`),
+      this.macs.checkFree(
+        tx,
+        requests.flatMap(({ network_id, mac_address }) => (mac_address ? { network_id, mac_address } : [])),
+      ),
+    ]);
+    return requests.map((request) => {
+      const { device_owner = '', allowed_address_pairs = [], security_groups = [], tags = [] } = request;
+      const network = networks.find(({ id }) => id === request.network_id);
+      if (!network) throw new NetworkNotFound(request.network_id);
+      const secured =
+        !isNetworkDevice(device_owner) && (request.port_security_enabled ?? network.port_security_enabled ?? true);
+      if (!secured && allowed_address_pairs.length > 0) throw new AddressPairAndPortSecurityRequired();
+      if (!secured && security_groups.length > 0) throw new PortSecurityAndIPRequiredForSecurityGroups();
+      checkTagCount(tags);
+      return {
+        ...request,
+        id: request.id ?? randomUUID(),
+        mac_address: request.mac_address ?? this.macs.generate(),
+        device_owner,
+        port_security_enabled: secured,
+        host: request['binding:host_id'] ?? '',
+        // No row is how the usual value is stored.
+        numa_affinity_policy: request.numa_affinity_policy ?? undefined,
+        device_profile: request.device_profile ?? undefined,
+      };
+    });
+  }
+
+  /** A secured port that names no groups joins its project's default one. */
+  async #memberships(
+    tx: Transaction,
+    viewer: Viewer,
+    drafts: readonly Draft[],
+  ): Promise<{ port_id: string; security_group_id: string }[]> {
+    const secured = drafts.filter(({ port_security_enabled }) => port_security_enabled);
+    const members = [];
+    for (const ports of Map.groupBy(secured, ({ project_id, security_groups }) =>
+      JSON.stringify([project_id, security_groups]),
+    ).values()) {
+      const [{ project_id, security_groups }] = ports as [Draft];
+      if (security_groups?.length) await this.memberships.check(tx, viewer, project_id, security_groups);
+      const groups = security_groups ?? [await this.groups.defaultOf(tx, project_id)];
+      members.push(
+        ...ports.flatMap(({ id }) => groups.map((security_group_id) => ({ port_id: id, security_group_id }))),
+      );
+    }
+    return members;
+  }
+}

@@ -1,0 +1,171 @@
+import { childrenOf, grantedTo, Listing, type Filter, type Listed } from '@deuteron/domain/common';
+import { addressVersion, canonicalAddress } from '@deuteron/ip';
+import {
+  AddressPairRow,
+  ExtraDhcpOptionRow,
+  IpAllocationRow,
+  NetworkRbacRow,
+  PortRow,
+  SecurityGroupMemberRow,
+} from '@deuteron/model';
+import { allOf, anyOf, sql, type Session, type Sql } from '@deuteron/platform/database';
+import { byIds, isStorable, wants, type Query, type Viewer } from '@deuteron/platform/rest';
+import { Injectable } from '@nestjs/common';
+import { storedObject, UNBOUND } from './binding/binding.js';
+import { PortNames } from './dns/port-names.js';
+import { PortNotFound } from './errors.js';
+import type { Port } from './port.resource.js';
+
+interface Joined {
+  'network:project_id': string | null;
+  'network:shared': number;
+  'binding:host_id': string | null;
+  vnic_type: string | null;
+  vif_type: string | null;
+  profile: string | null;
+  vif_details: string | null;
+  bound_driver: string | null;
+  port_security_enabled: boolean | null;
+  numa_affinity_policy: Port['numa_affinity_policy'];
+  device_profile: string | null;
+  hardware_offload_type: string | null;
+  trusted: boolean | null;
+  propagate_uplink_status: boolean | null;
+  qos_policy_id: string | null;
+  qos_network_policy_id: string | null;
+  dns_name: string | null;
+  dns_domain: string | null;
+  published_domain: string | null;
+  trunk_id: string | null;
+}
+
+type Row = Listed<PortRow, Joined>;
+type Subport = NonNullable<Port['trunk_details']>['sub_ports'][number];
+
+const FIXED_IP_CONDITIONS: Readonly<Record<string, (value: string) => Sql>> = {
+  subnet_id: (id) => sql`subnet_id = ${id}`,
+  ip_address: (address) => sql`ip_address = ${addressVersion(address) ? canonicalAddress(address) : address}`,
+  ip_address_substr: (part) => sql`LOCATE(${part}, ip_address) > 0`,
+};
+
+/** Values of one kind are alternatives, and each kind that is given must match. */
+const byFixedIps: Filter = (values) =>
+  allOf(
+    Object.entries(FIXED_IP_CONDITIONS).flatMap(([kind, condition]) => {
+      const given = values.map(String).filter((value) => value.startsWith(`${kind}=`));
+      const conditions = given.filter(isStorable).map((value) => condition(value.slice(kind.length + 1)));
+      return given.length > 0 ? sql`t.id IN (SELECT port_id FROM ipallocations WHERE ${anyOf(conditions)})` : [];
+    }),
+  );
+
+const listing = new Listing<PortRow, Joined>({
+  entity: PortRow,
+  joins: sql`
+    LEFT JOIN networks network ON network.id = t.network_id
+    LEFT JOIN ml2_port_bindings binding ON binding.port_id = t.id AND binding.status = 'ACTIVE'
+    LEFT JOIN portsecuritybindings security ON security.port_id = t.id
+    LEFT JOIN portdnses dns ON dns.port_id = t.id`,
+  columns: (viewer) => ({
+    'network:project_id': sql`network.project_id`,
+    'network:shared': grantedTo(viewer, NetworkRbacRow, sql`t.network_id`),
+    'binding:host_id': sql`binding.host`,
+    vnic_type: sql`binding.vnic_type`,
+    vif_type: sql`binding.vif_type`,
+    profile: sql`binding.profile`,
+    vif_details: sql`binding.vif_details`,
+    bound_driver: sql`(SELECT driver FROM ml2_port_binding_levels WHERE port_id = t.id AND host = binding.host AND level = 0)`,
+    port_security_enabled: sql`security.port_security_enabled`,
+    numa_affinity_policy: sql`(SELECT numa_affinity_policy FROM portnumaaffinitypolicies WHERE port_id = t.id)`,
+    device_profile: sql`(SELECT device_profile FROM portdeviceprofiles WHERE port_id = t.id)`,
+    hardware_offload_type: sql`(SELECT hardware_offload_type FROM porthardwareoffloadtype WHERE port_id = t.id)`,
+    trusted: sql`(SELECT trusted FROM porttrusted WHERE port_id = t.id)`,
+    propagate_uplink_status: sql`(SELECT propagate_uplink_status FROM portuplinkstatuspropagation WHERE port_id = t.id)`,
+    qos_policy_id: sql`(SELECT policy_id FROM qos_port_policy_bindings WHERE port_id = t.id)`,
+    qos_network_policy_id: sql`(SELECT policy_id FROM qos_network_policy_bindings WHERE network_id = t.network_id)`,
+    dns_name: sql`dns.dns_name`,
+    dns_domain: sql`dns.dns_domain`,
+    published_domain: sql`dns.current_dns_domain`,
+    trunk_id: sql`(SELECT id FROM trunks WHERE port_id = t.id)`,
+  }),
+  filters: {
+    fixed_ips: byFixedIps,
+    security_groups: (ids) => sql`t.id IN (
+      SELECT port_id FROM securitygroupportbindings WHERE security_group_id IN (${ids.map(String).filter(isStorable)}))`,
+  },
+  visible: ({ projectId }) => sql`t.project_id = ${projectId} OR network.project_id = ${projectId}`,
+});
+
+async function subportsOf(
+  session: Session,
+  rows: readonly Row[],
+): Promise<Map<string, (Subport & { trunk_id: string })[]>> {
+  const trunks = rows.flatMap(({ trunk_id }) => trunk_id ?? []);
+  if (trunks.length === 0) return new Map();
+  const subports = await session.rows<Subport & { trunk_id: string }>(sql`
+    SELECT subports.*, ports.mac_address FROM subports JOIN ports ON ports.id = subports.port_id WHERE trunk_id IN (${trunks})`);
+  return Map.groupBy(subports, ({ trunk_id }) => trunk_id);
+}
+
+function bindingView(row: Row): Pick<Port, Extract<keyof Port, `binding:${string}`> | 'trusted'> {
+  const [profile, details] = [storedObject(row.profile), storedObject(row.vif_details)];
+  const trusted = row.trusted === null ? null : Boolean(row.trusted);
+  if (trusted !== null) profile.trusted = trusted;
+  if (row.bound_driver !== null) details.bound_drivers = { 0: row.bound_driver };
+  return {
+    'binding:host_id': row['binding:host_id'] ?? '',
+    'binding:vnic_type': row.vnic_type ?? 'normal',
+    'binding:vif_type': row.vif_type ?? UNBOUND,
+    'binding:profile': profile,
+    'binding:vif_details': details,
+    trusted,
+  };
+}
+
+/** Reads any number of ports in two round trips. */
+@Injectable()
+export class PortReader {
+  constructor(private readonly names: PortNames) {}
+
+  async read(session: Session, query: Query): Promise<Port[]> {
+    const rows = await listing.rows(session, query);
+    const idsFor = (...attributes: string[]): string[] => (wants(query, ...attributes) ? rows.map(({ id }) => id) : []);
+    const [addressesOf, groupsOf, pairsOf, optionsOf, subports] = await Promise.all([
+      childrenOf(session, IpAllocationRow, 'port_id', idsFor('fixed_ips', 'dns_assignment')),
+      childrenOf(session, SecurityGroupMemberRow, 'port_id', idsFor('security_groups')),
+      childrenOf(session, AddressPairRow, 'port_id', idsFor('allowed_address_pairs')),
+      childrenOf(session, ExtraDhcpOptionRow, 'port_id', idsFor('extra_dhcp_opts')),
+      subportsOf(session, rows),
+    ]);
+    return rows.map((row): Port => {
+      const { id, trunk_id } = row;
+      const fixed_ips = addressesOf(id).map(({ subnet_id, ip_address }) => ({ subnet_id, ip_address }));
+      return Object.assign(row, bindingView(row), {
+        'network:shared': Boolean(row['network:shared']),
+        fixed_ips,
+        security_groups: groupsOf(id).map(({ security_group_id }) => security_group_id),
+        allowed_address_pairs: pairsOf(id).map(({ mac_address, ip_address }) => ({ mac_address, ip_address })),
+        extra_dhcp_opts: optionsOf(id).map(({ opt_name, opt_value, ip_version }) => ({
+          opt_name,
+          opt_value,
+          ip_version,
+        })),
+        port_security_enabled: row.port_security_enabled ?? true,
+        propagate_uplink_status: Boolean(row.propagate_uplink_status ?? true),
+        resource_request: null,
+        dns_name: row.dns_name ?? '',
+        dns_domain: row.dns_domain ?? '',
+        dns_assignment: this.names.assignment(fixed_ips, row.dns_name ?? '', row.published_domain ?? ''),
+        trunk_details:
+          trunk_id === null
+            ? undefined
+            : { trunk_id, sub_ports: (subports.get(trunk_id) ?? []).map(({ trunk_id: _, ...subport }) => subport) },
+      });
+    });
+  }
+
+  async get(session: Session, viewer: Viewer, id: string): Promise<Port> {
+    const [port] = await this.read(session, byIds(viewer, [id]));
+    if (!port) throw new PortNotFound(id);
+    return port;
+  }
+}

@@ -1,0 +1,47 @@
+import { Ipam } from '@deuteron/domain/addressing';
+import { deleteObjects, PortRow } from '@deuteron/model';
+import type { Session, Transaction } from '@deuteron/platform/database';
+import type { Query, Viewer } from '@deuteron/platform/rest';
+import { Injectable } from '@nestjs/common';
+import { Binder } from './binding/binder.js';
+import { PortCreator } from './port-creator.js';
+import { PortReader } from './port-reader.js';
+import { PortUpdater } from './port-updater.js';
+import type { NewPort, Port, PortPatch } from './port.resource.js';
+
+/** The writer of ports. It checks neither policy nor quota, and knows nothing of the routers and trunks that use them. */
+@Injectable()
+export class Ports {
+  constructor(
+    private readonly reader: PortReader,
+    private readonly creator: PortCreator,
+    private readonly updater: PortUpdater,
+    private readonly ipam: Ipam,
+    private readonly binder: Binder,
+  ) {}
+
+  read(session: Session, query: Query): Promise<Port[]> {
+    return this.reader.read(session, query);
+  }
+
+  get(session: Session, viewer: Viewer, id: string): Promise<Port> {
+    return this.reader.get(session, viewer, id);
+  }
+
+  /** Resolves to the ids, in order. `viewer` decides which security groups may be named. */
+  async create(tx: Transaction, viewer: Viewer, ports: readonly NewPort[]): Promise<string[]> {
+    return ports.length === 0 ? [] : this.creator.create(tx, viewer, ports);
+  }
+
+  /** `port` must have been read after it was revised, or it may be out of date. */
+  update(tx: Transaction, viewer: Viewer, port: Port, patch: PortPatch): Promise<void> {
+    return this.updater.update(tx, viewer, port, patch);
+  }
+
+  async remove(tx: Transaction, ports: readonly Pick<Port, 'id'>[]): Promise<void> {
+    if (ports.length === 0) return;
+    const ids = ports.map(({ id }) => id);
+    await this.ipam.release(tx, ids);
+    await Promise.all([this.binder.forgetFailures(tx, ids), deleteObjects(tx, PortRow, ids)]);
+  }
+}

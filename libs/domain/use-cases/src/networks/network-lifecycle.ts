@@ -1,0 +1,50 @@
+import { Subnets } from '@deuteron/domain/addressing';
+import { culprits } from '@deuteron/domain/common';
+import { NetworkInUse, Networks, type NewNetwork } from '@deuteron/domain/networks';
+import { Ports } from '@deuteron/domain/ports';
+import { SecurityGroups } from '@deuteron/domain/security';
+import { AUTO_DELETED_OWNERS, DeviceOwner, PortRow } from '@deuteron/model';
+import type { Transaction } from '@deuteron/platform/database';
+import { EVERYTHING, type Viewer } from '@deuteron/platform/rest';
+import { BoolOption, Config, Section } from '@deuteron/platform/runtime';
+import { Injectable } from '@nestjs/common';
+
+@Section('ovn')
+export class MetadataOptions {
+  @BoolOption('Serve instance metadata through a port on each network.')
+  ovn_metadata_enabled = false;
+}
+
+/** A network together with what comes and goes with it. */
+@Injectable()
+export class NetworkLifecycle {
+  constructor(
+    private readonly networks: Networks,
+    private readonly subnets: Subnets,
+    private readonly ports: Ports,
+    private readonly groups: SecurityGroups,
+    private readonly config: Config,
+  ) {}
+
+  async create(tx: Transaction, network: NewNetwork): Promise<string> {
+    const { project_id } = network;
+    // Nova expects a project that has a network to have its default group.
+    if (project_id !== '') await this.groups.defaultOf(tx, project_id);
+    const network_id = await this.networks.create(tx, network);
+    if (this.config.get(MetadataOptions).ovn_metadata_enabled) {
+      await this.ports.create(tx, EVERYTHING, [
+        { network_id, project_id, device_owner: DeviceOwner.metadata, device_id: `ovnmeta-${network_id}` },
+      ]);
+    }
+    return network_id;
+  }
+
+  async delete(tx: Transaction, viewer: Viewer, network_id: string): Promise<void> {
+    const ports = await tx.find(PortRow, { network_id });
+    const inTheWay = ports.filter(({ device_owner }) => !AUTO_DELETED_OWNERS.includes(device_owner));
+    if (inTheWay.length > 0) throw new NetworkInUse(network_id, culprits(viewer, 'port', inTheWay));
+    await this.ports.remove(tx, ports);
+    await this.subnets.removeAllOf(tx, network_id);
+    await this.networks.remove(tx, network_id);
+  }
+}

@@ -1,0 +1,69 @@
+import { Networks } from '@deuteron/domain/networks';
+import { ports, Ports, tellNova, type Port, type PortPatch } from '@deuteron/domain/ports';
+import { Quotas } from '@deuteron/domain/quotas';
+import { PortRow, reviseObjects } from '@deuteron/model';
+import type { Session, Transaction } from '@deuteron/platform/database';
+import type { Target } from '@deuteron/platform/policy';
+import {
+  HandlesResource,
+  type Caller,
+  type CreateBody,
+  type Query,
+  type ResourceHandler,
+} from '@deuteron/platform/rest';
+import { Injectable } from '@nestjs/common';
+import { checkNotRoutersPort, checkOwnRouter } from './router-ports.js';
+
+type Bodies = readonly CreateBody<typeof ports>[];
+
+@HandlesResource()
+@Injectable()
+export class PortsHandler implements ResourceHandler<typeof ports> {
+  readonly definition = ports;
+
+  constructor(
+    private readonly service: Ports,
+    private readonly networks: Networks,
+    private readonly quotas: Quotas,
+  ) {}
+
+  read(session: Session, query: Query): Promise<Port[]> {
+    return this.service.read(session, query);
+  }
+
+  claim(tx: Transaction, id: string): Promise<void> {
+    return reviseObjects(tx, PortRow, [id]);
+  }
+
+  policyFacts(session: Session, caller: Caller, bodies: Bodies): Promise<Target[]> {
+    return this.networks.policyFacts(
+      session,
+      caller,
+      bodies.map(({ network_id }) => network_id),
+    );
+  }
+
+  async create(tx: Transaction, caller: Caller, bodies: Bodies): Promise<string[]> {
+    await Promise.all(bodies.map((body) => checkOwnRouter(tx, caller, body)));
+    await this.quotas.admit(
+      tx,
+      'port',
+      bodies.map(({ project_id }) => project_id),
+    );
+    return this.service.create(tx, caller, bodies);
+  }
+
+  async update(tx: Transaction, caller: Caller, port: Port, patch: PortPatch): Promise<void> {
+    const { device_id = port.device_id, device_owner = port.device_owner } = patch;
+    const attached = { ...port, device_id, device_owner };
+    if (device_id !== port.device_id || device_owner !== port.device_owner) await checkOwnRouter(tx, caller, attached);
+    await this.service.update(tx, caller, port, patch);
+    tellNova(tx, 'network-changed', attached);
+  }
+
+  async delete(tx: Transaction, _caller: Caller, port: Port): Promise<void> {
+    await checkNotRoutersPort(tx, port);
+    await this.service.remove(tx, [port]);
+    tellNova(tx, 'network-vif-deleted', port);
+  }
+}
