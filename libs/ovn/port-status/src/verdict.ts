@@ -1,5 +1,6 @@
 /** Decides what a port's status should be and what Nova has yet to hear, from state alone. */
 import type { NovaEvent } from '@deuteron/bus';
+import { DeviceOwner, ROUTER_INTERFACE_OWNERS } from '@deuteron/model';
 import { isUuid } from '@deuteron/platform/ovsdb';
 
 /** What Nova was last told: that the port is plugged on `host` and, during a live migration, on `destination` too. */
@@ -57,23 +58,16 @@ export interface Verdict {
   readonly unsettled: boolean;
 }
 
-const ROUTER_GATEWAY = 'network:router_gateway';
-const ROUTER_INTERFACES = new Set([
-  'network:router_interface',
-  'network:router_interface_distributed',
-  'network:router_ha_interface',
-  'network:ha_router_replicated_interface',
-]);
 const OVN_VIF_TYPES = new Set(['ovs', 'vhostuser', 'agilio_ovs']);
 const UNBOUND_VIF_TYPES = new Set(['unbound', 'binding_failed']);
 
 export function judge(port: PortFacts, seen: Observation): Verdict {
   const { status, host, parentHostname, told } = port;
   const unchanged = { status, host, parentHostname, told, unsettled: false };
-  if (port.deviceOwner === ROUTER_GATEWAY) {
+  if (port.deviceOwner === DeviceOwner.routerGateway) {
     return { ...unchanged, status: statusIf(port, seen.gateway !== undefined), host: seen.gateway?.hostname ?? host };
   }
-  if (ROUTER_INTERFACES.has(port.deviceOwner)) return { ...unchanged, status: statusIf(port, seen.up) };
+  if (ROUTER_INTERFACE_OWNERS.includes(port.deviceOwner)) return { ...unchanged, status: statusIf(port, seen.up) };
   if (UNBOUND_VIF_TYPES.has(port.vifType)) {
     return { ...unchanged, ...unplugged(port), parentHostname: (seen.virtual && seen.chassis?.hostname) || '' };
   }
