@@ -9,10 +9,20 @@ import { Module } from '@nestjs/common';
 import { NetworkLifecycle } from './networks/network-lifecycle.js';
 import { NetworksHandler } from './networks/networks.handler.js';
 import { PortsHandler } from './ports/ports.handler.js';
+import { RbacModule } from './rbac/rbac.module.js';
 
 /** Every subject, and the handlers whose writes span several. */
 @Module({
-  imports: [CommonModule, AddressingModule, AgentsModule, NetworksModule, PortsModule, QuotasModule, SecurityModule],
+  imports: [
+    CommonModule,
+    AddressingModule,
+    AgentsModule,
+    NetworksModule,
+    PortsModule,
+    QuotasModule,
+    SecurityModule,
+    RbacModule,
+  ],
   providers: [NetworkLifecycle, NetworksHandler, PortsHandler],
 })
 export class DomainModule {}

@@ -23,7 +23,6 @@ export interface NewGroup {
   readonly name: string;
   readonly description: string;
   readonly stateful?: boolean;
-  readonly tags?: readonly string[];
 }
 
 type Stored = NewGroup & NewObject<SecurityGroupRow>;

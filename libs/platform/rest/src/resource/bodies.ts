@@ -67,7 +67,8 @@ export interface CreateRequest {
 export function parseCreate(shape: Shape, caller: Caller, body: unknown, maxBulk: number): CreateRequest {
   const { singular, plural } = shape.definition;
   const many = isRecord(body) ? body[plural] : undefined;
-  if (many === undefined) return { bulk: false, bodies: [parseNewObject(shape, caller, unwrap(body, singular))] };
+  const single = many === undefined || (plural === singular && !Array.isArray(many));
+  if (single) return { bulk: false, bodies: [parseNewObject(shape, caller, unwrap(body, singular))] };
   if (maxBulk === 0) throw new HTTPBadRequest('Bulk creation is turned off by allow_bulk.');
   if (!Array.isArray(many) || many.length === 0 || many.length > maxBulk) {
     throw new HTTPBadRequest(`'${plural}' must be a list of 1 to ${maxBulk} objects.`);

@@ -32,6 +32,9 @@ export interface ResourceHandler<D extends ResourceDefinition = ResourceDefiniti
   /** Reads the objects that the viewer may see, in a fixed number of queries. */
   read(session: Session, query: Query): Promise<View<D>[]>;
 
+  /** Makes the objects that come into being when they are first listed. */
+  beforeList?(caller: Caller, filters: Query['filters']): Promise<void>;
+
   /** Locks an object, which may not exist, and raises its revision. It precedes each write to it or to its children. */
   claim?(tx: Transaction, id: string): Promise<unknown>;
 

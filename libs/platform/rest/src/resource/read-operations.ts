@@ -48,6 +48,7 @@ export class ReadOperations {
     const { shape } = this.resource;
     const { plural } = shape.definition;
     const asked = parseListRequest(shape, request.query, this.options);
+    await this.resource.handler.beforeList?.(request.caller, asked.filters);
     if (asked.limit === undefined && asked.sort.length === 0 && shape.attributes.has(shape.key)) {
       return this.#listInChunks(request, asked);
     }
