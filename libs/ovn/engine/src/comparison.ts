@@ -58,14 +58,12 @@ export class Comparison {
     return describe(plan, keys, this.observed);
   }
 
-  /** The whole difference between SQL and Northbound. `schedule` decides when each page gets its turn. */
-  async plan(
-    schedule: (page: () => Promise<PlanEntry[]>) => Promise<PlanEntry[]> = (page) => page(),
-  ): Promise<PlanEntry[]> {
+  /** The whole difference between SQL and Northbound. `compare` may hold each page back for a better moment. */
+  async plan(compare = (keys: readonly Key[]) => this.compare(keys)): Promise<PlanEntry[]> {
     const entries: PlanEntry[] = [];
     for (let after: string | null = ''; after !== null;) {
       const { keys, next } = await this.pager.page('all', after);
-      entries.push(...(await schedule(() => this.compare(keys))));
+      entries.push(...(await compare(keys)));
       after = next;
     }
     return entries;

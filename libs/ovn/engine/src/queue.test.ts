@@ -9,7 +9,6 @@ function steppedQueue() {
     batches.push(batch);
     return batch.promise;
   });
-  queue.open();
   const batch = async (index) => {
     while (!batches[index]) await new Promise(setImmediate);
     return batches[index];

@@ -15,10 +15,12 @@ interface Job {
   reject(error: Error): void;
 }
 
-/** Bounds how long a request can find the writer busy. */
 export const BATCH_KEYS = 250;
+/** While requests are coming in, background work goes in batches this small, since the next request must wait for one. */
+const SLICE_KEYS = 25;
+const QUIET_AFTER_MS = 1000;
 /** Under constant load, background work still gets a turn this often. */
-const BACKGROUND_TURN_MS = 200;
+const BACKGROUND_TURN_MS = 50;
 
 /**
  * Gives the writer one thing to do at a time. Keys that wait together form one batch, and a key that arrives while its
@@ -29,27 +31,40 @@ export class WorkQueue {
   readonly #background = new Map<Key, Cause>();
   readonly #tickets = new Map<Key, Ticket[]>();
   readonly #jobs: Job[] = [];
-  #open = false;
+  /** Why no caller is served, while that is so. */
+  #closed: Error | undefined;
   #running: Promise<void> | undefined;
   #lastBackgroundTurn = 0;
+  #lastRequest = -Infinity;
 
-  constructor(private readonly write: (work: Work) => Promise<Failures>) {}
+  constructor(
+    private readonly write: (work: Work) => Promise<Failures>,
+    closed?: Error,
+  ) {
+    this.#closed = closed;
+  }
+
+  get isOpen(): boolean {
+    return !this.#closed;
+  }
 
   open(): void {
-    this.#open = true;
+    this.#closed = undefined;
     this.#pump();
   }
 
   /** Turns callers away and waits for the batch under way. Keys stay queued for when it opens again. */
   async close(reason: Error): Promise<void> {
-    this.#open = false;
+    this.#closed = reason;
     for (const waiter of [...this.#jobs.splice(0), ...[...this.#tickets.values()].flat()]) waiter.reject(reason);
     this.#tickets.clear();
     await this.#running;
   }
 
   submit(work: Work): Promise<Failures> {
+    if (this.#closed) return Promise.reject(this.#closed);
     const ticket: Ticket = { ...Promise.withResolvers<Failures>(), failures: new Map(), left: work.size };
+    this.#lastRequest = performance.now();
     if (work.size === 0) ticket.resolve(ticket.failures);
     for (const [key, cause] of work) {
       addWork(this.#urgent, key, cause);
@@ -68,19 +83,32 @@ export class WorkQueue {
   /** Runs a job between batches, after the keys that requests wait for. */
   inBackground<T>(job: () => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
+      if (this.#closed) return reject(this.#closed);
       this.#jobs.push({ run: () => job().then(resolve, reject), reject });
       this.#pump();
     });
   }
 
+  /** Runs `job` in the background on as many of the keys at a time as requests can bear to wait for. */
+  async inSlices<T>(keys: readonly Key[], job: (slice: readonly Key[]) => Promise<T>): Promise<T[]> {
+    const left = [...keys];
+    const results: T[] = [];
+    while (left.length > 0) results.push(await this.inBackground(() => job(left.splice(0, this.#backgroundKeys))));
+    return results;
+  }
+
+  get #backgroundKeys(): number {
+    return performance.now() - this.#lastRequest < QUIET_AFTER_MS ? SLICE_KEYS : BATCH_KEYS;
+  }
+
   #pump(): void {
-    if (this.#open) this.#running ??= this.#drain();
+    if (!this.#closed) this.#running ??= this.#drain();
   }
 
   async #drain(): Promise<void> {
     // Requests that came in with the same packet, or the rest of one update of the replica, join the first batch.
     await new Promise(setImmediate);
-    for (let turn; this.#open && (turn = this.#nextTurn());) await turn;
+    for (let turn; !this.#closed && (turn = this.#nextTurn());) await turn;
     this.#running = undefined;
   }
 
@@ -88,13 +116,13 @@ export class WorkQueue {
     waitingKeys.set(this.#urgent.size + this.#background.size);
     const backgroundWaits = this.#background.size + this.#jobs.length > 0;
     const overdue = backgroundWaits && performance.now() - this.#lastBackgroundTurn > BACKGROUND_TURN_MS;
-    if (this.#urgent.size > 0 && !overdue) return this.#serve(take(this.#urgent));
+    if (this.#urgent.size > 0 && !overdue) return this.#serve(take(this.#urgent, BATCH_KEYS));
     return backgroundWaits ? this.#backgroundTurn() : undefined;
   }
 
   async #backgroundTurn(): Promise<void> {
     // Nobody is there to hear of a failure, and the writer retries it.
-    if (this.#background.size > 0) await Promise.allSettled([this.write(take(this.#background))]);
+    if (this.#background.size > 0) await Promise.allSettled([this.write(take(this.#background, this.#backgroundKeys))]);
     await this.#jobs.shift()?.run();
     this.#lastBackgroundTurn = performance.now();
   }
@@ -117,8 +145,8 @@ export class WorkQueue {
   }
 }
 
-function take(lane: Map<Key, Cause>): Work {
-  const work = new Map(lane.entries().take(BATCH_KEYS));
+function take(lane: Map<Key, Cause>, most: number): Work {
+  const work = new Map(lane.entries().take(most));
   for (const key of work.keys()) lane.delete(key);
   return work;
 }

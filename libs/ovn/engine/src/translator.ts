@@ -28,13 +28,12 @@ export class Translator {
   readonly #fence: Fence;
   readonly #ledger: Ledger;
   readonly #writer: Writer;
-  readonly #queue = new WorkQueue(async (work) => (await this.#writer.write(work)).failures);
+  readonly #queue = new WorkQueue(async (work) => (await this.#writer.write(work)).failures, new Deposed());
   readonly #relay: OutboxRelay<OvnKey>;
   readonly #election: Election;
   readonly #firstSweep = new Task('compare all keys', (stopping) => this.#sweep(stopping));
   /** Set while changes to Northbound may have gone unnoticed: at first, and whenever another has been writing. */
   #sweepIsDue = true;
-  #serving = false;
   #unrepaired = { orphan: 0, reported: 0 };
 
   constructor(
@@ -66,7 +65,7 @@ export class Translator {
     observed.table('NB_Global').onChange(() => {
       if (this.#fence.intact) return;
       this.#sweepIsDue = true;
-      if (this.#serving) this.#election.resign();
+      if (this.#queue.isOpen) this.#election.resign();
     });
     this.comparison.start();
     this.#election.start();
@@ -80,34 +79,32 @@ export class Translator {
   /** Resolves once Northbound has committed. The outbox rows are then deleted: a key that failed is retried from here. */
   async sync(keys: readonly Key[], outboxIds: readonly number[] = []): Promise<Failures> {
     const work = await this.comparison.planner.expand(keys);
-    const failures = await this.#active().submit(work);
+    const failures = await this.#queue.submit(work);
     this.#ledger.delivered(outboxIds);
     return failures;
   }
 
   /** Takes its turns between batches, so that it never sees one half done. */
   plan(): Promise<PlanEntry[]> {
-    return this.comparison.plan((page) => this.#active().inBackground(page));
+    return this.comparison.plan((keys) => this.#compare(keys));
   }
 
   /** Repairs one page of keys, giving way to requests. */
   async repair(scope: RepairScope, after?: string): Promise<RepairReply> {
     const { keys, next } = await this.comparison.pager.page(scope, after);
-    const page = await this.#active().inBackground(() =>
-      scope === 'all' && this.#fence.reportsOnly ? this.#report(keys) : this.#repair(keys, scope),
-    );
+    const page = await (scope === 'all' && this.#fence.reportsOnly ? this.#report(keys) : this.#repair(keys, scope));
     if (scope === 'all') this.#tally(page, after === undefined, next === null);
     return { next, checked: keys.length, ...page };
   }
 
   /** An operator's word: deletes orphans and lowers revisions too. */
-  async force(keys: readonly Key[]): Promise<Failures> {
-    return this.#active().submit(workOf(keys, 'operator'));
+  force(keys: readonly Key[]): Promise<Failures> {
+    return this.#queue.submit(workOf(keys, 'operator'));
   }
 
   /** Ends the report-only mode of an adopted cloud. */
-  async acceptFullRepair(): Promise<void> {
-    return this.#active().inBackground(() => this.#fence.acceptFullRepair());
+  acceptFullRepair(): Promise<void> {
+    return this.#queue.inBackground(() => this.#fence.acceptFullRepair());
   }
 
   /** Whether the error only means that this process lost Northbound, or its turn to write there. */
@@ -115,15 +112,9 @@ export class Translator {
     return error instanceof Unavailable && error.dependency === NORTHBOUND.name;
   }
 
-  #active(): WorkQueue {
-    if (!this.#serving) throw new Deposed();
-    return this.#queue;
-  }
-
   async #takeOver(): Promise<void> {
     await this.#fence.claim(this.comparison.cloudIsEmpty);
     if (!this.#fence.intact) throw new Deposed();
-    this.#serving = true;
     active.set(1);
     this.#queue.open();
     this.#ledger.start();
@@ -133,7 +124,6 @@ export class Translator {
   }
 
   async #stepDown(): Promise<void> {
-    this.#serving = false;
     active.set(0);
     await Promise.all([
       this.intake.stop(),
@@ -152,22 +142,23 @@ export class Translator {
     this.#sweepIsDue = stopping.aborted;
   }
 
+  async #compare(keys: readonly Key[]): Promise<PlanEntry[]> {
+    return (await this.#queue.inSlices(keys, (slice) => this.comparison.compare(slice))).flat();
+  }
+
   async #repair(keys: readonly Key[], scope: RepairScope) {
-    const { changed, orphans, failures } = await this.#writer.write(workOf(keys, scope === 'all' ? 'sweep' : 'stale'));
+    const cause = scope === 'all' ? 'sweep' : 'stale';
+    const outcomes = await this.#queue.inSlices(keys, (slice) => this.#writer.write(workOf(slice, cause)));
     return {
-      repaired: changed.size,
+      repaired: outcomes.reduce((total, { changed }) => total + changed.size, 0),
       reported: 0,
-      orphans: [...orphans],
-      failed: Array.from(failures, ([key, error]) => ({ key, error })),
+      orphans: outcomes.flatMap(({ orphans }) => [...orphans]),
+      failed: outcomes.flatMap(({ failures }) => Array.from(failures, ([key, error]) => ({ key, error }))),
     };
   }
 
   async #report(keys: readonly Key[]) {
-    const {
-      orphan = [],
-      fail = [],
-      ...edits
-    } = Object.groupBy(await this.comparison.compare(keys), ({ action }) => action);
+    const { orphan = [], fail = [], ...edits } = Object.groupBy(await this.#compare(keys), ({ action }) => action);
     return {
       repaired: 0,
       reported: new Set(Object.values(edits).flatMap((entries) => entries.map(({ key }) => key))).size,

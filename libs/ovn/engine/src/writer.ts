@@ -1,3 +1,4 @@
+import { TransactionFailed } from '@deuteron/platform/ovsdb';
 import { createLogger, messageOf, Unavailable } from '@deuteron/platform/runtime';
 import type { Fence } from './fence.js';
 import type { Cause, Key, Work } from './keys.js';
@@ -19,6 +20,8 @@ export interface Outcome {
 const REPAIRING: readonly Cause[] = ['drift', 'stale', 'sweep'];
 /** For these, SQL does not yet say that Northbound is up to date, even if it turns out to be. */
 const UNRECORDED: readonly Cause[] = ['change', 'stale', 'operator'];
+
+const isFailedGuard = (error: unknown) => error instanceof TransactionFailed && error.operation?.op === 'wait';
 
 /** Carries out one batch at a time: one SQL snapshot, then one fenced transaction. */
 export class Writer {
@@ -55,13 +58,15 @@ export class Writer {
   }
 
   /** A refused transaction does not always say whose fault it was, so the batch is halved until the key stands alone. */
-  async #writeOrSplit(work: Work, outcome: Outcome): Promise<void> {
+  async #writeOrSplit(work: Work, outcome: Outcome, replanned = false): Promise<void> {
     try {
       const plan = await this.planner.plan(work);
       await this.#commit(plan);
       this.#account(plan, outcome);
     } catch (error) {
       if (error instanceof Unavailable) throw error;
+      // Someone deleted a parent just now. The replica shows that by this time, so a new plan brings it back.
+      if (isFailedGuard(error) && !replanned) return this.#writeOrSplit(work, outcome, true);
       const entries = [...work];
       if (entries.length > 1) {
         for (const half of [entries.splice(0, entries.length / 2), entries])

@@ -1,13 +1,9 @@
+import { isNetworkDevice } from '@deuteron/model';
 import type { PortType } from './binding.js';
 import type { AddressPair, PortState } from './load.js';
 
-/** The cloud's own ports are never filtered. */
-export function isTrusted({ device_owner }: PortState): boolean {
-  return device_owner.startsWith('network:');
-}
-
 export function isFiltered(port: PortState, type: PortType): boolean {
-  return port.port_security_enabled === true && !isTrusted(port) && type !== 'vtep';
+  return port.port_security_enabled === true && !isNetworkDevice(port.device_owner) && type !== 'vtep';
 }
 
 function entry(mac: string, ips: readonly { ip_address: string }[]): string {

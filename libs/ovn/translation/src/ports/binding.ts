@@ -1,15 +1,15 @@
 /** What a port's binding means to OVN: the type of its switch port, and where that may be claimed. */
+import { DeviceOwner } from '@deuteron/model';
 import type { Context } from '@deuteron/ovn/engine';
 import { routerPortName } from '@deuteron/ovn/schema';
 import { SwitchOptions } from '../options.js';
-import { METADATA_DEVICE_PREFIX, METADATA_OWNER } from '../subnets/load.js';
+import { METADATA_DEVICE_PREFIX } from '../subnets/load.js';
 import type { OwnPortState, PortState } from './load.js';
 import { virtualOptionsOf } from './virtual.js';
 
 export type PortType = '' | 'router' | 'vtep' | 'external' | 'localport' | 'virtual';
 type Options = Partial<Record<string, string>>;
 
-export const GATEWAY_OWNER = 'network:router_gateway';
 const EXTERNAL_VNICS = ['direct', 'direct-physical', 'macvtap', 'baremetal'];
 
 /** A binding's profile or details. Their content is the caller's, so a value of the wrong type counts as absent. */
@@ -37,7 +37,7 @@ export class BindingData {
 }
 
 export function isMetadataPort({ device_owner, device_id }: OwnPortState): boolean {
-  return device_owner === METADATA_OWNER && device_id.startsWith(METADATA_DEVICE_PREFIX);
+  return device_owner === DeviceOwner.metadata && device_id.startsWith(METADATA_DEVICE_PREFIX);
 }
 
 function isHealthMonitorPort({ device_owner, device_id }: OwnPortState): boolean {
@@ -89,7 +89,10 @@ export function optionsOf(port: PortState, type: PortType, profile: BindingData,
   switch (type) {
     case 'router': {
       const announcing = { 'nat-addresses': 'router', 'exclude-lb-vips-from-garp': 'true' };
-      return { 'router-port': routerPortName(port.id), ...(port.device_owner === GATEWAY_OWNER ? announcing : {}) };
+      return {
+        'router-port': routerPortName(port.id),
+        ...(port.device_owner === DeviceOwner.routerGateway ? announcing : {}),
+      };
     }
     case 'virtual':
       return virtualOptionsOf(port.parents);

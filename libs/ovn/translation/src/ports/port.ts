@@ -1,3 +1,4 @@
+import { DeviceOwner, isNetworkDevice } from '@deuteron/model';
 import {
   keyOf,
   Kind,
@@ -16,33 +17,22 @@ import { CLOUD_ID, droppedPorts } from '../cloud.js';
 import { revisionMark } from '../common.js';
 import { switchPorts } from '../networks/network.js';
 import { groupPorts } from '../security/groups.js';
-import { METADATA_OWNER } from '../subnets/load.js';
 import { portDhcp } from '../subnets/subnet.js';
-import { addressesOf, isFiltered, isTrusted, portSecurityOf } from './addresses.js';
-import {
-  BindingData,
-  GATEWAY_OWNER,
-  isMetadataPort,
-  isRepresented,
-  optionsOf,
-  typeOf,
-  type PortType,
-} from './binding.js';
+import { addressesOf, isFiltered, portSecurityOf } from './addresses.js';
+import { BindingData, isMetadataPort, isRepresented, optionsOf, typeOf, type PortType } from './binding.js';
 import { dhcpOf } from './dhcp.js';
 import { loadPorts, type PortState } from './load.js';
 import { PARENT_HOSTNAME_KEY, switchPort } from './rows.js';
 import { virtualPortsOf } from './virtual.js';
 
-/** A floating IP's port only reserves the address. */
-const FLOATING_IP_OWNER = 'network:floatingip';
-
 function groupIdsOf(port: PortState): readonly string[] {
-  return isTrusted(port) ? [] : port.security_group_ids;
+  return isNetworkDevice(port.device_owner) ? [] : port.security_group_ids;
 }
 
 /** ovn-bgp-agent announces a port's addresses from this host, so it is named only while the port is up there. */
 function activeHostOf(port: PortState, { observed }: Context): string | undefined {
-  const hasNoHost = port.trunk_port_id !== null || (port.router_id !== null && port.device_owner !== GATEWAY_OWNER);
+  const hasNoHost =
+    port.trunk_port_id !== null || (port.router_id !== null && port.device_owner !== DeviceOwner.routerGateway);
   return !hasNoHost && port.host !== '' && observed.row(switchPort, port.id)?.up ? port.host : undefined;
 }
 
@@ -88,7 +78,8 @@ function parentsOf(port: PortState, type: PortType): Parent[] {
 }
 
 export function desiredPort(port: PortState, context: Context): Draft[] {
-  if (port.device_owner === FLOATING_IP_OWNER) return [];
+  // A floating IP's port only reserves the address.
+  if (port.device_owner === DeviceOwner.floatingIp) return [];
   const profile = new BindingData(port.profile);
   const type = typeOf(port, profile);
   const [dhcp4, dhcp6] = [dhcpOf(port, 4, context), dhcpOf(port, 6, context)];
@@ -115,7 +106,8 @@ const dhcpByNetwork = new Lookup('DHCP_Options', ({ external_ids }) => external_
 function subnetsAnnouncing(id: string, port: PortState | undefined, { observed }: Context): string[] {
   const marks = observed.row(switchPort, id)?.external_ids;
   const networkId = port?.network_id ?? marks?.[ExternalId.networkName]?.slice(switchName('').length);
-  const isOrWas = (port !== undefined && isMetadataPort(port)) || marks?.[ExternalId.deviceOwner] === METADATA_OWNER;
+  const isOrWas =
+    (port !== undefined && isMetadataPort(port)) || marks?.[ExternalId.deviceOwner] === DeviceOwner.metadata;
   if (!isOrWas || networkId === undefined) return [];
   return observed.find(dhcpByNetwork, networkId).flatMap(({ external_ids }) => external_ids.subnet_id ?? []);
 }

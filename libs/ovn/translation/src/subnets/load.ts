@@ -1,9 +1,8 @@
-import type { SubnetRow } from '@deuteron/model';
+import { DeviceOwner, type SubnetRow } from '@deuteron/model';
 import type { Revised } from '@deuteron/ovn/engine';
 import { sql, type Session } from '@deuteron/platform/database';
 import { childrenBy, joinRevision } from '../common.js';
 
-export const METADATA_OWNER = 'network:distributed';
 export const METADATA_DEVICE_PREFIX = 'ovnmeta-';
 
 export type DhcpService = Pick<SubnetRow, 'enable_dhcp' | 'ipv6_address_mode'>;
@@ -23,7 +22,7 @@ export async function loadSubnets(session: Session, ids: readonly string[]): Pro
       SELECT subnets.id, subnets.network_id, ip_version, cidr, gateway_ip, enable_dhcp, ipv6_address_mode, mtu,
         subnets.standard_attr_id, revision_number,
         (SELECT MIN(ip_address) FROM ports STRAIGHT_JOIN ipallocations FORCE INDEX (port_id) ON port_id = ports.id
-          WHERE ports.network_id = subnets.network_id AND device_owner = ${METADATA_OWNER}
+          WHERE ports.network_id = subnets.network_id AND device_owner = ${DeviceOwner.metadata}
             AND device_id = CONCAT(${METADATA_DEVICE_PREFIX}, subnets.network_id) AND subnet_id = subnets.id) AS metadata_ip
       FROM subnets ${joinRevision('subnets')} JOIN networks ON networks.id = subnets.network_id WHERE subnets.id IN (${ids})`),
     session.rows<{ subnet_id: string; address: string }>(sql`
