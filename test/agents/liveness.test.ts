@@ -4,15 +4,18 @@ import { eventually, startCloud } from '@deuteron/testing';
 const DOWN_TIME_S = 2;
 
 const cloud = await startCloud({
-  services: ['api-gateway', 'agent-liveness'],
+  services: ['api-gateway', 'ovn-translator', 'agent-liveness'],
   chassis: [{ host: 'compute1', gateway: false }],
   config: { DEFAULT: { agent_down_time: DOWN_TIME_S } },
 });
-const { agents } = cloud.admin();
+const admin = cloud.admin();
+const { agents } = admin;
+const network = await admin.networks.create();
 const compute1 = cloud.chassis('compute1');
 
 const untilAlive = (id: string, alive: boolean) =>
   eventually(async () => expect((await agents.show(id)).alive).toBe(alive));
+const bindNewPort = () => admin.portOn(network, { 'binding:host_id': 'compute1' });
 const currentPing = async () => (await cloud.southbound.find('SB_Global')).nb_cfg;
 const write = (keys: Record<string, string | number>) =>
   cloud.sbctl(
@@ -25,9 +28,7 @@ const write = (keys: Record<string, string | number>) =>
 it('finds a controller dead while it hangs, and alive once it answers again', async () => {
   await compute1.controller.whilePaused(async () => {
     await untilAlive(compute1.systemId, false);
-    expect(await cloud.sql('SELECT hostname, alive FROM deuteron_chassis')).toEqual([
-      { hostname: 'compute1', alive: 0 },
-    ]);
+    expect((await bindNewPort())['binding:vif_type']).toBe('binding_failed');
     await eventually(async () =>
       expect(await cloud.service('agent-liveness').metric('deuteron_ovn_agents', { alive: 'false' })).toBe(1),
     );
@@ -81,6 +82,19 @@ it('blames no agent for an outage of ovn-northd or Southbound', async () => {
 
   const before = await currentPing();
   await eventually(async () => expect((await cloud.southbound.find('Chassis_Private')).nb_cfg).toBeGreaterThan(before));
+});
+
+it('binds by the last known facts while it is away, and asks for patience if there are none', async () => {
+  await untilAlive(compute1.systemId, true);
+
+  await cloud.service('agent-liveness').whileStopped(async () => {
+    expect((await bindNewPort())['binding:vif_type']).toBe('ovs');
+    await cloud.sql('DELETE FROM deuteron_chassis');
+    await cloud.sql('DELETE FROM deuteron_projections');
+    await expect(bindNewPort()).rejects.toHaveStatus(503);
+  });
+
+  await eventually(async () => expect((await bindNewPort())['binding:vif_type']).toBe('ovs'));
 });
 
 it('lets a second copy take over', async () => {

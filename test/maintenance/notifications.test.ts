@@ -2,7 +2,7 @@ import { eventually, startCloud } from '@deuteron/testing';
 import { startPythonPeer } from '../messaging/python-peer.ts';
 
 const cloud = await startCloud({
-  services: ['api-gateway', 'maintenance'],
+  services: ['api-gateway', 'ovn-translator', 'maintenance'],
   chassis: [],
   config: { oslo_messaging_notifications: { topics: 'notifications,telemetry' } },
 });
@@ -19,12 +19,12 @@ it("gives Python's listener what Designate and Ceilometer read", async () => {
   await using python = startPythonPeer(cloud.configFile);
   await python.listen('telemetry');
 
-  const { body, headers } = await alice.request('POST', 'address-scopes', {
-    body: { address_scope: { name: 'web', ip_version: 4 } },
+  const { body, headers } = await alice.request('POST', 'networks', {
+    body: { network: { name: 'web' } },
   });
-  const { id } = body.address_scope;
-  await alice.addressScopes.update(id, { name: 'shop' });
-  await alice.addressScopes.delete(id);
+  const { id } = body.network;
+  await alice.networks.update(id, { name: 'shop' });
+  await alice.networks.delete(id);
 
   const heard = {};
   for (let count = 0; count < 6; count++) {
@@ -43,14 +43,14 @@ it("gives Python's listener what Designate and Ceilometer read", async () => {
     timestamp: expect.stringMatching(/^[\d-]{10} [\d:]{8}\.\d{6}$/),
   };
   expect(heard).toMatchObject({
-    'address_scope.create.start': { ...common, payload: { address_scope: { name: 'web' } } },
-    'address_scope.create.end': { ...common, payload: body },
-    'address_scope.update.start': { ...common, payload: { id, address_scope: { name: 'shop' } } },
-    'address_scope.update.end': { ...common, payload: { address_scope: { id, name: 'shop' } } },
-    'address_scope.delete.start': { ...common, payload: { address_scope_id: id } },
-    'address_scope.delete.end': { ...common, payload: { address_scope_id: id, address_scope: { id, name: 'shop' } } },
+    'network.create.start': { ...common, payload: { network: { name: 'web' } } },
+    'network.create.end': { ...common, payload: body },
+    'network.update.start': { ...common, payload: { id, network: { name: 'shop' } } },
+    'network.update.end': { ...common, payload: { network: { id, name: 'shop' } } },
+    'network.delete.start': { ...common, payload: { network_id: id } },
+    'network.delete.end': { ...common, payload: { network_id: id, network: { id, name: 'shop' } } },
   });
-  expect(heard['address_scope.create.end'].context.request_id).toBe(headers['x-openstack-request-id']);
+  expect(heard['network.create.end'].context.request_id).toBe(headers['x-openstack-request-id']);
   expect(JSON.stringify(heard)).not.toContain(alice.token);
 });
 

@@ -8,6 +8,9 @@ import { relayTopic, TRANSLATOR, type SyncRequest, type WakeRequest } from './to
 
 const log = createLogger('dispatcher');
 
+/** Wake-ups must not pile up in the broker while their reader is away: it polls the outbox when it returns. */
+const WAKE_UP = { ttlMs: 10_000 };
+
 export interface Dispatched<T> extends Committed<T> {
   /** What to ask of the translator, if the transaction touched OVN's keys. */
   readonly sync: SyncRequest | undefined;
@@ -25,7 +28,7 @@ export class Dispatcher {
   /** For background work: nobody waits for Northbound. */
   async transaction<T>(name: string, body: (tx: Transaction) => Promise<T>): Promise<T> {
     const { value, receipts, sync } = await this.commit(name, body);
-    if (sync) this.#hurry(this.rpc.cast(TRANSLATOR, 'sync', sync));
+    if (sync) this.#hurry(this.rpc.cast(TRANSLATOR, 'sync', sync, WAKE_UP));
     this.wakeRelays(receipts);
     return value;
   }
@@ -50,7 +53,7 @@ export class Dispatcher {
     for (const [destination, id] of receipts) {
       const request: WakeRequest = { released: [id] };
       if (destination !== OVN)
-        this.#hurry(this.rpc.cast({ ...relayTopic(destination), fanout: true }, 'wake', request));
+        this.#hurry(this.rpc.cast({ ...relayTopic(destination), fanout: true }, 'wake', request, WAKE_UP));
     }
   }
 
