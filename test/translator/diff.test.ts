@@ -113,7 +113,7 @@ async function content() {
   const tables = await Promise.all(
     ['Logical_Switch', 'DHCP_Options', 'Logical_Switch_Port', 'ACL'].map((table) => reader.rows(table)),
   );
-  const byUuid = new Map(tables.flat().map(({ _uuid, _version, ...row }) => [_uuid, row]));
+  const byUuid = new Map(tables.flat().map(({ _uuid, ...row }) => [_uuid, { ...row, _version: null }]));
   const show = (value) => {
     if (Array.isArray(value)) return value.map(show).sort();
     return byUuid.has(value)

@@ -63,7 +63,7 @@ export class Observed {
   }
 
   anyTable(name: TableName): AnyTable {
-    return this.client.table(name) as unknown as AnyTable;
+    return this.client.table(name);
   }
 
   supports(table: TableName, column: string): boolean {

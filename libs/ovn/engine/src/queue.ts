@@ -83,7 +83,10 @@ export class WorkQueue {
   /** Runs a job between batches, after the keys that requests wait for. */
   inBackground<T>(job: () => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
-      if (this.#closed) return reject(this.#closed);
+      if (this.#closed) {
+        reject(this.#closed);
+        return;
+      }
       this.#jobs.push({ run: () => job().then(resolve, reject), reject });
       this.#pump();
     });
