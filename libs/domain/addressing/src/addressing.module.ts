@@ -1,8 +1,15 @@
 import { Module } from '@nestjs/common';
 import { AddressScopes } from './address-scopes/address-scopes.js';
+import { IpAvailabilities } from './availability/ip-availabilities.js';
 import { AddressSpaces } from './ipam/address-spaces.js';
 import { Ipam } from './ipam/ipam.js';
+import { ScopeRules } from './subnet-pools/scope-rules.js';
+import { SubnetPools } from './subnet-pools/subnet-pools.js';
+import { Blocks } from './subnets/blocks.js';
 import { Subnets } from './subnets/subnets.js';
 
-@Module({ providers: [AddressScopes, AddressSpaces, Ipam, Subnets], exports: [AddressScopes, Ipam, Subnets] })
+@Module({
+  providers: [AddressScopes, AddressSpaces, Blocks, Ipam, IpAvailabilities, ScopeRules, SubnetPools, Subnets],
+  exports: [AddressScopes, Ipam, SubnetPools, Subnets],
+})
 export class AddressingModule {}

@@ -1,9 +1,12 @@
 export * from './address-scopes/address-scope.resource.js';
 export * from './address-scopes/address-scopes.js';
 export * from './addressing.module.js';
-export * from './device-owners.js';
 export { isAutomatic } from './ipam/address-spaces.js';
 export * from './ipam/errors.js';
 export * from './ipam/ipam.js';
 export type { AddressedPort, Allocation, FixedIp, FixedIpRequest, IpAllocationMode, PortBefore } from './ipam/types.js';
+export * from './subnet-pools/subnet-pool.resource.js';
+export * from './subnet-pools/subnet-pools.js';
+export { GatewayIpInUse, SubnetInUse } from './subnets/errors.js';
+export * from './subnets/subnet.resource.js';
 export * from './subnets/subnets.js';

@@ -4,7 +4,7 @@ export * from './common.module.js';
 export * from './listing.js';
 export * from './rules.js';
 export * from './sharing.js';
-export { configuredComponents } from './features/components.js';
+export { configuredComponents, ExtensionDriverOptions } from './features/components.js';
 export { checkTagCount } from './tags.routes.js';
 export * from './culprits.js';
 export * from './dns-types.js';

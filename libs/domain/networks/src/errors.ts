@@ -1,6 +1,7 @@
 import { apiError, notFound } from '@deuteron/platform/rest';
 
 export const NetworkNotFound = notFound('NetworkNotFound', 'Network');
+export const SegmentNotFound = notFound('SegmentNotFound', 'Segment');
 
 export const NetworkInUse = apiError(
   409,

@@ -1,10 +1,11 @@
 import { toNumber } from '@deuteron/ip';
-import { DHCP_OWNER, METADATA_OWNER, ROUTER_PORT_OWNERS } from '../device-owners.js';
+import { DeviceOwner } from '@deuteron/model';
 import { FixedIpsSubnetsNotOnSameSegment, HostNotConnectedToAnySegment, NoMatchingSubnet } from './errors.js';
+import { ROUTER_PORT_OWNERS } from './owners.js';
 import type { AddressedPort, AddressSpace, FixedIpRequest } from './types.js';
 
 export function serves({ serviceTypes, dhcp }: AddressSpace, owner: string): boolean {
-  return serviceTypes.length === 0 || serviceTypes.includes(owner) || (dhcp && owner === DHCP_OWNER);
+  return serviceTypes.length === 0 || serviceTypes.includes(owner) || (dhcp && owner === DeviceOwner.dhcp);
 }
 
 export function reaches(host: string, { segmentId, hosts }: AddressSpace): boolean {
@@ -36,7 +37,7 @@ export function eligibleSubnets(port: AddressedPort, subnets: readonly AddressSp
   const serving = subnets.filter((subnet) => serves(subnet, port.device_owner));
   if (port.host !== '') return serving.filter((subnet) => reaches(port.host, subnet));
   // The metadata port is on every host, so it is on every segment.
-  if (port.fixed_ips && port.device_owner === METADATA_OWNER) return serving;
+  if (port.fixed_ips && port.device_owner === DeviceOwner.metadata) return serving;
   return onSegmentOf(port.fixed_ips ?? [], serving);
 }
 

@@ -2,10 +2,11 @@ import { IpAllocationRow, SubnetRow } from '@deuteron/model';
 import { sql, type Transaction } from '@deuteron/platform/database';
 import { Injectable } from '@nestjs/common';
 import { AddressSpaces } from './address-spaces.js';
+import { eligibleSubnets } from './eligibility.js';
 import { IpAddressGenerationFailure, SubnetNotFound } from './errors.js';
 import { cancel, reserveAny, reserveExactly } from './reservations.js';
 import type { AddressedPort, AddressSpace, Allocation, ExactWish, FixedIp, PortBefore, Wish } from './types.js';
-import { changeOfAddresses, requireReachable, wishesOfNewPort, type Change } from './wishes.js';
+import { autoconfigured, changeOfAddresses, requireReachable, wishesOfNewPort, type Change } from './wishes.js';
 
 interface Order {
   readonly port: AddressedPort;
@@ -91,6 +92,19 @@ export class Ipam {
     const [, added] = await Promise.all([this.#drop(tx, port, dropped, subnets), fulfil(tx, [{ port, wishes }])]);
     await this.record(tx, added);
     return { changed: added.length + dropped.length > 0, ip_allocation };
+  }
+
+  /** Gives existing ports the addresses that they derive on a new subnet, and resolves to the ids of those that do. */
+  async autoconfigure(tx: Transaction, subnet: SubnetRow, ports: readonly AddressedPort[]): Promise<string[]> {
+    const hosts = [...new Set(ports.map(({ host }) => host))];
+    const subnets = (await this.spaces.of(tx, [subnet.network_id], hosts))(subnet.network_id);
+    const isNew = ({ id }: AddressSpace): boolean => id === subnet.id;
+    const orders = ports.map((port) => ({
+      port,
+      wishes: autoconfigured(port, eligibleSubnets(port, subnets).filter(isNew)),
+    }));
+    await this.record(tx, await fulfil(tx, orders));
+    return orders.filter(({ wishes }) => wishes.length > 0).map(({ port }) => port.id);
   }
 
   /** Frees the addresses of ports that are about to be deleted, whose rows in `ipallocations` then go by cascade. */

@@ -1,6 +1,6 @@
 import { eui64Address } from '@deuteron/ip';
+import { ROUTER_INTERFACE_OWNERS } from '@deuteron/model';
 import { InvalidInput } from '@deuteron/platform/rest';
-import { ROUTER_INTERFACE_OWNERS, ROUTER_SIDE_OWNERS, SERVICE_PORT_OWNERS } from '../device-owners.js';
 import { eligibleSubnets, isAssignable, reaches, requireDeferrable } from './eligibility.js';
 import {
   AllocationOnAutoAddressSubnet,
@@ -8,6 +8,7 @@ import {
   InvalidIpForNetwork,
   InvalidIpForSubnet,
 } from './errors.js';
+import { ROUTER_SIDE_OWNERS, SERVICE_PORT_OWNERS } from './owners.js';
 import type {
   AddressedPort,
   AddressSpace,
