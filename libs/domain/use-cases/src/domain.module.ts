@@ -6,10 +6,13 @@ import { PortsModule } from '@deuteron/domain/ports';
 import { QuotasModule } from '@deuteron/domain/quotas';
 import { SecurityModule } from '@deuteron/domain/security';
 import { Module } from '@nestjs/common';
+import { MetadataPorts } from './networks/metadata-ports.js';
 import { NetworkLifecycle } from './networks/network-lifecycle.js';
 import { NetworksHandler } from './networks/networks.handler.js';
 import { PortsHandler } from './ports/ports.handler.js';
 import { RbacModule } from './rbac/rbac.module.js';
+import { SubnetLifecycle } from './subnets/subnet-lifecycle.js';
+import { SubnetsHandler } from './subnets/subnets.handler.js';
 
 /** Every subject, and the handlers whose writes span several. */
 @Module({
@@ -23,6 +26,6 @@ import { RbacModule } from './rbac/rbac.module.js';
     SecurityModule,
     RbacModule,
   ],
-  providers: [NetworkLifecycle, NetworksHandler, PortsHandler],
+  providers: [MetadataPorts, NetworkLifecycle, NetworksHandler, PortsHandler, SubnetLifecycle, SubnetsHandler],
 })
 export class DomainModule {}

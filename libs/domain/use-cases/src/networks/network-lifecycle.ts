@@ -3,17 +3,11 @@ import { culprits } from '@deuteron/domain/common';
 import { NetworkInUse, Networks, type NewNetwork } from '@deuteron/domain/networks';
 import { Ports } from '@deuteron/domain/ports';
 import { SecurityGroups } from '@deuteron/domain/security';
-import { AUTO_DELETED_OWNERS, DeviceOwner, PortRow } from '@deuteron/model';
+import { AUTO_DELETED_OWNERS, PortRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
-import { EVERYTHING, type Viewer } from '@deuteron/platform/rest';
-import { BoolOption, Config, Section } from '@deuteron/platform/runtime';
+import type { Viewer } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
-
-@Section('ovn')
-export class MetadataOptions {
-  @BoolOption('Serve instance metadata through a port on each network.')
-  ovn_metadata_enabled = false;
-}
+import { MetadataPorts } from './metadata-ports.js';
 
 /** A network together with what comes and goes with it. */
 @Injectable()
@@ -23,7 +17,7 @@ export class NetworkLifecycle {
     private readonly subnets: Subnets,
     private readonly ports: Ports,
     private readonly groups: SecurityGroups,
-    private readonly config: Config,
+    private readonly metadata: MetadataPorts,
   ) {}
 
   async create(tx: Transaction, network: NewNetwork): Promise<string> {
@@ -31,11 +25,7 @@ export class NetworkLifecycle {
     // Nova expects a project that has a network to have its default group.
     if (project_id !== '') await this.groups.defaultOf(tx, project_id);
     const network_id = await this.networks.create(tx, network);
-    if (this.config.get(MetadataOptions).ovn_metadata_enabled) {
-      await this.ports.create(tx, EVERYTHING, [
-        { network_id, project_id, device_owner: DeviceOwner.metadata, device_id: `ovnmeta-${network_id}` },
-      ]);
-    }
+    await this.metadata.create(tx, network_id, project_id);
     return network_id;
   }
 
