@@ -1,13 +1,20 @@
 import {
   ForceRequest,
+  HostChange,
+  HostedRequest,
+  HostsRequest,
   RepairRequest,
   SyncRequest,
   TRANSLATOR,
+  type HostChangeReply,
+  type HostedReply,
+  type HostsReply,
   type PlanReply,
   type RepairReply,
   type SyncReply,
 } from '@deuteron/bus';
 import { Translator, type Failures } from '@deuteron/ovn/engine';
+import { hostChangeOf, hostsOf, routersOn } from '@deuteron/ovn/translation';
 import { Requeue, RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { Payload } from '@nestjs/microservices';
 
@@ -42,6 +49,31 @@ export class TranslatorController {
   @RpcMethod('accept')
   accept(): Promise<void> {
     return this.orHandOver(this.translator.acceptFullRepair());
+  }
+
+  @RpcMethod('hosts_of_router')
+  async hostsOfRouter(@Payload() { router_id }: HostsRequest): Promise<HostsReply> {
+    const hosts = await this.orHandOver(this.translator.betweenBatches((observed) => hostsOf(observed, router_id)));
+    return { hosts: hosts.map(({ chassis_name, priority }) => ({ chassis_name, priority })) };
+  }
+
+  @RpcMethod('routers_on_chassis')
+  routersOnChassis(@Payload() { chassis_name }: HostedRequest): Promise<HostedReply> {
+    return this.orHandOver(
+      this.translator.betweenBatches((observed) => ({ router_ids: routersOn(observed, chassis_name) })),
+    );
+  }
+
+  @RpcMethod('change_host')
+  changeHost(@Payload() change: HostChange): Promise<HostChangeReply> {
+    return this.orHandOver(
+      this.translator.betweenBatches(async (observed, write) => {
+        const operations = hostChangeOf(observed, change);
+        if (typeof operations === 'string') return { refusal: operations };
+        await write(operations);
+        return {};
+      }),
+    );
   }
 
   /** A change of leader is routine, so a request that it interrupts goes back to the queue for the next one. */

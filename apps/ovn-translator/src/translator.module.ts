@@ -1,6 +1,6 @@
 import { BusModule, TRANSLATOR } from '@deuteron/bus';
 import { Comparison, Translator } from '@deuteron/ovn/engine';
-import { CATALOG, TRANSLATION_OPTIONS } from '@deuteron/ovn/translation';
+import { CATALOG, measureUnhostedGateways, StaleMacBindings, TRANSLATION_OPTIONS } from '@deuteron/ovn/translation';
 import { Database } from '@deuteron/platform/database';
 import { RpcServer } from '@deuteron/platform/messaging';
 import { Config, Health } from '@deuteron/platform/runtime';
@@ -12,13 +12,20 @@ function createComparison(config: Config, db: Database, health: Health): Compari
   const comparison = new Comparison(config, db, CATALOG);
   health.watch('ovn-northbound', () => comparison.northbound.ready);
   health.watch('ovn-southbound', () => comparison.chassis.client.ready);
+  measureUnhostedGateways(comparison);
   return comparison;
 }
 
 function createTranslator(comparison: Comparison, db: Database, server: RpcServer): Translator {
+  const macBindings = new StaleMacBindings(comparison);
   return new Translator(comparison, db, {
-    start: () => server.start(TRANSLATOR.topic),
-    stop: () => server.stop(TRANSLATOR.topic),
+    async start() {
+      macBindings.start();
+      await server.start(TRANSLATOR.topic);
+    },
+    async stop() {
+      await Promise.all([server.stop(TRANSLATOR.topic), macBindings.stop()]);
+    },
   });
 }
 

@@ -2,7 +2,7 @@ import type { PlanEntry, RepairReply, RepairScope } from '@deuteron/bus';
 import { OVN, type OvnKey } from '@deuteron/model';
 import { NORTHBOUND } from '@deuteron/ovn/schema';
 import { OutboxRelay, type Database } from '@deuteron/platform/database';
-import { Election } from '@deuteron/platform/ovsdb';
+import { Election, type Operation } from '@deuteron/platform/ovsdb';
 import { createLogger, Task, Unavailable } from '@deuteron/platform/runtime';
 import type { Comparison } from './comparison.js';
 import { DriftWatcher } from './drift.js';
@@ -10,6 +10,7 @@ import { Deposed, Fence } from './fence.js';
 import { workOf, type Key } from './keys.js';
 import { Ledger } from './ledger.js';
 import { active, unrepairedKeys } from './metrics.js';
+import type { Observed } from './observed.js';
 import { WorkQueue, type Failures } from './queue.js';
 import { Writer } from './writer.js';
 
@@ -100,6 +101,16 @@ export class Translator {
   /** An operator's word: deletes orphans and lowers revisions too. */
   force(keys: readonly Key[]): Promise<Failures> {
     return this.#queue.submit(workOf(keys, 'operator'));
+  }
+
+  /** For an operator's reading or changing of a fact that lives only in Northbound. */
+  async betweenBatches<T>(
+    job: (observed: Observed, write: (operations: readonly Operation[]) => Promise<void>) => T | Promise<T>,
+  ): Promise<T> {
+    return this.#active().inBackground(async () => {
+      this.comparison.northbound.assertReady();
+      return job(this.comparison.observed, (operations) => this.#fence.transact(operations));
+    });
   }
 
   /** Ends the report-only mode of an adopted cloud. */

@@ -100,6 +100,19 @@ export class GatewayOptions {
   bfd_mult = 3;
 }
 
+@Section('ovn')
+export class RouterOptions {
+  @IntOption('Seconds for which a router remembers the MAC address of a neighbour; 0 is for ever.')
+  @Min(0)
+  mac_binding_age_threshold = 300;
+
+  @BoolOption("Apply SNAT to all traffic that leaves a router, and not only to that of the router's own subnets.")
+  ovn_router_indirect_snat = true;
+
+  @BoolOption('Translate floating IPs without tracking connections.')
+  stateless_nat_enabled = false;
+}
+
 @Section('ovn_nb_global')
 export class NorthboundGlobalOptions {
   @BoolOption('Answer ARP and neighbour solicitations for ports that are down.')
@@ -121,5 +134,6 @@ export const TRANSLATION_OPTIONS: readonly OptionsClass[] = [
   DhcpOptions,
   MulticastOptions,
   GatewayOptions,
+  RouterOptions,
   NorthboundGlobalOptions,
 ];

@@ -2,10 +2,24 @@
  * An external port (SR-IOV or bare metal) has no ovn-controller beside it, so some other chassis answers its DHCP and
  * metadata requests: a gateway chosen for the whole network or, where chassis are set aside for it, one chosen for the port.
  */
-import { Kind, Rows, type Context, type Draft, type Ref } from '@deuteron/ovn/engine';
+import {
+  defineExtension,
+  Kind,
+  Lookup,
+  Rows,
+  watch,
+  type Context,
+  type Draft,
+  type Observed,
+  type Ref,
+  type Watch,
+} from '@deuteron/ovn/engine';
 import { ExternalId, externalPortGroupName, idInName, switchName } from '@deuteron/ovn/schema';
 import { zonesOf } from '../common.js';
+import { hostedRouterOf, hostingWatches, hostsOf } from '../gateways/hosting.js';
 import { loadNetworks, type NetworkState } from '../networks/load.js';
+import type { PortState } from '../ports/load.js';
+import { attachedNetworkIds, isGatewayRow, networkIdIn } from '../routers/rows.js';
 import { ChassisGroup, chooseMembers, inZones } from './groups.js';
 
 const MARKS = { external_ids: [ExternalId.availabilityZoneHints, ExternalId.networkId] };
@@ -21,36 +35,45 @@ export const networkChassisGroup = new ChassisGroup(
       idInName(name) === external_ids[ExternalId.networkId] ? idInName(name) : undefined,
     names: (id) => [switchName(id)],
     columns: ['name'],
-    mapKeys: MARKS,
+    mapKeys: { external_ids: [...MARKS.external_ids, ExternalId.routerId] },
   }),
 );
 
-/** Such a group mirrors the gateway chassis of one of the network's routers. */
-function followsRouter(networkId: string, { observed }: Context): boolean {
-  return observed.row(networkChassisGroup.group, networkId)?.external_ids[ExternalId.routerId] !== undefined;
+/** Behind a router, external ports are served where its gateway is, or their traffic could not reach it. */
+function followedRouter(networkId: string, { observed }: Context): string | undefined {
+  const followed = observed.row(networkChassisGroup.group, networkId)?.external_ids[ExternalId.routerId];
+  return hostedRouterOf(observed, networkId, followed);
+}
+
+/** Follows `followedRouter` and its hosts. */
+function routerWatches(idsFor: (networkId: string, observed: Observed) => string[]): Watch[] {
+  return [
+    ...hostingWatches((id, observed) => attachedNetworkIds(observed, id).flatMap((each) => idsFor(each, observed))),
+    watch('Logical_Router_Port', ({ old, row }, observed) => {
+      const joinedOrLeft = old && row ? undefined : (old ?? row);
+      return joinedOrLeft && !isGatewayRow(joinedOrLeft) ? idsFor(networkIdIn(joinedOrLeft) ?? '', observed) : [];
+    }),
+  ];
+}
+
+function ownMembersOf({ id, segments }: NetworkState, zones: readonly string[], { observed }: Context) {
+  const physicalNetwork = segments[0]?.physical_network;
+  const gateways = observed.chassis.filter(({ isGateway }) => isGateway);
+  const candidates = inZones(gateways, zones).flatMap(({ name, physicalNetworks }) =>
+    !physicalNetwork || physicalNetworks.includes(physicalNetwork) ? [name] : [],
+  );
+  return chooseMembers(networkChassisGroup.current(observed, id), candidates, id);
 }
 
 function networkGroupOf(network: NetworkState, context: Context): Draft[] {
   const { id } = network;
   const zones = zonesOf(network.availability_zone_hints, context);
-  const physicalNetwork = network.segments[0]?.physical_network;
-  const current = networkChassisGroup.current(context.observed, id);
-  const gateways = context.observed.chassis.filter(({ isGateway }) => isGateway);
-  const candidates = followsRouter(id, context)
-    ? gateways.filter(({ name }) => current.some(({ chassis_name }) => chassis_name === name))
-    : inZones(gateways, zones).filter(
-        ({ physicalNetworks }) => !physicalNetwork || physicalNetworks.includes(physicalNetwork),
-      );
+  const routerId = followedRouter(id, context);
+  const members = routerId ? hostsOf(context.observed, routerId) : ownMembersOf(network, zones, context);
+  const external_ids = { ...marksOf(id, zones), [ExternalId.routerId]: routerId };
   return [
-    networkChassisGroup.group.row({ name: switchName(id), external_ids: marksOf(id, zones) }),
-    ...networkChassisGroup.memberRows(
-      id,
-      chooseMembers(
-        current,
-        candidates.map(({ name }) => name),
-        id,
-      ),
-    ),
+    networkChassisGroup.group.row({ name: switchName(id), external_ids }),
+    ...networkChassisGroup.memberRows(id, members),
   ];
 }
 
@@ -58,6 +81,7 @@ function networkGroupOf(network: NetworkState, context: Context): Draft[] {
 export const externalPorts = new Kind<NetworkState>({
   name: 'external_ports',
   owns: [networkChassisGroup.group, networkChassisGroup.members],
+  watches: routerWatches((id, observed) => (observed.row(networkChassisGroup.group, id) ? [id] : [])),
   readsChassis: (observed) => observed.owners(networkChassisGroup.group),
   load: loadNetworks,
   desired: networkGroupOf,
@@ -86,7 +110,7 @@ export function hostingOf(port: ExternalPort, context: Context): { group: Ref; r
   const hosts = context.observed.chassis.filter(({ cmsOptions }) =>
     cmsOptions.includes('enable-chassis-as-extport-host'),
   );
-  if (hosts.length === 0 || followsRouter(network_id, context))
+  if (hosts.length === 0 || followedRouter(network_id, context))
     return { group: networkChassisGroup.group.ref(network_id), rows: [] };
   const zones = zonesOf(port.availability_zone_hints, context);
   // A card does not loop a virtual function's traffic back to its own host.
@@ -99,3 +123,12 @@ export function hostingOf(port: ExternalPort, context: Context): { group: Ref; r
     ],
   };
 }
+
+const externalPortsByNetwork = new Lookup('Logical_Switch_Port', (row) =>
+  row.type === 'external' ? networkIdIn(row) : undefined,
+);
+
+export const portBehindRouter = defineExtension<PortState>({
+  owns: [],
+  watches: routerWatches((id, observed) => observed.find(externalPortsByNetwork, id).map(({ name }) => name)),
+});
