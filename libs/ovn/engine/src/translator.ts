@@ -104,10 +104,10 @@ export class Translator {
   }
 
   /** For an operator's reading or changing of a fact that lives only in Northbound. */
-  async betweenBatches<T>(
+  betweenBatches<T>(
     job: (observed: Observed, write: (operations: readonly Operation[]) => Promise<void>) => T | Promise<T>,
   ): Promise<T> {
-    return this.#active().inBackground(async () => {
+    return this.#queue.inBackground(async () => {
       this.comparison.northbound.assertReady();
       return job(this.comparison.observed, (operations) => this.#fence.transact(operations));
     });
