@@ -4,3 +4,5 @@ export * from './nova.js';
 export * from './port.resource.js';
 export * from './ports.js';
 export * from './ports.module.js';
+export * from './nesting.js';
+export { isSwitched } from './binding/ovn-driver.js';

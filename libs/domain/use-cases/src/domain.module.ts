@@ -5,6 +5,7 @@ import { NetworksModule } from '@deuteron/domain/networks';
 import { PortsModule } from '@deuteron/domain/ports';
 import { QuotasModule } from '@deuteron/domain/quotas';
 import { SecurityModule } from '@deuteron/domain/security';
+import { TrunksModule } from '@deuteron/domain/trunks';
 import { Module } from '@nestjs/common';
 import { MetadataPorts } from './networks/metadata-ports.js';
 import { NetworkLifecycle } from './networks/network-lifecycle.js';
@@ -24,6 +25,7 @@ import { SubnetsHandler } from './subnets/subnets.handler.js';
     PortsModule,
     QuotasModule,
     SecurityModule,
+    TrunksModule,
     RbacModule,
   ],
   providers: [MetadataPorts, NetworkLifecycle, NetworksHandler, PortsHandler, SubnetLifecycle, SubnetsHandler],

@@ -1,5 +1,6 @@
 /** The SQL of this service: a fixed number of statements for any number of ports. */
 import {
+  followParents,
   NovaPlugRow,
   PortBindingLevelRow,
   PortBindingRow,
@@ -133,11 +134,13 @@ export function needsWriting(judged: Judged): boolean {
 
 export async function storeVerdicts(tx: Transaction, all: readonly Judged[]): Promise<void> {
   const idsOf = (some: Judged[]) => some.map(({ port }) => port.id);
+  const risen = idsOf(all.filter((judged) => turns(judged, 'ACTIVE')));
   const fallen = all.filter((judged) => turns(judged, 'DOWN'));
   const retold = all.filter(changesTold);
   await Promise.all([
     reviseObjects(tx, PortRow, idsOf(all.filter(isVisible))),
-    tx.update(PortRow, { id: idsOf(all.filter((judged) => turns(judged, 'ACTIVE'))) }, { status: 'ACTIVE' }),
+    tx.update(PortRow, { id: risen }, { status: 'ACTIVE' }),
+    followParents(tx, risen, 'ACTIVE'),
     tx.update(PortRow, { id: idsOf(fallen) }, { status: 'DOWN' }),
     tx.delete(ProvisioningBlockRow, {
       standard_attr_id: all.filter(isProvisioned).map(({ port }) => port.standardId),

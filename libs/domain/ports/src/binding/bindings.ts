@@ -22,10 +22,6 @@ import { Binder, type Decision } from './binder.js';
 import { isBound, storedObject, type BindRequest } from './binding.js';
 import { bindings, type Binding } from './binding.resource.js';
 
-function shown({ host, vnic_type, profile, vif_type, vif_details }: Binding, status: string): Binding {
-  return { host, vnic_type, profile, vif_type, vif_details, status };
-}
-
 /** A port's bindings by host, as live migration uses them: an inactive one on the destination, then the switch. */
 @HandlesResource()
 @Injectable()
@@ -35,7 +31,7 @@ export class Bindings implements ResourceHandler<typeof bindings> {
   readonly actions = {
     activate: action({
       body: jsonObject(),
-      response: { type: 'object' },
+      unwrapped: true,
       run: (tx, _caller, binding: Binding) => this.#activate(tx, binding),
     }),
   };
@@ -90,7 +86,7 @@ export class Bindings implements ResourceHandler<typeof bindings> {
     return this.binder.remove(tx, port_id, [host]);
   }
 
-  async #activate(tx: Transaction, binding: Binding): Promise<Binding> {
+  async #activate(tx: Transaction, binding: Binding): Promise<void> {
     const port = await this.reader.get(tx, EVERYTHING, binding.port_id ?? '');
     if (binding.status === 'ACTIVE') throw new PortBindingAlreadyActive(port.id, binding.host);
     // Going back to the source of a migration: its binding was cleared when it turned inactive.
@@ -102,7 +98,6 @@ export class Bindings implements ResourceHandler<typeof bindings> {
     await this.binder.activate(tx, port.id, binding.host);
     const mac_address = deviceMacOf(binding);
     await tx.update(PortRow, { id: port.id }, { mac_address });
-    return shown({ ...binding, ...rebound?.bound }, 'ACTIVE');
   }
 
   async #bindOrRefuse(

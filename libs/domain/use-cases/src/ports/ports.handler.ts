@@ -1,7 +1,8 @@
 import { Networks } from '@deuteron/domain/networks';
 import { ports, Ports, tellNova, type Port, type PortPatch } from '@deuteron/domain/ports';
 import { Quotas } from '@deuteron/domain/quotas';
-import { PortRow, reviseObjects } from '@deuteron/model';
+import { checkNotInTrunk } from '@deuteron/domain/trunks';
+import { followParents, PortRow, reviseObjects } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import type { Target } from '@deuteron/platform/policy';
 import {
@@ -58,11 +59,13 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
     const attached = { ...port, device_id, device_owner };
     if (device_id !== port.device_id || device_owner !== port.device_owner) await checkOwnRouter(tx, caller, attached);
     await this.service.update(tx, caller, port, patch);
+    if (port.trunk_details && port['binding:host_id'] && patch['binding:host_id'] === '')
+      await followParents(tx, [port.id], 'DOWN');
     tellNova(tx, 'network-changed', attached);
   }
 
   async delete(tx: Transaction, _caller: Caller, port: Port): Promise<void> {
-    await checkNotRoutersPort(tx, port);
+    await Promise.all([checkNotRoutersPort(tx, port), checkNotInTrunk(tx, port.id)]);
     await this.service.remove(tx, [port]);
     tellNova(tx, 'network-vif-deleted', port);
   }

@@ -11,6 +11,8 @@ export interface Action<Current = never, Body = unknown> {
   readonly body: Type<Body>;
   readonly rule?: string;
   readonly extension?: string;
+  /** Set when the reply is the object itself, not wrapped under its name. */
+  readonly unwrapped?: true;
   /** The shape of what `run` returns. */
   readonly response?: JsonSchema;
   /** Resolves to the reply, or to nothing for a reply that shows the object as it then is. */

@@ -66,7 +66,7 @@ export function resourceRoutes(resource: Resource, reads: ReadOperations, writes
         extension: action.extension,
         status: 200,
         request: action.body.schema,
-        response: action.response ?? one,
+        response: action.response ?? (action.unwrapped ? view : one),
         handle: (request) => writes.act(request, rule, action),
       };
     }),

@@ -83,7 +83,9 @@ export class WriteOperations {
     return this.writes.update(rule, async (tx) => {
       const { current, scope } = await resource.claimFor(tx, request, [rule]);
       const reply = await action.run(tx, caller, current, body);
-      return reply ?? { [resource.shape.definition.singular]: await this.#readBack(tx, caller, current, scope) };
+      if (reply !== undefined) return reply;
+      const shown = await this.#readBack(tx, caller, current, scope);
+      return action.unwrapped ? shown : { [resource.shape.definition.singular]: shown };
     });
   }
 

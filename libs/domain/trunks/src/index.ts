@@ -1,0 +1,2 @@
+export { checkNotInTrunk } from './members.js';
+export * from './trunks.module.js';
