@@ -4,6 +4,8 @@ export const CLOUD_PACKAGES = ['mariadb-server', 'rabbitmq-server', 'ovn-central
 
 export const TEST_PACKAGES = [
   ...CLOUD_PACKAGES,
+  // Runs the lines that `npm start` prints.
+  'curl',
   // A real peer on the bus.
   'python3-oslo.messaging',
   // Makes certificates.

@@ -12,7 +12,7 @@ Deuteron is serving the Neutron API there, with no authentication, over MariaDB,
 In another terminal, create a port, plug it as Nova would, and watch it turn ACTIVE:
 
   API=${url}/v2.0
-  create() { curl -s $API/$1s --json "{\\"$1\\": {$2}}" | node -p "JSON.parse(fs.readFileSync(0)).$1.id"; }
+  create() { curl -fsS $API/$1s --json "{\\"$1\\": {$2}}" | node -p "JSON.parse(fs.readFileSync(0)).$1.id"; }
   NET=$(create network '"name": "web"')
   create subnet '"network_id": "'$NET'", "ip_version": 4, "cidr": "10.0.0.0/24"'
   PORT=$(create port '"network_id": "'$NET'", "device_owner": "compute:nova", "binding:host_id": "compute1"')

@@ -1,0 +1,44 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
+import { built, Client, eventually, execute, freePort, freshFolder, ROOT, run } from '@deuteron/testing';
+
+/** Runs `npm start` in a process group of its own, as a terminal does. */
+async function npmStart(folder, port) {
+  const command = ['--pdeathsig', 'TERM', 'npm', 'start', '--silent', '--', '--state', folder, '--port', String(port)];
+  const child = spawn('setpriv', command, { cwd: ROOT, detached: true });
+  const ended = once(child, 'close');
+  const failure = text(child.stderr).then((complaint) => Promise.reject(new Error(complaint)));
+  const [printed] = await Promise.race([once(child.stdout.setEncoding('utf8'), 'data'), failure]);
+  async function pressCtrlC() {
+    if (!child.stdout.closed) process.kill(-child.pid, 'SIGINT');
+    await ended;
+  }
+  return { printed, pressCtrlC, [Symbol.asyncDispose]: pressCtrlC };
+}
+
+const processesIn = (folder) =>
+  run('find', ['/proc', '-maxdepth', '2', '-name', 'cwd', '-lname', `${folder}/*`]).catch(({ stdout }) => stdout);
+
+it('npm start serves a cloud in which the printed lines work, until Ctrl-C, and finds its data again', async () => {
+  await built();
+  await using state = await freshFolder();
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
+
+  await using first = await npmStart(state.path, port);
+  expect(first.printed.split('\n')[0]).toBe(url);
+  const curlLines = first.printed.split('\n\n').find((paragraph) => paragraph.includes('curl'));
+  expect((await execute('bash', ['-e', '-c', curlLines])).stdout).toContain('"ACTIVE"');
+  await expect(npmStart(state.path, await freePort())).rejects.toThrow('A cloud is already running');
+  expect(await processesIn(state.path)).not.toBe('');
+
+  await first.pressCtrlC();
+  expect(await processesIn(state.path)).toBe('');
+
+  await using second = await npmStart(state.path, port);
+  const ports = new Client(second.printed.split('\n')[0]).collection('ports');
+  await eventually(async () =>
+    expect(await ports.list({ device_owner: 'compute:nova' })).toMatchObject([{ status: 'ACTIVE' }]),
+  );
+}, 300_000);
