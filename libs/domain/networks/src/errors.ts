@@ -72,3 +72,9 @@ export const VlanIdInUse = apiError(
 );
 
 export const TunnelIdInUse = apiError(409, 'TunnelIdInUse', (id: number) => `Tunnel id ${id} is in use.`);
+
+export const SegmentInUse = apiError(
+  409,
+  'SegmentInUse',
+  (id: string, users: string) => `Segment ${id} is in use by ${users}: delete them first.`,
+);

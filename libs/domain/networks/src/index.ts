@@ -3,3 +3,4 @@ export * from './network.resource.js';
 export * from './networks.js';
 export * from './networks.module.js';
 export * from './segments/segments.js';
+export * from './segments-api.module.js';

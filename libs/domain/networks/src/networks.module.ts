@@ -4,5 +4,8 @@ import { SegmentRanges } from './segments/segment-ranges.js';
 import { SegmentTypes } from './segments/segment-types.js';
 import { Segments } from './segments/segments.js';
 
-@Module({ providers: [Networks, Segments, SegmentTypes, SegmentRanges], exports: [Networks, Segments] })
+@Module({
+  providers: [Networks, Segments, SegmentTypes, SegmentRanges],
+  exports: [Networks, SegmentRanges, SegmentTypes, Segments],
+})
 export class NetworksModule {}

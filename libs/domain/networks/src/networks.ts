@@ -134,6 +134,7 @@ export class Networks {
         await this.segments.reserve(
           tx,
           types.map((network_type) => ({ network_type, physical_network: null, segmentation_id: null })),
+          network.project_id,
         ),
       ];
     }
@@ -143,7 +144,7 @@ export class Networks {
     if (new Set(complete.map((segment) => JSON.stringify(segment))).size < complete.length)
       throw new SegmentsContainDuplicateEntry();
     const reserved = [];
-    for (const segment of requested) reserved.push(await this.segments.reserve(tx, [segment]));
+    for (const segment of requested) reserved.push(await this.segments.reserve(tx, [segment], network.project_id));
     return reserved;
   }
 

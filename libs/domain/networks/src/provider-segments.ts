@@ -21,7 +21,10 @@ export function requestedSegments(network: NewNetwork): SegmentRequest[] {
   return [single];
 }
 
-export function checkGuestTags({ vlan_transparent, qinq }: NewNetwork, segments: readonly Segment[]): void {
+export function checkGuestTags(
+  { vlan_transparent, qinq }: Pick<NewNetwork, 'vlan_transparent' | 'qinq'>,
+  segments: readonly Segment[],
+): void {
   if (vlan_transparent && qinq) throw new BadRequest('A network cannot have both vlan_transparent and qinq.');
   if (vlan_transparent && segments.some(({ network_type }) => network_type === 'flat'))
     throw new VlanTransparencyDriverError();

@@ -1,7 +1,7 @@
 import { AddressingModule } from '@deuteron/domain/addressing';
 import { AgentsModule } from '@deuteron/domain/agents';
 import { CommonModule } from '@deuteron/domain/common';
-import { NetworksModule } from '@deuteron/domain/networks';
+import { NetworksModule, SegmentsApiModule } from '@deuteron/domain/networks';
 import { PortsModule } from '@deuteron/domain/ports';
 import { QuotasModule } from '@deuteron/domain/quotas';
 import { SecurityModule } from '@deuteron/domain/security';
@@ -25,6 +25,7 @@ import { SubnetsHandler } from './subnets/subnets.handler.js';
     PortsModule,
     QuotasModule,
     SecurityModule,
+    SegmentsApiModule,
     TrunksModule,
     RbacModule,
   ],

@@ -1,3 +1,7 @@
+import { subtractRanges, type AddressRange } from '@deuteron/ip';
+import { SegmentRangeRow } from '@deuteron/model';
+import type { Session } from '@deuteron/platform/database';
+import { Features } from '@deuteron/platform/rest';
 import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { GeneveOptions, VlanOptions, VxlanOptions } from './options.js';
@@ -24,12 +28,25 @@ function isSound({ network_type, minimum, maximum }: IdRange): boolean {
   return minimum >= 1 && minimum <= maximum && maximum <= MAX_SEGMENT_ID[network_type];
 }
 
-/** The ranges from which segment ids are handed out. */
+function without(range: IdRange, others: readonly IdRange[]): IdRange[] {
+  const span = ({ minimum, maximum }: IdRange): AddressRange => ({ first: BigInt(minimum), last: BigInt(maximum) });
+  const holes = others.filter(({ physical_network }) => physical_network === range.physical_network).map(span);
+  return subtractRanges([span(range)], holes).map(({ first, last }) => ({
+    ...range,
+    minimum: Number(first),
+    maximum: Number(last),
+  }));
+}
+
+/** The ranges from which segment ids are handed out: those configured, and those added through the API. */
 @Injectable()
 export class SegmentRanges {
   readonly configured: readonly IdRange[];
 
-  constructor(config: Config) {
+  constructor(
+    config: Config,
+    private readonly features: Features,
+  ) {
     const vlans = config.get(VlanOptions).network_vlan_ranges.map((text) => parseRange('vlan', text));
     const geneve = config.get(GeneveOptions).vni_ranges.map((text) => parseRange('geneve', text));
     const vxlan = config.get(VxlanOptions).vni_ranges.map((text) => parseRange('vxlan', text));
@@ -40,15 +57,37 @@ export class SegmentRanges {
     this.configured = [...vlans, ...geneve, ...vxlan];
   }
 
-  carriesVlans(physicalNetwork: string): boolean {
-    return this.configured.some(({ physical_network }) => physical_network === physicalNetwork);
+  async carriesVlans(session: Session, physicalNetwork: string): Promise<boolean> {
+    const isOn = ({ physical_network }: IdRange): boolean => physical_network === physicalNetwork;
+    return this.configured.some(isOn) || (await this.#added(session, 'vlan')).some(isOn);
   }
 
-  /** The ranges to try, in order. */
-  open(type: NumberedType, physicalNetwork: string | null): IdRange[] {
-    return this.configured.filter(
+  /** The ranges to try, in order: the project's own, and then what no project holds of the shared ones. */
+  async open(
+    session: Session,
+    type: NumberedType,
+    physicalNetwork: string | null,
+    projectId: string | null,
+  ): Promise<IdRange[]> {
+    const added = await this.#added(session, type);
+    const held = added.filter(({ owner }) => owner !== null);
+    const own = held.filter(({ owner }) => owner === projectId?.toLowerCase());
+    const shared = [...this.configured, ...added.filter(({ owner }) => owner === null)];
+    return [...own, ...shared.flatMap((range) => without(range, held))].filter(
       ({ network_type, physical_network }) =>
         network_type === type && (physicalNetwork === null || physical_network === physicalNetwork),
     );
+  }
+
+  async #added(session: Session, network_type: NumberedType): Promise<(IdRange & { owner: string | null })[]> {
+    if (!this.features.has('network-segment-range')) return [];
+    const rows = await session.find(SegmentRangeRow, { network_type, default: false });
+    return rows.map(({ physical_network, minimum, maximum, project_id }) => ({
+      network_type,
+      physical_network: physical_network || null,
+      minimum: minimum ?? 1,
+      maximum: maximum ?? MAX_SEGMENT_ID[network_type],
+      owner: project_id?.toLowerCase() ?? null,
+    }));
   }
 }

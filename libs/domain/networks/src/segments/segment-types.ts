@@ -9,7 +9,7 @@ import {
   UnderlayOptions,
   type SegmentType,
 } from './options.js';
-import { MAX_SEGMENT_ID, SegmentRanges } from './segment-ranges.js';
+import { MAX_SEGMENT_ID } from './segment-ranges.js';
 
 /** A segment as it is asked for. What is null is chosen, where the type has it. */
 export interface SegmentRequest {
@@ -33,10 +33,7 @@ export class SegmentTypes {
   readonly #underlayMtu: number;
   readonly #tunnelHeaders: Readonly<Record<string, number>>;
 
-  constructor(
-    config: Config,
-    private readonly ranges: SegmentRanges,
-  ) {
+  constructor(config: Config) {
     this.#options = config.get(SegmentTypeOptions);
     this.#flatNetworks = config.get(FlatOptions).flat_networks;
     this.#underlayMtu = config.get(UnderlayOptions).global_physnet_mtu;
@@ -91,14 +88,13 @@ export class SegmentTypes {
   }
 
   #faultOf({ network_type, physical_network, segmentation_id }: Segment): string | undefined {
-    const unknown = `physical_network ${quoted(physical_network)} is unknown to the configuration`;
     if (network_type === 'flat') {
       if (physical_network === null) return 'it needs a physical_network';
-      if (!this.#flatNetworks.includes('*') && !this.#flatNetworks.includes(physical_network)) return unknown;
+      if (!this.#flatNetworks.includes('*') && !this.#flatNetworks.includes(physical_network))
+        return `physical_network ${quoted(physical_network)} is unknown to the configuration`;
       return segmentation_id ? 'it cannot have a segmentation_id' : undefined;
     }
     if (network_type !== 'vlan' && physical_network !== null) return 'it cannot have a physical_network';
-    if (physical_network !== null && !this.ranges.carriesVlans(physical_network)) return unknown;
     if (segmentation_id === null) return undefined;
     if (network_type === 'vlan' && physical_network === null) return 'a segmentation_id needs a physical_network';
     const max = MAX_SEGMENT_ID[network_type];

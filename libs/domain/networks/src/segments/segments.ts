@@ -8,12 +8,14 @@ import {
   updateObject,
 } from '@deuteron/model';
 import { DuplicateKey, type Transaction } from '@deuteron/platform/database';
-import { InvalidInput } from '@deuteron/platform/rest';
+import { InvalidInput, quoted } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import { FlatNetworkInUse, NoNetworkAvailable, TunnelIdInUse, VlanIdInUse } from '../errors.js';
 import { releaseId, takeAnyId, takeId } from './segment-ids.js';
 import { SegmentRanges } from './segment-ranges.js';
 import { SegmentTypes, type Segment } from './segment-types.js';
+
+type NamedSegment = Segment & { name?: string | null; description?: string };
 
 /** The segments that carry networks, and the VLAN and tunnel ids that they hold. */
 @Injectable()
@@ -24,35 +26,41 @@ export class Segments {
   ) {}
 
   /** Takes the first of the choices that has an id left, and completes it. */
-  async reserve(tx: Transaction, choices: readonly Segment[]): Promise<Segment> {
+  async reserve(tx: Transaction, choices: readonly Segment[], projectId: string | null): Promise<Segment> {
     for (const choice of choices) {
-      const reserved = await this.#take(tx, choice);
+      const reserved = await this.#take(tx, choice, projectId);
       if (reserved) return reserved;
     }
     throw new NoNetworkAvailable(choices.map(({ network_type }) => network_type).join(' or '));
   }
 
-  /** Gives a network segments that have been reserved. */
-  async attach(tx: Transaction, network_id: string, segments: readonly Segment[]): Promise<void> {
-    const rows = segments.map((segment, segment_index) => ({
+  /** Gives a network segments that have been reserved, and resolves to their ids. */
+  async attach(
+    tx: Transaction,
+    network_id: string,
+    segments: readonly NamedSegment[],
+    firstIndex = 0,
+  ): Promise<string[]> {
+    const rows = segments.map((segment, index) => ({
+      description: null,
       ...segment,
       id: randomUUID(),
       network_id,
-      segment_index,
+      segment_index: firstIndex + index,
       is_dynamic: false,
-      description: null,
     }));
     await insertObjects(tx, SegmentRow, rows);
     await mapNewSegments(
       tx,
       rows.filter(({ physical_network }) => physical_network !== null).map(({ id }) => id),
     );
+    return rows.map(({ id }) => id);
   }
 
   async changeVlan(tx: Transaction, row: SegmentRow, segmentation_id: number): Promise<void> {
     if (row.network_type !== 'vlan')
       throw new InvalidInput('Only the segmentation_id of a VLAN network can be changed.');
-    await this.reserve(tx, [this.types.check({ ...row, segmentation_id })]);
+    await this.reserve(tx, [this.types.check({ ...row, segmentation_id })], null);
     await Promise.all([this.#release(tx, row), updateObject(tx, SegmentRow, row.id, { segmentation_id })]);
   }
 
@@ -67,19 +75,23 @@ export class Segments {
     ]);
   }
 
-  async #take(tx: Transaction, segment: Segment): Promise<Segment | undefined> {
+  async #take(tx: Transaction, segment: Segment, projectId: string | null): Promise<Segment | undefined> {
     const { network_type, physical_network, segmentation_id } = segment;
     if (network_type === 'flat') {
       await this.#takeFlat(tx, physical_network ?? '');
       return { ...segment, segmentation_id: null };
     }
+    if (physical_network !== null && !(await this.ranges.carriesVlans(tx, physical_network)))
+      throw new InvalidInput(
+        `Invalid vlan segment: physical_network ${quoted(physical_network)} is unknown, as it has no range of VLANs.`,
+      );
     if (segmentation_id !== null) {
       if (await takeId(tx, { network_type, physical_network }, segmentation_id)) return segment;
       throw physical_network === null
         ? new TunnelIdInUse(segmentation_id)
         : new VlanIdInUse(segmentation_id, physical_network);
     }
-    for (const range of this.ranges.open(network_type, physical_network)) {
+    for (const range of await this.ranges.open(tx, network_type, physical_network, projectId)) {
       const id = await takeAnyId(tx, range);
       if (id !== undefined) return { network_type, physical_network: range.physical_network, segmentation_id: id };
     }
