@@ -70,6 +70,8 @@ export class Catalog {
     const wanted = new Map<TableName, string[]>([['NB_Global', ['external_ids']]]);
     const want = (table: TableName, columns: readonly string[]) =>
       wanted.set(table, [...(wanted.get(table) ?? []), ...columns]);
+    for (const { watches = [] } of this.kinds.flatMap(({ wirings }) => wirings))
+      for (const { table } of watches) want(table, ['name', 'external_ids']);
     for (const [rows, claims] of this.#claims) {
       want(rows.table, ['name', 'external_ids']);
       for (const { columns = [], mapKeys = {}, reads = [] } of claims)

@@ -1,0 +1,103 @@
+import * as fc from 'fast-check';
+import { MOST_MEMBERS } from '../chassis/groups.js';
+import { dutiesOf, isSettled, Scheduler } from './scheduler.js';
+
+const NAMES = [...'abcdefgh'];
+const someNames = fc.shuffledSubarray(NAMES, { minLength: 1 });
+const unzoned = (names) => names.map((name) => ({ name, zones: [] }));
+const namesOf = (members) => members.map(({ chassis_name }) => chassis_name);
+const schedule = (members, candidates, excluded = []) =>
+  new Scheduler(() => 0).schedule({ members, candidates, excluded }, 'router');
+
+/** Schedules routers in batches of the given sizes, each batch seeing what the earlier ones stored. */
+function cloudOf(candidates, batches: number[]) {
+  const groups = [];
+  for (const size of batches) {
+    const stored = Map.groupBy(groups.flatMap(dutiesOf), (duty) => duty);
+    const scheduler = new Scheduler((duty) => stored.get(duty)?.length ?? 0);
+    for (let index = 0; index < size; index++)
+      groups.push(scheduler.schedule({ members: [], candidates, excluded: [] }, String(groups.length)));
+  }
+  return groups;
+}
+
+function spread(names, chosen) {
+  const counts = names.map((name) => chosen.filter((each) => each === name).length);
+  return Math.max(...counts) - Math.min(...counts);
+}
+
+it('keeps valid members in order, and fills only the gaps', async () => {
+  await fc.assert(
+    fc.property(someNames, someNames, (before, after) => {
+      const first = schedule([], unzoned(before));
+      const second = schedule(first, unzoned(after));
+
+      const survivors = namesOf(first).filter((name) => after.includes(name));
+      expect(namesOf(second).slice(0, survivors.length)).toEqual(survivors);
+      expect(after).toEqual(expect.arrayContaining(namesOf(second)));
+      expect(new Set(namesOf(second)).size).toBe(Math.min(after.length, MOST_MEMBERS));
+      expect(second.every(({ priority }, rank) => priority > (second[rank + 1]?.priority ?? 0))).toBe(true);
+      expect(isSettled({ members: second, candidates: unzoned(after.toReversed()), excluded: [] })).toBe(true);
+    }),
+    { seed: 1 },
+  );
+});
+
+it('shares out hosts and standbys evenly, however the routers are batched', async () => {
+  const batches = fc.array(fc.integer({ min: 1, max: 20 }), { minLength: 1, maxLength: 6 });
+  await fc.assert(
+    fc.property(fc.shuffledSubarray(NAMES, { minLength: 2 }), batches, (names, sizes) => {
+      const orders = cloudOf(unzoned(names), sizes).map(namesOf);
+
+      expect(
+        spread(
+          names,
+          orders.map(([host]) => host),
+        ),
+      ).toBeLessThanOrEqual(1);
+      for (const failed of names) {
+        const takers = orders.filter(([host]) => host === failed).map(([, standby]) => standby);
+        expect(
+          spread(
+            names.filter((name) => name !== failed),
+            takers,
+          ),
+        ).toBeLessThanOrEqual(1);
+      }
+    }),
+    { seed: 1, numRuns: 40 },
+  );
+});
+
+it('uses every zone before it uses one again', async () => {
+  await fc.assert(
+    fc.property(fc.array(fc.constantFrom('x', 'y', 'z'), { minLength: 1, maxLength: NAMES.length }), (zones) => {
+      const candidates = zones.map((zone, index) => ({ name: NAMES[index], zones: [zone] }));
+      const distinct = new Set(zones).size;
+
+      for (const members of cloudOf(candidates, [6])) {
+        const leading = namesOf(members).slice(0, distinct);
+        expect(new Set(leading.map((name) => zones[NAMES.indexOf(name)])).size).toBe(distinct);
+      }
+    }),
+    { seed: 1, numRuns: 40 },
+  );
+});
+
+it("keeps an administrator's priorities, and adds below them", () => {
+  const members = [
+    { chassis_name: 'b', priority: 100 },
+    { chassis_name: 'a', priority: 50 },
+  ];
+  expect(schedule(members, unzoned(['a', 'b', 'c']))).toEqual([...members, { chassis_name: 'c', priority: 49 }]);
+});
+
+it('leaves the place of an excluded chassis empty', () => {
+  const [removed, ...rest] = schedule([], unzoned(NAMES));
+  expect(schedule(rest, unzoned(NAMES), [removed.chassis_name])).toEqual(rest);
+});
+
+it('remembers the order while there is no candidate at all', () => {
+  const members = schedule([], unzoned(NAMES));
+  expect(schedule(members, [])).toEqual(members);
+});
