@@ -1,4 +1,5 @@
 import { Ipam } from '@deuteron/domain/addressing';
+import { deleteLogs } from '@deuteron/domain/security';
 import { deleteObjects, PortRow } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import type { Query, Viewer } from '@deuteron/platform/rest';
@@ -41,7 +42,7 @@ export class Ports {
   async remove(tx: Transaction, ports: readonly Pick<Port, 'id'>[]): Promise<void> {
     if (ports.length === 0) return;
     const ids = ports.map(({ id }) => id);
-    await this.ipam.release(tx, ids);
+    await Promise.all([this.ipam.release(tx, ids), deleteLogs(tx, { target_id: ids })]);
     await Promise.all([this.binder.forgetFailures(tx, ids), deleteObjects(tx, PortRow, ids)]);
   }
 }

@@ -1,6 +1,7 @@
 import { AddressingModule } from '@deuteron/domain/addressing';
 import { AgentsModule } from '@deuteron/domain/agents';
 import { CommonModule } from '@deuteron/domain/common';
+import { FlavorsModule } from '@deuteron/domain/flavors';
 import { NetworksModule, SegmentsApiModule } from '@deuteron/domain/networks';
 import { PortsModule } from '@deuteron/domain/ports';
 import { QuotasModule } from '@deuteron/domain/quotas';
@@ -28,6 +29,7 @@ import { SubnetsHandler } from './subnets/subnets.handler.js';
     SegmentsApiModule,
     TrunksModule,
     RbacModule,
+    FlavorsModule,
   ],
   providers: [MetadataPorts, NetworkLifecycle, NetworksHandler, PortsHandler, SubnetLifecycle, SubnetsHandler],
 })

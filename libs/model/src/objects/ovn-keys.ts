@@ -10,7 +10,10 @@ export const OVN_KINDS = {
   address_groups: 'address_group',
 } as const;
 
-export type OvnKind = (typeof OVN_KINDS)[keyof typeof OVN_KINDS];
+export type OvnKind = (typeof OVN_KINDS)[keyof typeof OVN_KINDS] | 'logging';
+
+/** `logging:all` names the meters of logged packets, and `logging+:all` adds every ACL that a log could cover. */
+export const LOGGING_ID = 'all';
 
 /** `port:<id>` names an object's own rows. `network+:<id>` adds the rows of the objects that depend on it. */
 export type OvnKey = `${OvnKind}${'' | '+'}:${string}`;

@@ -40,7 +40,25 @@ function membershipOperations(
   });
 }
 
-export function operationsFor(edits: readonly Edit[]): Operation[] {
+/** Puts members straight into the insert of a new parent, since some sets may never be empty: a meter's bands. */
+function withFirstMembers(edits: readonly Edit[]): Edit[] {
+  const sets = new Map<string, Record<string, Set<string>>>();
+  for (const { action, uuid } of edits) if (action === 'create') sets.set(uuid, {});
+  for (const { uuid: member, joins } of edits) {
+    for (const { uuid, column } of joins) {
+      const parent = sets.get(uuid);
+      if (parent) (parent[column] ??= new Set()).add(member);
+    }
+  }
+  return edits.map((edit) => ({
+    ...edit,
+    columns: { ...edit.columns, ...sets.get(edit.uuid) },
+    joins: edit.joins.filter(({ uuid }) => !sets.has(uuid)),
+  }));
+}
+
+export function operationsFor(planned: readonly Edit[]): Operation[] {
+  const edits = withFirstMembers(planned);
   return [
     ...edits.flatMap(rowOperations),
     ...membershipOperations(edits, ({ leaves }) => leaves, 'delete'),

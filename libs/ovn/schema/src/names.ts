@@ -8,6 +8,7 @@ export const DROP_PORT_GROUP = 'neutron_pg_drop';
 
 export const switchName = (networkId: string): string => PREFIX + networkId;
 export const routerName = (routerId: string): string => PREFIX + routerId;
+export const logName = (logId: string): string => PREFIX + logId;
 export const routerPortName = (portId: string): string => ROUTER_PORT_PREFIX + portId;
 /** The Southbound port that shows which chassis hosts a gateway. */
 export const redirectPortName = (portId: string): string => REDIRECT_PORT_PREFIX + portId;

@@ -14,12 +14,13 @@ const dropGroup = new Rows('Port_Group', {
   columns: ['name'],
 });
 export const droppedPorts = dropGroup.holder('ports');
-const dropAcls = dropGroup.holder('acls');
+export const dropAcls = dropGroup.holder('acls');
 
 const dropMatch = (port: 'inport' | 'outport') => `${port} == @${DROP_PORT_GROUP} && ip`;
+export const DROP_MATCHES = [dropMatch('inport'), dropMatch('outport')];
 
-const dropAcl = new Rows('ACL', {
-  nested: ({ match }) => match === dropMatch('inport') || match === dropMatch('outport'),
+export const dropAcl = new Rows('ACL', {
+  nested: ({ match }) => DROP_MATCHES.includes(match),
   heldBy: [dropAcls],
   identifiedBy: ['match'],
   columns: ['direction', 'priority', 'action'],

@@ -5,6 +5,10 @@ export const SERVICES_EXTENSIONS: readonly ExtensionGroup[] = [
     pending: true,
     extensions: [
       ['dhcp_agent_scheduler', 'DHCP Agent Scheduler', '2013-02-07', 'The DHCP agents that serve networks.'],
+    ],
+  },
+  {
+    extensions: [
       ['flavors', 'Neutron Service Flavors', '2015-09-17', 'Named choices of service provider.'],
       [
         'service-type',
@@ -52,14 +56,12 @@ export const SERVICES_EXTENSIONS: readonly ExtensionGroup[] = [
   },
   {
     needs: plugin('log'),
-    pending: true,
     extensions: [
       ['logging', 'Logging API Extension', '2017-01-01', 'Logs of the packets that security groups accept or drop.'],
     ],
   },
   {
     needs: plugin('network_segment_range'),
-    pending: true,
     extensions: [
       [
         'network-segment-range',
@@ -127,7 +129,6 @@ export const SERVICES_EXTENSIONS: readonly ExtensionGroup[] = [
   },
   {
     needs: plugin('segments'),
-    pending: true,
     extensions: [
       [
         'ip_allocation',
@@ -159,7 +160,6 @@ export const SERVICES_EXTENSIONS: readonly ExtensionGroup[] = [
   },
   {
     needs: plugin('trunk'),
-    pending: true,
     extensions: [
       ['trunk', 'Trunk Extension', '2016-01-01', 'Several networks on one port, told apart by VLAN.'],
       ['trunk-details', 'Trunk port details', '2016-01-01', 'The trunk of a port, shown with it.'],

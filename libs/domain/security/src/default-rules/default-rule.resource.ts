@@ -1,7 +1,7 @@
 import { ADMIN, idAttribute, OLD_ANYONE, replacing, standardAttributes } from '@deuteron/domain/common';
-import { apiError, bool, defineResource, notFound, text, uuid, type Type, type View } from '@deuteron/platform/rest';
+import { apiError, bool, defineResource, notFound, text, type Type, type View } from '@deuteron/platform/rest';
 import { PARENT_GROUP } from '../groups/security-groups.js';
-import { criteriaAttributes, remote } from '../rules/criteria-attributes.js';
+import { criteriaAttributes, reference, remote } from '../rules/criteria-attributes.js';
 
 export const DefaultSecurityGroupRuleExists = apiError(
   409,
@@ -11,7 +11,7 @@ export const DefaultSecurityGroupRuleExists = apiError(
 
 const groupOrParent: Type<string> = {
   schema: text(36).schema,
-  parse: (value) => (value === PARENT_GROUP ? value : uuid().parse(value)),
+  parse: (value) => (value === PARENT_GROUP ? value : reference.parse(value)),
 };
 
 /** The rules that are copied into every new group. */

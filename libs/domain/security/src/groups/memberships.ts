@@ -2,6 +2,7 @@ import { SecurityGroupMemberRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { apiError, type Viewer } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
+import { syncCoveredOnMove } from '../logs/coverage.js';
 import { useSecurityGroups } from '../references.js';
 
 const SecurityGroupConflict = apiError(
@@ -30,6 +31,10 @@ export class Memberships {
 
   async replace(tx: Transaction, port_id: string, groupIds: readonly string[]): Promise<void> {
     const rows = groupIds.map((security_group_id) => ({ port_id, security_group_id }));
-    await Promise.all([tx.delete(SecurityGroupMemberRow, { port_id }), this.add(tx, rows)]);
+    await Promise.all([
+      syncCoveredOnMove(tx, port_id, groupIds),
+      tx.delete(SecurityGroupMemberRow, { port_id }),
+      this.add(tx, rows),
+    ]);
   }
 }

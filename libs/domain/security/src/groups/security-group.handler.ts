@@ -21,6 +21,7 @@ import {
   type UpdateBody,
 } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
+import { deleteLogs } from '../logs/coverage.js';
 import { readRules } from '../rules/read-rules.js';
 import type { Rule } from '../rules/rule.resource.js';
 import {
@@ -100,7 +101,7 @@ export class SecurityGroupHandler implements ResourceHandler<typeof securityGrou
     await updateObject(tx, SecurityGroupRow, id, patch);
   }
 
-  /** Takes along the rules of other groups that name it as their remote. */
+  /** Takes along its logs, and the rules of other groups that name it as their remote. */
   async delete(tx: Transaction, caller: Caller, { id, name, security_group_rules }: SecurityGroup): Promise<void> {
     const [, naming] = await Promise.all([
       requireNoMembers(tx, caller, id),
@@ -110,6 +111,7 @@ export class SecurityGroupHandler implements ResourceHandler<typeof securityGrou
     const ruleIds = [...security_group_rules, ...naming].map((rule) => rule.id);
     const losingRules = naming.map((rule) => rule.security_group_id);
     await Promise.all([
+      deleteLogs(tx, { resource_id: id }),
       reviseObjects(tx, SecurityGroupRow, losingRules),
       deleteObjects(tx, SecurityGroupRuleRow, ruleIds),
       deleteObjects(tx, SecurityGroupRow, [id]),

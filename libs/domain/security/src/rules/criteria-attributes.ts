@@ -6,8 +6,8 @@ import {
   nullable,
   oneOf,
   quoted,
+  refine,
   text,
-  uuid,
   type JsonSchema,
   type Type,
 } from '@deuteron/platform/rest';
@@ -72,8 +72,11 @@ const prefix: Type<string | null> = {
   },
 };
 
+/** Not checked for being a UUID: clients expect 404 for any id that names nothing. */
+export const reference = refine(text(), (id) => id.toLowerCase());
+
 /** The id of a remote. Some clients send an empty one for none. */
-export function remote(type: Type<string> = uuid()): Type<string | null> {
+export function remote(type = reference): Type<string | null> {
   return nullable({ ...type, parse: (value) => (value === '' ? null : type.parse(value)) });
 }
 

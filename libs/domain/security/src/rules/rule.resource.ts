@@ -7,8 +7,8 @@ import {
   standardAttributes,
   standardFilters,
 } from '@deuteron/domain/common';
-import { apiError, bool, defineResource, notFound, nullable, text, uuid, type View } from '@deuteron/platform/rest';
-import { criteriaAttributes } from './criteria-attributes.js';
+import { apiError, bool, defineResource, notFound, nullable, text, type View } from '@deuteron/platform/rest';
+import { criteriaAttributes, reference } from './criteria-attributes.js';
 
 export const SecurityGroupRuleExists = apiError(
   409,
@@ -40,7 +40,7 @@ export const securityGroupRules = defineResource({
   notFound: notFound('SecurityGroupRuleNotFound', 'Security group rule'),
   attributes: {
     ...ownedAttributes,
-    security_group_id: { type: uuid(), create: 'required', filter: true, sort: true },
+    security_group_id: { type: reference, create: 'required', filter: true, sort: true },
     ...criteriaAttributes,
     normalized_cidr: { type: nullable(text()), filter: true, sort: true },
     belongs_to_default_sg: { type: nullable(bool()), filter: true, sort: true },

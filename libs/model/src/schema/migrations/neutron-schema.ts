@@ -5,8 +5,8 @@ import { NEUTRON_TABLES } from './neutron-tables.js';
 
 /** What a new security group starts with. `PARENT` stands for the group itself. */
 const DEFAULT_RULES = ['IPv4', 'IPv6'].flatMap((ethertype) => [
-  { ethertype, direction: 'egress', remote: null, everyGroup: true, description: 'Allow all outgoing traffic' },
-  { ethertype, direction: 'ingress', remote: 'PARENT', everyGroup: false, description: 'Allow traffic from the group' },
+  { ethertype, direction: 'egress', remote: null, everyGroup: true },
+  { ethertype, direction: 'ingress', remote: 'PARENT', everyGroup: false },
 ]);
 
 /**
@@ -30,7 +30,9 @@ export class NeutronSchema1798000000000 implements MigrationInterface {
   }
 
   private async addDefaultRules(runner: QueryRunner): Promise<void> {
-    for (const { ethertype, direction, remote, everyGroup, description } of DEFAULT_RULES) {
+    for (const { ethertype, direction, remote, everyGroup } of DEFAULT_RULES) {
+      // Clients recognise the stock rules by this description.
+      const description = `Legacy default SG rule for ${direction} traffic`;
       await runner.query(
         `INSERT INTO standardattributes (resource_type, description) VALUES ('securitygroupdefaultrules', ?);
          INSERT INTO securitygroupdefaultrules

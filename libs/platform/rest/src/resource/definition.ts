@@ -41,6 +41,8 @@ export interface ResourceDefinition<A extends Attributes = Attributes> {
   readonly storedOnly?: true;
   /** Set when replies do not repeat `project_id` as `tenant_id`. */
   readonly withoutTenantId?: true;
+  /** Set when a refused write to another project's object gets 404, even though the caller may see the object. */
+  readonly refusesGuestsAsMissing?: true;
   readonly notFound: ApiErrorClass<[id: string]>;
   readonly attributes: A;
   /** Query parameters that filter by something other than an attribute. */

@@ -103,7 +103,8 @@ export class Resource {
     const target = { ...current, ...patch };
     const broken = rules.find((rule) => !caller.allows(rule, target));
     if (broken === undefined) return;
-    if (caller.allows(this.shape.rule('get'), current)) throw caller.refusal(broken);
+    const hidden = this.shape.definition.refusesGuestsAsMissing && current.project_id !== caller.projectId;
+    if (!hidden && caller.allows(this.shape.rule('get'), current)) throw caller.refusal(broken);
     throw new HTTPNotFound('The resource could not be found.');
   }
 

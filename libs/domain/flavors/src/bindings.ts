@@ -1,0 +1,20 @@
+import { FlavorProfileRow, ServiceProfileRow, takeGuard } from '@deuteron/model';
+import type { Transaction } from '@deuteron/platform/database';
+import { BindingExists, ServiceProfileNotFound } from './errors.js';
+
+/** Flavors and profiles have no revision and seldom change, so all their writers take turns. */
+export function claimCatalog(tx: Transaction): Promise<void> {
+  return takeGuard(tx, 'flavors');
+}
+
+export async function bindProfiles(tx: Transaction, flavor_id: string, profileIds: readonly string[]): Promise<void> {
+  for (const service_profile_id of profileIds) {
+    const [profile, existing] = await Promise.all([
+      tx.findOne(ServiceProfileRow, { id: service_profile_id }),
+      tx.findOne(FlavorProfileRow, { flavor_id, service_profile_id }),
+    ]);
+    if (!profile) throw new ServiceProfileNotFound(service_profile_id);
+    if (existing) throw new BindingExists(flavor_id, service_profile_id);
+    await tx.insert(FlavorProfileRow, [{ flavor_id, service_profile_id }]);
+  }
+}

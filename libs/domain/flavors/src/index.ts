@@ -1,0 +1,2 @@
+export * from './flavors.js';
+export * from './flavors.module.js';

@@ -1,0 +1,44 @@
+/** Keeps logs and their ACLs in step with the groups and ports that the logs name. */
+import {
+  deleteObjects,
+  LOGGING_ID,
+  LogRow,
+  SecurityGroupMemberRow,
+  syncToOvn,
+  syncToOvnWithDependents,
+} from '@deuteron/model';
+import { sql, type Transaction, type Where } from '@deuteron/platform/database';
+
+type Scope = Pick<LogRow, 'resource_id' | 'target_id'>;
+
+export function isCloudWide({ resource_id, target_id }: Scope): boolean {
+  return resource_id === null && target_id === null;
+}
+
+/** Has the meters and the ACLs that the logs cover translated again. */
+export async function syncCovered(tx: Transaction, logs: readonly Scope[]): Promise<void> {
+  const portIds = logs.flatMap(({ resource_id, target_id }) => (resource_id === null ? (target_id ?? []) : []));
+  const memberships = await tx.find(SecurityGroupMemberRow, { port_id: portIds });
+  (logs.some(isCloudWide) ? syncToOvnWithDependents : syncToOvn)(tx, 'logging', [LOGGING_ID]);
+  syncToOvnWithDependents(tx, 'security_group', [
+    ...logs.flatMap(({ resource_id }) => resource_id ?? []),
+    ...memberships.map(({ security_group_id }) => security_group_id),
+  ]);
+}
+
+/** A log of a port follows the port from group to group. Call this before the port's memberships change. */
+export async function syncCoveredOnMove(tx: Transaction, portId: string, joined: readonly string[]): Promise<void> {
+  const logged = await tx.rows<{ id: string | null }>(sql`
+    SELECT security_group_id AS id FROM logs LEFT JOIN securitygroupportbindings ON port_id = target_id
+    WHERE target_id = ${portId} AND resource_id IS NULL`);
+  if (logged.length > 0)
+    syncToOvnWithDependents(tx, 'security_group', [...joined, ...logged.flatMap(({ id }) => id ?? [])]);
+}
+
+/** Logs have no foreign keys, so this precedes the deletion of the group or the ports that they name. */
+export async function deleteLogs(tx: Transaction, where: Where<LogRow>): Promise<void> {
+  const logs = await tx.find(LogRow, where);
+  if (logs.length === 0) return;
+  const ids = logs.map(({ id }) => id);
+  await Promise.all([syncCovered(tx, logs), deleteObjects(tx, LogRow, ids)]);
+}

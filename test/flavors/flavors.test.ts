@@ -1,0 +1,46 @@
+import { sharedCloud } from '@deuteron/testing';
+
+const cloud = await sharedCloud();
+const admin = cloud.admin();
+
+const OVN_DRIVER = 'neutron.services.ovn_l3.service_providers.ovn.OvnDriver';
+
+it('lists the provider of each service', async () => {
+  expect(await cloud.reader('rita').collection('service-providers').list()).toEqual([
+    { service_type: 'L3_ROUTER_NAT', name: 'ovn', default: true },
+    { service_type: 'VPN', name: 'strongswan', default: true },
+  ]);
+});
+
+it('gives a flavor a profile, which then stays as it is', async () => {
+  const flavor = await admin.flavors.create({ name: 'plain', service_type: 'L3_ROUTER_NAT' });
+  const profile = await admin.serviceProfiles.create({ driver: OVN_DRIVER });
+  const profiles = admin.flavors.nested(flavor, 'service_profiles');
+
+  await profiles.create({ id: profile.id });
+
+  expect(await cloud.member('alice').flavors.show(flavor)).toEqual({ ...flavor, service_profiles: [profile.id] });
+  await expect(profiles.create({ id: profile.id })).rejects.toFailWith(409, 'FlavorServiceProfileBindingExists');
+  await expect(admin.serviceProfiles.update(profile, { enabled: false })).rejects.toFailWith(
+    409,
+    'ServiceProfileInUse',
+  );
+  await expect(admin.serviceProfiles.delete(profile)).rejects.toFailWith(409, 'ServiceProfileInUse', flavor.id);
+
+  await profiles.delete(profile);
+  await expect(profiles.show(profile)).rejects.toFailWith(404, 'FlavorServiceProfileBindingNotFound');
+  await admin.serviceProfiles.delete(profile);
+  await admin.flavors.delete(flavor);
+});
+
+it('refuses flavors and profiles that lead nowhere, and members who would make them', async () => {
+  const { flavors, serviceProfiles } = admin;
+
+  await expect(flavors.create({ service_type: 'LOADBALANCER' })).rejects.toFailWith(400, 'InvalidServiceType');
+  await expect(serviceProfiles.create({})).rejects.toFailWith(400, 'ServiceProfileEmpty');
+  await expect(serviceProfiles.create({ driver: 'acme.Driver' })).rejects.toFailWith(
+    404,
+    'ServiceProfileDriverNotFound',
+  );
+  await expect(cloud.member('alice').flavors.create({ service_type: 'VPN' })).rejects.toHaveStatus(403);
+});
