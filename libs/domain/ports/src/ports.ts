@@ -1,6 +1,6 @@
 import { Ipam } from '@deuteron/domain/addressing';
 import { deleteLogs } from '@deuteron/domain/security';
-import { deleteObjects, PortRow } from '@deuteron/model';
+import { deleteObjects, PortRow, reviseObjects } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import type { Query, Viewer } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
@@ -27,6 +27,12 @@ export class Ports {
 
   get(session: Session, viewer: Viewer, id: string): Promise<Port> {
     return this.reader.get(session, viewer, id);
+  }
+
+  /** Revises a port and then reads it, so that it stays as read until the commit. */
+  async claim(tx: Transaction, viewer: Viewer, id: string): Promise<Port> {
+    const [, port] = await Promise.all([reviseObjects(tx, PortRow, [id]), this.get(tx, viewer, id)]);
+    return port;
   }
 
   /** Resolves to the ids, in order. `viewer` decides which security groups may be named. */

@@ -5,6 +5,7 @@ import { FlavorsModule } from '@deuteron/domain/flavors';
 import { NetworksModule, SegmentsApiModule } from '@deuteron/domain/networks';
 import { PortsModule } from '@deuteron/domain/ports';
 import { QuotasModule } from '@deuteron/domain/quotas';
+import { RoutingModule } from '@deuteron/domain/routing';
 import { SecurityModule } from '@deuteron/domain/security';
 import { TrunksModule } from '@deuteron/domain/trunks';
 import { Module } from '@nestjs/common';
@@ -13,6 +14,10 @@ import { NetworkLifecycle } from './networks/network-lifecycle.js';
 import { NetworksHandler } from './networks/networks.handler.js';
 import { PortsHandler } from './ports/ports.handler.js';
 import { RbacModule } from './rbac/rbac.module.js';
+import { RouterLifecycle } from './routers/router-lifecycle.js';
+import { RoutersHandler } from './routers/routers.handler.js';
+import { Topologies } from './routers/topologies.js';
+import { TopologyRoutes } from './routers/topology.routes.js';
 import { SubnetLifecycle } from './subnets/subnet-lifecycle.js';
 import { SubnetsHandler } from './subnets/subnets.handler.js';
 
@@ -25,12 +30,24 @@ import { SubnetsHandler } from './subnets/subnets.handler.js';
     NetworksModule,
     PortsModule,
     QuotasModule,
+    RoutingModule,
     SecurityModule,
     SegmentsApiModule,
     TrunksModule,
     RbacModule,
     FlavorsModule,
   ],
-  providers: [MetadataPorts, NetworkLifecycle, NetworksHandler, PortsHandler, SubnetLifecycle, SubnetsHandler],
+  providers: [
+    MetadataPorts,
+    NetworkLifecycle,
+    NetworksHandler,
+    PortsHandler,
+    RouterLifecycle,
+    RoutersHandler,
+    Topologies,
+    TopologyRoutes,
+    SubnetLifecycle,
+    SubnetsHandler,
+  ],
 })
 export class DomainModule {}

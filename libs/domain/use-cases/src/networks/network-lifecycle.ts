@@ -2,6 +2,7 @@ import { Subnets } from '@deuteron/domain/addressing';
 import { culprits } from '@deuteron/domain/common';
 import { NetworkInUse, Networks, type NewNetwork } from '@deuteron/domain/networks';
 import { Ports } from '@deuteron/domain/ports';
+import { FloatingIps } from '@deuteron/domain/routing';
 import { SecurityGroups } from '@deuteron/domain/security';
 import { AUTO_DELETED_OWNERS, PortRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
@@ -18,6 +19,7 @@ export class NetworkLifecycle {
     private readonly ports: Ports,
     private readonly groups: SecurityGroups,
     private readonly metadata: MetadataPorts,
+    private readonly floatingIps: FloatingIps,
   ) {}
 
   async create(tx: Transaction, network: NewNetwork): Promise<string> {
@@ -30,6 +32,7 @@ export class NetworkLifecycle {
   }
 
   async delete(tx: Transaction, viewer: Viewer, network_id: string): Promise<void> {
+    await this.floatingIps.removeIdleOn(tx, network_id);
     const ports = await tx.find(PortRow, { network_id });
     const inTheWay = ports.filter(({ device_owner }) => !AUTO_DELETED_OWNERS.includes(device_owner));
     if (inTheWay.length > 0) throw new NetworkInUse(network_id, culprits(viewer, 'port', inTheWay));

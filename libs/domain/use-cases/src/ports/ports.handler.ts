@@ -1,6 +1,7 @@
 import { Networks } from '@deuteron/domain/networks';
 import { ports, Ports, tellNova, type Port, type PortPatch } from '@deuteron/domain/ports';
 import { Quotas } from '@deuteron/domain/quotas';
+import { RoutedPorts } from '@deuteron/domain/routing';
 import { checkNotInTrunk } from '@deuteron/domain/trunks';
 import { followParents, PortRow, reviseObjects } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
@@ -26,6 +27,7 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
     private readonly service: Ports,
     private readonly networks: Networks,
     private readonly quotas: Quotas,
+    private readonly routed: RoutedPorts,
   ) {}
 
   read(session: Session, query: Query): Promise<Port[]> {
@@ -59,13 +61,18 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
     const attached = { ...port, device_id, device_owner };
     if (device_id !== port.device_id || device_owner !== port.device_owner) await checkOwnRouter(tx, caller, attached);
     await this.service.update(tx, caller, port, patch);
+    await this.routed.afterUpdate(tx, caller, port, patch);
     if (port.trunk_details && port['binding:host_id'] && patch['binding:host_id'] === '')
       await followParents(tx, [port.id], 'DOWN');
     tellNova(tx, 'network-changed', attached);
   }
 
-  async delete(tx: Transaction, _caller: Caller, port: Port): Promise<void> {
-    await Promise.all([checkNotRoutersPort(tx, port), checkNotInTrunk(tx, port.id)]);
+  async delete(tx: Transaction, caller: Caller, port: Port): Promise<void> {
+    await Promise.all([
+      checkNotRoutersPort(tx, port),
+      checkNotInTrunk(tx, port.id),
+      this.routed.beforeDelete(tx, caller, port),
+    ]);
     await this.service.remove(tx, [port]);
     tellNova(tx, 'network-vif-deleted', port);
   }

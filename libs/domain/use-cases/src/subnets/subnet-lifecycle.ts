@@ -9,6 +9,7 @@ import {
   type SubnetPatch,
 } from '@deuteron/domain/addressing';
 import { culprits } from '@deuteron/domain/common';
+import { Routers } from '@deuteron/domain/routing';
 import {
   AUTO_DELETED_OWNERS,
   IpAllocationRow,
@@ -40,6 +41,7 @@ export class SubnetLifecycle {
     private readonly subnets: Subnets,
     private readonly ipam: Ipam,
     private readonly metadata: MetadataPorts,
+    private readonly routers: Routers,
   ) {}
 
   async create(tx: Transaction, viewer: Viewer, requests: readonly NewSubnet[]): Promise<string[]> {
@@ -47,6 +49,7 @@ export class SubnetLifecycle {
     // Before the metadata port is touched, which would give it these addresses out of turn.
     for (const subnet of subnets.filter(isAutomatic)) await this.#autoconfigurePorts(tx, subnet);
     for (const subnet of subnets) await this.metadata.follow(tx, subnet);
+    for (const subnet of subnets) await this.routers.adoptSubnet(tx, subnet);
     return subnets.map(({ id }) => id);
   }
 

@@ -1,0 +1,12 @@
+export * from './actor.js';
+export * from './errors.js';
+export * from './floating-ips/floating-ip.resource.js';
+export * from './floating-ips/floating-ips.js';
+export * from './routed-ports.js';
+export type { LegChange } from './routers/dependents.js';
+export { routesExcept } from './routers/extra-routes.js';
+export * from './routers/gateway-plans.js';
+export { legsOf, type Leg } from './routers/legs.js';
+export * from './routers/router.resource.js';
+export * from './routers/routers.js';
+export * from './routing.module.js';

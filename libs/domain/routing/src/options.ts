@@ -1,0 +1,30 @@
+import { BoolOption, IntOption, ListOption, Section } from '@deuteron/platform/runtime';
+import { Min } from 'class-validator';
+
+@Section('DEFAULT')
+export class RouterOptions {
+  @BoolOption('Turn source NAT on for a gateway whose request does not say.')
+  enable_snat_by_default = true;
+
+  @BoolOption('Give a new router a default route through each of its gateways.')
+  enable_default_route_ecmp = false;
+
+  @BoolOption('Watch the default routes of a new router with BFD.')
+  enable_default_route_bfd = false;
+
+  @ListOption('The zones of a router that is created without hints.')
+  default_availability_zones: string[] = [];
+}
+
+@Section('ovn')
+export class DistributionOptions {
+  @BoolOption("Translate a floating IP on its port's host instead of on the gateway chassis.")
+  enable_distributed_floating_ip = false;
+}
+
+@Section('deuteron')
+export class ForwardingLimits {
+  @IntOption('The most ports in the range of one port forwarding. Each takes a row in Northbound.')
+  @Min(1)
+  max_forwarded_range = 2048;
+}

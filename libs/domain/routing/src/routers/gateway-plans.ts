@@ -1,0 +1,74 @@
+/** Each way of asking for gateways, as a function from those that a router has to those that it should have. */
+import { UnableToMatchGateways } from '../errors.js';
+import type { Leg } from './legs.js';
+import type { GatewayRequest } from './router.resource.js';
+
+/** A gateway to keep, to change or to make. */
+export type GatewayStep = { leg: Leg; request?: GatewayRequest } | { leg?: undefined; request: GatewayRequest };
+
+/** The first step is the primary gateway, and its request holds the router's `enable_snat`. Legs left out go. */
+export type GatewayPlan = (gateways: readonly Leg[]) => GatewayStep[];
+
+function kept(legs: readonly Leg[]): GatewayStep[] {
+  return legs.map((leg) => ({ leg }));
+}
+
+function stepFor(leg: Leg | undefined, request: GatewayRequest): GatewayStep {
+  return leg ? { leg, request } : { request };
+}
+
+function addressesIn({ external_fixed_ips = [] }: GatewayRequest): string[] {
+  return external_fixed_ips.flatMap(({ ip_address }) => ip_address ?? []);
+}
+
+function isOnNetwork(leg: Leg, request: GatewayRequest): boolean {
+  return leg.network_id === request.network_id;
+}
+
+function hasAddress(leg: Leg, request: GatewayRequest): boolean {
+  return isOnNetwork(leg, request) && leg.addresses.some(({ ip_address }) => addressesIn(request).includes(ip_address));
+}
+
+/** `external_gateway_info`. When the primary gateway goes, the next takes its place. */
+export function withPrimaryGateway(request: GatewayRequest | null): GatewayPlan {
+  return ([primary, ...others]) => {
+    if (!request) return kept(others);
+    return [stepFor(primary && isOnNetwork(primary, request) ? primary : undefined, request), ...kept(others)];
+  };
+}
+
+export function withMoreGateways(requests: readonly GatewayRequest[]): GatewayPlan {
+  return (gateways) => [...kept(gateways), ...requests.map((request) => ({ request }))];
+}
+
+/** A request keeps the gateway that has one of its addresses, or else any left on its network. */
+export function withOnlyGateways(requests: readonly GatewayRequest[]): GatewayPlan {
+  return (gateways) => {
+    const free = new Set(gateways);
+    const take = (fits: typeof hasAddress, request: GatewayRequest): Leg | undefined => {
+      const leg = free.values().find((each) => fits(each, request));
+      if (leg) free.delete(leg);
+      return leg;
+    };
+    const byAddress = requests.map((request) => take(hasAddress, request));
+    return requests.map((request, index) => stepFor(byAddress[index] ?? take(isOnNetwork, request), request));
+  };
+}
+
+function gatewayNamedBy(request: GatewayRequest, gateways: readonly Leg[]): Leg {
+  const fits = addressesIn(request).length > 0 ? hasAddress : isOnNetwork;
+  const [leg, another] = gateways.filter((each) => fits(each, request));
+  if (leg && !another) return leg;
+  throw new UnableToMatchGateways(
+    leg
+      ? `Several gateways on network ${request.network_id} fit the request: name one by its external_fixed_ips.`
+      : `The router has no such gateway on network ${request.network_id}.`,
+  );
+}
+
+export function withoutGateways(requests: readonly GatewayRequest[]): GatewayPlan {
+  return (gateways) => {
+    const named = requests.map((request) => gatewayNamedBy(request, gateways));
+    return kept(gateways.filter((leg) => !named.includes(leg)));
+  };
+}

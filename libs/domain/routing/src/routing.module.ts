@@ -1,0 +1,36 @@
+import { AddressingModule } from '@deuteron/domain/addressing';
+import { FlavorsModule } from '@deuteron/domain/flavors';
+import { NetworksModule } from '@deuteron/domain/networks';
+import { PortsModule } from '@deuteron/domain/ports';
+import { QuotasModule } from '@deuteron/domain/quotas';
+import { Module } from '@nestjs/common';
+import { ExternalNetworks } from './external-networks.js';
+import { Associations } from './floating-ips/associations.js';
+import { FloatingIps } from './floating-ips/floating-ips.js';
+import { FloatingTargets } from './floating-ips/floating-targets.js';
+import { FloatingIpPools } from './floating-ips/pools.js';
+import { PortForwardings } from './forwardings/port-forwardings.js';
+import { RoutedPorts } from './routed-ports.js';
+import { ExtraRoutes } from './routers/extra-routes.js';
+import { Gateways } from './routers/gateways.js';
+import { Interfaces } from './routers/interfaces.js';
+import { Routers } from './routers/routers.js';
+
+@Module({
+  imports: [AddressingModule, FlavorsModule, NetworksModule, PortsModule, QuotasModule],
+  providers: [
+    Routers,
+    Interfaces,
+    Gateways,
+    ExtraRoutes,
+    ExternalNetworks,
+    FloatingIps,
+    Associations,
+    FloatingTargets,
+    FloatingIpPools,
+    PortForwardings,
+    RoutedPorts,
+  ],
+  exports: [Routers, FloatingIps, RoutedPorts],
+})
+export class RoutingModule {}
