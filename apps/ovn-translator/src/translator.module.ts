@@ -20,7 +20,7 @@ function createTranslator(comparison: Comparison, db: Database, server: RpcServe
   const macBindings = new StaleMacBindings(comparison);
   return new Translator(comparison, db, {
     async start() {
-      if (CATALOG.kind('floatingip')) macBindings.start();
+      macBindings.start();
       await server.start(TRANSLATOR.topic);
     },
     async stop() {

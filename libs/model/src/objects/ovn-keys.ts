@@ -8,6 +8,8 @@ export const OVN_KINDS = {
   securitygroups: 'security_group',
   securitygrouprules: 'security_group_rule',
   address_groups: 'address_group',
+  routers: 'router',
+  floatingips: 'floatingip',
 } as const;
 
 export type OvnKind = (typeof OVN_KINDS)[keyof typeof OVN_KINDS] | 'logging';

@@ -1,10 +1,13 @@
 import { Catalog } from '@deuteron/ovn/engine';
-import { externalPorts } from './chassis/external-ports.js';
+import { externalPorts, portBehindRouter } from './chassis/external-ports.js';
 import { cloud } from './cloud.js';
 import { acceptedLogs, cloudWideDropLogs, droppedLogs } from './logging/acls.js';
 import { logging } from './logging/meters.js';
+import { floatingIp, portWithFloatingIp } from './floating-ips/floating-ip.js';
 import { network } from './networks/network.js';
 import { port } from './ports/port.js';
+import { portOfRouter, router } from './routers/router.js';
+import { gatewayBfd } from './routers/routes.js';
 import { addressGroup } from './security/address-groups.js';
 import { securityGroup, securityGroupRule } from './security/groups.js';
 import { subnet } from './subnets/subnet.js';
@@ -19,5 +22,8 @@ export const CATALOG = new Catalog([
   addressGroup,
   securityGroup.with(droppedLogs),
   securityGroupRule.with(acceptedLogs),
-  port,
+  port.with(portOfRouter, portWithFloatingIp, portBehindRouter),
+  gatewayBfd,
+  router,
+  floatingIp,
 ]);

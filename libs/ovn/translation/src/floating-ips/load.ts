@@ -2,6 +2,7 @@ import { DeviceOwner, type PortForwardingRow } from '@deuteron/model';
 import type { LoadContext, Revised } from '@deuteron/ovn/engine';
 import { sql, type Session } from '@deuteron/platform/database';
 import { childrenBy, joinRevision } from '../common.js';
+import { IS_SERVED } from '../routers/load.js';
 import { vipPortsServedBy } from './octavia.js';
 
 export type Forwarding = Omit<PortForwardingRow, 'id' | 'standard_attr_id' | 'internal_neutron_port_id'>;
@@ -52,7 +53,7 @@ export async function loadFloatingIps(
             AND gateway.network_id = floating_network_id
           ORDER BY port_id <=> routers.gw_port_id DESC, port_id LIMIT 1) AS gateway_port_id
       FROM floatingips ${joinRevision('floatingips')} JOIN ports ON ports.id = floating_port_id
-      LEFT JOIN routers ON routers.id = floatingips.router_id AND flavor_id IS NULL
+      LEFT JOIN routers ON routers.id = floatingips.router_id AND ${IS_SERVED}
       WHERE floatingips.id IN (${ids})`),
     session.rows<Forwarding>(sql`
       SELECT floatingip_id, protocol, internal_ip_address, internal_port_start, internal_port_end, external_port_start,

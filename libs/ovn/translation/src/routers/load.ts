@@ -24,7 +24,7 @@ export interface RouterPort {
 export interface RouterState extends Revised {
   readonly name: string | null;
   readonly admin_state_up: boolean | null;
-  readonly flavor_id: string | null;
+  readonly is_served: 0 | 1;
   readonly gw_port_id: string | null;
   readonly enable_snat: boolean;
   readonly availability_zone_hints: string | null;
@@ -35,11 +35,15 @@ export interface RouterState extends Revised {
   readonly routes: readonly { destination: string; nexthop: string }[];
 }
 
+/** Holds for a row of `routers` unless its flavor hands it to some other back end. */
+export const IS_SERVED = sql`(routers.flavor_id IS NULL OR EXISTS (
+  SELECT 1 FROM providerresourceassociations WHERE resource_id = routers.id AND provider_name = 'ovn'))`;
+
 export async function loadRouters(session: Session, ids: readonly string[]): Promise<RouterState[]> {
   const [routers, ports, addresses, routes] = await Promise.all([
     session.rows<Omit<RouterState, 'gateways' | 'interfaces' | 'routes'>>(sql`
-      SELECT routers.id, name, admin_state_up, flavor_id, gw_port_id, enable_snat, standard_attr_id, revision_number,
-        availability_zone_hints, enable_default_route_ecmp, enable_default_route_bfd
+      SELECT routers.id, name, admin_state_up, gw_port_id, enable_snat, standard_attr_id, revision_number,
+        availability_zone_hints, enable_default_route_ecmp, enable_default_route_bfd, ${IS_SERVED} AS is_served
       FROM routers ${joinRevision('routers')} LEFT JOIN router_extra_attributes ON router_id = routers.id
       WHERE routers.id IN (${ids})`),
     session.rows<Omit<RouterPort, 'addresses'>>(sql`

@@ -26,8 +26,7 @@ import {
 type ScheduledRouter = RouterState & { readonly scheduler: Scheduler };
 
 function desiredRouter(router: ScheduledRouter, context: Context): Draft[] {
-  // A flavor hands the router to some other back end.
-  if (router.flavor_id !== null) return [];
+  if (!router.is_served) return [];
   const placement = placementOf(router, router.scheduler, context);
   return [
     logicalRouter.row({
