@@ -10,6 +10,7 @@ import { FloatingIps } from './floating-ips/floating-ips.js';
 import { FloatingTargets } from './floating-ips/floating-targets.js';
 import { FloatingIpPools } from './floating-ips/pools.js';
 import { PortForwardings } from './forwardings/port-forwardings.js';
+import { RouterHostRoutes } from './hosts/router-hosts.routes.js';
 import { RoutedPorts } from './routed-ports.js';
 import { ExtraRoutes } from './routers/extra-routes.js';
 import { Gateways } from './routers/gateways.js';
@@ -30,6 +31,7 @@ import { Routers } from './routers/routers.js';
     FloatingIpPools,
     PortForwardings,
     RoutedPorts,
+    RouterHostRoutes,
   ],
   exports: [Routers, FloatingIps, RoutedPorts],
 })
