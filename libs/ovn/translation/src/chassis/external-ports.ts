@@ -114,7 +114,9 @@ export function hostingOf(port: ExternalPort, context: Context): { group: Ref; r
     return { group: networkChassisGroup.group.ref(network_id), rows: [] };
   const zones = zonesOf(port.availability_zone_hints, context);
   // A card does not loop a virtual function's traffic back to its own host.
-  const candidates = inZones(hosts, zones).flatMap(({ name, hostname }) => (hostname === port.host ? [] : [name]));
+  const candidates = inZones(hosts, zones).flatMap(({ name, hostname }) =>
+    port.host !== '' && hostname === port.host ? [] : [name],
+  );
   return {
     group: portChassisGroup.group.ref(id),
     rows: [

@@ -1,0 +1,263 @@
+import { randomUUID } from 'node:crypto';
+import { rmSync, writeFileSync } from 'node:fs';
+import { eventually, run, startCloud } from '@deuteron/testing';
+
+const cloud = await startCloud({ chassis: [], services: ['api-gateway', 'ovn-translator'] });
+const { northbound } = cloud;
+const nbctl = (...args) => cloud.nbctl(...args);
+const translator = cloud.service('ovn-translator');
+const ask = (method, args = {}) => cloud.call('deuteron-translator', method, args);
+const untilRepaired = () => eventually(async () => expect(await cloud.plan()).toEqual([]));
+const marks = async () => (await northbound.find('NB_Global')).external_ids;
+
+async function smallProject() {
+  const alice = cloud.member('alice');
+  const { network, subnet } = await alice.networkWithSubnet();
+  const port = await alice.portOn(network);
+  return { alice, network, subnet, port, group: await northbound.portGroupOf(port.security_groups[0]) };
+}
+
+it('undoes edits to its rows, and counts them', async () => {
+  const { port, group } = await smallProject();
+  const before = await northbound.portOf(port);
+  const repairs = () => translator.metric('deuteron_translator_repairs_total', { kind: 'port', cause: 'drift' });
+  const counted = await repairs();
+
+  await nbctl('clear', 'Logical_Switch_Port', port.id, 'port_security', 'external_ids');
+  await nbctl('clear', 'Port_Group', 'neutron_pg_drop', 'ports', 'acls');
+  await nbctl('set', 'ACL', group.acls[0], 'action=drop');
+
+  await untilRepaired();
+  expect(await northbound.portOf(port)).toMatchObject({
+    ...before,
+    _version: expect.anything(),
+    up: expect.anything(),
+  });
+  expect(await northbound.find('Port_Group', { name: 'neutron_pg_drop' })).toMatchObject({
+    ports: [before._uuid],
+    acls: { length: 2 },
+  });
+  expect(await northbound.find('ACL', { _uuid: group.acls[0] })).toMatchObject({ action: 'allow-related' });
+  expect(await repairs()).toBeGreaterThan(counted);
+});
+
+it('brings back deleted rows with all that they held', async () => {
+  const { network, subnet, port, group } = await smallProject();
+
+  await nbctl(
+    'ls-del',
+    `neutron-${network.id}`,
+    '--',
+    'pg-del',
+    group.name,
+    '--',
+    'dhcp-options-del',
+    (await northbound.dhcpOptionsOf(subnet))._uuid,
+  );
+
+  await untilRepaired();
+  const row = await northbound.portOf(port);
+  expect(row.dhcpv4_options).toBe((await northbound.dhcpOptionsOf(subnet))._uuid);
+  expect(await northbound.find('Port_Group', { name: group.name })).toMatchObject({
+    ports: [row._uuid],
+    acls: { length: 4 },
+  });
+});
+
+it("leaves others' rows and keys alone, through an update and a full repair", async () => {
+  const { alice, network, port } = await smallProject();
+  const lan = `neutron-${network.id}`;
+  await nbctl(
+    'lsp-add',
+    lan,
+    'theirs',
+    '--',
+    'lb-add',
+    'their-lb',
+    '10.0.0.9:80',
+    '10.0.0.8:80',
+    '--',
+    'ls-lb-add',
+    lan,
+    'their-lb',
+  );
+  await nbctl('set', 'Logical_Switch_Port', port.id, 'external_ids:theirs=1', 'options:arp_proxy=10.0.0.7');
+  await nbctl('pg-add', 'their_group', port.id);
+
+  await alice.ports.update(port, { name: 'renamed', security_groups: [] });
+  await alice.networks.update(network, { mtu: 1300 });
+  expect(await ask('repair', { scope: 'all' })).toMatchObject({ next: null, repaired: 0, orphans: [] });
+
+  const row = await northbound.portOf(port);
+  expect(row).toMatchObject({
+    external_ids: { theirs: '1', 'neutron:port_name': 'renamed' },
+    options: { arp_proxy: '10.0.0.7' },
+  });
+  expect(await northbound.switchOf(network)).toMatchObject({ load_balancer: { length: 1 }, ports: { length: 3 } });
+  expect((await northbound.find('Port_Group', { name: 'their_group' })).ports).toEqual([row._uuid]);
+});
+
+it('reports rows that SQL never heard of, and deletes them only for an operator', async () => {
+  const id = randomUUID();
+  await nbctl('create', 'Logical_Switch', `name=neutron-${id}`, 'external_ids:"neutron:network_name"=lost');
+
+  expect(await ask('repair', { scope: 'all' })).toMatchObject({ orphans: [`network:${id}`] });
+  expect(await cloud.plan()).toMatchObject([{ key: `network:${id}`, action: 'orphan' }]);
+
+  await ask('force', { keys: [`network:${id}`] });
+  expect(await northbound.switchOf(id)).toBeUndefined();
+});
+
+it('finds changes and deletions whose keys were lost, by their revisions', async () => {
+  const { network, port } = await smallProject();
+  await cloud.settled('ovn');
+  await cloud.sql(
+    'DELETE a FROM standardattributes a JOIN ports p ON p.standard_attr_id = a.id WHERE p.id = ?',
+    port.id,
+  );
+  await cloud.sql(
+    "UPDATE standardattributes a JOIN networks n ON n.standard_attr_id = a.id SET name = 'quiet', revision_number = 99 WHERE n.id = ?",
+    network.id,
+  );
+
+  expect(await ask('repair', { scope: 'stale' })).toMatchObject({ checked: 2, repaired: 2, orphans: [] });
+  expect(await northbound.portOf(port)).toBeUndefined();
+  expect((await northbound.switchOf(network)).external_ids['neutron:network_name']).toBe('quiet');
+});
+
+it('refuses to take a row back to an older revision, without holding up other keys', async () => {
+  const { alice, network, port } = await smallProject();
+  const keys = [`network:${network.id}`, `port:${port.id}`];
+  await nbctl('set', 'Logical_Switch', `neutron-${network.id}`, 'external_ids:"neutron:revision_number"=50');
+
+  await expect(alice.networks.update(network, { name: 'older' })).rejects.toHaveStatus(503);
+  expect(await ask('sync', { keys, outbox_ids: [] })).toEqual({
+    failed: [{ key: keys[0], reason: expect.stringContaining('revision 50') }],
+  });
+
+  expect(await ask('force', { keys })).toEqual({ failed: [] });
+  expect((await northbound.switchOf(network)).external_ids['neutron:network_name']).toBe('older');
+});
+
+it('writes the rest of a batch when Northbound refuses one key', async () => {
+  const { alice, network, port } = await smallProject();
+  const bad = await alice.portOn(network);
+  await cloud.settled('ovn');
+  const setProfile = (profile) =>
+    cloud.sql('UPDATE ml2_port_bindings SET profile = ? WHERE port_id = ?', JSON.stringify(profile), bad.id);
+  await setProfile({ parent_name: port.id, tag: 99999 });
+  await cloud.sql("UPDATE ports SET name = 'innocent' WHERE id = ?", port.id);
+
+  const { failed } = await ask('sync', {
+    keys: [`port:${bad.id}`, `port:${port.id}`, `network:${network.id}`],
+    outbox_ids: [],
+  });
+
+  expect(failed).toEqual([{ key: `port:${bad.id}`, reason: expect.stringContaining('constraint violation') }]);
+  expect((await northbound.portOf(port)).external_ids['neutron:port_name']).toBe('innocent');
+  expect(await translator.metric('deuteron_translator_failing_keys')).toBe(1);
+
+  await setProfile({ parent_name: port.id, tag: 9 });
+  await eventually(async () => expect((await northbound.portOf(bad)).tag).toBe(9));
+});
+
+it('fills the gaps in a chassis group as chassis come and go, and moves nothing that works', async () => {
+  const addChassis = (name, address, role) =>
+    cloud.sbctl(
+      'chassis-add',
+      name,
+      'geneve',
+      address,
+      '--',
+      'set',
+      'Chassis',
+      name,
+      `other_config:ovn-cms-options=${role}`,
+    );
+  const admin = cloud.admin();
+  const port = await admin.portOn(await admin.networks.create({}), { 'binding:vnic_type': 'direct' });
+  const untilHostedBy = (...names) =>
+    eventually(async () => {
+      const [group] = await northbound.follow('HA_Chassis_Group', (await northbound.portOf(port)).ha_chassis_group);
+      const members = (await northbound.follow('HA_Chassis', group.ha_chassis)).sort((a, b) => b.priority - a.priority);
+      expect(members.map(({ chassis_name }) => chassis_name)).toEqual(names);
+    });
+
+  await addChassis('first', '127.0.0.2', 'enable-chassis-as-gw');
+  await untilHostedBy('first');
+  await addChassis('second', '127.0.0.3', 'enable-chassis-as-gw');
+  await untilHostedBy('first', 'second');
+  await cloud.sbctl('chassis-del', 'first');
+  await untilHostedBy('second');
+  await addChassis('dedicated', '127.0.0.4', 'enable-chassis-as-extport-host');
+  await untilHostedBy('dedicated');
+});
+
+it('delivers outbox rows that nobody calls for', async () => {
+  const { network } = await smallProject();
+  await cloud.sql("UPDATE networks SET name = 'unannounced' WHERE id = ?", network.id);
+  await cloud.sql(
+    "INSERT INTO deuteron_outbox (destination, items, created_at) VALUES ('ovn', ?, NOW(6))",
+    `["network+:${network.id}"]`,
+  );
+
+  await cloud.settled('ovn');
+  expect((await northbound.switchOf(network)).external_ids['neutron:network_name']).toBe('unannounced');
+});
+
+it('rebuilds a Northbound that has lost its file', async () => {
+  const { port } = await smallProject();
+  const server = cloud.servers.northbound;
+  const schema = `${server.file}.ovsschema`;
+  writeFileSync(schema, await run('ovsdb-client', ['get-schema', server.remote, 'OVN_Northbound']));
+
+  await server.whileStopped(async () => {
+    rmSync(server.file);
+    await run('ovsdb-tool', ['create', server.file, schema]);
+  });
+
+  await untilRepaired();
+  expect(await northbound.portOf(port)).toMatchObject({ enabled: true, dhcpv4_options: expect.any(String) });
+});
+
+it('only reports on a cloud that it did not build, until an operator accepts', async () => {
+  const { alice, network, port } = await smallProject();
+  await translator.whileStopped(async () => {
+    await nbctl('clear', 'NB_Global', '.', 'external_ids');
+    await nbctl('set', 'Logical_Switch_Port', port.id, 'enabled=false');
+  });
+
+  await alice.networks.update(network, { name: 'requests are served' });
+  expect(await ask('repair', { scope: 'all' })).toMatchObject({ repaired: 0, reported: 2 });
+  expect(await cloud.plan()).toContainEqual(
+    expect.objectContaining({ key: `port:${port.id}`, details: ['enabled: false -> true'] }),
+  );
+
+  await ask('accept');
+  await ask('repair', { scope: 'all' });
+  expect((await northbound.portOf(port)).enabled).toBe(true);
+});
+
+it('steps down when another has claimed Northbound, and catches up when it is elected again', async () => {
+  const { port } = await smallProject();
+
+  await nbctl('set', 'NB_Global', '.', 'external_ids:"deuteron:writer"=usurper', '--', 'lsp-del', port.id);
+
+  await untilRepaired();
+  expect(await northbound.portOf(port)).toBeDefined();
+  expect((await marks())['deuteron:writer']).not.toBe('usurper');
+});
+
+it('hands a waiting request to the standby when the active translator dies', async () => {
+  const { alice, network } = await smallProject();
+  const standby = await cloud.addService('ovn-translator');
+  expect(await standby.metric('deuteron_translator_active')).toBe(0);
+
+  translator.pause();
+  const creating = alice.portOn(network);
+  await eventually(async () => expect(await alice.ports.list({ network_id: network.id })).toHaveLength(3));
+  await translator.kill();
+
+  expect(await northbound.portOf(await creating)).toBeDefined();
+  expect(await standby.metric('deuteron_translator_active')).toBe(1);
+});
