@@ -1,5 +1,5 @@
 import { QuotaUsageRow } from '@deuteron/model';
-import { sql, type Sql, type Transaction } from '@deuteron/platform/database';
+import { LostRace, sql, type Sql, type Transaction } from '@deuteron/platform/database';
 import { LIMITED, type QuotaResource } from './resources.js';
 
 /** With less room than this there is no credit, and every create counts. */
@@ -31,14 +31,16 @@ export class Credit {
   async draw(amount: number, defaultLimit: number): Promise<boolean> {
     const enough = sql`${this.#rows} AND remaining >= ${amount} AND default_limit = ${defaultLimit} AND expires_at > NOW()`;
     // The row is picked without a lock: holding an empty one would deadlock with the next `freeze`.
-    const [, drawn] = await Promise.all([
-      this.tx.rows(
-        sql`SELECT @stripe := (SELECT stripe FROM deuteron_quota_credits WHERE ${enough} ORDER BY RAND() LIMIT 1)`,
+    const [picked, drawn] = await Promise.all([
+      this.tx.row<{ stripe: number | null }>(
+        sql`SELECT @stripe := (SELECT stripe FROM deuteron_quota_credits WHERE ${enough} ORDER BY RAND() LIMIT 1) AS stripe`,
       ),
       this.tx.execute(
         sql`UPDATE deuteron_quota_credits SET remaining = remaining - ${amount} WHERE stripe = @stripe AND ${enough}`,
       ),
     ]);
+    // InnoDB keeps the lock of a row that it had to wait for, even one that is empty by then.
+    if (drawn === 0 && picked?.stripe !== null) throw new LostRace('another create used up the credit');
     return drawn > 0;
   }
 

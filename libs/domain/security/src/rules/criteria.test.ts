@@ -1,6 +1,6 @@
 import { PROTOCOL_NUMBERS } from '@deuteron/ip';
 import { ApiError, Invalid } from '@deuteron/platform/rest';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { criteriaAttributes } from './criteria-attributes.js';
 import { checked, fingerprint } from './criteria.js';
 
