@@ -18,7 +18,9 @@ export class ConfiguredFeatures extends Features {
   constructor(config: Config) {
     super();
     const components = configuredComponents(config);
-    const groups = GROUPS.filter(({ needs }) => needs === undefined || components.has(needs));
+    const groups = GROUPS.filter(
+      ({ needs, when }) => (needs === undefined || components.has(needs)) && (when?.(config) ?? true),
+    );
     this.#on = new Set([...components, ...groups.flatMap(({ extensions }) => extensions.map(([alias]) => alias))]);
     this.advertised = groups
       .flatMap(({ extensions, pending }) => (pending ? [] : extensions))

@@ -1,9 +1,15 @@
+import { BoolOption, Section } from '@deuteron/platform/runtime';
 import { type ExtensionGroup, plugin } from './extension-group.js';
+
+@Section('ovn')
+class IndirectSnatOptions {
+  @BoolOption('Translate the addresses of networks that reach a gateway through other routers.')
+  ovn_router_indirect_snat = true;
+}
 
 export const ROUTING_EXTENSIONS: readonly ExtensionGroup[] = [
   {
     needs: plugin('ovn-router'),
-    pending: true,
     extensions: [
       [
         'auto-allocated-topology',
@@ -43,12 +49,6 @@ export const ROUTING_EXTENSIONS: readonly ExtensionGroup[] = [
         'Adding and removing single routes.',
       ],
       ['fip-port-details', 'Floating IP Port Details Extension', '2018-04-09', 'The port behind a floating IP.'],
-      [
-        'floating-ip-router-writable',
-        'Floating IP Router (writable)',
-        '2026-08-05T00:00:00-00:00',
-        'Choosing the router of a floating IP.',
-      ],
       ['floatingip-pools', 'Floating IP Pools Extension', '2018-03-21', 'The subnets that floating IPs can come from.'],
       [
         'l3-agent-scheduler-ha-chassis-priority',
@@ -70,8 +70,19 @@ export const ROUTING_EXTENSIONS: readonly ExtensionGroup[] = [
     ],
   },
   {
+    needs: plugin('ovn-router'),
+    when: (config) => config.get(IndirectSnatOptions).ovn_router_indirect_snat,
+    extensions: [
+      [
+        'floating-ip-router-writable',
+        'Floating IP Router (writable)',
+        '2026-08-05T00:00:00-00:00',
+        'Choosing the router of a floating IP.',
+      ],
+    ],
+  },
+  {
     needs: plugin('port_forwarding'),
-    pending: true,
     extensions: [
       [
         'expose-port-forwarding-in-fip',

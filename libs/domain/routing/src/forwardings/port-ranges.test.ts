@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { collide, formatRange, portRange } from './port-ranges.js';
 
 const ranges = (max: number) =>
