@@ -113,9 +113,9 @@ export class Networks {
     if (vlan !== undefined && segments[0]) await this.segments.changeVlan(tx, segments[0], vlan);
     await changeExposure(tx, network, patch);
 
-    const changed = (attribute: 'router:external' | 'dns_domain' | 'qos_policy_id'): boolean =>
+    const changed = (attribute: 'router:external' | 'dns_domain'): boolean =>
       patch[attribute] !== undefined && patch[attribute] !== network[attribute];
-    if (mtu !== network.mtu || changed('router:external') || changed('dns_domain') || changed('qos_policy_id')) {
+    if (mtu !== network.mtu || changed('router:external') || changed('dns_domain')) {
       syncToOvnWithDependents(tx, 'network', [id]);
     }
   }

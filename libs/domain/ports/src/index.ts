@@ -1,6 +1,7 @@
 export { isBound } from './binding/binding.js';
 export * from './errors.js';
 export * from './nova.js';
+export { followNetworkPolicy } from './port-policies.js';
 export * from './port.resource.js';
 export { fixedIps } from './port-types.js';
 export * from './ports.js';

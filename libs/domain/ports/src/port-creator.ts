@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Ipam } from '@deuteron/domain/addressing';
 import { checkTagCount } from '@deuteron/domain/common';
 import { NetworkNotFound } from '@deuteron/domain/networks';
+import { attachPolicies } from '@deuteron/domain/qos';
 import { Memberships, SecurityGroups } from '@deuteron/domain/security';
 import { AddressPairRow, insertObjects, isNetworkDevice, PortRow } from '@deuteron/model';
 import { sql, type Transaction } from '@deuteron/platform/database';
@@ -12,6 +13,7 @@ import { Binder } from './binding/binder.js';
 import { PortNames } from './dns/port-names.js';
 import { AddressPairAndPortSecurityRequired, PortSecurityAndIPRequiredForSecurityGroups } from './errors.js';
 import { Macs, rerunIfMacTaken } from './macs.js';
+import { checkNewPortsPolicies } from './port-policies.js';
 import { storeSettings } from './port-settings.js';
 import type { NewPort } from './port.resource.js';
 
@@ -56,6 +58,7 @@ export class PortCreator {
         }),
       ),
     ]);
+    await checkNewPortsPolicies(tx, viewer, drafts, decisions);
     const allocations = await this.ipam.allocate(tx, drafts);
 
     const defaults = { name: '', admin_state_up: true, device_id: '', status: 'DOWN' };
@@ -73,6 +76,7 @@ export class PortCreator {
       tx.insert(AddressPairRow, pairs.flat()),
       this.binder.add(tx, decisions, 'ACTIVE'),
       storeSettings(tx, drafts),
+      attachPolicies(tx, 'port', drafts),
       ...drafts.map((draft) => this.names.store(tx, draft.id, { dns_name: '', dns_domain: '' }, draft)),
     ]).catch(rerunIfMacTaken);
     return drafts.map(({ id }) => id);

@@ -1,4 +1,5 @@
 import { childrenOf, grantedTo, Listing, type Filter, type Listed } from '@deuteron/domain/common';
+import { readResourceRequests } from '@deuteron/domain/qos';
 import { addressVersion, canonicalAddress } from '@deuteron/ip';
 import {
   AddressPairRow,
@@ -129,12 +130,13 @@ export class PortReader {
   async read(session: Session, query: Query): Promise<Port[]> {
     const rows = await listing.rows(session, query);
     const idsFor = (...attributes: string[]): string[] => (wants(query, ...attributes) ? rows.map(({ id }) => id) : []);
-    const [addressesOf, groupsOf, pairsOf, optionsOf, subports] = await Promise.all([
+    const [addressesOf, groupsOf, pairsOf, optionsOf, subports, requests] = await Promise.all([
       childrenOf(session, IpAllocationRow, 'port_id', idsFor('fixed_ips', 'dns_assignment')),
       childrenOf(session, SecurityGroupMemberRow, 'port_id', idsFor('security_groups')),
       childrenOf(session, AddressPairRow, 'port_id', idsFor('allowed_address_pairs')),
       childrenOf(session, ExtraDhcpOptionRow, 'port_id', idsFor('extra_dhcp_opts')),
       subportsOf(session, rows),
+      readResourceRequests(session, wants(query, 'resource_request') ? rows : []),
     ]);
     return rows.map((row): Port => {
       const { id, trunk_id } = row;
@@ -151,7 +153,7 @@ export class PortReader {
         })),
         port_security_enabled: row.port_security_enabled ?? true,
         propagate_uplink_status: Boolean(row.propagate_uplink_status ?? true),
-        resource_request: null,
+        resource_request: requests.get(id) ?? null,
         dns_name: row.dns_name ?? '',
         dns_domain: row.dns_domain ?? '',
         dns_assignment: this.names.assignment(fixed_ips, row.dns_name ?? '', row.published_domain ?? ''),

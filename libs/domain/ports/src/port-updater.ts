@@ -20,6 +20,7 @@ import {
   UnsupportedPortDeviceOwner,
 } from './errors.js';
 import { deviceMacOf, Macs, rerunIfMacTaken } from './macs.js';
+import { changePortPolicy } from './port-policies.js';
 import { storeSettings } from './port-settings.js';
 import type { Port, PortPatch } from './port.resource.js';
 
@@ -97,6 +98,7 @@ export class PortUpdater {
       storeSettings(tx, [{ ...patch, id }]),
       this.names.store(tx, id, port, patch),
     ]).catch(rerunIfMacTaken);
+    await changePortPolicy(tx, viewer, port, patch, decision);
   }
 
   /** Any update tries again to bind a port whose host refused it. */

@@ -4,6 +4,7 @@ import { CommonModule } from '@deuteron/domain/common';
 import { FlavorsModule } from '@deuteron/domain/flavors';
 import { NetworksModule, SegmentsApiModule } from '@deuteron/domain/networks';
 import { PortsModule } from '@deuteron/domain/ports';
+import { QosModule } from '@deuteron/domain/qos';
 import { QuotasModule } from '@deuteron/domain/quotas';
 import { RoutingModule } from '@deuteron/domain/routing';
 import { SecurityModule } from '@deuteron/domain/security';
@@ -29,6 +30,7 @@ import { SubnetsHandler } from './subnets/subnets.handler.js';
     AgentsModule,
     NetworksModule,
     PortsModule,
+    QosModule,
     QuotasModule,
     RoutingModule,
     SecurityModule,

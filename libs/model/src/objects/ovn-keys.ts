@@ -17,8 +17,11 @@ export type OvnKind = (typeof OVN_KINDS)[keyof typeof OVN_KINDS] | 'logging';
 /** `logging:all` names the meters of logged packets, and `logging+:all` adds every ACL that a log could cover. */
 export const LOGGING_ID = 'all';
 
+/** What has no rows of its own, but shows in those of other objects. */
+type OvnInfluence = 'qos_policy' | 'network_qos';
+
 /** `port:<id>` names an object's own rows. `network+:<id>` adds the rows of the objects that depend on it. */
-export type OvnKey = `${OvnKind}${'' | '+'}:${string}`;
+export type OvnKey = `${OvnKind}${'' | '+'}:${string}` | `${OvnInfluence}+:${string}`;
 
 export const OVN = new Destination<OvnKey>('ovn');
 

@@ -6,6 +6,8 @@ import { logging } from './logging/meters.js';
 import { floatingIp, portWithFloatingIp } from './floating-ips/floating-ip.js';
 import { network } from './networks/network.js';
 import { port } from './ports/port.js';
+import { portWithQos } from './qos/ports.js';
+import { floatingIpWithQos, routerWithQos } from './qos/routing.js';
 import { portOfRouter, router } from './routers/router.js';
 import { gatewayBfd } from './routers/routes.js';
 import { addressGroup } from './security/address-groups.js';
@@ -22,8 +24,8 @@ export const CATALOG = new Catalog([
   addressGroup,
   securityGroup.with(droppedLogs),
   securityGroupRule.with(acceptedLogs),
-  port.with(portOfRouter, portWithFloatingIp, portBehindRouter),
+  port.with(portOfRouter, portWithFloatingIp, portBehindRouter, portWithQos),
   gatewayBfd,
-  router,
-  floatingIp,
+  router.with(routerWithQos),
+  floatingIp.with(floatingIpWithQos),
 ]);

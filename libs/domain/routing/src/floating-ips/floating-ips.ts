@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Ports } from '@deuteron/domain/ports';
+import { changePolicy } from '@deuteron/domain/qos';
 import { Quotas } from '@deuteron/domain/quotas';
 import { versionOf } from '@deuteron/ip';
 import {
@@ -68,6 +69,7 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
     await Promise.all([
       point(tx, floatingIp, pointer),
       updateObject(tx, FloatingIpRow, floatingIp.id, { description: patch.description }),
+      changePolicy(tx, caller, 'floating_ip', floatingIp.id, patch.qos_policy_id),
     ]);
   }
 
@@ -101,6 +103,7 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
     await insertObjects(tx, FloatingIpRow, [
       { ...floatingIp, ...address, ...pointer, description, status: statusOf(pointer) },
     ]);
+    await changePolicy(tx, caller, 'floating_ip', id, body.qos_policy_id ?? undefined);
     return id;
   }
 

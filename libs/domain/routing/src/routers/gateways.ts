@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { isAutomatic } from '@deuteron/domain/addressing';
 import { Ports } from '@deuteron/domain/ports';
-import { DeviceOwner, GatewayQosRow, RouterPortRow, RouterRow, type SubnetRow } from '@deuteron/model';
+import { changePolicy } from '@deuteron/domain/qos';
+import { DeviceOwner, RouterPortRow, RouterRow, type SubnetRow } from '@deuteron/model';
 import { sql, type Transaction } from '@deuteron/platform/database';
 import { ApiError, BadRequest, EVERYTHING, type Viewer } from '@deuteron/platform/rest';
 import { Config } from '@deuteron/platform/runtime';
@@ -40,7 +41,9 @@ export class Gateways {
     const [after] = await Promise.all([
       legsOf(tx, routerId),
       tx.update(RouterRow, { id: routerId }, { gw_port_id: portIds[0] ?? null, ...(!undisturbed && { enable_snat }) }),
-      !primary && tx.delete(GatewayQosRow, { router_id: routerId }),
+      primary
+        ? changePolicy(tx, viewer, 'gateway', routerId, primary.request?.qos_policy_id)
+        : changePolicy(tx, EVERYTHING, 'gateway', routerId, null),
     ]);
     const change = { routerId, before, after };
     if (gateways.length > 0) await checkGatewaysCanChange(tx, viewer, change);

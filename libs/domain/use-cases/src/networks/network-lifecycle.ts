@@ -1,12 +1,13 @@
 import { Subnets } from '@deuteron/domain/addressing';
 import { culprits } from '@deuteron/domain/common';
-import { NetworkInUse, Networks, type NewNetwork } from '@deuteron/domain/networks';
-import { Ports } from '@deuteron/domain/ports';
+import { NetworkInUse, Networks, type Network, type NetworkPatch, type NewNetwork } from '@deuteron/domain/networks';
+import { followNetworkPolicy, Ports } from '@deuteron/domain/ports';
+import { NetworkPolicies } from '@deuteron/domain/qos';
 import { FloatingIps } from '@deuteron/domain/routing';
 import { SecurityGroups } from '@deuteron/domain/security';
 import { AUTO_DELETED_OWNERS, PortRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
-import type { Viewer } from '@deuteron/platform/rest';
+import { EVERYTHING, type Viewer } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import { MetadataPorts } from './metadata-ports.js';
 
@@ -20,15 +21,23 @@ export class NetworkLifecycle {
     private readonly groups: SecurityGroups,
     private readonly metadata: MetadataPorts,
     private readonly floatingIps: FloatingIps,
+    private readonly policies: NetworkPolicies,
   ) {}
 
-  async create(tx: Transaction, network: NewNetwork): Promise<string> {
+  async create(tx: Transaction, network: NewNetwork, viewer = EVERYTHING): Promise<string> {
     const { project_id } = network;
     // Nova expects a project that has a network to have its default group.
     if (project_id !== '') await this.groups.defaultOf(tx, project_id);
     const network_id = await this.networks.create(tx, network);
+    await this.policies.attach(tx, viewer, { ...network, id: network_id });
     await this.metadata.create(tx, network_id, project_id);
     return network_id;
+  }
+
+  async update(tx: Transaction, viewer: Viewer, network: Network, patch: NetworkPatch): Promise<void> {
+    await this.networks.update(tx, network, patch);
+    if (await this.policies.change(tx, viewer, network.id, patch.qos_policy_id))
+      await followNetworkPolicy(tx, network.id, network.qos_policy_id, patch.qos_policy_id ?? null);
   }
 
   async delete(tx: Transaction, viewer: Viewer, network_id: string): Promise<void> {

@@ -31,19 +31,19 @@ export class NetworksHandler implements ResourceHandler<typeof networks> {
     return reviseObjects(tx, NetworkRow, [id]);
   }
 
-  async create(tx: Transaction, _caller: Caller, bodies: readonly CreateBody<typeof networks>[]): Promise<string[]> {
+  async create(tx: Transaction, caller: Caller, bodies: readonly CreateBody<typeof networks>[]): Promise<string[]> {
     await this.quotas.admit(
       tx,
       'network',
       bodies.map(({ project_id }) => project_id),
     );
     const ids = [];
-    for (const body of bodies) ids.push(await this.lifecycle.create(tx, body));
+    for (const body of bodies) ids.push(await this.lifecycle.create(tx, body, caller));
     return ids;
   }
 
-  update(tx: Transaction, _caller: Caller, network: Network, patch: NetworkPatch): Promise<void> {
-    return this.service.update(tx, network, patch);
+  update(tx: Transaction, caller: Caller, network: Network, patch: NetworkPatch): Promise<void> {
+    return this.lifecycle.update(tx, caller, network, patch);
   }
 
   delete(tx: Transaction, caller: Caller, { id }: Network): Promise<void> {

@@ -1,0 +1,41 @@
+import { QosDefaultPolicyRow, readQosRules, syncNetworkPolicyToOvn } from '@deuteron/model';
+import type { Transaction } from '@deuteron/platform/database';
+import { EVERYTHING, Features, type Viewer } from '@deuteron/platform/rest';
+import { Injectable } from '@nestjs/common';
+import { attachPolicies, changePolicy, holdPolicies } from './attachments.js';
+import { checkFitsNetwork, checkFitsPorts, heirsOf } from './enforcement.js';
+
+/** The policy that a network's ports, floating IPs and gateways have unless they have their own. */
+@Injectable()
+export class NetworkPolicies {
+  constructor(private readonly features: Features) {}
+
+  /** A new network that names no policy gets its project's default one. */
+  async attach(
+    tx: Transaction,
+    viewer: Viewer,
+    { id, project_id, qos_policy_id: named }: { id: string; project_id: string; qos_policy_id?: string | null },
+  ): Promise<void> {
+    if (!this.features.has('qos') || !this.features.has('driver:qos')) return;
+    const qos_policy_id = named ?? (await tx.findOne(QosDefaultPolicyRow, { project_id }))?.qos_policy_id;
+    if (qos_policy_id === undefined) return;
+    const [, rulesOf] = await Promise.all([
+      holdPolicies(tx, named ? viewer : EVERYTHING, [qos_policy_id]),
+      readQosRules(tx, [qos_policy_id]),
+    ]);
+    checkFitsNetwork(rulesOf(qos_policy_id), 'the new network');
+    await attachPolicies(tx, 'network', [{ id, qos_policy_id }]);
+  }
+
+  /** Resolves to whether the policy changed. */
+  async change(tx: Transaction, viewer: Viewer, id: string, policyId: string | null | undefined): Promise<boolean> {
+    if (!(await changePolicy(tx, viewer, 'network', id, policyId))) return false;
+    syncNetworkPolicyToOvn(tx, id);
+    if (policyId) {
+      const [rulesOf, ports] = await Promise.all([readQosRules(tx, [policyId]), heirsOf(tx, [id])]);
+      checkFitsNetwork(rulesOf(policyId), `network ${id}`);
+      checkFitsPorts(viewer, rulesOf(policyId), ports);
+    }
+    return true;
+  }
+}

@@ -1,0 +1,9 @@
+import { holdOffReferences } from '@deuteron/domain/common';
+import { QosPolicyRow, reviseObjects } from '@deuteron/model';
+import type { Transaction } from '@deuteron/platform/database';
+
+/** Until the commit, the policy gains no user and nobody else changes it or its rules. */
+export async function claimPolicy(tx: Transaction, id: string): Promise<void> {
+  if (tx.firstTime(`claim_qos_policy:${id}`))
+    await Promise.all([reviseObjects(tx, QosPolicyRow, [id]), holdOffReferences(tx, QosPolicyRow, id)]);
+}
