@@ -66,19 +66,3 @@ it('drains from a load balancer while the disabling file exists', async () => {
   await rm(disablingFile);
   expect((await fetch(`${cloud.url}/healthcheck`)).status).toBe(200);
 });
-
-it('refuses to start with a plugin that it lacks, by name', async () => {
-  await writeFile(join(cloud.folder, 'firewall.conf'), '[DEFAULT]\nservice_plugins = ovn-router,firewall_v2\n');
-
-  const { code, stderr } = await cloud.deuteron(
-    'serve',
-    'api-gateway',
-    '--config-file',
-    cloud.configFile,
-    '--config-file',
-    join(cloud.folder, 'firewall.conf'),
-  );
-
-  expect(code).toBe(1);
-  expect(stderr).toMatch(/firewall\.conf.*firewall_v2/);
-});

@@ -1,3 +1,5 @@
+import { checkConformance } from './conformance.ts';
+
 /** An object of the API, or its id. */
 export type Ref = string | { id: string };
 
@@ -67,7 +69,9 @@ export class Client {
       headers: Object.entries(sent).filter(([, value]) => value !== undefined),
       body: typeof body === 'string' || body instanceof Uint8Array ? body : JSON.stringify(body),
     });
-    return new Reply(response, await response.text());
+    const reply = new Reply(response, await response.text());
+    checkConformance(method, url.pathname, reply.status, reply.body);
+    return reply;
   }
 
   /** Resolves to the body of a success, and rejects with an `ApiError` otherwise. */

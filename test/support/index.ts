@@ -64,3 +64,4 @@ export const startOvsdb: typeof resources.ovsdb = (schema: SchemaName, options) 
 
 /** Brings `dist/` up to date, once in a run, for a test that runs the `deuteron` command without a cloud. */
 export const built = (): Promise<void> => worker.build();
+export { openApiDocument } from './conformance.ts';

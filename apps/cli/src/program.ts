@@ -5,6 +5,7 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { addDbCommands } from './commands/db.js';
+import { addOpenApiCommand } from './commands/openapi.js';
 import { addServeCommand } from './commands/serve.js';
 import { addConfigFlags } from './config-flags.js';
 import { examples } from './help.js';
@@ -28,5 +29,6 @@ export function createProgram(): Command {
   addConfigFlags(program);
   addServeCommand(program);
   addDbCommands(program);
+  addOpenApiCommand(program);
   return program;
 }

@@ -9,3 +9,4 @@ export { checkTagCount } from './tags.routes.js';
 export * from './culprits.js';
 export * from './dns-types.js';
 export * from './zone-hints.js';
+export { EVERY_COMPONENT } from './features/components.js';

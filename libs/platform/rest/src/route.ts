@@ -26,6 +26,8 @@ export interface Route {
   readonly rule: string | null;
   readonly extension?: string;
   readonly status: 200 | 201 | 204;
+  /** The shapes of its query parameters, its body and its reply, for the OpenAPI document. */
+  readonly query?: Readonly<Record<string, JsonSchema>>;
   readonly request?: JsonSchema;
   readonly response?: JsonSchema;
   /** Resolves to the reply's body: JSON, a `Readable` of JSON text, or nothing. */

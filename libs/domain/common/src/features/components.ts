@@ -56,6 +56,8 @@ const DRIVERS = [
   'uplink_status_propagation_updatable',
 ];
 
+export const EVERY_COMPONENT = { plugins: Object.keys(PLUGINS), drivers: DRIVERS };
+
 /** What the configuration turns on. One that we lack stops the start, by name. */
 export function configuredComponents(config: Config): Set<Component> {
   const plugins = config.get(PluginOptions).service_plugins.map((name) => {

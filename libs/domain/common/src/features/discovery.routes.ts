@@ -1,4 +1,5 @@
 import {
+  describeApi,
   HTTPNotFound,
   ProvidesRoutes,
   quoted,
@@ -23,6 +24,7 @@ export class DiscoveryRoutes implements RouteProvider {
   routes(api: Api): Route[] {
     const extensions = api.features.advertised.map((extension) => ({ ...extension, links: [] }));
     const collections = api.resources.filter(({ parent }) => !parent);
+    let document: object | undefined;
     return [
       read('', ({ origin }) => ({
         resources: collections.map(({ shape: { definition }, paths: [path = ''] }) => ({
@@ -31,6 +33,7 @@ export class DiscoveryRoutes implements RouteProvider {
           links: [{ rel: 'self', href: `${origin}/v2.0/${path}` }],
         })),
       })),
+      read('openapi', () => (document ??= describeApi(api.routes))),
       read('extensions', () => ({ extensions })),
       read('extensions/:alias', (request) => {
         const extension = extensions.find(({ alias }) => alias === request.param('alias'));

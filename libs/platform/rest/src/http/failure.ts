@@ -1,8 +1,9 @@
 import { BrokenReference, DuplicateKey, UnstorableValue } from '@deuteron/platform/database';
 import { Unauthenticated } from '@deuteron/platform/identity';
 import { createLogger, currentRequestId, messageOf, Unavailable } from '@deuteron/platform/runtime';
+import { NotFoundException } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { ApiError, HTTPBadRequest, ServiceUnavailable } from '../errors.js';
+import { ApiError, HTTPBadRequest, HTTPNotFound, ServiceUnavailable } from '../errors.js';
 
 const log = createLogger('api');
 const RETRY_AFTER_S = 2;
@@ -19,6 +20,7 @@ export function asApiError(error: unknown): ApiError {
     return new ServiceUnavailable(`${error.dependency} is unavailable. Try again shortly.`);
   if (error instanceof UnstorableValue)
     return new HTTPBadRequest(`A value cannot be stored or compared: ${error.message}.`);
+  if (error instanceof NotFoundException) return new HTTPNotFound('Nothing is served here: the API is under /v2.0/.');
   if (error instanceof URIError) return new HTTPBadRequest('The path is not properly escaped.');
   if (error instanceof DuplicateKey)
     return new ApiError(409, 'NeutronDbObjectDuplicateEntry', 'Such an object already exists.');

@@ -1,10 +1,8 @@
 import { existsSync } from 'node:fs';
 import { Config } from '@deuteron/platform/runtime';
-import { All, Controller, Get, Req, Res } from '@nestjs/common';
+import { Controller, Get, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { HTTPNotFound } from '../errors.js';
 import { HealthcheckOptions } from '../options.js';
-import { sendFailure } from './failure.js';
 import { Origins } from './origin.js';
 
 /** What is served outside /v2.0, without a token. */
@@ -28,10 +26,5 @@ export class RootController {
   healthcheck(@Res() reply: FastifyReply): void {
     const disabled = existsSync(this.config.get(HealthcheckOptions).disable_by_file_path);
     void reply.code(disabled ? 503 : 200).send(disabled ? 'DISABLED BY FILE' : 'OK');
-  }
-
-  @All('/*')
-  elsewhere(@Res() reply: FastifyReply): void {
-    sendFailure(reply, new HTTPNotFound('The resource could not be found: the API is under /v2.0/.'));
   }
 }

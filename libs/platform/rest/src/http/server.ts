@@ -3,6 +3,7 @@ import type { ArgumentsHost, DynamicModule, INestApplication, LoggerService } fr
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyReply } from 'fastify';
+import { ApiCatalog, type Api } from '../api.js';
 import { ApiLimits, ApiOptions, CorsOptions } from '../options.js';
 import { sendFailure } from './failure.js';
 
@@ -41,6 +42,12 @@ function allowOrigins(app: NestFastifyApplication, cors: CorsOptions): void {
     exposedHeaders: cors.expose_headers,
     maxAge: cors.max_age,
   });
+}
+
+/** Builds the application without starting it, to see what it would serve. */
+export async function inspectApi(root: DynamicModule): Promise<Api> {
+  const app = await NestFactory.create(root, new FastifyAdapter(), { logger: false, abortOnError: false });
+  return app.get(ApiCatalog).api;
 }
 
 /** The `create` of a service that serves the API. */

@@ -1,6 +1,6 @@
 import { BadRequest, HTTPBadRequest } from '../errors.js';
 import type { ApiOptions } from '../options.js';
-import { parseInput, quoted, unicodeText, type Type } from '../types/index.js';
+import { parseInput, quoted, unicodeText, type JsonSchema, type Type } from '../types/index.js';
 import type { FilterValue, SortKey } from './query.js';
 import type { Shape } from './shape.js';
 
@@ -13,6 +13,23 @@ export interface ListRequest {
   readonly limit: number | undefined;
   readonly marker: string | undefined;
   readonly reverse: boolean;
+}
+
+const SEVERAL = { type: 'array', items: { type: 'string' } };
+
+export const SHOW_PARAMETERS = { fields: SEVERAL };
+
+export function listParameters({ filters, attributes }: Shape): Record<string, JsonSchema> {
+  const sortKeys = [...attributes].filter(([, { sort }]) => sort).map(([name]) => name);
+  const oneOf = (values: readonly string[]): JsonSchema => ({ type: 'array', items: { type: 'string', enum: values } });
+  return {
+    ...Object.fromEntries([...filters.keys()].map((name) => [name, SEVERAL])),
+    ...SHOW_PARAMETERS,
+    ...(sortKeys.length > 0 && { sort_key: oneOf(sortKeys), sort_dir: oneOf(['asc', 'desc']) }),
+    limit: { type: 'integer', minimum: 0 },
+    marker: { type: 'string' },
+    page_reverse: { type: 'boolean' },
+  };
 }
 
 function canonical(name: string): string {

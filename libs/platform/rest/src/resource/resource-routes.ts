@@ -1,4 +1,5 @@
 import type { Route } from '../route.js';
+import { listParameters, SHOW_PARAMETERS } from './list-request.js';
 import type { ReadOperations } from './read-operations.js';
 import type { Resource } from './resource.js';
 import { wrappedSchema } from './shape.js';
@@ -19,6 +20,7 @@ export function resourceRoutes(resource: Resource, reads: ReadOperations, writes
       path: '',
       rule: shape.rule('get'),
       status: 200,
+      query: listParameters(shape),
       response: many,
       handle: (request) => reads.list(request),
     },
@@ -27,6 +29,7 @@ export function resourceRoutes(resource: Resource, reads: ReadOperations, writes
       path: '/:id',
       rule: shape.rule('get'),
       status: 200,
+      query: SHOW_PARAMETERS,
       response: one,
       handle: (request) => reads.show(request),
     },

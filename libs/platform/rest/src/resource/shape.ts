@@ -43,6 +43,7 @@ export class Shape {
       .filter(([name, { create }]) => create === 'required' && name !== 'project_id')
       .map(([name]) => name);
     return {
+      title: [this.definition.policyName ?? this.definition.singular, ...(use === 'view' ? [] : [use])].join('_'),
       type: 'object',
       properties: { ...properties, ...(properties.project_id && { tenant_id: properties.project_id }) },
       additionalProperties: false,

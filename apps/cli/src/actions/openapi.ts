@@ -1,0 +1,21 @@
+import { EVERY_COMPONENT } from '@deuteron/domain/common';
+import { DomainModule } from '@deuteron/domain/use-cases';
+import { describeApi, inspectApi, RestModule } from '@deuteron/platform/rest';
+import { Config, Health, RuntimeModule, type ConfigSource } from '@deuteron/platform/runtime';
+
+/** Nothing is started, so these servers are never asked. */
+const EVERYTHING_ON = `
+[DEFAULT]
+auth_strategy = noauth
+service_plugins = ${EVERY_COMPONENT.plugins.join()}
+[ml2]
+extension_drivers = ${EVERY_COMPONENT.drivers.join()}
+[database]
+connection = mysql://localhost/neutron
+`;
+
+export async function printOpenApi(sources: ConfigSource[]): Promise<void> {
+  const config = sources.length > 0 ? Config.load({ sources }) : Config.fromText(EVERYTHING_ON);
+  const { routes } = await inspectApi(RuntimeModule.of(config, new Health(), [DomainModule, RestModule]));
+  console.log(JSON.stringify(describeApi(routes), undefined, 2));
+}

@@ -1,0 +1,19 @@
+import { openApiDocument, sharedCloud } from '@deuteron/testing';
+import { validate } from '@readme/openapi-parser';
+
+const cloud = await sharedCloud();
+
+it('prints a document that a validator accepts', async () => {
+  expect(await validate(openApiDocument())).toMatchObject({ valid: true, warnings: [] });
+});
+
+it('serves the document, derived from the definitions', async () => {
+  const { body } = await cloud.member('alice').request('GET', 'openapi.json');
+
+  expect(body).toEqual(openApiDocument());
+  expect(body.components.schemas.port_create.required).toEqual(['network_id']);
+  expect(body.components.schemas.port_update.properties).not.toHaveProperty('network_id');
+  expect(body.paths['/v2.0/ports'].get.parameters.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(['device_id', 'sort_key', 'tags-any']),
+  );
+});
