@@ -5,3 +5,4 @@ export * from './dispatcher.js';
 export * from './topics.js';
 export * from './gateways.js';
 export * from './repair.js';
+export * from './vpn.js';

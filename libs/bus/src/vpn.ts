@@ -1,0 +1,105 @@
+/** The messages between `vpnaas` and the VPN agents. They are neutron-vpnaas's, so either side may be upstream's. */
+import type { IkePolicyRow, IpsecPolicyRow, SiteConnectionRow, VpnServiceRow } from '@deuteron/model';
+import { IsArray, IsObject, IsString } from 'class-validator';
+
+/** Where agents call the server. */
+export const IPSEC_DRIVER = { topic: 'ipsec_driver', version: '1.0' };
+
+/** Where the server reaches an agent, with its host as the `server`. */
+export const IPSEC_AGENT = { topic: 'ipsec_agent', version: '1.0' };
+
+/** The arguments of the server's `get_vpn_services_on_host`, which replies with `HostedService[]`. */
+export class ServicesOnHostRequest {
+  @IsString() host!: string;
+}
+
+/** Only a service that has a connection is sent. Those that are administratively down are sent too. */
+export interface HostedService extends VpnServiceRow {
+  /** The service's own subnet, or else the first local one of its first connection. */
+  subnet: { cidr: string };
+  external_ip: string | null;
+  ipsec_site_connections: HostedConnection[];
+}
+
+/** Unless `peer_id` and `local_id` (if there is one) are both IP addresses, each is sent with an `@` before it. */
+export interface HostedConnection extends SiteConnectionRow {
+  ikepolicy: IkePolicyRow;
+  ipsecpolicy: IpsecPolicyRow;
+  local_cidrs: string[];
+  peer_cidrs: string[];
+  local_ip_vers: 4 | 6;
+  /** The service's address in the family of `peer_address`, which is always an IP address. */
+  external_ip: string | null;
+}
+
+/** The arguments of the server's `get_vpn_transit_network_details`, which replies with `TransitDetails`. */
+export class TransitDetailsRequest {
+  @IsString() router_id!: string;
+}
+
+export interface VpnPort {
+  id: string;
+  network_id: string;
+  mac_address: string;
+  fixed_ips: { subnet_id: string; ip_address: string }[];
+}
+
+export interface TransitDetails {
+  /** On the router's external network. */
+  gw_port: VpnPort;
+  /** On the network that joins the namespace to the router. */
+  transit_port: VpnPort;
+  /** The router's address on that network. */
+  transit_gateway_ip: string;
+  external_network: { id: string; mtu: number };
+}
+
+/** The arguments of the server's `get_subnet_info`, which replies with `SubnetInfo`, or null. */
+export class SubnetInfoRequest {
+  @IsString() subnet_id!: string;
+}
+
+export interface SubnetInfo {
+  id: string;
+  cidr: string;
+  ip_version: number;
+  gateway_ip: string | null;
+}
+
+export interface ReportedStatus {
+  /** `ACTIVE`, `DOWN` or `ERROR`. */
+  status: string;
+  /** Without this, a status of `PENDING_*` stays. */
+  updated_pending_status: boolean;
+}
+
+export interface ConnectionStatus extends ReportedStatus {
+  /** Why it is not up. Upstream's agent sends none, and upstream's server ignores it. */
+  reason?: string;
+}
+
+export interface ServiceStatus extends ReportedStatus {
+  id: string;
+  /** By the connection's id. */
+  ipsec_site_connections: Record<string, ConnectionStatus>;
+}
+
+/** The arguments of the server's `update_status`, which replies with null. */
+export class UpdateStatusRequest {
+  @IsArray() @IsObject({ each: true }) status!: ServiceStatus[];
+}
+
+/** The arguments of the agent's `vpnservice_updated`, a cast. */
+export class ServiceUpdatedRequest {
+  @IsObject() router!: { id: string };
+}
+
+/** The arguments of the agent's `vpnservice_added_to_agent`, which may be a call or a cast. */
+export class AddedToAgentRequest {
+  @IsArray() @IsString({ each: true }) router_ids!: string[];
+}
+
+/** The arguments of the agent's `vpnservice_removed_from_agent`, a cast. */
+export class RemovedFromAgentRequest {
+  @IsString() router_id!: string;
+}
