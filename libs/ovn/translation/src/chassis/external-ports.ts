@@ -39,6 +39,10 @@ export const networkChassisGroup = new ChassisGroup(
   }),
 );
 
+const externalPortsByNetwork = new Lookup('Logical_Switch_Port', (row) =>
+  row.type === 'external' ? networkIdIn(row) : undefined,
+);
+
 /** Behind a router, external ports are served where its gateway is, or their traffic could not reach it. */
 function followedRouter(networkId: string, { observed }: Context): string | undefined {
   const followed = observed.row(networkChassisGroup.group, networkId)?.external_ids[ExternalId.routerId];
@@ -65,11 +69,22 @@ function ownMembersOf({ id, segments }: NetworkState, zones: readonly string[], 
   return chooseMembers(networkChassisGroup.current(observed, id), candidates, id);
 }
 
+/** Neutron gives every routed network a group. Until a port uses it, its members do not matter. */
+function isIdle(networkId: string, { observed }: Context): boolean {
+  const exists = observed.row(networkChassisGroup.group, networkId) !== undefined;
+  return exists && observed.find(externalPortsByNetwork, networkId).length === 0;
+}
+
+function membersOf(network: NetworkState, zones: readonly string[], routerId: string | undefined, context: Context) {
+  if (isIdle(network.id, context)) return networkChassisGroup.current(context.observed, network.id);
+  return routerId ? hostsOf(context.observed, routerId) : ownMembersOf(network, zones, context);
+}
+
 function networkGroupOf(network: NetworkState, context: Context): Draft[] {
   const { id } = network;
   const zones = zonesOf(network.availability_zone_hints, context);
   const routerId = followedRouter(id, context);
-  const members = routerId ? hostsOf(context.observed, routerId) : ownMembersOf(network, zones, context);
+  const members = membersOf(network, zones, routerId, context);
   const external_ids = { ...marksOf(id, zones), [ExternalId.routerId]: routerId };
   return [
     networkChassisGroup.group.row({ name: switchName(id), external_ids }),
@@ -77,11 +92,18 @@ function networkGroupOf(network: NetworkState, context: Context): Draft[] {
   ];
 }
 
+const withGroup = (id: string, observed: Observed) => (observed.row(networkChassisGroup.group, id) ? [id] : []);
+
 /** Keyed by network. It has no source: the first port that refers to the group brings it, and it goes with the network. */
 export const externalPorts = new Kind<NetworkState>({
   name: 'external_ports',
   owns: [networkChassisGroup.group, networkChassisGroup.members],
-  watches: routerWatches((id, observed) => (observed.row(networkChassisGroup.group, id) ? [id] : [])),
+  watches: [
+    ...routerWatches(withGroup),
+    watch('Logical_Switch_Port', ({ old, row }, observed) =>
+      row?.type === 'external' && old?.type !== 'external' ? withGroup(networkIdIn(row) ?? '', observed) : [],
+    ),
+  ],
   readsChassis: (observed) => observed.owners(networkChassisGroup.group),
   load: loadNetworks,
   desired: networkGroupOf,
@@ -125,10 +147,6 @@ export function hostingOf(port: ExternalPort, context: Context): { group: Ref; r
     ],
   };
 }
-
-const externalPortsByNetwork = new Lookup('Logical_Switch_Port', (row) =>
-  row.type === 'external' ? networkIdIn(row) : undefined,
-);
 
 export const portBehindRouter = defineExtension<PortState>({
   owns: [],
