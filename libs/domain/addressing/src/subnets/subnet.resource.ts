@@ -16,6 +16,7 @@ import {
   taggedFilters,
   tagRules,
   tagsAttribute,
+  term,
 } from '@deuteron/domain/common';
 import {
   bool,
@@ -109,6 +110,7 @@ export const subnets = defineResource({
   },
   filters: taggedFilters,
   rules: {
+    external_network: term('field:subnets:router:external=True'),
     get_subnet: replacing(either(OLD_OWNER, PUBLIC), either(READ, SERVICE)),
     'get_subnet:segment_id': ADMIN,
     create_subnet: replacing(OLD_NETWORK_OWNER, CREATE),
