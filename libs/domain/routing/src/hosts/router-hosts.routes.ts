@@ -20,8 +20,10 @@ import {
   parseInput,
   ProvidesRoutes,
   text,
+  wrappedSchema,
   type Api,
   type ApiRequest,
+  type ResourceDefinition,
   type Route,
   type RouteProvider,
 } from '@deuteron/platform/rest';
@@ -83,12 +85,16 @@ export class RouterHostRoutes implements RouteProvider {
   constructor(private readonly rpc: RpcClient) {}
 
   routes(api: Api): Route[] {
+    if (!api.features.has('l3_agent_scheduler')) return [];
+    const listOf = (definition: ResourceDefinition) =>
+      wrappedSchema(definition.plural, { type: 'array', items: api.resource(definition).shape.schemaOf('view') });
     const routes: (Route & { rule: string })[] = [
       {
         method: 'GET',
         path: 'routers/:router_id/l3-agents',
         rule: 'get_l3-agents',
         status: 200,
+        response: listOf(agents),
         handle: async (request) => ({ agents: await this.#hostsOf(api, request) }),
       },
       {
@@ -96,6 +102,7 @@ export class RouterHostRoutes implements RouteProvider {
         path: 'agents/:agent_id/l3-routers',
         rule: 'get_l3-routers',
         status: 200,
+        response: listOf(routers),
         handle: async (request) => ({ routers: await this.#routersOn(api, request) }),
       },
       {
