@@ -14,6 +14,7 @@ export { ApiError, Client } from './api.ts';
 export { OvnReader } from './ovn-reader.ts';
 export { Keystone } from './stand-ins/keystone.ts';
 export { Nova } from './stand-ins/nova.ts';
+export { Placement } from './stand-ins/placement.ts';
 export { StandIn } from './stand-ins/stand-in.ts';
 export type { User } from './user.ts';
 export type { TestCloud };

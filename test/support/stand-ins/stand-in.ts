@@ -6,6 +6,7 @@ import { freePort, LOOPBACK } from '../../../tools/cloud/wait.ts';
 export interface Request {
   method: string;
   path: string;
+  query: Record<string, string>;
   headers: IncomingHttpHeaders;
   body?: object;
 }
@@ -26,7 +27,9 @@ export abstract class StandIn {
   readonly #server = createServer(async (incoming, response) => {
     const sent = await text(incoming).catch(() => '');
     const { method, url, headers } = incoming;
-    const request = { method, path: url.split('?')[0], headers, body: sent ? JSON.parse(sent) : undefined };
+    const [path, search] = url.split('?');
+    const query = Object.fromEntries(new URLSearchParams(search));
+    const request = { method, path, query, headers, body: sent ? JSON.parse(sent) : undefined };
     this.requests.push(request);
     await this.#gate;
     const answer = this.#failure ? { status: this.#failure } : this.answer(request);

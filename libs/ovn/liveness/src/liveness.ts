@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OVN_AGENTS } from '@deuteron/bus';
 import { AgentOptions, alignSegmentHosts, OvnAgentRow } from '@deuteron/model';
+import { PlacementReports } from '@deuteron/ovn/placement';
 import { openNorthbound, openSouthbound, sb } from '@deuteron/ovn/schema';
 import { Database } from '@deuteron/platform/database';
 import { RpcServer } from '@deuteron/platform/messaging';
@@ -19,7 +20,7 @@ const LONGEST_VERDICT_DELAY_MS = 5000;
 /** Catches a segment that was created while a chassis changed, when neither transaction saw the other. */
 const SEGMENT_CHECK_MS = 60_000;
 
-/** While it holds Southbound's lock: pings the chassis, and keeps SQL's copy of them and of their agents current. */
+/** While it holds Southbound's lock: pings the chassis, keeps SQL's copy of them current, and reports to Placement. */
 @Injectable()
 export class Liveness implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly northbound;
@@ -34,6 +35,7 @@ export class Liveness implements OnApplicationBootstrap, OnModuleDestroy {
   constructor(
     private readonly db: Database,
     private readonly server: RpcServer,
+    private readonly placement: PlacementReports,
     config: Config,
     health: Health,
   ) {
@@ -102,11 +104,16 @@ export class Liveness implements OnApplicationBootstrap, OnModuleDestroy {
 
   private async lead(): Promise<void> {
     for (const task of this.tasks) task.start();
+    this.placement.start();
     await this.server.start(OVN_AGENTS.topic);
   }
 
   private async stepDown(): Promise<void> {
-    await Promise.all([this.server.stop(OVN_AGENTS.topic), ...this.tasks.map((task) => task.stop())]);
+    await Promise.all([
+      this.server.stop(OVN_AGENTS.topic),
+      this.placement.stop(),
+      ...this.tasks.map((task) => task.stop()),
+    ]);
     this.projector.stopReporting();
   }
 

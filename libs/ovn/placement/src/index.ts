@@ -1,0 +1,1 @@
+export { PlacementModule, PlacementReports } from './placement.module.js';

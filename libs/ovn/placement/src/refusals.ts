@@ -1,0 +1,45 @@
+import { ServiceFailed, type ServiceReply } from '@deuteron/platform/identity';
+import { createLogger } from '@deuteron/platform/runtime';
+import { Gauge } from 'prom-client';
+
+const log = createLogger('placement');
+const standing = new Gauge({
+  name: 'deuteron_placement_refusals',
+  help: 'Things that Placement or Nova has refused, and that are offered again from time to time.',
+  labelNames: ['subject'],
+});
+
+/** The service is well, but does not take this. That may change, as when a hypervisor registers or capacity is freed. */
+export class Refused extends Error {}
+
+/** The body of a reply that succeeded, which is trusted to have the shape that its API documents. */
+export function accepted(what: string, { status, body }: ServiceReply): unknown {
+  if (status < 300) return body;
+  const [first] = (Object(body) as { errors?: { detail?: string }[] }).errors ?? [];
+  const detail = (first?.detail ?? JSON.stringify(body ?? '')).replaceAll(/\s+/g, ' ').slice(0, 400);
+  throw new Refused(`${what} got ${status}: ${detail}`);
+}
+
+/** Keeps one refusal from holding up other work, and from filling the log. */
+export class Refusals {
+  readonly #reasons = new Map<string, string>();
+
+  constructor(private readonly subject: string) {}
+
+  /** Resolves to whether the work was taken. An outage rejects. */
+  async attempt(key: string, work: () => Promise<unknown>): Promise<boolean> {
+    try {
+      await work();
+      if (this.#reasons.delete(key)) log.info(`The ${this.subject} of ${key} is up to date again`);
+      return true;
+    } catch (error) {
+      if (!(error instanceof Refused || error instanceof ServiceFailed)) throw error;
+      if (this.#reasons.get(key) !== error.message)
+        log.warn(`The ${this.subject} of ${key} is not up to date, and will be tried again: ${error.message}`);
+      this.#reasons.set(key, error.message);
+      return false;
+    } finally {
+      standing.set({ subject: this.subject }, this.#reasons.size);
+    }
+  }
+}
