@@ -73,7 +73,6 @@ export const SERVICES_EXTENSIONS: readonly ExtensionGroup[] = [
   },
   {
     needs: plugin('qos'),
-    pending: true,
     extensions: [
       ['port-resource-request', 'Port Resource Request', '2018-05-08', 'What a port needs from Placement.'],
       ['port-resource-request-groups', 'Port Resource Request Groups', '2021-08-02', 'Those needs as several groups.'],
