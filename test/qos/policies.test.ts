@@ -31,6 +31,9 @@ it("does not reach a rule through another project's own policy", async () => {
   const [rule] = (await policyWith(cloud, alice, { dscp_marking: { dscp_mark: 26 } })).rules;
   const through = rulesOf(bob, await bob.qosPolicies.create(), 'dscp_marking');
 
+  const direct = (user) => rulesOf(user, rule.qos_policy_id, 'dscp_marking').create({ dscp_mark: 0 });
+  await expect(direct(bob)).rejects.toFailWith(404, 'QosPolicyNotFound');
+  await expect(direct(cloud.member('carol'))).rejects.toFailWith(403, 'PolicyNotAuthorized');
   await expect(through.show(rule)).rejects.toFailWith(404, 'QosRuleNotFound');
   await expect(through.update(rule, { dscp_mark: 0 })).rejects.toFailWith(404, 'QosRuleNotFound');
   await expect(through.delete(rule)).rejects.toFailWith(404, 'QosRuleNotFound');

@@ -44,11 +44,11 @@ async function makeDefault(tx: Transaction, qos_policy_id: string, project_id: s
   await tx.insert(QosDefaultPolicyRow, [{ qos_policy_id, project_id }]);
 }
 
-/** A project that uses the policy must keep its access, as its owner or by an entry of its own. */
+/** A project that uses the policy must have an entry of its own. Clients expect that of its owner too. */
 async function unshare(tx: Transaction, caller: Caller, policy: QosPolicy): Promise<void> {
   const targets = (await tx.find(QosPolicyRbacRow, { object_id: policy.id })).map((entry) => entry.target_project);
   if (!targets.includes(EVERY_PROJECT)) return;
-  const cutOff = await someUsersOf(tx, caller, policy.id, [policy.project_id ?? '', '', ...targets]);
+  const cutOff = await someUsersOf(tx, caller, policy.id, targets);
   if (cutOff) throw new QosPolicyStillShared(policy.id, cutOff);
   await grantToEveryone(tx, QosPolicyRbacRow, policy, false);
 }

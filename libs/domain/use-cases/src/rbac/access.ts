@@ -55,7 +55,9 @@ export class Access {
     if (targets.includes(EVERY_PROJECT)) return;
     if (action === EXTERNAL) return this.#narrowExternal(target, targets);
     // The ports of routers' gateways belong to no project.
-    await this.#refuseUsers(target, [...targets, '', object.project_id ?? '']);
+    const earlier = targets.filter((each) => each !== successor?.target_tenant);
+    const allowed = this.type.strict && target === EVERY_PROJECT ? earlier : [...targets, object.project_id ?? ''];
+    await this.#refuseUsers(target, [...allowed, '']);
   }
 
   /** Its owner too needs an entry to use a network as external, and without any entry it is external no more. */

@@ -1,5 +1,6 @@
 import type { Database, Transaction } from '@deuteron/platform/database';
 import type { Caller } from '../caller.js';
+import { ApiError } from '../errors.js';
 import type { ApiRequest } from '../route.js';
 import { parseInput } from '../types/index.js';
 import type { Writes } from '../writes.js';
@@ -29,7 +30,7 @@ export class WriteOperations {
 
     writes.announceStart(caller, `${singular}.create.start`, announced(bodies));
     const work = async (tx: Transaction): Promise<{ made: Item[]; replies: Item[] }> => {
-      const scope = await resource.scopeOf(request, (parent, id) => parent.claim(tx, caller, id));
+      const scope = await this.#scopeToCreateIn(tx, request);
       const made = await this.#insert(tx, caller, bodies, scope);
       const replies = made.map(resource.presenter(caller));
       writes.announce(tx, caller, `${singular}.create.end`, announced(replies));
@@ -99,6 +100,18 @@ export class WriteOperations {
     });
     resource.authorize(caller, rules, current, patch);
     return current;
+  }
+
+  /** A caller who could not create under a parent of their own is told that, whether or not this one exists. */
+  async #scopeToCreateIn(tx: Transaction, request: ApiRequest): Promise<Scope> {
+    const { caller } = request;
+    try {
+      return await this.resource.scopeOf(request, (parent, id) => parent.claim(tx, caller, id));
+    } catch (error) {
+      const own = { project_id: caller.projectId, 'ext_parent:project_id': caller.projectId };
+      if (error instanceof ApiError) caller.enforce(this.resource.shape.rule('create'), own);
+      throw error;
+    }
   }
 
   async #insert(tx: Transaction, caller: Caller, bodies: readonly Item[], scope: Scope): Promise<Item[]> {
