@@ -1,6 +1,6 @@
 import type { Caller } from '../caller.js';
 import { HTTPBadRequest } from '../errors.js';
-import { isRecord, parseInput, quoted } from '../types/index.js';
+import { isRecord, parseInput, quoted, text } from '../types/index.js';
 import type { Item } from './definition.js';
 import type { Shape } from './shape.js';
 
@@ -15,7 +15,7 @@ function withOneProjectKey({ tenant_id, ...sent }: Item): Item {
   if (sent.project_id !== undefined && sent.project_id !== tenant_id) {
     throw new HTTPBadRequest("'project_id' and 'tenant_id' do not match.");
   }
-  return { ...sent, project_id: tenant_id };
+  return { ...sent, project_id: parseInput('tenant_id', text(), tenant_id) };
 }
 
 function refuseUnknown(shape: Shape, sent: Item): void {
