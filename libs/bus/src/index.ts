@@ -6,3 +6,4 @@ export * from './topics.js';
 export * from './gateways.js';
 export * from './repair.js';
 export * from './vpn.js';
+export * from './external-dns.js';

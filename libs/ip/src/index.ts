@@ -2,3 +2,4 @@ export * from './address.js';
 export * from './cidr.js';
 export * from './protocols.js';
 export * from './ranges.js';
+export * from './reverse.js';

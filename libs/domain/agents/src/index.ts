@@ -2,3 +2,4 @@ export * from './agent.resource.js';
 export * from './agents.js';
 export * from './agents.module.js';
 export * from './availability-zones.js';
+export * from './dhcp-hosts.js';

@@ -4,3 +4,4 @@ export * from './networks.js';
 export * from './networks.module.js';
 export * from './segments/segments.js';
 export * from './segments-api.module.js';
+export { SegmentRanges } from './segments/segment-ranges.js';

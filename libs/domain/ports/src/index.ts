@@ -8,3 +8,5 @@ export * from './ports.js';
 export * from './ports.module.js';
 export * from './nesting.js';
 export { isSwitched } from './binding/ovn-driver.js';
+export * from './dns/external-dns.js';
+export * from './dns/published-ports.js';

@@ -77,7 +77,7 @@ export class PortCreator {
       this.binder.add(tx, decisions, 'ACTIVE'),
       storeSettings(tx, drafts),
       attachPolicies(tx, 'port', drafts),
-      ...drafts.map((draft) => this.names.store(tx, draft.id, { dns_name: '', dns_domain: '' }, draft)),
+      ...drafts.map((draft) => this.names.store(tx, viewer, { ...draft, dns_name: '', dns_domain: '' }, draft)),
     ]).catch(rerunIfMacTaken);
     return drafts.map(({ id }) => id);
   }

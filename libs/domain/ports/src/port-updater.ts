@@ -96,7 +96,7 @@ export class PortUpdater {
       decision && this.binder.remove(tx, id, [port['binding:host_id'], decision.host]),
       decision && this.binder.add(tx, [decision], 'ACTIVE'),
       storeSettings(tx, [{ ...patch, id }]),
-      this.names.store(tx, id, port, patch),
+      this.names.store(tx, viewer, port, patch),
     ]).catch(rerunIfMacTaken);
     await changePortPolicy(tx, viewer, port, patch, decision);
   }

@@ -1,11 +1,14 @@
 import { AddressingModule } from '@deuteron/domain/addressing';
+import { NetworksModule } from '@deuteron/domain/networks';
 import { SecurityModule } from '@deuteron/domain/security';
 import { Module } from '@nestjs/common';
 import { AddressPairs } from './address-pairs.js';
 import { Binder } from './binding/binder.js';
 import { Bindings } from './binding/bindings.js';
 import { OvnDriver } from './binding/ovn-driver.js';
+import { ExternalDns } from './dns/external-dns.js';
 import { PortNames } from './dns/port-names.js';
+import { PublishedPorts } from './dns/published-ports.js';
 import { Macs } from './macs.js';
 import { PortCreator } from './port-creator.js';
 import { PortReader } from './port-reader.js';
@@ -13,8 +16,21 @@ import { PortUpdater } from './port-updater.js';
 import { Ports } from './ports.js';
 
 @Module({
-  imports: [AddressingModule, SecurityModule],
-  providers: [Ports, PortReader, PortCreator, PortUpdater, AddressPairs, Macs, PortNames, Binder, OvnDriver, Bindings],
-  exports: [Ports],
+  imports: [AddressingModule, NetworksModule, SecurityModule],
+  providers: [
+    Ports,
+    PortReader,
+    PortCreator,
+    PortUpdater,
+    AddressPairs,
+    Macs,
+    PortNames,
+    PublishedPorts,
+    ExternalDns,
+    Binder,
+    OvnDriver,
+    Bindings,
+  ],
+  exports: [Ports, PublishedPorts, ExternalDns],
 })
 export class PortsModule {}

@@ -5,6 +5,7 @@ import type { Session, Transaction } from '@deuteron/platform/database';
 import type { Query, Viewer } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import { Binder } from './binding/binder.js';
+import { PublishedPorts } from './dns/published-ports.js';
 import { PortCreator } from './port-creator.js';
 import { PortReader } from './port-reader.js';
 import { PortUpdater } from './port-updater.js';
@@ -19,6 +20,7 @@ export class Ports {
     private readonly updater: PortUpdater,
     private readonly ipam: Ipam,
     private readonly binder: Binder,
+    private readonly published: PublishedPorts,
   ) {}
 
   read(session: Session, query: Query): Promise<Port[]> {
@@ -37,18 +39,27 @@ export class Ports {
 
   /** Resolves to the ids, in order. `viewer` decides which security groups may be named. */
   async create(tx: Transaction, viewer: Viewer, ports: readonly NewPort[]): Promise<string[]> {
-    return ports.length === 0 ? [] : this.creator.create(tx, viewer, ports);
+    if (ports.length === 0) return [];
+    const ids = await this.creator.create(tx, viewer, ports);
+    await this.published.add(
+      tx,
+      ids.filter((_, index) => ports[index]?.dns_name),
+    );
+    return ids;
   }
 
   /** `port` must have been read after it was revised, or it may be out of date. */
   update(tx: Transaction, viewer: Viewer, port: Port, patch: PortPatch): Promise<void> {
-    return this.updater.update(tx, viewer, port, patch);
+    const named = port.dns_name || patch.dns_name ? [port.id] : [];
+    return this.published.following(tx, named, () => this.updater.update(tx, viewer, port, patch));
   }
 
   async remove(tx: Transaction, ports: readonly Pick<Port, 'id'>[]): Promise<void> {
     if (ports.length === 0) return;
     const ids = ports.map(({ id }) => id);
     await Promise.all([this.ipam.release(tx, ids), deleteLogs(tx, { target_id: ids })]);
-    await Promise.all([this.binder.forgetFailures(tx, ids), deleteObjects(tx, PortRow, ids)]);
+    await this.published.following(tx, ids, () =>
+      Promise.all([this.binder.forgetFailures(tx, ids), deleteObjects(tx, PortRow, ids)]),
+    );
   }
 }

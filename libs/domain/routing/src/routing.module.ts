@@ -7,6 +7,7 @@ import { Module } from '@nestjs/common';
 import { ExternalNetworks } from './external-networks.js';
 import { Associations } from './floating-ips/associations.js';
 import { FloatingIps } from './floating-ips/floating-ips.js';
+import { FloatingNames } from './floating-ips/floating-names.js';
 import { FloatingTargets } from './floating-ips/floating-targets.js';
 import { FloatingIpPools } from './floating-ips/pools.js';
 import { PortForwardings } from './forwardings/port-forwardings.js';
@@ -28,6 +29,7 @@ import { Routers } from './routers/routers.js';
     FloatingIps,
     Associations,
     FloatingTargets,
+    FloatingNames,
     FloatingIpPools,
     PortForwardings,
     RoutedPorts,

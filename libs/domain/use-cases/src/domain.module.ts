@@ -10,6 +10,7 @@ import { RoutingModule } from '@deuteron/domain/routing';
 import { SecurityModule } from '@deuteron/domain/security';
 import { TrunksModule } from '@deuteron/domain/trunks';
 import { Module } from '@nestjs/common';
+import { DhcpHostRoutes } from './agents/dhcp-hosts.routes.js';
 import { MetadataPorts } from './networks/metadata-ports.js';
 import { NetworkLifecycle } from './networks/network-lifecycle.js';
 import { NetworksHandler } from './networks/networks.handler.js';
@@ -40,6 +41,7 @@ import { SubnetsHandler } from './subnets/subnets.handler.js';
     FlavorsModule,
   ],
   providers: [
+    DhcpHostRoutes,
     MetadataPorts,
     NetworkLifecycle,
     NetworksHandler,

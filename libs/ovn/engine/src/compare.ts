@@ -31,10 +31,19 @@ function respell(datum: Datum, column: string, shape: Shape, canonical: Canonica
   return Object.fromEntries(Object.entries(datum as StringMap).map(([key, value]) => [key, spell(key, value)]));
 }
 
+/** A key may be a user's text, such as `constructor`. */
+function entryOf(map: StringMap, key: string): string | undefined {
+  return Object.hasOwn(map, key) ? map[key] : undefined;
+}
+
 function changedKeys(keys: Iterable<string>, current: StringMap, wanted: StringMap, canonical: Canonical = {}) {
   const changed: Record<string, string | null> = {};
   for (const key of keys) {
-    const [has, wants, spell] = [current[key], wanted[key], canonical[key]];
+    const [has, wants, spell] = [
+      entryOf(current, key),
+      entryOf(wanted, key),
+      Object.hasOwn(canonical, key) && canonical[key],
+    ];
     if (has === wants || (spell && has !== undefined && wants !== undefined && spell(has) === spell(wants))) continue;
     changed[key] = wants ?? null;
   }
@@ -43,7 +52,7 @@ function changedKeys(keys: Iterable<string>, current: StringMap, wanted: StringM
 
 /** What would make `current` like `wanted`. */
 export function compare(rows: AnyRows, ownership: Ownership, current: AnyRow | undefined, wanted: Content): Difference {
-  const { canonical } = rows.declaration;
+  const { canonical, byEntry } = rows.declaration;
   const difference: Difference = { columns: {}, keys: {} };
   for (const [column, shape] of ownership.columns) {
     const has = current?.[column] ?? defaultDatum(shape);
@@ -51,7 +60,10 @@ export function compare(rows: AnyRows, ownership: Ownership, current: AnyRow | u
     if (sameDatum(has, wants)) continue;
     if (canonical && sameDatum(respell(has, column, shape, canonical), respell(wants, column, shape, canonical)))
       continue;
-    difference.columns[column] = wants;
+    if (current && byEntry?.includes(column)) {
+      const [from, to] = [mapIn(current, column), mapIn(wanted, column)];
+      difference.keys[column] = changedKeys(Object.keys({ ...from, ...to }), from, to);
+    } else difference.columns[column] = wants;
   }
   for (const [column, keys] of ownership.mapKeys) {
     const changed = changedKeys(keys, mapIn(current, column), mapIn(wanted, column), canonical);

@@ -2,7 +2,7 @@ export { Catalog } from './catalog.js';
 export type { Chassis } from './chassis.js';
 export { Comparison } from './comparison.js';
 export { FULL_REPAIR_KEY, WRITER_KEY } from './fence.js';
-export { keyOf, type Key } from './keys.js';
+export { keyOf, parseKey, type Key } from './keys.js';
 export { defineExtension, Kind, watch } from './kind.js';
 export type { Context, Extension, Identified, LoadContext, Revised, Watch } from './kind.js';
 export type { Observed } from './observed.js';

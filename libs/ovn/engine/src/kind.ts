@@ -15,6 +15,8 @@ export interface Context {
 export interface LoadContext extends Context {
   /** False on the path that a request waits for, where a loader may skip a costly search that the replica rules out. */
   readonly thorough: boolean;
+  /** The keys that brought this one into the batch. None if it was asked for itself. */
+  readonly askedBy: (key: Key) => readonly Key[];
 }
 
 export interface Identified {

@@ -5,7 +5,7 @@ import type { Catalog } from './catalog.js';
 import { Differ, type Diff, type Goal } from './diff.js';
 import { applyAmendments, refsOf } from './drafts.js';
 import { addWork, keyOf, parseKey, workOf, type Cause, type Key, type Work } from './keys.js';
-import type { AnyKind, Reading } from './kind.js';
+import type { AnyKind, Context, LoadContext, Reading } from './kind.js';
 import type { Observed } from './observed.js';
 import { recordedAsDeleted } from './revisions.js';
 
@@ -75,11 +75,13 @@ export class Planner {
   private async readClosure(session: Session, work: Work, failures: Map<Key, string>): Promise<ReadGoal[]> {
     const goals: ReadGoal[] = [];
     const seen = new Set<Key>();
+    const askers = new Map<Key, Key[]>();
+    const askedBy = (key: Key) => askers.get(key) ?? [];
     for (let wave = work; wave.size > 0;) {
       for (const key of wave.keys()) seen.add(key);
       const thorough = wave !== work || wave.values().some((cause) => cause === 'sweep' || cause === 'operator');
       const next = new Map<Key, Cause>();
-      for (const { kind, reading } of await this.read(session, wave, thorough)) {
+      for (const { kind, reading } of await this.read(session, wave, { thorough, askedBy })) {
         const key = keyOf(kind.name, reading.id);
         try {
           const goal = {
@@ -90,7 +92,11 @@ export class Planner {
             reading,
             drafts: applyAmendments(reading.desired()),
           };
-          for (const [other, cause] of this.neededBy(goal)) if (!seen.has(other)) addWork(next, other, cause);
+          for (const [other, cause] of this.neededBy(goal)) {
+            if (seen.has(other)) continue;
+            addWork(next, other, cause);
+            askers.set(other, [...askedBy(other), key]);
+          }
           goals.push(goal);
         } catch (error) {
           failures.set(key, messageOf(error));
@@ -102,9 +108,13 @@ export class Planner {
   }
 
   /** A key of an unknown kind has no rows. */
-  private async read(session: Session, work: Work, thorough: boolean): Promise<{ kind: AnyKind; reading: Reading }[]> {
+  private async read(
+    session: Session,
+    work: Work,
+    batch: Omit<LoadContext, keyof Context>,
+  ): Promise<{ kind: AnyKind; reading: Reading }[]> {
     const byKind = Map.groupBy(work.keys().map(parseKey), ({ kind }) => kind);
-    const context = { config: this.config, observed: this.observed, thorough };
+    const context = { config: this.config, observed: this.observed, ...batch };
     const reads = this.catalog.kinds.map(async (kind) => {
       const ids = byKind.get(kind.name)?.map(({ id }) => id);
       return ids ? (await kind.read(session, ids, context)).map((reading) => ({ kind, reading })) : [];

@@ -50,6 +50,8 @@ interface Recognition<R> {
   readonly uuid?: (id: string) => string;
   /** The sets that may hold such a row. Its membership in them is ours; their other members are not. */
   readonly heldBy?: readonly Holder[];
+  /** Maps that are wholly ours, but so large that only the entries that differ are written. */
+  readonly byEntry?: readonly string[];
   /** For columns and map keys whose text lists things in no particular order: the one spelling to compare by. */
   readonly canonical?: Readonly<Partial<Record<string, (text: string) => string>>>;
 }

@@ -3,6 +3,7 @@ import { RpcClient, RpcServer } from '@deuteron/platform/messaging';
 import { Election } from '@deuteron/platform/ovsdb';
 import { Config, Health } from '@deuteron/platform/runtime';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { DESIGNATE_RELAY, DesignateRelay } from './designate/designate-relay.js';
 import { NotificationRelay } from './notification-relay.js';
 import { MaintenanceOptions } from './options.js';
 import { RELAY } from './relay.controller.js';
@@ -11,25 +12,36 @@ import { Sweep } from './sweep.js';
 /** The lock of Neutron's own maintenance worker, so that one left running stands by while we hold it. */
 const LOCK = 'ovn_db_inconsistencies_periodics';
 
-/** While it holds Northbound's lock: relays notifications, and has the translator sweep for differences. */
+/** While it holds Northbound's lock: relays notifications and DNS records, and has the translator sweep for differences. */
 @Injectable()
 export class Maintenance implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly northbound;
   private readonly election: Election;
 
-  constructor(relay: NotificationRelay, rpc: RpcClient, server: RpcServer, config: Config, health: Health) {
+  constructor(
+    relay: NotificationRelay,
+    designate: DesignateRelay,
+    rpc: RpcClient,
+    server: RpcServer,
+    config: Config,
+    health: Health,
+  ) {
     const { stale_repair_interval, full_repair_interval } = config.get(MaintenanceOptions);
-    const jobs = [relay, new Sweep(rpc, 'stale', stale_repair_interval * 1000)];
+    const jobs = [relay, designate, new Sweep(rpc, 'stale', stale_repair_interval * 1000)];
     if (full_repair_interval > 0) jobs.push(new Sweep(rpc, 'all', full_repair_interval * 1000));
 
     this.northbound = openNorthbound(config, { NB_Global: { columns: ['name'] } });
     this.election = new Election(this.northbound, LOCK, {
       start: async () => {
         for (const job of jobs) job.start();
-        await server.start(RELAY.topic);
+        await Promise.all([server.start(RELAY.topic), server.start(DESIGNATE_RELAY.topic)]);
       },
       stop: async () => {
-        await Promise.all([server.stop(RELAY.topic), ...jobs.map((job) => job.stop())]);
+        await Promise.all([
+          server.stop(RELAY.topic),
+          server.stop(DESIGNATE_RELAY.topic),
+          ...jobs.map((job) => job.stop()),
+        ]);
       },
     });
     health.watch('ovn-northbound', () => this.northbound.ready);

@@ -1,6 +1,7 @@
 import { Catalog } from '@deuteron/ovn/engine';
 import { externalPorts, portBehindRouter } from './chassis/external-ports.js';
 import { cloud } from './cloud.js';
+import { dns, networkWithDns, portWithName } from './dns/dns.js';
 import { acceptedLogs, cloudWideDropLogs, droppedLogs } from './logging/acls.js';
 import { logging } from './logging/meters.js';
 import { floatingIp, portWithFloatingIp } from './floating-ips/floating-ip.js';
@@ -18,13 +19,14 @@ import { subnet } from './subnets/subnet.js';
 export const CATALOG = new Catalog([
   logging,
   cloud.with(cloudWideDropLogs),
-  network,
+  network.with(networkWithDns),
   externalPorts,
   subnet,
   addressGroup,
   securityGroup.with(droppedLogs),
   securityGroupRule.with(acceptedLogs),
-  port.with(portOfRouter, portWithFloatingIp, portBehindRouter, portWithQos),
+  port.with(portOfRouter, portWithFloatingIp, portBehindRouter, portWithQos, portWithName),
+  dns,
   gatewayBfd,
   router.with(routerWithQos),
   floatingIp.with(floatingIpWithQos),

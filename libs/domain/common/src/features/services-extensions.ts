@@ -1,8 +1,15 @@
+import { BoolOption, Section } from '@deuteron/platform/runtime';
 import { type ExtensionGroup, driver, plugin } from './extension-group.js';
+
+@Section('DEFAULT')
+export class DhcpAgentOptions {
+  @BoolOption('Serve the routes that give networks to stock DHCP agents.')
+  enable_traditional_dhcp = true;
+}
 
 export const SERVICES_EXTENSIONS: readonly ExtensionGroup[] = [
   {
-    pending: true,
+    when: (config) => config.get(DhcpAgentOptions).enable_traditional_dhcp,
     extensions: [
       ['dhcp_agent_scheduler', 'DHCP Agent Scheduler', '2013-02-07', 'The DHCP agents that serve networks.'],
     ],
@@ -20,19 +27,16 @@ export const SERVICES_EXTENSIONS: readonly ExtensionGroup[] = [
   },
   {
     needs: driver('dns'),
-    pending: true,
     extensions: [
       ['dns-integration', 'DNS Integration', '2015-08-15T18:00:00-00:00', 'DNS names for ports and floating IPs.'],
     ],
   },
   {
     needs: driver('dns_domain_ports'),
-    pending: true,
     extensions: [['dns-domain-ports', 'dns_domain for ports', '2017-04-24', 'A DNS domain for a single port.']],
   },
   {
     needs: driver('subnet_dns_publish_fixed_ip'),
-    pending: true,
     extensions: [
       [
         'subnet-dns-publish-fixed-ip',
@@ -44,7 +48,6 @@ export const SERVICES_EXTENSIONS: readonly ExtensionGroup[] = [
   },
   {
     needs: driver('dns_domain_keywords'),
-    pending: true,
     extensions: [
       [
         'dns-integration-domain-keywords',

@@ -1,9 +1,10 @@
 import { PortDnsRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
-import { HTTPBadRequest } from '@deuteron/platform/rest';
+import { HTTPBadRequest, type Viewer } from '@deuteron/platform/rest';
 import { Config, Section, StringOption } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import type { Port, PortPatch } from '../port.resource.js';
+import { PublishedPorts } from './published-ports.js';
 
 /** The default, under which ports have no names of their own. */
 const UNSET_DOMAIN = 'openstacklocal.';
@@ -19,8 +20,14 @@ export class DnsOptions {
 export class PortNames {
   readonly #domain: string;
 
-  constructor(config: Config) {
-    this.#domain = config.get(DnsOptions).dns_domain.replace(/([^.])$/, '$1.');
+  constructor(
+    private readonly published: PublishedPorts,
+    config: Config,
+  ) {
+    this.#domain = config
+      .get(DnsOptions)
+      .dns_domain.toLowerCase()
+      .replace(/([^.])$/, '$1.');
   }
 
   get #named(): boolean {
@@ -42,20 +49,23 @@ export class PortNames {
 
   async store(
     tx: Transaction,
-    port_id: string,
-    before: Pick<Port, 'dns_name' | 'dns_domain'>,
+    viewer: Viewer,
+    before: Pick<Port, 'id' | 'network_id' | 'dns_name' | 'dns_domain'>,
     patch: PortPatch,
   ): Promise<void> {
     const { dns_name = before.dns_name, dns_domain = before.dns_domain } = patch;
     if (!this.#named || (dns_name === before.dns_name && dns_domain === before.dns_domain)) return;
     this.#check(dns_name);
-    const unpublished = {
-      current_dns_name: '',
-      current_dns_domain: '',
+    const mayPublish = this.published.enabled && dns_name !== '';
+    const zone = mayPublish ? await this.published.zoneFor(tx, viewer, before.network_id, dns_domain) : '';
+    const publication = {
+      current_dns_name: zone && dns_name,
+      current_dns_domain: zone,
+      // What is to be withdrawn travels in the outbox.
       previous_dns_name: '',
       previous_dns_domain: '',
     };
-    await tx.upsert(PortDnsRow, [{ port_id, dns_name, dns_domain, ...unpublished }]);
+    await tx.upsert(PortDnsRow, [{ port_id: before.id, dns_name, dns_domain, ...publication }]);
   }
 
   #check(name: string): void {

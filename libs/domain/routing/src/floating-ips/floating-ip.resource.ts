@@ -1,7 +1,7 @@
 import {
   ADMIN,
   dnsDomain,
-  dnsName,
+  relativeDnsName,
   either,
   ipAddress,
   MANAGER,
@@ -83,7 +83,7 @@ export const floatingIps = defineResource({
       policy: true,
       extension: 'qos-fip',
     },
-    dns_name: { type: dnsName(), create: { default: '' }, extension: 'dns-integration' },
+    dns_name: { type: relativeDnsName(), create: { default: '' }, extension: 'dns-integration' },
     dns_domain: { type: dnsDomain(), create: { default: '' }, extension: 'dns-integration' },
   },
   filters: taggedFilters,

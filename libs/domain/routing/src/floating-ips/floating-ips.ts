@@ -28,6 +28,7 @@ import { ExternalNetworks } from '../external-networks.js';
 import { Associations } from './associations.js';
 import { readFloatingIps } from './floating-ip-reader.js';
 import { floatingIps, type FloatingIp, type FloatingIpPatch, type NewFloatingIp } from './floating-ip.resource.js';
+import { FloatingNames } from './floating-names.js';
 import { NOWHERE, point, statusOf } from './pointing.js';
 
 @HandlesResource()
@@ -40,6 +41,7 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
     private readonly externalNetworks: ExternalNetworks,
     private readonly associations: Associations,
     private readonly quotas: Quotas,
+    private readonly names: FloatingNames,
   ) {}
 
   read(session: Session, query: Query): Promise<FloatingIp[]> {
@@ -68,6 +70,7 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
     const pointer = await this.associations.resolve(tx, caller, associable, request);
     await Promise.all([
       point(tx, floatingIp, pointer),
+      this.names.follow(tx, caller, associable, pointer.fixed_port_id),
       updateObject(tx, FloatingIpRow, floatingIp.id, { description: patch.description }),
       changePolicy(tx, caller, 'floating_ip', floatingIp.id, patch.qos_policy_id),
     ]);
@@ -104,6 +107,7 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
       { ...floatingIp, ...address, ...pointer, description, status: statusOf(pointer) },
     ]);
     await changePolicy(tx, caller, 'floating_ip', id, body.qos_policy_id ?? undefined);
+    await this.names.add(tx, caller, { ...floatingIp, ...address, ...pointer }, body);
     return id;
   }
 
@@ -127,6 +131,7 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
   }
 
   async #remove(tx: Transaction, rows: readonly FloatingIpRow[]): Promise<void> {
+    await this.names.withdraw(tx, rows);
     await deleteObjects(
       tx,
       FloatingIpRow,

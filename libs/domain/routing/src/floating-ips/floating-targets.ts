@@ -5,6 +5,7 @@ import { BadRequest } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import type { Actor } from '../actor.js';
 import { FipAssociated } from '../errors.js';
+import { FloatingNames } from './floating-names.js';
 import { NOWHERE, point } from './pointing.js';
 
 /** A floating IP keeps its router for as long as it has a forwarding. */
@@ -41,12 +42,16 @@ async function leadingTo(tx: Transaction, portId: string): Promise<[FloatingIpRo
 /** What becomes of the floating IPs and forwardings that lead to a port, when it changes. */
 @Injectable()
 export class FloatingTargets {
+  constructor(private readonly names: FloatingNames) {}
+
   /** For a port that is about to be deleted. */
   async release(tx: Transaction, actor: Actor, portId: string): Promise<void> {
     const [floatingIps, forwardings] = await leadingTo(tx, portId);
     if (!actor.seesAllProjects && floatingIps.some(({ project_id }) => project_id !== actor.projectId))
       throw new FipAssociated(portId);
-    await Promise.all(floatingIps.map((floatingIp) => point(tx, floatingIp, NOWHERE)));
+    await Promise.all(
+      floatingIps.flatMap((each) => [point(tx, each, NOWHERE), this.names.follow(tx, actor, each, null)]),
+    );
     await removeForwardings(tx, forwardings);
   }
 

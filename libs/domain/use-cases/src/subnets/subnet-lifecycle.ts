@@ -9,6 +9,7 @@ import {
   type SubnetPatch,
 } from '@deuteron/domain/addressing';
 import { culprits } from '@deuteron/domain/common';
+import { PublishedPorts } from '@deuteron/domain/ports';
 import { Routers } from '@deuteron/domain/routing';
 import {
   AUTO_DELETED_OWNERS,
@@ -42,6 +43,7 @@ export class SubnetLifecycle {
     private readonly ipam: Ipam,
     private readonly metadata: MetadataPorts,
     private readonly routers: Routers,
+    private readonly published: PublishedPorts,
   ) {}
 
   async create(tx: Transaction, viewer: Viewer, requests: readonly NewSubnet[]): Promise<string[]> {
@@ -70,7 +72,7 @@ export class SubnetLifecycle {
     if (inTheWay.length > 0) throw new SubnetInUse(subnet.id, culprits(viewer, 'port', inTheWay));
     const portIds = holders.map(({ id }) => id);
     await reviseObjects(tx, PortRow, portIds);
-    await this.subnets.remove(tx, subnet);
+    await this.published.following(tx, portIds, () => this.subnets.remove(tx, subnet));
   }
 
   async #autoconfigurePorts(tx: Transaction, subnet: SubnetRow): Promise<void> {
@@ -86,7 +88,9 @@ export class SubnetLifecycle {
     ]);
     const heldBy = Map.groupBy(held, ({ port_id }) => port_id);
     const addressed = ports.map((port) => ({ ...port, fixed_ips: heldBy.get(port.id) ?? [] }));
-    await reviseObjects(tx, PortRow, await this.ipam.autoconfigure(tx, subnet, addressed));
+    const ids = ports.map(({ id }) => id);
+    const changed = await this.published.following(tx, ids, () => this.ipam.autoconfigure(tx, subnet, addressed));
+    await reviseObjects(tx, PortRow, changed);
   }
 
   async #requireGatewayUnused(tx: Transaction, viewer: Viewer, { id, gateway_ip }: Subnet): Promise<void> {
