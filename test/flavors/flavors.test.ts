@@ -33,6 +33,25 @@ it('gives a flavor a profile, which then stays as it is', async () => {
   await admin.flavors.delete(flavor);
 });
 
+it("makes a router only of a flavor that leads to OVN, and keeps the flavor for the router's life", async () => {
+  const { routers } = cloud.member('alice');
+  const profile = await admin.serviceProfiles.create({ driver: OVN_DRIVER });
+  const usable = { service_type: 'L3_ROUTER_NAT', service_profiles: [profile.id] };
+  const [flavor, disabled, empty, forVpn] = await admin.flavors.createMany([
+    usable,
+    { ...usable, enabled: false },
+    { ...usable, service_profiles: [] },
+    { ...usable, service_type: 'VPN' },
+  ]);
+
+  await expect(routers.create({ flavor_id: disabled.id })).rejects.toFailWith(503, 'FlavorDisabled');
+  await expect(routers.create({ flavor_id: empty.id })).rejects.toFailWith(404, 'FlavorServiceProfileBindingNotFound');
+  await expect(routers.create({ flavor_id: forVpn.id })).rejects.toFailWith(400, 'InvalidServiceType');
+  const router = await routers.create({ flavor_id: flavor.id });
+
+  await expect(admin.flavors.delete(flavor)).rejects.toFailWith(409, 'FlavorInUse', router.id);
+});
+
 it('refuses flavors and profiles that lead nowhere, and members who would make them', async () => {
   const { flavors, serviceProfiles } = admin;
 

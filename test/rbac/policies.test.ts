@@ -6,7 +6,7 @@ const admin = cloud.admin();
 const grant = (user, object_type, object, target_tenant, action = 'access_as_shared') =>
   user.rbacPolicies.create({ object_type, object_id: object.id, target_tenant, action });
 
-/** For each type: its collection, how its owner makes one, and how a guest puts it to use. */
+/** For each type: its collection, what it is made with, and how a guest puts it to use. */
 const TYPES = {
   network: {
     collection: 'networks',
@@ -25,6 +25,10 @@ const TYPES = {
       const rule = { security_group_id: (await securityGroups.create()).id, direction: 'ingress' };
       return [securityGroupRules, await securityGroupRules.create({ ...rule, remote_address_group_id: id })];
     },
+  },
+  qos_policy: {
+    collection: 'qosPolicies',
+    use: async ({ networks }, { id }) => [networks, await networks.create({ qos_policy_id: id })],
   },
   address_scope: {
     collection: 'addressScopes',
@@ -47,7 +51,7 @@ const TYPES = {
 it.each(Object.keys(TYPES))('shares a %s, and withdraws it only once the guest has let go', async (type) => {
   const { collection, attributes, use } = TYPES[type];
   const [alice, bob, carol] = ['alice', 'bob', 'carol'].map((name) => cloud.member(name));
-  const object = await alice[collection].create(attributes);
+  const object = await admin[collection].create({ ...attributes, project_id: alice.projectId });
   await expect(bob[collection].show(object)).rejects.toHaveStatus(404);
 
   const policy = await grant(alice, type, object, bob.projectId);
@@ -88,6 +92,17 @@ it('makes a network external for as long as it has an entry for that', async () 
 
   await alice.rbacPolicies.delete(policy);
   expect(await alice.networks.show(network)).toMatchObject({ 'router:external': false });
+});
+
+it("keeps a network external for a project whose router's gateway is on it", async () => {
+  const [alice, bob] = [cloud.member('alice'), cloud.member('bob')];
+  const { network } = await alice.networkWithSubnet();
+  const policy = await grant(alice, 'network', network, bob.projectId, 'access_as_external');
+  const router = await bob.routers.create({ external_gateway_info: { network_id: network.id } });
+
+  await expect(admin.rbacPolicies.delete(policy)).rejects.toFailWith(409, 'RbacPolicyInUse', router.id);
+  await bob.routers.delete(router);
+  await alice.rbacPolicies.delete(policy);
 });
 
 it('shares a pool only with those who have its address scope', async () => {

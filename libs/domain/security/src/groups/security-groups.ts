@@ -3,7 +3,6 @@ import { Dispatcher } from '@deuteron/bus';
 import { Quotas } from '@deuteron/domain/quotas';
 import {
   DefaultSecurityGroupRow,
-  DefaultSecurityGroupRuleRow,
   insertObjects,
   SecurityGroupRow,
   SecurityGroupRuleRow,
@@ -12,6 +11,7 @@ import {
 import { Database, DuplicateKey, LostRace, sql, type Session, type Transaction } from '@deuteron/platform/database';
 import { isStorable, type Caller, type Query } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
+import type { Criteria } from '../rules/criteria.js';
 
 export const DEFAULT_GROUP_NAME = 'default';
 
@@ -36,7 +36,7 @@ async function statefulByDefault(session: Session, projectId: string): Promise<b
 }
 
 /** Default rules have no foreign keys, so one may name a remote that has since been deleted. It would match nothing. */
-function templatesFor(session: Session, use: 'default' | 'other'): Promise<DefaultSecurityGroupRuleRow[]> {
+function templatesFor(session: Session, use: 'default' | 'other'): Promise<Criteria[]> {
   return session.rows(sql`
     SELECT * FROM securitygroupdefaultrules t
     WHERE ${use === 'default' ? sql`used_in_default_sg` : sql`used_in_non_default_sg`}
@@ -45,7 +45,7 @@ function templatesFor(session: Session, use: 'default' | 'other'): Promise<Defau
       AND (remote_address_group_id IS NULL OR EXISTS (SELECT 1 FROM address_groups WHERE id = t.remote_address_group_id))`);
 }
 
-function copyInto(group: Stored, template: DefaultSecurityGroupRuleRow): NewObject<SecurityGroupRuleRow> {
+function copyInto(group: Stored, template: Criteria): NewObject<SecurityGroupRuleRow> {
   return {
     ...template,
     id: randomUUID(),
@@ -125,7 +125,7 @@ export class SecurityGroups {
     return { ...group, id: randomUUID(), stateful };
   }
 
-  async #insert(tx: Transaction, groups: Stored[], templates: readonly DefaultSecurityGroupRuleRow[]): Promise<void> {
+  async #insert(tx: Transaction, groups: Stored[], templates: readonly Criteria[]): Promise<void> {
     await insertObjects(tx, SecurityGroupRow, groups);
     const rules = groups.flatMap((group) => templates.map((template) => copyInto(group, template)));
     await insertObjects(tx, SecurityGroupRuleRow, rules);

@@ -1,5 +1,12 @@
 import { culprits, EVERY_PROJECT, EXTERNAL, holdOffReferences, SHARED } from '@deuteron/domain/common';
-import { AddressScopeRbacRow, ExternalNetworkRow, reviseObjects, SubnetPoolRow, type ObjectRow } from '@deuteron/model';
+import {
+  AddressScopeRbacRow,
+  ExternalNetworkRow,
+  NetworkRow,
+  reviseObjects,
+  SubnetPoolRow,
+  type ObjectRow,
+} from '@deuteron/model';
 import { LostRace, sql, tableOf, type Entity, type Sql, type Transaction } from '@deuteron/platform/database';
 import { InvalidInput, type Caller } from '@deuteron/platform/rest';
 import { DuplicateRbacPolicy, InvalidActionForType, RbacPolicyInUse, type RbacPolicy } from './rbac-policy.resource.js';
@@ -54,10 +61,19 @@ export class Access {
     const targets = entries.map(({ target_project }) => target_project);
     if (targets.includes(EVERY_PROJECT)) return;
     if (action === EXTERNAL) return this.#narrowExternal(target, targets);
-    // The ports of routers' gateways belong to no project.
-    const earlier = targets.filter((each) => each !== successor?.target_tenant);
-    const allowed = this.type.strict && target === EVERY_PROJECT ? earlier : [...targets, object.project_id ?? ''];
-    await this.#refuseUsers(target, [...allowed, '']);
+    await this.#narrowShared(
+      target,
+      targets.filter((each) => each !== successor?.target_tenant),
+    );
+  }
+
+  /**
+   * As in Neutron, an entry's successor does not stand in for it, and the owner's own use holds the entry for everyone
+   * in place, except on a network. The ports of routers' gateways belong to no project.
+   */
+  async #narrowShared(withdrawn: string, targets: readonly string[]): Promise<void> {
+    const ownerIsFree = this.type.table === NetworkRow || withdrawn !== EVERY_PROJECT;
+    await this.#refuseUsers(withdrawn, [...targets, '', ...(ownerIsFree ? [this.object.project_id ?? ''] : [])]);
   }
 
   /** Its owner too needs an entry to use a network as external, and without any entry it is external no more. */

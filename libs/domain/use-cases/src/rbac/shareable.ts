@@ -33,8 +33,6 @@ export interface Shareable {
   readonly rbac: Entity<RbacRow>;
   /** For each action that it can be shared with. */
   readonly users: Readonly<Partial<Record<string, readonly Users[]>>>;
-  /** Its entry for every project goes only once each project that uses it has its own already, its owner included. */
-  readonly strict?: true;
 }
 
 function naming(noun: string, table: string, column: string): Users {
@@ -86,7 +84,6 @@ const TYPES = {
   qos_policy: {
     table: QosPolicyRow,
     rbac: QosPolicyRbacRow,
-    strict: true,
     users: {
       access_as_shared: [
         bound('network', 'networks', 'qos_network_policy_bindings', 'network_id'),
