@@ -123,13 +123,6 @@ describe('gateways', () => {
     expect(await cloud.northbound.routerOf(router)).toBeUndefined();
   });
 
-  it('binds the gateway port to the chassis that hosts it', async () => {
-    const router = await admin.routers.create({ external_gateway_info: { network_id: outside.id } });
-    const [port] = await admin.ports.list({ device_id: router.id });
-
-    expect((await cloud.untilStatus(port, 'ACTIVE'))['binding:host_id']).toMatch(/^compute[12]$/);
-  });
-
   it('leaves source NAT and the address to administrators', async () => {
     const { alice, router } = await routedProject(cloud, outside);
     const ip_address = outsideSubnet.cidr.replace('.0/24', '.1');

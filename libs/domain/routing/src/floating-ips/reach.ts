@@ -2,12 +2,12 @@
 import type { FixedIp } from '@deuteron/domain/addressing';
 import type { Port } from '@deuteron/domain/ports';
 import { versionOf } from '@deuteron/ip';
-import { DeviceOwner, PortRow, ROUTER_INTERFACE_OWNERS, RouterRow } from '@deuteron/model';
+import { DeviceOwner, ROUTER_INTERFACE_OWNERS, RouterRow } from '@deuteron/model';
 import { LostRace, sql, type Transaction } from '@deuteron/platform/database';
 import { BadRequest, type Viewer } from '@deuteron/platform/rest';
 import type { Actor } from '../actor.js';
 import { RouterNotFound, RouterWithoutGateway } from '../errors.js';
-import { holdLegs } from '../routers/legs.js';
+import { gatewaysOf, holdLegs } from '../routers/legs.js';
 
 /** These are deleted together with something else, and nothing listens behind them. */
 const UNREACHABLE_OWNERS: readonly string[] = [
@@ -66,12 +66,12 @@ export async function holdChosenRouter(
   id: string,
   network_id: string,
 ): Promise<string> {
-  const [, router, gateway] = await Promise.all([
+  const [, router, gateways] = await Promise.all([
     holdLegs(tx, id),
     tx.findOne(RouterRow, { id }),
-    tx.findOne(PortRow, { device_id: id, device_owner: DeviceOwner.routerGateway, network_id }),
+    gatewaysOf(tx, [id]),
   ]);
   if (!router || !(viewer.seesAllProjects || router.project_id === viewer.projectId)) throw new RouterNotFound(id);
-  if (!gateway) throw new RouterWithoutGateway(id, network_id);
+  if (!gateways.some((leg) => leg.network_id === network_id)) throw new RouterWithoutGateway(id, network_id);
   return id;
 }
