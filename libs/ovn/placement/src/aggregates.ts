@@ -3,7 +3,7 @@ import { defineService, ServiceSession, type ServiceReply } from '@deuteron/plat
 import type { Config } from '@deuteron/platform/runtime';
 import type { PlacementClient } from './client.js';
 import type { Subject } from './mirror.js';
-import { accepted, Refused } from './refusals.js';
+import { accepted, listIn, Refused } from './refusals.js';
 import { IS_ROUTED, segmentProvider, segmentsNamedBy } from './segments.js';
 
 const NOVA = defineService({ name: 'Nova', section: 'nova', type: 'compute' });
@@ -75,8 +75,7 @@ export class SegmentAggregates implements Subject<readonly string[]> {
   }
 
   async #list(): Promise<Aggregate[]> {
-    return (accepted("listing Nova's aggregates", await this.#send('GET', '')) as { aggregates: Aggregate[] })
-      .aggregates;
+    return listIn('aggregates', "listing Nova's aggregates", await this.#send('GET', '')) as Aggregate[];
   }
 
   async #find(segmentId: string): Promise<Aggregate | undefined> {

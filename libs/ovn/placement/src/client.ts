@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { defineService, ServiceSession, type ServiceReply } from '@deuteron/platform/identity';
 import type { Config } from '@deuteron/platform/runtime';
-import { accepted } from './refusals.js';
+import { accepted, listIn } from './refusals.js';
 
 export const PLACEMENT = defineService({ name: 'Placement', section: 'placement', type: 'placement' });
 
@@ -57,8 +57,8 @@ export class PlacementClient {
   /** Placement does not page this list. */
   async providers(filter: { name?: string; uuid?: string; in_tree?: string } = {}): Promise<Provider[]> {
     const query = new URLSearchParams(filter).toString();
-    const body = await this.#call('GET', `/resource_providers${query && `?${query}`}`);
-    return (body as { resource_providers: Provider[] }).resource_providers;
+    const reply = await this.#send('GET', `/resource_providers${query && `?${query}`}`);
+    return listIn('resource_providers', 'listing providers', reply) as Provider[];
   }
 
   async ensureProvider(provider: Provider): Promise<void> {

@@ -20,6 +20,13 @@ export function accepted(what: string, { status, body }: ServiceReply): unknown 
   throw new Refused(`${what} got ${status}: ${detail}`);
 }
 
+/** The list that a reply holds under `key`. An endpoint that belongs to some other service has none. */
+export function listIn(key: string, what: string, reply: ServiceReply): unknown[] {
+  const list = (Object(accepted(what, reply)) as Record<string, unknown>)[key];
+  if (Array.isArray(list)) return list;
+  throw new Refused(`${what} got a reply without ${key}: check the service's endpoint`);
+}
+
 /** Keeps one refusal from holding up other work, and from filling the log. */
 export class Refusals {
   readonly #reasons = new Map<string, string>();
