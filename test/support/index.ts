@@ -12,6 +12,7 @@ export { eventually, freePort } from '../../tools/cloud/wait.ts';
 export { DEUTERON, ROOT } from '../../tools/cloud/workspace.ts';
 export { ApiError, Client } from './api.ts';
 export { OvnReader } from './ovn-reader.ts';
+export { describeWithPackets, Fabric } from './packets/fabric.ts';
 export { Keystone } from './stand-ins/keystone.ts';
 export { Nova } from './stand-ins/nova.ts';
 export { Placement } from './stand-ins/placement.ts';

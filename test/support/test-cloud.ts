@@ -214,6 +214,11 @@ export class TestCloud {
     return service;
   }
 
+  /** Like `addService`, for one that the caller starts. */
+  prepareService(app: string, options: { config?: Settings; within?: string[] }): Promise<Service> {
+    return this.#stage.cloud.prepareService(app, options);
+  }
+
   async addChassis(spec: string | ChassisSpec): Promise<Chassis> {
     const chassis = this.#stage.cloud.prepareChassis(spec);
     await chassis.start();

@@ -13,6 +13,8 @@ export interface ChassisSpec {
   physnets?: string[];
   /** Overrides for Open_vSwitch's `external_ids`. */
   externalIds?: Record<string, string>;
+  /** A command that runs its arguments in a network namespace. The chassis then forwards real packets there. */
+  within?: string[];
 }
 
 /** A compute host: a real ovn-controller on a dummy datapath. It claims ports and answers pings, and sends no packet. */
@@ -28,15 +30,17 @@ export class Chassis {
   readonly #folder: string;
   readonly #externalIds: Record<string, string>;
   readonly #bridges: string[];
+  readonly #datapath: string;
 
   constructor(folder: string, central: OvnCentral, spec: ChassisSpec) {
-    const { host, gateway = true, zones = ['nova'], physnets = ['public'] } = spec;
+    const { host, gateway = true, zones = ['nova'], physnets = ['public'], within } = spec;
     const digest = createHash('sha256').update(host).digest();
     this.host = host;
     this.systemId = `00000000-0000-4000-8000-${digest.toString('hex', 0, 6)}`;
     this.remote = `unix:${folder}/db.sock`;
     this.#folder = folder;
     this.#bridges = physnets.map(bridgeOf);
+    this.#datapath = within ? 'netdev' : 'system';
     this.#externalIds = {
       'system-id': this.systemId,
       hostname: host,
@@ -45,6 +49,7 @@ export class Chassis {
       'ovn-encap-ip': `127.${digest.subarray(0, 3).join('.')}`,
       'ovn-bridge-mappings': physnets.map((physnet) => `${physnet}:${bridgeOf(physnet)}`).join(','),
       'ovn-cms-options': cmsOptions(gateway, zones),
+      ...(within && { 'ovn-bridge-datapath-type': this.#datapath }),
       ...spec.externalIds,
     };
 
@@ -53,11 +58,12 @@ export class Chassis {
     this.ovsdb = daemon('ovsdb', ['ovsdb-server', join(folder, 'conf.db'), '--remote=punix:db.sock'], () =>
       this.vsctl('--no-wait', 'init'),
     );
+    const dummy = ['--enable-dummy=override', '--disable-system-route'];
     this.vswitchd = daemon('vswitchd', [
+      ...(within ?? []),
       'ovs-vswitchd',
-      '--enable-dummy=override',
       '--disable-system',
-      '--disable-system-route',
+      ...(within ? [] : dummy),
     ]);
     this.controller = daemon('controller', ['ovn-controller', this.remote], () =>
       central.sbctl('wait-until', 'Chassis_Private', this.systemId),
@@ -76,7 +82,10 @@ export class Chassis {
     await this.configure(this.#externalIds);
     await this.vsctl(
       '--no-wait',
-      ...['br-int', ...this.#bridges].flatMap((name) => ['--', '--may-exist', 'add-br', name]),
+      ...['br-int', ...this.#bridges].flatMap((name) => [
+        ...['--', '--may-exist', 'add-br', name],
+        ...['--', 'set', 'Bridge', name, `datapath_type=${this.#datapath}`],
+      ]),
     );
     await startAll([this.vswitchd, this.controller]);
   }

@@ -82,7 +82,10 @@ export class Cloud {
   }
 
   /** Further copies of an application are named `<app>-2`, `<app>-3` and so on. */
-  async prepareService(app: string, options: { config?: Settings; apiPort?: number } = {}): Promise<Service> {
+  async prepareService(
+    app: string,
+    options: Pick<ServiceSpec, 'config' | 'apiPort' | 'within'> = {},
+  ): Promise<Service> {
     const copy = this.services.filter((service) => service.app === app).length + 1;
     const name = copy === 1 ? app : `${app}-${copy}`;
     const folder = join(this.folder, 'services');

@@ -17,6 +17,8 @@ export interface ServiceSpec {
   apiPort?: number;
   /** Runs the bundle itself, which takes a third less time than `deuteron serve` and sets no limit on the heap. */
   direct?: boolean;
+  /** A command that runs its arguments in a network namespace. */
+  within?: string[];
 }
 
 /** One of Deuteron's services, in a process of its own. */
@@ -34,7 +36,15 @@ export class Service extends Daemon {
     super({
       name,
       folder,
-      command: [process.execPath, ...program, '--config-file', sharedConfigFile, '--config-file', configFile],
+      command: [
+        ...(spec.within ?? []),
+        process.execPath,
+        ...program,
+        '--config-file',
+        sharedConfigFile,
+        '--config-file',
+        configFile,
+      ],
       env: COMPILE_CACHE,
       ready: () => get(`${healthUrl}/readyz`),
     });

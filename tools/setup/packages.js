@@ -10,4 +10,14 @@ export const TEST_PACKAGES = [
   'python3-oslo.messaging',
   // Makes certificates.
   'openssl',
+  // Wire network namespaces, and send packets between them.
+  ...['iproute2', 'procps', 'ethtool', 'busybox', 'socat'],
+  // strongSwan, with every algorithm and with ESP in user space.
+  ...['strongswan-charon', 'strongswan-swanctl', 'libcharon-extra-plugins'],
+  ...['libstrongswan-standard-plugins', 'libstrongswan-extra-plugins'],
+  // What Libreswan needs.
+  ...['libnss3-tools', 'libldns3', 'libunbound8', 'libcurl3-nss', 'libevent-pthreads-2.1-7'],
 ];
+
+/** These conflict with installed ones, so each is only unpacked, into `.state/packages/<name>`. */
+export const UNPACKED_TEST_PACKAGES = ['libreswan'];

@@ -1,6 +1,6 @@
 // Gets a fresh clone on a fresh Debian machine ready. It runs before there is any dependency, on Node 20 too.
 import { spawnSync } from 'node:child_process';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -19,10 +19,11 @@ function succeeds(program, args, env = process.env) {
 }
 
 /** Installs what is missing, and returns the Node to go on with and an environment that has it on the PATH. */
-export function prepare(packages) {
+export function prepare(packages, unpacked = []) {
   const node = ensureNode();
   const env = { ...process.env, PATH: `${dirname(node)}${delimiter}${process.env.PATH}` };
   ensurePackages(packages);
+  unpacked.forEach(ensureUnpacked);
   ensureDependencies(env);
   return { node, env };
 }
@@ -63,6 +64,23 @@ function ensurePackages(packages) {
   }
   say(`Installing from Debian, without starting their daemons: ${missing.join(', ')}.`);
   if (!succeeds(installer, missing)) throw new SetupError('apt-get could not install them; it says why above.');
+}
+
+function ensureUnpacked(name) {
+  const folder = join(ROOT, '.state/packages', name);
+  if (existsSync(folder)) return;
+  say(`Unpacking Debian's ${name} into ${folder}.`);
+  mkdirSync(dirname(folder), { recursive: true });
+  const scratch = mkdtempSync(`${folder}-`);
+  try {
+    const unpacked =
+      succeeds('env', ['--chdir', scratch, 'apt-get', 'download', '-qq', name]) &&
+      succeeds('dpkg-deb', ['--extract', join(scratch, readdirSync(scratch)[0]), join(scratch, 'files')]);
+    if (!unpacked) throw new SetupError(`${name} could not be unpacked. Run "apt-get update" as root, and try again.`);
+    renameSync(join(scratch, 'files'), folder);
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
 }
 
 function ensureDependencies(env) {

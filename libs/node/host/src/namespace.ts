@@ -47,12 +47,15 @@ export class Namespace {
     return existsSync(`${FOLDER}/${this.name}`);
   }
 
-  async ensure(sysctls: Readonly<Record<string, number>> = {}): Promise<void> {
+  async ensure(): Promise<void> {
     if (!this.exists) await run('ip', ['netns', 'add', this.name]);
     await this.ip('link', 'set', 'lo', 'up');
-    const settings = Object.entries(sysctls).map(([name, value]) => `${name}=${value}`);
-    // A kernel without IPv6 lacks some of the names.
-    if (settings.length > 0) await this.run(['sysctl', '--quiet', '--ignore', '--write', ...settings]);
+  }
+
+  /** Names that the kernel lacks, such as IPv6's or an absent device's, are passed over. */
+  async sysctl(values: Readonly<Record<string, number>>): Promise<void> {
+    const settings = Object.entries(values).map(([name, value]) => `${name}=${value}`);
+    await this.run(['sysctl', '--quiet', '--ignore', '--write', ...settings]);
   }
 
   /** Its processes go too, since they would keep it alive without a name. */

@@ -1,0 +1,1 @@
+export { VpnAgentModule } from './vpn-agent.module.js';

@@ -1,0 +1,43 @@
+import { backoffDelay } from '@deuteron/platform/runtime';
+import type { TunnelState } from './ike-daemon.js';
+import { Reason } from './reasons.js';
+import type { Tunnel } from './tunnel.js';
+
+const BACKOFF = { firstMs: 1000, maxMs: 30_000 };
+
+export interface Verdict {
+  readonly status: 'ACTIVE' | 'DOWN' | 'ERROR';
+  readonly reason?: string;
+}
+
+/** How one definition of a tunnel has fared. A changed tunnel starts afresh. */
+export class Progress {
+  /** The last trouble that the daemon has logged. */
+  trouble?: string;
+  private attempts = 0;
+  private attemptedAt = -Infinity;
+
+  constructor(readonly tunnel: Tunnel) {}
+
+  /** How soon to look again at a tunnel that is ours to bring up. */
+  get pauseMs(): number {
+    return backoffDelay(BACKOFF, Math.max(this.attempts, 1));
+  }
+
+  verdict({ up, complete }: TunnelState): Verdict {
+    if (complete) this.attempts = 0;
+    if (!up) {
+      return { status: 'DOWN', reason: this.trouble ?? (this.tunnel.initiates ? Reason.negotiating : Reason.waiting) };
+    }
+    this.trouble = undefined;
+    return { status: 'ACTIVE' };
+  }
+
+  /** Whether to initiate now. A negotiation is given time, but not forever, since the peer may have forgotten it. */
+  takeTurn({ negotiating }: TunnelState, nowMs: number): boolean {
+    if (nowMs - this.attemptedAt < (negotiating ? BACKOFF.maxMs : this.pauseMs)) return false;
+    this.attempts++;
+    this.attemptedAt = nowMs;
+    return true;
+  }
+}

@@ -1,0 +1,46 @@
+import { IPSEC_DRIVER } from '@deuteron/bus';
+import type { HostedService, ServiceStatus, SubnetInfo, TransitDetails } from '@deuteron/bus';
+import { RpcClient } from '@deuteron/platform/messaging';
+import { Config, DefaultOptions } from '@deuteron/platform/runtime';
+import { Injectable } from '@nestjs/common';
+
+/** Neutron's server would otherwise show the agent nothing, since it belongs to no project. */
+const AS_ADMIN = { context: { is_admin: true, roles: ['admin'], user_id: null, project_id: null } };
+
+export interface Attachment extends TransitDetails {
+  /** Those of the gateway port's addresses. */
+  readonly subnets: SubnetInfo[];
+}
+
+/** The `vpnaas` service, or Neutron's server. */
+@Injectable()
+export class Server {
+  private readonly host: string;
+
+  constructor(
+    private readonly rpc: RpcClient,
+    config: Config,
+  ) {
+    this.host = config.get(DefaultOptions).host;
+  }
+
+  services(): Promise<HostedService[]> {
+    return this.call('get_vpn_services_on_host', { host: this.host });
+  }
+
+  async attachment(router_id: string): Promise<Attachment> {
+    const details = await this.call<TransitDetails>('get_vpn_transit_network_details', { router_id });
+    const subnets = await Promise.all(
+      details.gw_port.fixed_ips.map(({ subnet_id }) => this.call<SubnetInfo | null>('get_subnet_info', { subnet_id })),
+    );
+    return { ...details, subnets: subnets.filter((subnet) => subnet !== null) };
+  }
+
+  async report(status: ServiceStatus[]): Promise<void> {
+    await this.call('update_status', { status });
+  }
+
+  private call<T>(method: string, args: Record<string, unknown>): Promise<T> {
+    return this.rpc.call<T>(IPSEC_DRIVER, method, args, AS_ADMIN);
+  }
+}
