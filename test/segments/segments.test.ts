@@ -181,6 +181,15 @@ describe('segment ranges', () => {
     expect(idOf(network)).toBe(2000);
   });
 
+  it('hand out low ids first', async () => {
+    const physnet = unusedPhysnet();
+    await vlans(physnet, 1, 4094);
+
+    const networks = await Promise.all([1, 2, 3].map(() => networkOn(physnet, admin)));
+
+    expect(Math.max(...networks.map(idOf))).toBeLessThanOrEqual(128);
+  });
+
   it('keep the ids in use, and do not overlap', async () => {
     const [alice, physnet] = [cloud.member('alice'), unusedPhysnet()];
     const range = await vlans(physnet, 10, 10, alice);

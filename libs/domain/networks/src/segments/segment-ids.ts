@@ -14,8 +14,8 @@ const TABLES: Readonly<Record<NumberedType, { table: Sql; column: Sql }>> = {
   vxlan: { table: sql`ml2_vxlan_allocations`, column: sql`vxlan_vni` },
 };
 
-/** Guesses keep concurrent creates apart, and spare them the search unless the range is nearly full. */
-const GUESSES = 3;
+const FIRST_WINDOW = 128;
+const GUESSES_PER_WINDOW = 8;
 
 function locate({ network_type, physical_network }: IdSpace): { table: Sql; column: Sql; within: Sql } {
   return {
@@ -51,9 +51,28 @@ async function lowestFreeId(tx: Transaction, range: IdRange): Promise<number | u
   return found?.candidate;
 }
 
+/** Random ids from ever wider windows at the start of the range: low, as in Neutron, and apart from concurrent creates. */
+function guesses({ minimum, maximum }: IdRange): number[] {
+  const size = maximum - minimum + 1;
+  const ids: number[] = [];
+  for (let window = FIRST_WINDOW; ; window *= 2) {
+    ids.push(...Array.from({ length: GUESSES_PER_WINDOW }, () => minimum + randomInt(Math.min(window, size))));
+    if (window >= size) return ids;
+  }
+}
+
+/** Searches the range only when it is so full that every guess is taken. */
+async function freeId(tx: Transaction, range: IdRange): Promise<number | undefined> {
+  const { table, column, within } = locate(range);
+  const candidates = guesses(range);
+  const taken = await tx.rows<{ id: number }>(sql`
+    SELECT ${column} AS id FROM ${table} WHERE ${within} AND allocated AND ${column} IN (${candidates})`);
+  return candidates.find((candidate) => !taken.some(({ id }) => id === candidate)) ?? lowestFreeId(tx, range);
+}
+
 export async function takeAnyId(tx: Transaction, range: IdRange): Promise<number | undefined> {
-  for (let attempt = 0; ; attempt++) {
-    const id = attempt < GUESSES ? randomInt(range.minimum, range.maximum + 1) : await lowestFreeId(tx, range);
+  for (;;) {
+    const id = await freeId(tx, range);
     if (id === undefined || (await takeId(tx, range, id))) return id;
   }
 }

@@ -47,7 +47,8 @@ function switchOf(network: NetworkState, context: Context): Draft {
   const multicast = context.config.get(MulticastOptions);
   const options = context.config.get(SwitchOptions);
   const [first, second] = network.segments;
-  const physicalNetwork = first?.physical_network ?? undefined;
+  const isPhysical = network.segments.every(({ physical_network }) => physical_network !== null);
+  const physicalNetwork = (isPhysical ? first?.physical_network : null) ?? undefined;
   return logicalSwitch.row({
     name: switchName(network.id),
     external_ids: {
