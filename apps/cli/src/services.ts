@@ -12,7 +12,10 @@ export const CONTROL_SERVICES = {
   maintenance: 'repairs drift, and relays notifications',
 };
 
-export const SERVICES: Record<string, string> = { ...CONTROL_SERVICES };
+export const SERVICES: Record<string, string> = {
+  ...CONTROL_SERVICES,
+  'vpn-agent': 'runs IPsec tunnels, on a gateway node',
+};
 
 @Section('deuteron')
 export class ServeOptions {
