@@ -6,7 +6,8 @@ export const SegmentNotFound = notFound('SegmentNotFound', 'Segment');
 export const NetworkInUse = apiError(
   409,
   'NetworkInUse',
-  (id: string, ports: string) => `Network ${id} has one or more ports still in use: delete ${ports} first.`,
+  (id: string, ports: string) =>
+    `There are one or more ports still in use on the network ${id}: delete ${ports} first.`,
 );
 
 export const ExternalNetworkInUse = apiError(
