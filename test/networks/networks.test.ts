@@ -1,4 +1,4 @@
-import { sharedCloud } from '@deuteron/testing';
+import { eventually, sharedCloud } from '@deuteron/testing';
 
 const cloud = await sharedCloud();
 const vlan = (physical_network, id) => ({
@@ -44,6 +44,17 @@ it.each([
     400,
     'InvalidInput',
     new RegExp(`maximum is ${mtu}`),
+  );
+});
+
+it('is in the zones that it hints at, which must exist', async () => {
+  const alice = cloud.member('alice');
+  const network = await alice.networks.create({ availability_zone_hints: ['nova'] });
+
+  await eventually(async () => expect((await alice.networks.show(network)).availability_zones).toEqual(['nova']));
+  await expect(alice.networks.create({ availability_zone_hints: ['nowhere'] })).rejects.toFailWith(
+    404,
+    'AvailabilityZoneNotFound',
   );
 });
 

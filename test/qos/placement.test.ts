@@ -52,7 +52,7 @@ it("reports a chassis's bandwidth once Nova has registered its hypervisor, whoev
 });
 
 it("keeps providers through a typing error, withdraws a dropped link, and leaves an operator's trait", async () => {
-  placement.named('compute1') ?? placement.add({ name: 'compute1' });
+  if (!placement.named('compute1')) placement.add({ name: 'compute1' });
   await declare('br-public:1000:2000;rp_tunnelled:500:');
   await eventually(() => expect(link('rp_tunnelled').inventories).toHaveProperty(EGRESS));
   link('br-public').traits.push('CUSTOM_FAST');

@@ -20,6 +20,7 @@ interface Joined {
   port_security_enabled: boolean | null;
   qos_policy_id: string | null;
   dns_domain: string | null;
+  zones_in_ovn: string | null;
 }
 
 interface SubnetFacts {
@@ -51,6 +52,8 @@ const listing = new Listing<NetworkRow, Joined>({
     port_security_enabled: sql`security.port_security_enabled`,
     qos_policy_id: sql`qos.policy_id`,
     dns_domain: sql`dns.dns_domain`,
+    // The hints are what the switch says of its zones, once there is a switch.
+    zones_in_ovn: sql`(SELECT t.availability_zone_hints FROM ovn_revision_numbers WHERE resource_uuid = t.id AND resource_type = 'networks')`,
   }),
   filters: {
     'provider:network_type': hasSegment(sql`network_type`),
@@ -117,7 +120,6 @@ export async function readNetworks(session: Session, query: Query): Promise<Netw
     port_security_enabled: row.port_security_enabled ?? true,
     dns_domain: row.dns_domain ?? '',
     availability_zone_hints: storedZoneHints(row.availability_zone_hints),
-    // Under OVN no DHCP agent hosts a network, so it is in no zone.
-    availability_zones: [],
+    availability_zones: storedZoneHints(row.zones_in_ovn),
   }));
 }

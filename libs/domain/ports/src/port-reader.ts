@@ -30,8 +30,8 @@ interface Joined {
   numa_affinity_policy: Port['numa_affinity_policy'];
   device_profile: string | null;
   hardware_offload_type: string | null;
-  trusted: boolean | null;
-  propagate_uplink_status: boolean | null;
+  trusted: boolean | number | null;
+  propagate_uplink_status: boolean | number | null;
   qos_policy_id: string | null;
   qos_network_policy_id: string | null;
   dns_name: string | null;

@@ -70,7 +70,10 @@ export class Pipeline {
   #query(statements: readonly Statement[]): Promise<unknown[]> {
     return new Promise((resolve, reject) => {
       this.connection.query(statements.map(({ text }) => text).join(';\n'), (error, result, fields) => {
-        if (error) return reject(classify(error));
+        if (error) {
+          reject(classify(error));
+          return;
+        }
         const single = statements.length === 1;
         const results = single ? [result] : (result as unknown[]);
         const columns = (single ? [fields] : fields) as (FieldPacket[] | undefined)[] | undefined;

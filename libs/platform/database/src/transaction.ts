@@ -39,7 +39,7 @@ export class Transaction extends Session {
   }
 
   async insert<Row>(entity: Entity<Row>, rows: readonly NewRow<Row>[]): Promise<void> {
-    if (rows.length > 0) await this.execute(insertion(entity, rows as readonly Values[]));
+    if (rows.length > 0) await this.execute(insertion(entity, rows));
   }
 
   /** Inserts into a table whose `id` is generated, and resolves to the ids in the rows' order. */
@@ -48,7 +48,7 @@ export class Transaction extends Session {
     rows: readonly NewRow<Omit<Row, 'id'>>[],
   ): Promise<number[]> {
     if (rows.length === 0) return [];
-    const inserted = await this.rows<{ id: number }>(sql`${insertion(entity, rows as readonly Values[])} RETURNING id`);
+    const inserted = await this.rows<{ id: number }>(sql`${insertion(entity, rows)} RETURNING id`);
     return inserted.map(({ id }) => id);
   }
 

@@ -50,10 +50,9 @@ function refuseRepeats(items: readonly unknown[]): void {
 
 type Shape = Readonly<Record<string, Type>>;
 type Parsed<S extends Shape> = { -readonly [Key in keyof S]: TypeOf<S[Key]> };
-type NoMembers = Readonly<Record<never, Type>>;
 
 /** An object with these members and no others. */
-export function object<Required extends Shape, Optional extends Shape = NoMembers>(
+export function object<Required extends Shape, Optional extends Shape = Required>(
   required: Required,
   optional?: Optional,
 ): Type<Parsed<Required> & Partial<Parsed<Optional>>> {
