@@ -1,7 +1,8 @@
 import { watch, type FSWatcher } from 'node:fs';
 import { readFile, truncate } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ProgramFailed, run } from '@deuteron/node/host';
+import { run } from '@deuteron/node/host';
+import { messageOf } from '@deuteron/platform/runtime';
 import type { DaemonHome, DaemonListener, IkeDaemon, TunnelState } from '../ike-daemon.js';
 import type { Settings } from '../options.js';
 import { convertEach, type Tunnel } from '../tunnel.js';
@@ -46,13 +47,12 @@ export class Libreswan implements IkeDaemon {
     await this.home.write(SECRETS, secretsFile(entries));
     // This reads the keys and the namespace's addresses.
     await this.whack('--listen');
-    const complaints = new Map<string, string>();
-    for (const name of wanted.difference(loaded)) complaints.set(name, await this.add(name));
+    for (const name of wanted.difference(loaded)) await this.add(name);
 
     const { loaded: accepted } = await this.readStatus();
     for (const { id, conns } of entries) {
       const refused = [...conns.keys()].find((name) => !accepted.has(name));
-      if (refused) refusals.set(id, `Libreswan refuses it: ${complaints.get(refused) ?? ''}`);
+      if (refused) refusals.set(id, `Libreswan refuses it: ${await this.complaintAbout(refused)}`);
     }
     this.entries = entries.filter(({ id }) => !refusals.has(id));
     return refusals;
@@ -106,16 +106,25 @@ export class Libreswan implements IkeDaemon {
     const flags = Object.entries(paths).flatMap(([flag, name]) => [`--${flag}`, home.path(name)]);
     const command = [this.program('pluto'), '--nofork', ...flags];
     (await home.launch({ command, mounts: { '/etc': home.path('etc') } }, SOCKET)).destroy();
+    // It listens before it has checked the kernel and its own installation.
+    await this.readStatus().catch(async (cause: unknown) => {
+      const fatal = /FATAL.*/.exec(await readFile(home.path(LOG), 'utf8'));
+      throw fatal ? new Error(`pluto did not start: ${fatal[0]}`, { cause }) : cause;
+    });
   }
 
-  /** Returns the last thing that addconn says. Its exit code does not tell whether pluto took the connection. */
-  private async add(name: string): Promise<string> {
+  /** Whether pluto has taken the connection shows in its status, and if not, why in its log. */
+  private async add(name: string): Promise<void> {
     const args = ['--ctlsocket', this.home.path(SOCKET), '--config', this.home.path(CONFIG), name];
-    const said = await run(this.program('addconn'), args).catch((error: unknown) => {
-      if (error instanceof ProgramFailed) return error.complaint;
-      throw error;
-    });
-    return (said.trim().split('\n').at(-1) ?? '').replace(/^.*failed to add connection: /, '');
+    await run(this.program('addconn'), args).catch((error: unknown) => this.listener.logged(messageOf(error), []));
+  }
+
+  private async complaintAbout(name: string): Promise<string> {
+    const lines = (await readFile(this.home.path(LOG), 'utf8')).split('\n');
+    return (
+      lines.findLast((line) => line.includes(name))?.replace(/^.*?": (failed to add connection: )?/, '') ??
+      'addconn failed'
+    );
   }
 
   private async readStatus(): Promise<Status> {
