@@ -10,6 +10,7 @@ export const CONTROL_SERVICES = {
   'port-status': 'follows the state of ports in OVN, and tells Nova',
   'agent-liveness': 'follows chassis and agents',
   maintenance: 'repairs drift, and relays notifications',
+  vpnaas: 'keeps VPNs, and serves their agents',
 };
 
 export const SERVICES: Record<string, string> = {

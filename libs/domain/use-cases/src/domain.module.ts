@@ -9,6 +9,7 @@ import { QuotasModule } from '@deuteron/domain/quotas';
 import { RoutingModule } from '@deuteron/domain/routing';
 import { SecurityModule } from '@deuteron/domain/security';
 import { TrunksModule } from '@deuteron/domain/trunks';
+import { VpnApiModule } from '@deuteron/domain/vpn';
 import { Module } from '@nestjs/common';
 import { DhcpHostRoutes } from './agents/dhcp-hosts.routes.js';
 import { MetadataPorts } from './networks/metadata-ports.js';
@@ -39,6 +40,7 @@ import { SubnetsHandler } from './subnets/subnets.handler.js';
     TrunksModule,
     RbacModule,
     FlavorsModule,
+    VpnApiModule,
   ],
   providers: [
     DhcpHostRoutes,
@@ -53,5 +55,6 @@ import { SubnetsHandler } from './subnets/subnets.handler.js';
     SubnetLifecycle,
     SubnetsHandler,
   ],
+  exports: [NetworkLifecycle, SubnetLifecycle],
 })
 export class DomainModule {}

@@ -1,1 +1,2 @@
 export * from './domain.module.js';
+export * from './vpn/vpnaas.module.js';

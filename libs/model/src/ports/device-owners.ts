@@ -5,6 +5,8 @@ export const DeviceOwner = {
   floatingIpAgentGateway: 'network:floatingip_agent_gateway',
   routerGateway: 'network:router_gateway',
   routerInterface: 'network:router_interface',
+  vpnGateway: 'network:vpn_router_gateway',
+  vpnNamespace: 'network:vpn_namespace',
 } as const;
 
 /** The last two are only found in a cloud that once ran the classic L3 agent. */

@@ -68,6 +68,12 @@ export class Api {
     return [...this.#resources.values()];
   }
 
+  /** For the service that a served resource delegates its writes to, with the handler that does them. */
+  writesOf(handler: ResourceHandler): Pick<WriteOperations, 'apply'> {
+    const { shape } = this.resource(handler.definition);
+    return new WriteOperations(new Resource(shape, handler, undefined, this.policy), this.db, this.writes, 0);
+  }
+
   resource(definition: ResourceDefinition): Resource {
     const resource = this.#resources.get(definition);
     if (!resource)

@@ -2,6 +2,7 @@ export * from './api.js';
 export * from './caller.js';
 export * from './errors.js';
 export * from './features.js';
+export { asApiError } from './http/failure.js';
 export { createApiServer, inspectApi } from './http/server.js';
 export * from './openapi.js';
 export * from './resource/definition.js';

@@ -3,7 +3,6 @@ import { type ExtensionGroup, plugin } from './extension-group.js';
 export const VPN_EXTENSIONS: readonly ExtensionGroup[] = [
   {
     needs: plugin('ovn-vpnaas'),
-    pending: true,
     extensions: [
       ['vpn-aes-ctr', 'VPN support for AES CTR mode', '2024-01-09T09:00:00-00:00', 'AES in counter mode.'],
       ['vpn-agent-scheduler', 'VPN Agent Scheduler', '2016-08-15', 'The agents that host VPN services.'],

@@ -5,6 +5,7 @@ import { followNetworkPolicy, Ports } from '@deuteron/domain/ports';
 import { NetworkPolicies } from '@deuteron/domain/qos';
 import { FloatingIps } from '@deuteron/domain/routing';
 import { SecurityGroups } from '@deuteron/domain/security';
+import { checkNotTransitNetwork } from '@deuteron/domain/vpn';
 import { AUTO_DELETED_OWNERS, PortRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { EVERYTHING, type Viewer } from '@deuteron/platform/rest';
@@ -41,7 +42,7 @@ export class NetworkLifecycle {
   }
 
   async delete(tx: Transaction, viewer: Viewer, network_id: string): Promise<void> {
-    await this.floatingIps.removeIdleOn(tx, network_id);
+    await Promise.all([checkNotTransitNetwork(tx, network_id), this.floatingIps.removeIdleOn(tx, network_id)]);
     const ports = await tx.find(PortRow, { network_id });
     const inTheWay = ports.filter(({ device_owner }) => !AUTO_DELETED_OWNERS.includes(device_owner));
     if (inTheWay.length > 0) throw new NetworkInUse(network_id, culprits(viewer, 'port', inTheWay));

@@ -3,6 +3,7 @@ import { ports, Ports, tellNova, type Port, type PortPatch } from '@deuteron/dom
 import { Quotas } from '@deuteron/domain/quotas';
 import { RoutedPorts } from '@deuteron/domain/routing';
 import { checkNotInTrunk } from '@deuteron/domain/trunks';
+import { checkNotVpnPort } from '@deuteron/domain/vpn';
 import { followParents, PortRow, reviseObjects } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import type { Target } from '@deuteron/platform/policy';
@@ -71,6 +72,7 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
     await Promise.all([
       checkNotRoutersPort(tx, port),
       checkNotInTrunk(tx, port.id),
+      checkNotVpnPort(tx, port),
       this.routed.beforeDelete(tx, caller, port),
     ]);
     await this.service.remove(tx, [port]);

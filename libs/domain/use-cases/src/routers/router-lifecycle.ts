@@ -3,6 +3,7 @@ import {
   Routers,
   routesExcept,
   withPrimaryGateway,
+  type ExtraRoute,
   type GatewayPlan,
   type InterfaceRequest,
   type Router,
@@ -10,6 +11,7 @@ import {
   type RouterPatch,
   type RouterRef,
 } from '@deuteron/domain/routing';
+import { checkRouterHasNoVpn, checkRoutesCanGo, checkSubnetCanLeaveRouter } from '@deuteron/domain/vpn';
 import type { Transaction } from '@deuteron/platform/database';
 import type { Caller } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
@@ -23,10 +25,15 @@ export class RouterLifecycle {
   async update(tx: Transaction, caller: Caller, router: Router, patch: RouterPatch): Promise<void> {
     const { routes, external_gateway_info } = patch;
     await this.routers.update(tx, router, patch);
-    if (routes) await this.routers.removeRoutes(tx, router, routesExcept(router.routes, routes));
+    if (routes) await this.removeRoutes(tx, router, routesExcept(router.routes, routes));
     if (external_gateway_info !== undefined)
       await this.changeGateways(tx, caller, router, withPrimaryGateway(external_gateway_info));
     if (routes) await this.routers.addRoutes(tx, router, routes);
+  }
+
+  async removeRoutes(tx: Transaction, router: RouterRef, routes: readonly ExtraRoute[]): Promise<void> {
+    await checkRoutesCanGo(tx, router.id, routes);
+    await this.routers.removeRoutes(tx, router, routes);
   }
 
   async changeGateways(tx: Transaction, caller: Caller, router: RouterRef, plan: GatewayPlan): Promise<void> {
@@ -51,11 +58,13 @@ export class RouterLifecycle {
     request: InterfaceRequest,
   ): Promise<RouterInterface> {
     const router_interface = await this.routers.removeInterface(tx, caller, router, request);
+    await Promise.all(router_interface.subnet_ids.map((id) => checkSubnetCanLeaveRouter(tx, caller, router.id, id)));
     announce(tx, caller.context, 'router.interface.delete', { router_interface });
     return router_interface;
   }
 
-  delete(tx: Transaction, caller: Caller, router: RouterRef): Promise<void> {
-    return this.routers.remove(tx, caller, router);
+  async delete(tx: Transaction, caller: Caller, router: RouterRef): Promise<void> {
+    await checkRouterHasNoVpn(tx, caller, router.id);
+    await this.routers.remove(tx, caller, router);
   }
 }

@@ -50,7 +50,7 @@ export class RoutersHandler implements ResourceHandler<typeof routers> {
     }),
     remove_extraroutes: action({
       body: routesBody,
-      run: (tx, _caller, router: Router, routes) => this.service.removeRoutes(tx, router, routes),
+      run: (tx, _caller, router: Router, routes) => this.lifecycle.removeRoutes(tx, router, routes),
     }),
     add_external_gateways: this.#gatewayAction('add', withMoreGateways),
     update_external_gateways: this.#gatewayAction('update', withOnlyGateways),

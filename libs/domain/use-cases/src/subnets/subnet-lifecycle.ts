@@ -11,6 +11,7 @@ import {
 import { culprits } from '@deuteron/domain/common';
 import { PublishedPorts } from '@deuteron/domain/ports';
 import { Routers } from '@deuteron/domain/routing';
+import { checkSubnetInNoGroup } from '@deuteron/domain/vpn';
 import {
   AUTO_DELETED_OWNERS,
   IpAllocationRow,
@@ -63,7 +64,7 @@ export class SubnetLifecycle {
   }
 
   async delete(tx: Transaction, viewer: Viewer, subnet: Subnet): Promise<void> {
-    await this.subnets.close(tx, subnet.id);
+    await Promise.all([this.subnets.close(tx, subnet.id), checkSubnetInNoGroup(tx, viewer, subnet.id)]);
     const holders = await tx.rows<Holder>(sql`
       SELECT DISTINCT port.id, port.project_id, port.device_owner,
         EXISTS (SELECT 1 FROM ipallocations WHERE port_id = port.id AND subnet_id <> ${subnet.id}) AS has_other_address

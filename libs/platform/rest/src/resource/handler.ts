@@ -3,7 +3,8 @@ import type { Target } from '@deuteron/platform/policy';
 import { DiscoveryService } from '@nestjs/core';
 import type { Caller } from '../caller.js';
 import type { JsonSchema, Type } from '../types/index.js';
-import type { CreateBody, ResourceDefinition, UpdateBody, View } from './definition.js';
+import type { CreateRequest } from './bodies.js';
+import type { CreateBody, Item, ResourceDefinition, UpdateBody, View } from './definition.js';
 import type { Query } from './query.js';
 
 /** A `PUT /<collection>/<id>/<name>`, guarded by the policy rule of the same name unless `rule` says otherwise. */
@@ -23,6 +24,12 @@ export interface Action<Current = never, Body = unknown> {
 export function action<Current, Body>(declaration: Action<Current, Body>): Action<Current> {
   return declaration;
 }
+
+/** A write that has been parsed, and that policy has allowed. */
+export type CheckedWrite =
+  | ({ readonly verb: 'create' } & CreateRequest)
+  | { readonly verb: 'update'; readonly id: string; readonly patch: Item }
+  | { readonly verb: 'delete'; readonly id: string };
 
 /**
  * All that is particular to a resource; mark the provider with `@HandlesResource()`. Parsing, policy, the transaction,
@@ -51,6 +58,9 @@ export interface ResourceHandler<D extends ResourceDefinition = ResourceDefiniti
   /** For an object that another service keeps: these run once policy has allowed the write, before its transaction. */
   forwardUpdate?(current: View<D>, patch: UpdateBody<D>): Promise<unknown>;
   forwardDelete?(current: View<D>): Promise<unknown>;
+
+  /** For a top-level resource whose writes another service does, through `Api.writesOf`. Resolves to the reply. */
+  delegate?(caller: Caller, write: CheckedWrite): Promise<unknown>;
 
   readonly actions?: Readonly<Record<string, Action<View<D>>>>;
 }

@@ -13,6 +13,8 @@ export function resourceRoutes(resource: Resource, reads: ReadOperations, writes
   const one = wrappedSchema(singular, view);
   const many = wrappedSchema(plural, { type: 'array', items: view });
   const creation = shape.schemaOf('create');
+  const serves = (verb: 'create' | 'update' | 'delete'): boolean =>
+    handler[verb] !== undefined || handler.delegate !== undefined;
 
   const routes: (Route | false)[] = [
     only !== 'show' && {
@@ -33,7 +35,7 @@ export function resourceRoutes(resource: Resource, reads: ReadOperations, writes
       response: one,
       handle: (request) => reads.show(request),
     },
-    handler.create !== undefined && {
+    serves('create') && {
       method: 'POST',
       path: '',
       rule: shape.rule('create'),
@@ -44,7 +46,7 @@ export function resourceRoutes(resource: Resource, reads: ReadOperations, writes
       response: { oneOf: [one, many] },
       handle: (request) => writes.create(request),
     },
-    handler.update !== undefined && {
+    serves('update') && {
       method: 'PUT',
       path: '/:id',
       rule: shape.rule('update'),
@@ -53,7 +55,7 @@ export function resourceRoutes(resource: Resource, reads: ReadOperations, writes
       response: one,
       handle: (request) => writes.update(request),
     },
-    handler.delete !== undefined && {
+    serves('delete') && {
       method: 'DELETE',
       path: '/:id',
       rule: shape.rule('delete'),

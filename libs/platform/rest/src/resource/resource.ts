@@ -17,6 +17,9 @@ export interface Scope {
   readonly facts: Target;
 }
 
+/** As much of a request as it takes to find the object that it names. */
+export type Addressed = Pick<ApiRequest, 'caller' | 'param' | 'ifMatch'>;
+
 const TOP_LEVEL: Scope = { parentId: '', filters: {}, facts: {} };
 
 /** One served resource: how its objects are reached, guarded and shown. Its routes, and others, are built on this. */
@@ -74,7 +77,7 @@ export class Resource {
   /** Claims the object that a request names, if the caller passes `rules` and its `If-Match` holds. */
   async claimFor(
     tx: Transaction,
-    request: ApiRequest,
+    request: Addressed,
     rules: readonly string[],
     patch: Item = {},
   ): Promise<{ current: Item; scope: Scope }> {
@@ -86,7 +89,7 @@ export class Resource {
     return { current, scope };
   }
 
-  async scopeOf(request: ApiRequest, reach: (parent: Resource, id: string) => Promise<Item>): Promise<Scope> {
+  async scopeOf(request: Addressed, reach: (parent: Resource, id: string) => Promise<Item>): Promise<Scope> {
     const link = this.shape.definition.parent;
     if (!this.parent || !link) return TOP_LEVEL;
     const { id, project_id } = await reach(this.parent, request.param('parent_id'));

@@ -5,10 +5,10 @@ import type { ApiRequest } from '../route.js';
 import { parseInput } from '../types/index.js';
 import type { Writes } from '../writes.js';
 import { rulesFor } from './attribute-rules.js';
-import { parseCreate, parseUpdate } from './bodies.js';
+import { parseCreate, parseUpdate, type CreateRequest } from './bodies.js';
 import type { Item } from './definition.js';
-import type { Action } from './handler.js';
-import type { Resource, Scope } from './resource.js';
+import type { Action, CheckedWrite } from './handler.js';
+import type { Addressed, Resource, Scope } from './resource.js';
 
 /** The steps that every write shares, around the handler's own: parse, claim, authorize, write, read back, announce. */
 export class WriteOperations {
@@ -20,61 +20,48 @@ export class WriteOperations {
   ) {}
 
   async create(request: ApiRequest): Promise<unknown> {
-    const { resource, writes } = this;
+    const { shape, handler } = this.resource;
     const { caller } = request;
-    const { shape } = resource;
-    const { singular, plural, storedOnly } = shape.definition;
-    const { bulk, bodies } = parseCreate(shape, caller, request.body, this.maxBulk);
-    const wrap = (items: readonly Item[]): Item => (bulk ? { [plural]: items } : { [singular]: items[0] });
-    const announced = (items: readonly Item[]): Item => wrap(items.map((item) => resource.withoutSecrets(item)));
-
-    writes.announceStart(caller, `${singular}.create.start`, announced(bodies));
-    const work = async (tx: Transaction): Promise<{ made: Item[]; replies: Item[] }> => {
-      const scope = await this.#scopeToCreateIn(tx, request);
-      const made = await this.#insert(tx, caller, bodies, scope);
-      const replies = made.map(resource.presenter(caller));
-      writes.announce(tx, caller, `${singular}.create.end`, announced(replies));
-      return { made, replies };
-    };
-    const name = shape.rule('create');
-    const { replies } = await (storedOnly
-      ? writes.update(name, work)
-      : writes.create(name, work, (tx, { made }) => this.#undo(tx, request, made)));
-    return wrap(replies);
+    const parsed = parseCreate(shape, caller, request.body, this.maxBulk);
+    const announced = parsed.bodies.map((body) => this.resource.withoutSecrets(body));
+    this.writes.announceStart(caller, `${shape.definition.singular}.create.start`, this.#wrap(parsed, announced));
+    if (!handler.delegate) return this.#create(request, parsed);
+    for (const body of parsed.bodies) this.#enforceCreate(caller, body, body);
+    return handler.delegate(caller, { verb: 'create', ...parsed });
   }
 
   async update(request: ApiRequest): Promise<unknown> {
-    const { resource, writes } = this;
-    const { caller } = request;
-    const { singular } = resource.shape.definition;
-    const patch = parseUpdate(resource.shape, request.body);
-    const rules = rulesFor(resource.shape, 'update', patch);
-
-    writes.announceStart(caller, `${singular}.update.start`, {
-      [singular]: resource.withoutSecrets(patch),
-      id: request.param('id'),
+    const { shape, handler } = this.resource;
+    const { singular } = shape.definition;
+    const [id, patch] = [request.param('id'), parseUpdate(shape, request.body)];
+    const allowed = (): Promise<Item> => this.#allowed(request, rulesFor(shape, 'update', patch), patch);
+    this.writes.announceStart(request.caller, `${singular}.update.start`, {
+      [singular]: this.resource.withoutSecrets(patch),
+      id,
     });
-    await resource.handler.forwardUpdate?.(await this.#allowed(request, rules, patch), patch);
-    return writes.update(resource.shape.rule('update'), async (tx) => {
-      const { current, scope } = await resource.claimFor(tx, request, rules, patch);
-      await resource.handler.update?.(tx, caller, current, patch);
-      const reply = await this.#readBack(tx, caller, current, scope);
-      writes.announce(tx, caller, `${singular}.update.end`, { [singular]: resource.withoutSecrets(reply) });
-      return { [singular]: reply };
-    });
+    await handler.forwardUpdate?.(await allowed(), patch);
+    if (!handler.delegate) return this.#update(request, patch);
+    await allowed();
+    return handler.delegate(request.caller, { verb: 'update', id, patch });
   }
 
   async delete(request: ApiRequest): Promise<void> {
-    const { resource, writes } = this;
-    const { singular } = resource.shape.definition;
-    const rule = resource.shape.rule('delete');
+    const { shape, handler } = this.resource;
+    const { singular } = shape.definition;
+    const id = request.param('id');
+    const allowed = (): Promise<Item> => this.#allowed(request, [shape.rule('delete')]);
+    this.writes.announceStart(request.caller, `${singular}.delete.start`, { [`${singular}_id`]: id });
+    await handler.forwardDelete?.(await allowed());
+    if (!handler.delegate) return this.#delete(request);
+    await allowed();
+    await handler.delegate(request.caller, { verb: 'delete', id });
+  }
 
-    writes.announceStart(request.caller, `${singular}.delete.start`, { [`${singular}_id`]: request.param('id') });
-    await resource.handler.forwardDelete?.(await this.#allowed(request, [rule]));
-    return writes.delete(rule, async (tx) => {
-      const { current } = await resource.claimFor(tx, request, [rule]);
-      await this.#remove(tx, request.caller, current);
-    });
+  /** The other end of a handler's `delegate`: the steps from the transaction on. Resolves to the reply. */
+  apply(caller: Caller, write: CheckedWrite): Promise<unknown> {
+    const request = { caller, ifMatch: undefined, param: () => ('id' in write ? write.id : '') };
+    if (write.verb === 'create') return this.#create(request, write);
+    return write.verb === 'update' ? this.#update(request, write.patch) : this.#delete(request);
   }
 
   act(request: ApiRequest, rule: string, action: Action<Item>): Promise<unknown> {
@@ -90,6 +77,56 @@ export class WriteOperations {
     });
   }
 
+  async #create(request: Addressed, parsed: CreateRequest): Promise<unknown> {
+    const { resource, writes } = this;
+    const { caller } = request;
+    const { singular, storedOnly } = resource.shape.definition;
+    const work = async (tx: Transaction): Promise<{ made: Item[]; replies: Item[] }> => {
+      const scope = await this.#scopeToCreateIn(tx, request);
+      const made = await this.#insert(tx, caller, parsed.bodies, scope);
+      const replies = made.map(resource.presenter(caller));
+      const announced = replies.map((reply) => resource.withoutSecrets(reply));
+      writes.announce(tx, caller, `${singular}.create.end`, this.#wrap(parsed, announced));
+      return { made, replies };
+    };
+    const name = resource.shape.rule('create');
+    const { replies } = await (storedOnly
+      ? writes.update(name, work)
+      : writes.create(name, work, (tx, { made }) => this.#undo(tx, request, made)));
+    return this.#wrap(parsed, replies);
+  }
+
+  #update(request: Addressed, patch: Item): Promise<unknown> {
+    const { resource, writes } = this;
+    const { caller } = request;
+    const { singular } = resource.shape.definition;
+    const rules = rulesFor(resource.shape, 'update', patch);
+    return writes.update(resource.shape.rule('update'), async (tx) => {
+      const { current, scope } = await resource.claimFor(tx, request, rules, patch);
+      await resource.handler.update?.(tx, caller, current, patch);
+      const reply = await this.#readBack(tx, caller, current, scope);
+      writes.announce(tx, caller, `${singular}.update.end`, { [singular]: resource.withoutSecrets(reply) });
+      return { [singular]: reply };
+    });
+  }
+
+  #delete(request: Addressed): Promise<void> {
+    const rule = this.resource.shape.rule('delete');
+    return this.writes.delete(rule, async (tx) => {
+      const { current } = await this.resource.claimFor(tx, request, [rule]);
+      await this.#remove(tx, request.caller, current);
+    });
+  }
+
+  #wrap({ bulk }: CreateRequest, items: readonly Item[]): Item {
+    const { singular, plural } = this.resource.shape.definition;
+    return bulk ? { [plural]: items } : { [singular]: items[0] };
+  }
+
+  #enforceCreate(caller: Caller, body: Item, target: Item): void {
+    for (const rule of rulesFor(this.resource.shape, 'create', body)) caller.enforce(rule, target);
+  }
+
   /** The object that a request names, unclaimed, if the caller passes `rules`. */
   async #allowed(request: ApiRequest, rules: readonly string[], patch?: Item): Promise<Item> {
     const { resource } = this;
@@ -103,7 +140,7 @@ export class WriteOperations {
   }
 
   /** A caller who could not create under a parent of their own is told that, whether or not this one exists. */
-  async #scopeToCreateIn(tx: Transaction, request: ApiRequest): Promise<Scope> {
+  async #scopeToCreateIn(tx: Transaction, request: Addressed): Promise<Scope> {
     const { caller } = request;
     try {
       return await this.resource.scopeOf(request, (parent, id) => parent.claim(tx, caller, id));
@@ -117,17 +154,14 @@ export class WriteOperations {
   async #insert(tx: Transaction, caller: Caller, bodies: readonly Item[], scope: Scope): Promise<Item[]> {
     const { shape, handler } = this.resource;
     const facts = await handler.policyFacts?.(tx, caller, bodies);
-    bodies.forEach((body, index) => {
-      const target = { ...body, ...scope.facts, ...facts?.[index] };
-      for (const rule of rulesFor(shape, 'create', body)) caller.enforce(rule, target);
-    });
+    bodies.forEach((body, index) => this.#enforceCreate(caller, body, { ...body, ...scope.facts, ...facts?.[index] }));
     const ids = (await handler.create?.(tx, caller, bodies, scope.parentId)) ?? [];
     const made = await this.resource.read(tx, { viewer: caller.unrestricted, filters: { [shape.key]: ids } }, scope);
     const byId = new Map(made.map((item) => [item[shape.key], item]));
     return ids.map((id) => byId.get(id)).filter((item) => item !== undefined);
   }
 
-  async #undo(tx: Transaction, request: ApiRequest, made: readonly Item[]): Promise<void> {
+  async #undo(tx: Transaction, request: Addressed, made: readonly Item[]): Promise<void> {
     const { resource } = this;
     const viewer = request.caller.unrestricted;
     const scope = await resource.scopeOf(request, (parent, id) => parent.claim(tx, viewer, id));

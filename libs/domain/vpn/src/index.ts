@@ -1,0 +1,18 @@
+export { HostingRequest, VPNAAS, WriteRequest } from './api/vpnaas-client.js';
+export * from './connections/connections.js';
+export { checkNoConnectionUses } from './connections/users.js';
+export * from './endpoint-groups/endpoint-groups.js';
+export * from './errors.js';
+export { AgentRelay, castToAgent, tellHost, VPN_AGENTS } from './hosting/agent-messages.js';
+export * from './hosting/bindings.js';
+export * from './hosting/scheduler.js';
+export { awaitReports, markUnhosted, PENDING } from './hosting/statuses.js';
+export * from './options.js';
+export * from './policies/policies.js';
+export { readServices } from './readers.js';
+export { alignPeerRoutes, TRANSIT } from './services/peer-routes.js';
+export * from './services/router.js';
+export * from './services/service.resource.js';
+export * from './vetoes.js';
+export * from './vpn.module.js';
+export { VpnWriter, type Identified } from './writer.js';
