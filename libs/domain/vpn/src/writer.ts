@@ -52,6 +52,9 @@ export abstract class VpnWriter<D extends ResourceDefinition = ResourceDefinitio
   /** May refuse a create whose objects are kept nevertheless. */
   confirm?(made: readonly Item[]): void;
 
+  /** May change the reply to an update. */
+  amend?(shown: Item, patch: Item): Item;
+
   claim(tx: Transaction, id: string): Promise<void> {
     return hold(tx, [id]);
   }

@@ -16,9 +16,9 @@ import {
   asApiError,
   Caller,
   HTTPNotFound,
+  isRecord,
   Writes,
   type CheckedWrite,
-  type Item,
 } from '@deuteron/platform/rest';
 import { onReload } from '@deuteron/platform/runtime';
 import type { OnModuleInit } from '@nestjs/common';
@@ -30,6 +30,14 @@ async function prepared(writer: VpnWriter, write: CheckedWrite): Promise<Checked
   if (write.verb === 'update') return { ...write, patch: await writer.prepare(write.patch) };
   if (write.verb === 'delete') return write;
   return { ...write, bodies: await Promise.all(write.bodies.map((body) => writer.prepare(body))) };
+}
+
+function concluded(writer: VpnWriter, write: CheckedWrite, reply: unknown): unknown {
+  const shown = isRecord(reply) ? Object.values(reply).flat().filter(isRecord) : [];
+  if (write.verb === 'create') writer.confirm?.(shown);
+  const [updated] = shown;
+  if (write.verb !== 'update' || !updated || !writer.amend) return reply;
+  return { [writer.definition.singular]: writer.amend(updated, write.patch) };
 }
 
 /** Does the writes that the gateway has checked, by the steps that the gateway takes for its own. */
@@ -61,8 +69,7 @@ export class VpnaasController implements OnModuleInit {
       const writer = this.#writers.find(({ definition }) => definition.plural === collection);
       if (!writer) throw new HTTPNotFound(`vpnaas does not keep ${collection}.`);
       const reply = await this.catalog.api.writesOf(writer).apply(caller, await prepared(writer, write));
-      if (write.verb === 'create') writer.confirm?.(Object.values(reply as Record<string, Item | Item[]>).flat());
-      return reply;
+      return concluded(writer, write, reply);
     });
   }
 

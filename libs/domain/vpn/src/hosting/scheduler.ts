@@ -28,7 +28,8 @@ export class VpnScheduler {
         FROM deuteron_ovn_agents agent JOIN deuteron_chassis chassis ON chassis.name = agent.chassis
         LEFT JOIN (SELECT vpn_agent_id, COUNT(*) AS routers FROM routervpnagentbindings GROUP BY vpn_agent_id) hosted
           ON hosted.vpn_agent_id = agent.id
-        WHERE agent.agent_type = ${OvnAgentType.vpn} AND agent.alive ORDER BY hosted.routers, agent.host`),
+        WHERE agent.agent_type = ${OvnAgentType.vpn} AND agent.alive AND chassis.alive
+        ORDER BY hosted.routers, agent.host`),
     ]);
     if (hints.length === 0) return agents[0];
     const inZone = agents.find(({ zones }) => (JSON.parse(zones) as string[]).some((zone) => hints.includes(zone)));

@@ -1,6 +1,6 @@
 import { IkePolicyRow, IpsecPolicyRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
-import type { Caller, UpdateBody } from '@deuteron/platform/rest';
+import { isRecord, type Caller, type Item, type UpdateBody } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import { checkNoConnectionUses } from '../connections/users.js';
 import { IKEPolicyInUse, IPsecPolicyInUse } from '../errors.js';
@@ -17,7 +17,12 @@ function asColumns<Values extends { lifetime?: Partial<Lifetime> }>(
   before = DEFAULT_LIFETIME,
 ): Values & Pick<IkePolicyRow, 'lifetime_units' | 'lifetime_value'> {
   const { units, value } = { ...before, ...values.lifetime };
-  return { ...values, lifetime_units: units, lifetime_value: value };
+  return { ...values, lifetime_units: units, lifetime_value: Number(value) };
+}
+
+function withLifetimeAsSent(shown: Item, { lifetime }: Item): Item {
+  if (!isRecord(lifetime) || !isRecord(shown.lifetime)) return shown;
+  return { ...shown, lifetime: { ...shown.lifetime, ...lifetime } };
 }
 
 /** A policy that a connection uses can be neither changed nor deleted. */
@@ -26,6 +31,7 @@ export class IkePolicies extends VpnWriter<typeof ikePolicies> {
   readonly definition = ikePolicies;
   readonly read = readIkePolicies;
   protected readonly quota = 'ikepolicy';
+  override readonly amend = withLifetimeAsSent;
 
   protected insert(tx: Transaction, _caller: Caller, body: Identified<typeof ikePolicies>): Promise<void> {
     return tx.insert(IkePolicyRow, [asColumns(body)]);
@@ -52,6 +58,7 @@ export class IpsecPolicies extends VpnWriter<typeof ipsecPolicies> {
   readonly definition = ipsecPolicies;
   readonly read = readIpsecPolicies;
   protected readonly quota = 'ipsecpolicy';
+  override readonly amend = withLifetimeAsSent;
 
   protected insert(tx: Transaction, _caller: Caller, body: Identified<typeof ipsecPolicies>): Promise<void> {
     return tx.insert(IpsecPolicyRow, [asColumns(body)]);

@@ -1,5 +1,5 @@
 import type { IkePolicyRow } from '@deuteron/model';
-import { defineResource, int, object, oneOf, type View } from '@deuteron/platform/rest';
+import { defineResource, int, object, oneOf, type Type, type View } from '@deuteron/platform/rest';
 import { MUTABLE, orEmpty, vpnAttributes, vpnRules } from '../attributes.js';
 import { IKEPolicyNotFound, IPsecPolicyNotFound } from '../errors.js';
 
@@ -9,6 +9,17 @@ const CIPHERS = MODES.flatMap((mode) => ([128, 192, 256] as const).map((bits) =>
 const GROUPS: IkePolicyRow['pfs'][] = (
   [2, 5, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31] as const
 ).map((number) => `group${number}` as const);
+
+const NUMBER_OR_TEXT = { oneOf: [{ type: 'integer' }, { type: 'string' }] };
+
+/** Checked and kept as it was sent, because Neutron's reply to an update repeats a lifetime that is given as text. */
+const seconds: Type<number | string> = {
+  schema: NUMBER_OR_TEXT,
+  parse(value) {
+    const parsed = int(60).parse(value);
+    return typeof value === 'string' ? String(parsed) : parsed;
+  },
+};
 
 const policyAttributes = {
   ...vpnAttributes,
@@ -20,8 +31,8 @@ const policyAttributes = {
   encryption_algorithm: { type: oneOf(...CIPHERS), create: { default: 'aes-128' }, ...MUTABLE },
   pfs: { type: oneOf(...GROUPS), create: { default: 'group5' }, ...MUTABLE },
   lifetime: {
-    type: orEmpty(object({}, { units: oneOf('seconds'), value: int(60) })),
-    view: object({ units: oneOf('seconds', 'kilobytes'), value: int() }),
+    type: orEmpty(object({}, { units: oneOf('seconds'), value: seconds })),
+    view: object({ units: oneOf('seconds', 'kilobytes'), value: seconds }),
     create: { default: {} },
     update: true,
   },
