@@ -62,8 +62,9 @@ export class Chassis {
     this.vswitchd = daemon('vswitchd', [
       ...(within ?? []),
       'ovs-vswitchd',
-      '--disable-system',
       ...(within ? [] : dummy),
+      // Any earlier, it would also forbid the dummy that takes the system datapath's name.
+      '--disable-system',
     ]);
     this.controller = daemon('controller', ['ovn-controller', this.remote], () =>
       central.sbctl('wait-until', 'Chassis_Private', this.systemId),
