@@ -94,7 +94,10 @@ describe('a routed network', () => {
     const { nearSubnet, farSubnet } = await routedNetwork(admin);
     const own = { destination: '172.16.0.0/16', nexthop: '10.1.0.9' };
     const routesAfter = async (patch) => (await admin.subnets.update(nearSubnet, patch)).host_routes;
-    expect(farSubnet.host_routes).toEqual([{ destination: '10.1.0.0/24', nexthop: '10.2.0.1' }]);
+    expect(farSubnet.host_routes).toEqual([]);
+    expect((await admin.subnets.show(farSubnet)).host_routes).toEqual([
+      { destination: '10.1.0.0/24', nexthop: '10.2.0.1' },
+    ]);
 
     expect(await routesAfter({ host_routes: [own] })).toEqual([
       { destination: '10.2.0.0/24', nexthop: '10.1.0.1' },

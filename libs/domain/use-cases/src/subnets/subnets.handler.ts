@@ -35,6 +35,11 @@ export class SubnetsHandler implements ResourceHandler<typeof subnets> {
     return this.lifecycle.create(tx, caller, bodies);
   }
 
+  /** A client gets back the routes that it sent, without those that were added to the other segments. */
+  asCreated(subnet: Subnet, { host_routes = [] }: NewSubnet): Subnet {
+    return { ...subnet, host_routes };
+  }
+
   update(tx: Transaction, caller: Caller, subnet: Subnet, patch: SubnetPatch): Promise<void> {
     return this.lifecycle.update(tx, caller, subnet, patch);
   }

@@ -52,6 +52,8 @@ export interface ResourceHandler<D extends ResourceDefinition = ResourceDefiniti
 
   /** Resolves to the new objects' ids, in order. */
   create?(tx: Transaction, caller: Caller, bodies: readonly CreateBody<D>[], parentId: string): Promise<string[]>;
+  /** A new object as the reply to its create shows it, where that differs from how it reads afterwards. */
+  asCreated?(made: View<D>, body: CreateBody<D>): View<D>;
   update?(tx: Transaction, caller: Caller, current: View<D>, patch: UpdateBody<D>): Promise<unknown>;
   delete?(tx: Transaction, caller: Caller, current: View<D>): Promise<unknown>;
 

@@ -158,7 +158,10 @@ export class WriteOperations {
     const ids = (await handler.create?.(tx, caller, bodies, scope.parentId)) ?? [];
     const made = await this.resource.read(tx, { viewer: caller.unrestricted, filters: { [shape.key]: ids } }, scope);
     const byId = new Map(made.map((item) => [item[shape.key], item]));
-    return ids.map((id) => byId.get(id)).filter((item) => item !== undefined);
+    return bodies.flatMap((body, index) => {
+      const item = byId.get(ids[index]);
+      return item ? (handler.asCreated?.(item, body) ?? item) : [];
+    });
   }
 
   async #undo(tx: Transaction, request: Addressed, made: readonly Item[]): Promise<void> {
