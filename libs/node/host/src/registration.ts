@@ -57,8 +57,8 @@ export class Registration {
   }
 
   private async register(): Promise<void> {
+    if (!this.southbound.ready) return;
     const { chassisName } = this.localSwitch;
-    this.southbound.assertReady();
     await this.southbound.setConditions('Chassis_Private', [['name', '==', chassisName]]);
     const row = this.southbound.table('Chassis_Private').first();
     if (!row) {

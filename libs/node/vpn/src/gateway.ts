@@ -51,6 +51,7 @@ export class Gateway {
   /** What is in place, and what the daemon refused of it. */
   private applied?: { plan: Plan; refusals: ReadonlyMap<string, string>; atMs: number };
   private retry?: NodeJS.Timeout;
+  private failures = 0;
 
   constructor(
     readonly routerId: string,
@@ -104,10 +105,11 @@ export class Gateway {
       });
       const errors = [...refusals, ...refused].map(([id, reason]) => [id, { status: 'ERROR', reason }] as const);
       this.conclude(services, new Map([...(tunnels.length > 0 ? await this.tend() : []), ...errors]), false);
+      this.failures = 0;
     } catch (error) {
       this.applied = undefined;
-      // An outage of Open vSwitch's database tells nothing about the tunnels.
-      if (error instanceof Unavailable) throw error;
+      // An outage of Open vSwitch's database tells nothing about the tunnels, and a daemon that has just died is restarted.
+      if (error instanceof Unavailable || ++this.failures < 2) throw error;
       const verdict = { status: 'ERROR', reason: `the agent cannot set it up: ${messageOf(error)}` } as const;
       this.conclude(services, new Map(enabled.map(({ id }) => [id, verdict])), true);
       throw error;
