@@ -160,7 +160,7 @@ export class WriteOperations {
     const byId = new Map(made.map((item) => [item[shape.key], item]));
     return bodies.flatMap((body, index) => {
       const item = byId.get(ids[index]);
-      return item ? (handler.asCreated?.(item, body) ?? item) : [];
+      return item ? [handler.asCreated?.(item, body) ?? item] : [];
     });
   }
 
