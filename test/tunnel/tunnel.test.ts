@@ -37,7 +37,7 @@ describeWithPackets('IPsec between sites', () => {
     cloud = await startCloud({
       chassis: [],
       config: {
-        DEFAULT: { agent_down_time: 6, allow_automatic_vpnagent_failover: true, vpn_auto_schedule: true },
+        DEFAULT: { agent_down_time: 4 },
         deuteron: { vpn_check_interval: 0.5 },
       },
     });
@@ -173,7 +173,6 @@ describeWithPackets('IPsec between sites', () => {
   it('keeps its tunnels through a restart of the agent', async () => {
     const host = await east.host();
     const before = { spis: await east.spisOf(eastToWest), processes: await east.processes(host) };
-    await cloud.reconfigure({ DEFAULT: { allow_automatic_vpnagent_failover: false } }, ['vpnaas']);
 
     await agents[host].whileStopped(() => east.vm.ping(west.address));
 
