@@ -15,6 +15,7 @@ export const CONTROL_SERVICES = {
 
 export const SERVICES: Record<string, string> = {
   ...CONTROL_SERVICES,
+  'rpc-server': "serves Neutron's own DHCP and SR-IOV agents",
   'vpn-agent': 'runs IPsec tunnels, on a gateway node',
 };
 

@@ -4,6 +4,7 @@ import { Notifier, RpcClient } from '@deuteron/platform/messaging';
 import { createLogger } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { NOTIFICATIONS } from './destinations.js';
+import { StockAgentFeed } from './stock-agents.js';
 import { relayTopic, TRANSLATOR, type SyncRequest, type WakeRequest } from './topics.js';
 
 const log = createLogger('dispatcher');
@@ -19,6 +20,8 @@ export interface Dispatched<T> extends Committed<T> {
 /** Commits transactions and wakes the readers of their outbox rows. A lost wake-up costs time and nothing else. */
 @Injectable()
 export class Dispatcher {
+  readonly #stockAgents = new StockAgentFeed();
+
   constructor(
     private readonly db: Database,
     private readonly rpc: RpcClient,
@@ -36,7 +39,8 @@ export class Dispatcher {
   /** Only commits. The caller goes on to ask the translator and to `wakeRelays`. */
   async commit<T>(name: string, body: (tx: Transaction) => Promise<T>): Promise<Dispatched<T>> {
     const { value, receipts } = await this.db.commit(name, async (tx) => {
-      const result = await body(tx);
+      const [, result] = await Promise.all([this.#stockAgents.refresh(tx), body(tx)]);
+      this.#stockAgents.fill(tx);
       if (!this.notifier.enabled) tx.outbox.discard(NOTIFICATIONS);
       return { result, keys: tx.outbox.itemsFor(OVN) };
     });

@@ -1,4 +1,4 @@
-export { isBound } from './binding/binding.js';
+export { isBound, storedObject } from './binding/binding.js';
 export * from './errors.js';
 export * from './nova.js';
 export { followNetworkPolicy } from './port-policies.js';
@@ -10,3 +10,5 @@ export * from './nesting.js';
 export { isSwitched } from './binding/ovn-driver.js';
 export * from './dns/external-dns.js';
 export * from './dns/published-ports.js';
+export { MechanismOptions } from './binding/binder.js';
+export { SRIOV_DRIVER, SriovVif } from './binding/sriov-driver.js';

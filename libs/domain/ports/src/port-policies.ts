@@ -3,6 +3,7 @@ import { changePolicy, checkFitsPort, holdPolicies, passesSwitch, type Plugging 
 import {
   GUARANTEE_TYPES,
   guaranteesOf,
+  HAS_SRIOV_AGENTS,
   NetworkQosRow,
   PortBindingRow,
   PortRow,
@@ -22,6 +23,10 @@ function pluggingOf(decision: Decision | undefined): Plugging {
   return { vnic_type: decision?.vnic_type ?? 'normal', vif_type: decision?.bound?.vif_type ?? UNBOUND };
 }
 
+function cloudFacts(tx: Transaction): Promise<Pick<Plugging, 'sriov'> | undefined> {
+  return tx.row(sql`SELECT ${HAS_SRIOV_AGENTS} AS sriov`);
+}
+
 /** A network's policy fits any port that passes through the switch, so an ordinary port costs no query. */
 export async function checkNewPortsPolicies(
   tx: Transaction,
@@ -33,14 +38,15 @@ export async function checkNewPortsPolicies(
     .map(({ network_id, qos_policy_id }, index) => ({ network_id, qos_policy_id, ...pluggingOf(decisions[index]) }))
     .filter((port) => port.qos_policy_id ?? !passesSwitch(port));
   if (doubtful.length === 0) return;
-  const [inherited] = await Promise.all([
+  const [cloud, inherited] = await Promise.all([
+    cloudFacts(tx),
     tx.find(NetworkQosRow, { network_id: doubtful.flatMap((port) => (port.qos_policy_id ? [] : port.network_id)) }),
     holdPolicies(tx, viewer, [...new Set(doubtful.flatMap((port) => port.qos_policy_id ?? []))]),
   ]);
   const policyOf = (port: Pick<NewPort, 'network_id' | 'qos_policy_id'>): string | null =>
     port.qos_policy_id ?? inherited.find(({ network_id }) => network_id === port.network_id)?.policy_id ?? null;
   const rulesOf = await readQosRules(tx, doubtful.map(policyOf));
-  for (const port of doubtful) checkFitsPort(rulesOf(policyOf(port)), port, 'the new port');
+  for (const port of doubtful) checkFitsPort(rulesOf(policyOf(port)), { ...port, ...cloud }, 'the new port');
 }
 
 /** Follows the rest of the port's update, which bound it anew if there is a `decision`. */
@@ -57,7 +63,10 @@ export async function changePortPolicy(
   const plugging = decision
     ? pluggingOf(decision)
     : { vnic_type: port['binding:vnic_type'], vif_type: port['binding:vif_type'] };
-  if (qos_policy_id) checkFitsPort((await readQosRules(tx, [after]))(after), plugging, `port ${port.id}`);
+  if (qos_policy_id) {
+    const [rulesOf, cloud] = await Promise.all([readQosRules(tx, [after]), cloudFacts(tx)]);
+    checkFitsPort(rulesOf(after), { ...plugging, ...cloud }, `port ${port.id}`);
+  }
   await moveAllocations(tx, sql`ports.id = ${port.id}`, before, after);
 }
 

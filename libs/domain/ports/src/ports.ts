@@ -1,3 +1,4 @@
+import { STOCK_AGENTS } from '@deuteron/bus';
 import { Ipam } from '@deuteron/domain/addressing';
 import { deleteLogs } from '@deuteron/domain/security';
 import { deleteObjects, PortRow, reviseObjects } from '@deuteron/model';
@@ -54,9 +55,12 @@ export class Ports {
     return this.published.following(tx, named, () => this.updater.update(tx, viewer, port, patch));
   }
 
-  async remove(tx: Transaction, ports: readonly Pick<Port, 'id'>[]): Promise<void> {
+  /** Stock DHCP agents hear of the ports that come with their `network_id`. */
+  async remove(tx: Transaction, ports: readonly { id: string; network_id?: string }[]): Promise<void> {
     if (ports.length === 0) return;
     const ids = ports.map(({ id }) => id);
+    for (const { id, network_id } of ports)
+      if (network_id) tx.outbox.add(STOCK_AGENTS, { deleted_port: id, network_id });
     await Promise.all([this.ipam.release(tx, ids), deleteLogs(tx, { target_id: ids })]);
     await this.published.following(tx, ids, () =>
       Promise.all([this.binder.forgetFailures(tx, ids), deleteObjects(tx, PortRow, ids)]),

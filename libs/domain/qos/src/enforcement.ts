@@ -1,6 +1,6 @@
 /** What OVN can enforce, and where. A policy never meets a port or a network that would ignore one of its rules. */
 import { culprits } from '@deuteron/domain/common';
-import type { QosRule, QosRuleType } from '@deuteron/model';
+import { HAS_SRIOV_AGENTS, type QosRule, type QosRuleType } from '@deuteron/model';
 import { sql, type Session, type Sql } from '@deuteron/platform/database';
 import type { Viewer } from '@deuteron/platform/rest';
 import { GuaranteeInUse, QosRuleNotSupported, QosRuleNotSupportedByNetwork } from './errors.js';
@@ -13,6 +13,8 @@ const UNPLUGGED_VIFS = ['unbound', 'binding_failed'];
 export interface Plugging {
   readonly vnic_type: string;
   readonly vif_type: string;
+  /** 1 if the cloud has SR-IOV agents. */
+  readonly sriov?: number;
 }
 
 interface PortUnderPolicy extends Plugging {
@@ -26,6 +28,16 @@ export function passesSwitch({ vnic_type, vif_type }: Plugging): boolean {
   return UNPLUGGED_VIFS.includes(vif_type) ? vnic_type === 'normal' : SWITCHED_VIFS.includes(vif_type);
 }
 
+/** Whether an SR-IOV agent sets up the port's virtual function, or will once it is bound. */
+function hasSriovAgent({ vnic_type, vif_type, sriov }: Plugging): boolean {
+  if (!UNPLUGGED_VIFS.includes(vif_type)) return vif_type === 'hw_veb';
+  return sriov === 1 && ['direct', 'macvtap'].includes(vnic_type);
+}
+
+function cardEnforces(rule: QosRule): boolean {
+  return rule.type === 'minimum_bandwidth' || (rule.type === 'bandwidth_limit' && rule.direction === 'egress');
+}
+
 function unenforced(rules: readonly QosRule[]): QosRule | undefined {
   return rules.find(({ type }) => !ENFORCED_TYPES.includes(type));
 }
@@ -34,8 +46,13 @@ function unenforced(rules: readonly QosRule[]): QosRule | undefined {
 export function checkFitsPort(rules: readonly QosRule[], port: Plugging, name: string): void {
   const rule = unenforced(rules);
   if (rule) throw new QosRuleNotSupported(rule.type, name, 'OVN cannot enforce it');
-  if (rules[0] && !passesSwitch(port))
-    throw new QosRuleNotSupported(rules[0].type, name, `a ${port.vnic_type} port does not pass through Open vSwitch`);
+  const needsSwitch = rules.find((each) => !(hasSriovAgent(port) && cardEnforces(each)));
+  if (needsSwitch && !passesSwitch(port))
+    throw new QosRuleNotSupported(
+      needsSwitch.type,
+      name,
+      `a ${port.vnic_type} port does not pass through Open vSwitch`,
+    );
 }
 
 export function checkFitsNetwork(rules: readonly QosRule[], name: string): void {
@@ -44,7 +61,8 @@ export function checkFitsNetwork(rules: readonly QosRule[], name: string): void 
 }
 
 export function checkFitsPorts(viewer: Viewer, rules: readonly QosRule[], ports: readonly PortUnderPolicy[]): void {
-  const hardest = ports.find((port) => !passesSwitch(port)) ?? ports[0];
+  const bypassing = ports.filter((port) => !passesSwitch(port));
+  const hardest = bypassing.find((port) => !hasSriovAgent(port)) ?? bypassing[0] ?? ports[0];
   if (hardest) checkFitsPort(rules, hardest, culprits(viewer, 'port', [hardest]));
 }
 
@@ -56,7 +74,7 @@ export function checkNoServerAmong(viewer: Viewer, ports: readonly PortUnderPoli
 
 function portsWhere(session: Session, condition: Sql): Promise<PortUnderPolicy[]> {
   return session.rows(sql`
-    SELECT id, project_id, device_owner, vnic_type, vif_type FROM ports
+    SELECT id, project_id, device_owner, vnic_type, vif_type, ${HAS_SRIOV_AGENTS} AS sriov FROM ports
     JOIN ml2_port_bindings binding ON binding.port_id = ports.id AND binding.status = 'ACTIVE'
     LEFT JOIN qos_port_policy_bindings own ON own.port_id = ports.id WHERE ${condition}`);
 }

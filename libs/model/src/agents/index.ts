@@ -3,3 +3,4 @@ export * from './entities.js';
 export * from './options.js';
 export * from './projection.js';
 export * from './segment-hosts.js';
+export * from './stock-agents.js';

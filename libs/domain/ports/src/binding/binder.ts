@@ -1,4 +1,13 @@
-import { BindingFailureRow, PortBindingLevelRow, PortBindingRow, SegmentRow } from '@deuteron/model';
+import {
+  AgentOptions,
+  leasedByAgent,
+  PortBlock,
+  STOCK_AGENTS_SERVED,
+  BindingFailureRow,
+  PortBindingLevelRow,
+  PortBindingRow,
+  SegmentRow,
+} from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
 import { Config, ListOption, Section } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
@@ -6,6 +15,7 @@ import { ArrayContains } from 'class-validator';
 import { BINDING_FAILED, storedJson, UNBOUND, type BindRequest, type Bound, type MechanismDriver } from './binding.js';
 import { OvnDriver } from './ovn-driver.js';
 import { checkProfile } from './profile.js';
+import { SriovDriver } from './sriov-driver.js';
 
 @Section('ml2')
 export class MechanismOptions {
@@ -24,9 +34,11 @@ export interface Decision extends BindRequest {
 @Injectable()
 export class Binder {
   readonly #drivers: readonly MechanismDriver[];
+  readonly #agentDownTime: number;
 
-  constructor(config: Config, ovn: OvnDriver) {
-    const known: MechanismDriver[] = [ovn];
+  constructor(config: Config, ovn: OvnDriver, sriov: SriovDriver) {
+    this.#agentDownTime = config.get(AgentOptions).agent_down_time;
+    const known: MechanismDriver[] = [ovn, sriov];
     this.#drivers = config.get(MechanismOptions).mechanism_drivers.map((name) => {
       const driver = known.find((each) => each.name === name);
       if (driver) return driver;
@@ -110,11 +122,14 @@ export class Binder {
     await tx.delete(BindingFailureRow, { port_id: portIds });
   }
 
-  /** Whoever reports a port as wired lifts this block. */
+  /** Whoever reports a port as wired lifts the first block, and a stock DHCP agent the second. */
   async #awaitWiring(tx: Transaction, portIds: readonly string[]): Promise<void> {
     if (portIds.length === 0) return;
     await tx.execute(sql`
       INSERT IGNORE INTO provisioningblocks (standard_attr_id, entity)
-      SELECT standard_attr_id, 'L2' FROM ports WHERE id IN (${portIds}) AND status <> 'ACTIVE'`);
+      SELECT standard_attr_id, ${PortBlock.wiring} FROM ports WHERE id IN (${portIds}) AND status <> 'ACTIVE'
+      UNION ALL
+      SELECT standard_attr_id, ${PortBlock.dhcp} FROM ports WHERE id IN (${portIds}) AND status <> 'ACTIVE'
+        AND ${STOCK_AGENTS_SERVED} AND ${leasedByAgent(this.#agentDownTime)}`);
   }
 }

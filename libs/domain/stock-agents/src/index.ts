@@ -1,0 +1,1 @@
+export * from './stock-agents.module.js';

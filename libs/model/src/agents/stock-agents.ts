@@ -1,0 +1,40 @@
+/** What the rest of the cloud knows of Neutron's own DHCP and SR-IOV agents, and of the service that serves them. */
+import { sql, type Sql, type Transaction } from '@deuteron/platform/database';
+
+export const StockAgentType = { dhcp: 'DHCP agent', sriov: 'NIC Switch agent' } as const;
+
+/** The provisioning blocks that keep a port from turning ACTIVE: until it is plugged, and until it can get a lease. */
+export const PortBlock = { wiring: 'L2', dhcp: 'DHCP' } as const;
+
+/** A guard whose turn is the second at which the lease ends. */
+const LEASE = 'stock_agents_served_until';
+const LEASE_SECONDS = 300;
+
+/** Holds while an rpc-server has agents to look after, and long enough afterwards to span its restart. */
+export const STOCK_AGENTS_SERVED = sql`
+  EXISTS (SELECT 1 FROM deuteron_guards WHERE name = ${LEASE} AND turn > UNIX_TIMESTAMP())`;
+
+export async function renewStockAgentsLease(tx: Pick<Transaction, 'execute'>): Promise<void> {
+  await tx.execute(sql`
+    INSERT INTO deuteron_guards (name, turn) VALUES (${LEASE}, UNIX_TIMESTAMP() + ${LEASE_SECONDS})
+    ON DUPLICATE KEY UPDATE turn = VALUES(turn)`);
+}
+
+/** A condition on a row of `agents`. */
+export function reportedWithin(seconds: number): Sql {
+  return sql`agents.heartbeat_timestamp >= UTC_TIMESTAMP() - INTERVAL ${seconds} SECOND`;
+}
+
+/** A condition on a row of `ports`: a working DHCP agent will give it a lease, and say when it is ready to. */
+export function leasedByAgent(agentDownTime: number): Sql {
+  return sql`ports.device_owner NOT LIKE 'network:%' AND ports.device_id <> 'reserved_dhcp_port' AND EXISTS (
+    SELECT 1 FROM networkdhcpagentbindings hosting
+      STRAIGHT_JOIN agents ON agents.id = hosting.dhcp_agent_id
+      STRAIGHT_JOIN networks ON networks.id = hosting.network_id
+      STRAIGHT_JOIN ipallocations address ON address.port_id = ports.id
+      STRAIGHT_JOIN subnets ON subnets.id = address.subnet_id
+    WHERE hosting.network_id = ports.network_id AND networks.admin_state_up AND subnets.enable_dhcp
+      AND agents.admin_state_up AND ${reportedWithin(agentDownTime)})`;
+}
+
+export const HAS_SRIOV_AGENTS = sql`EXISTS (SELECT 1 FROM agents WHERE agent_type = ${StockAgentType.sriov})`;
