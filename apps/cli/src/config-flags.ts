@@ -16,6 +16,11 @@ export function configSources(command: Command): ConfigSource[] {
   return command.optsWithGlobals<{ configSources: ConfigSource[] }>().configSources;
 }
 
+/** The same flags again, for a service that this command starts. */
+export function configFlags(command: Command): string[] {
+  return configSources(command).map(({ flag, path }) => `--${flag}=${path}`);
+}
+
 export function loadConfig(command: Command): Config {
   return Config.load({ sources: configSources(command) });
 }

@@ -4,8 +4,11 @@
  */
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { addCheckCommand } from './commands/check.js';
 import { addDbCommands } from './commands/db.js';
+import { addHandbackCommand } from './commands/handback.js';
 import { addOpenApiCommand } from './commands/openapi.js';
+import { addOvnCommands } from './commands/ovn.js';
 import { addServeCommand } from './commands/serve.js';
 import { addConfigFlags } from './config-flags.js';
 import { examples } from './help.js';
@@ -29,6 +32,9 @@ export function createProgram(): Command {
   addConfigFlags(program);
   addServeCommand(program);
   addDbCommands(program);
+  addCheckCommand(program);
+  addOvnCommands(program);
+  addHandbackCommand(program);
   addOpenApiCommand(program);
   return program;
 }

@@ -1,6 +1,6 @@
 import { configureLogging, onReload, reloadAll, ServiceOptions } from '@deuteron/platform/runtime';
 import { Argument, type Command } from 'commander';
-import { configSources, loadConfig } from '../config-flags.js';
+import { configFlags, loadConfig } from '../config-flags.js';
 import { examples, listing } from '../help.js';
 import { ServeOptions, serviceArguments, SERVICES } from '../services.js';
 import { Supervisor } from '../supervisor/supervisor.js';
@@ -23,10 +23,6 @@ export function addServeCommand(program: Command): void {
     .action((name: string | undefined, _options, command: Command) =>
       name ? serveOne(name, command) : serveAll(command),
     );
-}
-
-function configFlags(command: Command): string[] {
-  return configSources(command).map(({ flag, path }) => `--${flag}=${path}`);
 }
 
 /** The service takes the place of this process, so signals and the exit code need no go-between. */

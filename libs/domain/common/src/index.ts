@@ -10,3 +10,4 @@ export * from './culprits.js';
 export * from './dns-types.js';
 export * from './zone-hints.js';
 export { EVERY_COMPONENT } from './features/components.js';
+export { driver } from './features/extension-group.js';

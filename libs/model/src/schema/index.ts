@@ -1,3 +1,3 @@
-export { ALEMBIC_HEADS } from './heads.js';
+export { ALEMBIC_HEADS, foreignHeads, readHeads, type Ask } from './heads.js';
 export * from './start-check.js';
 export * from './upgrade.js';

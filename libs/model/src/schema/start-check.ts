@@ -16,14 +16,17 @@ export async function liveNeutronHosts(session: Session): Promise<string[]> {
   return rows.map(({ hostname }) => hostname);
 }
 
+export async function pendingMigrations(ask: Ask): Promise<string[]> {
+  const applied = await readColumn(ask, 'deuteron_migrations', 'name');
+  return MIGRATIONS.map(({ name }) => name).filter((name) => !applied.includes(name));
+}
+
 /** Why no service may run on this database, if that is so. */
 export async function obstacleToStart(session: Session): Promise<string | undefined> {
   const ask: Ask = (statement) => session.rows(statement);
   const foreign = foreignHeads(await readHeads(ask));
   if (foreign !== undefined) return foreign;
-  const applied = await readColumn(ask, 'deuteron_migrations', 'name');
-  if (MIGRATIONS.some(({ name }) => !applied.includes(name)))
-    return 'the database is not up to date: run "deuteron db upgrade"';
+  if ((await pendingMigrations(ask)).length > 0) return 'the database is not up to date: run "deuteron db upgrade"';
   const hosts = await liveNeutronHosts(session);
   if (hosts.length === 0) return undefined;
   return `Neutron still runs on this database, from ${hosts.join(', ')}: stop it, and allow ${HASH_RING_TIMEOUT_S} s for its ovn_hash_ring rows to age`;

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { connect, type Socket } from 'node:net';
 import { unescape } from 'node:querystring';
-import { StartupError, type Config } from '@deuteron/platform/runtime';
+import { messageOf, StartupError, type Config } from '@deuteron/platform/runtime';
 import mysql, { type SslOptions } from 'mysql2';
 import { DataSource, getMetadataArgsStorage, type MigrationInterface } from 'typeorm';
 import { DatabaseOptions, SqlDeadlineOptions } from './options.js';
@@ -9,10 +10,26 @@ import { DatabaseOptions, SqlDeadlineOptions } from './options.js';
 const CONNECTION =
   /^[\w+]+:\/\/(?:(?<user>[^:/]*)(?::(?<password>[^@]*))?@)?(?:\[(?<ipv6>[^\]]+)\]|(?<host>[^/:?@]*))(?::(?<port>\d+))?\/(?<name>[^?]+)(?:\?(?<query>.*))?$/;
 
+function readPem(name: string, path: string): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    throw new StartupError(`${name} in [database] connection cannot be read: ${messageOf(error)}`);
+  }
+}
+
+/**
+ * mysql2 tells TLS nothing of a host that is an IP address, so its certificate would be checked against "localhost".
+ * Node's other source for the name is the socket's `_host`, which it sets only when it resolves one.
+ */
+function namedSocket({ config: { host, port } }: { config: { host: string; port: number } }): Socket {
+  return Object.assign(connect({ host, port, noDelay: true, keepAlive: true }), { _host: host });
+}
+
 function tlsOf(query: URLSearchParams): SslOptions | undefined {
   const [ca, cert, key] = ['ssl_ca', 'ssl_cert', 'ssl_key'].map((name) => {
     const path = query.get(name);
-    return path === null ? undefined : readFileSync(path);
+    return path === null ? undefined : readPem(name, path);
   });
   if (!ca && !cert) return undefined;
   const enabled = (name: string): boolean => !/^(false|0|no|off)$/i.test(query.get(name) ?? '');
@@ -27,6 +44,8 @@ export function createDataSource(config: Config, migrations: (new () => Migratio
   const parts = CONNECTION.exec(connection)?.groups;
   if (!parts) throw new StartupError('[database] connection is not a URL; write an @ in its password as %40');
   const query = new URLSearchParams(parts.query);
+  const ssl = tlsOf(query);
+  const stream = ssl && !query.has('unix_socket') ? namedSocket : undefined;
   return new DataSource({
     type: 'mariadb',
     driver: mysql,
@@ -36,7 +55,7 @@ export function createDataSource(config: Config, migrations: (new () => Migratio
     username: unescape(parts.user ?? ''),
     password: unescape(parts.password ?? ''),
     database: unescape(parts.name ?? ''),
-    ssl: tlsOf(query),
+    ssl,
     charset: 'utf8mb4_general_ci',
     dateStrings: true,
     bigNumberStrings: false,
@@ -44,7 +63,7 @@ export function createDataSource(config: Config, migrations: (new () => Migratio
     trace: false,
     connectTimeout: config.get(SqlDeadlineOptions).sql_timeout * 1000,
     poolSize: max_pool_size === 0 || max_overflow < 0 ? 100 : max_pool_size + max_overflow,
-    extra: { maxIdle: max_pool_size, decimalNumbers: true, enableKeepAlive: true },
+    extra: { maxIdle: max_pool_size, decimalNumbers: true, enableKeepAlive: true, stream },
     entities: getMetadataArgsStorage().tables.map(({ target }) => target),
     migrations,
     migrationsTableName: 'deuteron_migrations',

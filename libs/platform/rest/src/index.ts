@@ -15,3 +15,4 @@ export * from './rest.module.js';
 export * from './route.js';
 export * from './types/index.js';
 export * from './writes.js';
+export { tlsOf } from './http/tls.js';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { ExtensionDriverOptions } from '@deuteron/domain/common';
+import { configuredComponents, driver } from '@deuteron/domain/common';
 import { Quotas } from '@deuteron/domain/quotas';
 import { Cidr } from '@deuteron/ip';
 import {
@@ -73,8 +73,7 @@ export class Subnets {
     private readonly quotas: Quotas,
   ) {
     this.#limits = config.get(SubnetOptions);
-    const drivers = config.get(ExtensionDriverOptions).extension_drivers;
-    this.#alwaysShowsPublication = drivers.includes('subnet_dns_publish_fixed_ip');
+    this.#alwaysShowsPublication = configuredComponents(config).has(driver('subnet_dns_publish_fixed_ip'));
   }
 
   async read(session: Session, query: Query): Promise<Subnet[]> {

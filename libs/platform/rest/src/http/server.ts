@@ -6,18 +6,22 @@ import type { FastifyReply } from 'fastify';
 import { ApiCatalog, type Api } from '../api.js';
 import { ApiLimits, ApiOptions, CorsOptions } from '../options.js';
 import { sendFailure } from './failure.js';
+import { tlsOf } from './tls.js';
 
 const log = createLogger('api');
 
 /** Nova lists up to 150 ids in a query string, and other clients more. */
 const MAX_HEADER_BYTES = 64 * 1024;
 
-function createAdapter(limits: ApiLimits): FastifyAdapter {
+function createAdapter(config: Config): FastifyAdapter {
+  const limits = config.get(ApiLimits);
   const requestTimeout = limits.request_timeout * 1000;
+  const http = { maxHeaderSize: MAX_HEADER_BYTES, headersTimeout: requestTimeout, connectionsCheckingInterval: 1000 };
+  const tls = tlsOf(config);
   const adapter = new FastifyAdapter({
     bodyLimit: limits.max_body_bytes,
     requestTimeout,
-    http: { maxHeaderSize: MAX_HEADER_BYTES, headersTimeout: requestTimeout, connectionsCheckingInterval: 1000 },
+    ...(tls ? { https: { ...http, ...tls, handshakeTimeout: requestTimeout } } : { http }),
     genReqId: newRequestId,
     frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) => sendFailure(reply, error),
   });
@@ -57,7 +61,7 @@ export async function createApiServer(
   logger: LoggerService,
 ): Promise<INestApplication> {
   const options = { logger, abortOnError: false, bodyParser: false };
-  const app = await NestFactory.create<NestFastifyApplication>(root, createAdapter(config.get(ApiLimits)), options);
+  const app = await NestFactory.create<NestFastifyApplication>(root, createAdapter(config), options);
   app.useGlobalFilters({
     catch: (error: unknown, host: ArgumentsHost) => sendFailure(host.switchToHttp().getResponse<FastifyReply>(), error),
   });

@@ -1,0 +1,62 @@
+import type { PlanEntry } from '@deuteron/bus';
+import type { Database } from '@deuteron/platform/database';
+import { type Config, StartupError } from '@deuteron/platform/runtime';
+import { clearProgress, counted, showProgress } from '../progress.js';
+import { assertWritable, withDatabase } from '../takeover/connections.js';
+import { keysOf, printEntries, readPlan, summarise } from '../takeover/plan.js';
+import { repairStale, withWriter } from '../takeover/writer.js';
+
+export interface SyncFlags {
+  apply?: boolean;
+  json?: boolean;
+  maxDeletions: number;
+}
+
+const KEYS_PER_CALL = 250;
+
+function assertWithinCap(plan: readonly PlanEntry[], cap: number): void {
+  const { length } = keysOf(plan.filter(({ action }) => action === 'delete' || action === 'orphan'));
+  if (length <= cap) return;
+  throw new StartupError(
+    `nothing was changed, as ${counted(length, 'object')} would lose rows and the cap is ${cap}. Make sure that ` +
+      `[database] connection names this cloud's database, then pass --max-deletions ${length}`,
+  );
+}
+
+/** Resolves to what still differs. */
+async function carryOut(config: Config, db: Database, plan: readonly PlanEntry[]): Promise<PlanEntry[]> {
+  await assertWritable(db);
+  const keys = keysOf(plan);
+  return withWriter(config, db, async (writer) => {
+    for (let done = 0; done < keys.length; done += KEYS_PER_CALL) {
+      showProgress(`Repaired ${done} of ${counted(keys.length, 'object')}`);
+      await writer.force(keys.slice(done, done + KEYS_PER_CALL));
+    }
+    showProgress('Comparing again');
+    await repairStale(writer);
+    await writer.acceptFullRepair();
+    return writer.plan();
+  }).finally(clearProgress);
+}
+
+function print(entries: readonly PlanEntry[]): void {
+  printEntries(entries);
+  console.log(summarise(entries));
+}
+
+/** Resolves to the exit code. */
+export function syncOvn(config: Config, { apply, json, maxDeletions }: SyncFlags): Promise<number> {
+  return withDatabase(config, async (db) => {
+    const plan = await readPlan(config, db);
+    if (!json) print(plan);
+    if (apply) assertWithinCap(plan, maxDeletions);
+    const remaining = apply ? await carryOut(config, db, plan) : undefined;
+    if (json) {
+      console.log(JSON.stringify({ plan, remaining }, undefined, 2));
+    } else if (remaining) {
+      console.log('\nThe plan was carried out, and full repair is on.');
+      print(remaining);
+    }
+    return remaining?.length ? 1 : 0;
+  });
+}

@@ -1,0 +1,37 @@
+import { obstacleToStart } from '@deuteron/model';
+import { Comparison } from '@deuteron/ovn/engine';
+import { CATALOG } from '@deuteron/ovn/translation';
+import { Database } from '@deuteron/platform/database';
+import { type Config, StartupError } from '@deuteron/platform/runtime';
+
+/** Long enough to load the replica of a large cloud. */
+export const OVN_READY_MS = 30_000;
+
+export async function withDatabase<T>(config: Config, job: (db: Database) => Promise<T>): Promise<T> {
+  const db = new Database(config);
+  try {
+    return await job(db);
+  } finally {
+    await db.onApplicationShutdown();
+  }
+}
+
+export async function withComparison<T>(
+  config: Config,
+  db: Database,
+  job: (comparison: Comparison) => Promise<T>,
+): Promise<T> {
+  const comparison = new Comparison(config, db, CATALOG).start();
+  try {
+    await comparison.whenReady(OVN_READY_MS);
+    return await job(comparison);
+  } finally {
+    await comparison.stop();
+  }
+}
+
+/** A command that writes needs what a service needs: our tables, and Neutron stopped. */
+export async function assertWritable(db: Database): Promise<void> {
+  const obstacle = await db.autocommit(obstacleToStart);
+  if (obstacle !== undefined) throw new StartupError(obstacle);
+}

@@ -1,0 +1,78 @@
+/** What stands between a Neutron and its takeover. Nothing here writes. */
+import type { PlanEntry } from '@deuteron/bus';
+import { DomainModule } from '@deuteron/domain/use-cases';
+import { foreignHeads, liveNeutronHosts, pendingMigrations, readHeads, type Ask } from '@deuteron/model';
+import { TRANSLATION_OPTIONS } from '@deuteron/ovn/translation';
+import type { Session } from '@deuteron/platform/database';
+import { inspectApi, RestModule, tlsOf } from '@deuteron/platform/rest';
+import { type Config, Health, isSelfExplanatory, RuntimeModule } from '@deuteron/platform/runtime';
+import { withDatabase } from './connections.js';
+import { readPlan, summarise } from './plan.js';
+
+/** A warning is a step of the takeover that is still to be taken; a failure stops it. */
+export const VERDICTS = ['ok', 'warning', 'failure'] as const;
+
+interface Outcome {
+  verdict: (typeof VERDICTS)[number];
+  details: string;
+  plan?: PlanEntry[];
+}
+
+export interface Finding extends Outcome {
+  check: string;
+}
+
+async function checkConfiguration(config: Config): Promise<Outcome> {
+  for (const options of TRANSLATION_OPTIONS) config.get(options);
+  tlsOf(config);
+  await inspectApi(RuntimeModule.of(config, new Health(), [DomainModule, RestModule]));
+  return { verdict: 'ok', details: 'Every plugin and driver that it names is provided.' };
+}
+
+async function checkSchema(session: Session): Promise<Outcome> {
+  const ask: Ask = (statement) => session.rows(statement);
+  const heads = await readHeads(ask);
+  const foreign = foreignHeads(heads);
+  if (foreign !== undefined) return { verdict: 'failure', details: foreign };
+  if (heads.alembic_version.length === 0)
+    return { verdict: 'failure', details: 'It has no Neutron schema. For a new cloud, run "deuteron db upgrade".' };
+  if ((await pendingMigrations(ask)).length > 0)
+    return { verdict: 'warning', details: 'It is at Neutron 2026.2. Run "deuteron db upgrade" to add our tables.' };
+  return { verdict: 'ok', details: 'It is up to date.' };
+}
+
+async function checkWorkers(session: Session): Promise<Outcome> {
+  const hosts = await liveNeutronHosts(session);
+  return hosts.length === 0
+    ? { verdict: 'ok', details: 'None of its workers runs.' }
+    : { verdict: 'warning', details: `It runs on ${hosts.join(', ')}. Stop it before starting Deuteron.` };
+}
+
+async function checkNorthbound(config: Config): Promise<Outcome> {
+  const plan = await withDatabase(config, (db) => readPlan(config, db));
+  return { verdict: plan.length === 0 ? 'ok' : 'warning', details: summarise(plan), plan };
+}
+
+async function attempt(check: string, run: () => Promise<Outcome>): Promise<Finding> {
+  try {
+    return { check, ...(await run()) };
+  } catch (error) {
+    if (!isSelfExplanatory(error)) throw error;
+    return { check, verdict: 'failure', details: error.message };
+  }
+}
+
+export async function examine(config: Config): Promise<Finding[]> {
+  const inSql = (check: (session: Session) => Promise<Outcome>) => () =>
+    withDatabase(config, (db) => db.autocommit(check));
+  const configuration = await attempt('Configuration', () => checkConfiguration(config));
+  const schema = await attempt('Database', inSql(checkSchema));
+  // The other checks read its tables.
+  if (schema.verdict === 'failure') return [configuration, schema];
+  return [
+    configuration,
+    schema,
+    await attempt('Neutron', inSql(checkWorkers)),
+    await attempt('OVN', () => checkNorthbound(config)),
+  ];
+}

@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Database, sql } from '@deuteron/platform/database';
+import { type Config, ServiceOptions } from '@deuteron/platform/runtime';
+import { clearProgress, showProgress } from '../progress.js';
+import { CONTROL_SERVICES, serviceArguments } from '../services.js';
+import { Supervisor } from '../supervisor/supervisor.js';
+
+const POLL_MS = 200;
+/** These rows answer a gateway's request, and mean nothing once it has stopped. */
+const REPLIES = 'placement-refused';
+
+/** The number of outbox rows for each destination that has any. */
+export type Backlog = Record<string, number>;
+
+export async function readBacklog(db: Database): Promise<Backlog> {
+  const rows = await db.autocommit((session) =>
+    session.rows<{ destination: string; total: number }>(sql`
+      SELECT destination, COUNT(*) AS total FROM deuteron_outbox WHERE destination <> ${REPLIES} GROUP BY destination`),
+  );
+  return Object.fromEntries(rows.map(({ destination, total }) => [destination, total]));
+}
+
+export function isEmpty(backlog: Backlog): boolean {
+  return Object.keys(backlog).length === 0;
+}
+
+export function describeBacklog(backlog: Backlog): string {
+  return Object.entries(backlog)
+    .map(([destination, total]) => `${total} for ${destination}`)
+    .join(', ');
+}
+
+export async function awaitBacklog(
+  db: Database,
+  isDone: (backlog: Backlog) => boolean,
+  giveUp: AbortSignal,
+): Promise<void> {
+  for (let backlog = await readBacklog(db); !isDone(backlog) && !giveUp.aborted; backlog = await readBacklog(db)) {
+    showProgress(`Delivering the outbox: ${describeBacklog(backlog)}`);
+    await sleep(POLL_MS);
+  }
+  clearProgress();
+}
+
+/** Runs the services that deliver the outbox, but no API that would refill it, until it is empty. */
+export async function deliverOutbox(
+  config: Config,
+  configFlags: readonly string[],
+  db: Database,
+  giveUp: AbortSignal,
+): Promise<void> {
+  const supervisor = new Supervisor({
+    services: Object.keys(CONTROL_SERVICES)
+      .filter((name) => name !== 'api-gateway')
+      .map((name) => ({ name, args: [...serviceArguments(name, config), ...configFlags] })),
+    stopTimeoutMs: config.get(ServiceOptions).stop_timeout * 1000,
+    unknownOptions: [],
+  });
+  const ended = new AbortController();
+  await Promise.all([
+    supervisor.run().finally(() => ended.abort()),
+    awaitBacklog(db, isEmpty, AbortSignal.any([giveUp, ended.signal])).finally(() => supervisor.stop()),
+  ]);
+}

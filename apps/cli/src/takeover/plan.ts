@@ -1,0 +1,49 @@
+import type { PlanEntry } from '@deuteron/bus';
+import type { Database } from '@deuteron/platform/database';
+import type { Config } from '@deuteron/platform/runtime';
+import { clearProgress, counted, showProgress } from '../progress.js';
+import { withComparison } from './connections.js';
+
+/** The whole difference between SQL and Northbound. It writes nothing, and needs no service. */
+export function readPlan(config: Config, db: Database): Promise<PlanEntry[]> {
+  let compared = 0;
+  showProgress('Reading OVN');
+  return withComparison(config, db, (comparison) =>
+    comparison.plan((keys) => {
+      showProgress(`Compared ${counted(compared, 'object')}`);
+      compared += keys.length;
+      return comparison.compare(keys);
+    }),
+  ).finally(clearProgress);
+}
+
+export function keysOf(entries: readonly PlanEntry[]): string[] {
+  return [...new Set(entries.map(({ key }) => key))];
+}
+
+const MEANINGS = {
+  create: 'to create',
+  update: 'to update',
+  delete: 'to delete',
+  orphan: 'unknown to SQL',
+  fail: 'failing',
+};
+
+export function summarise(entries: readonly PlanEntry[]): string {
+  if (entries.length === 0) return 'Northbound agrees with the database.';
+  const counts = Array.from(
+    Map.groupBy(entries, ({ action }) => action),
+    ([action, group]) => `${group.length} ${MEANINGS[action]}`,
+  );
+  return `Northbound differs for ${counted(keysOf(entries).length, 'object')}: ${counts.join(', ')}.`;
+}
+
+export function printEntries(entries: readonly PlanEntry[]): void {
+  for (const [key, group] of Map.groupBy(entries, (entry) => entry.key)) {
+    console.log(key);
+    for (const { action, table, row, details } of group) {
+      console.log(`  ${[action, table, row].filter(Boolean).join(' ')}`);
+      for (const detail of details) console.log(`    ${detail}`);
+    }
+  }
+}

@@ -1,0 +1,108 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { execute, ROOT, startAll, startCloud } from '@deuteron/testing';
+
+const cloud = await startCloud({
+  chassis: ['compute1'],
+  services: ['api-gateway', 'ovn-translator', 'port-status', 'agent-liveness'],
+});
+const alice = cloud.member('alice');
+const { network } = await alice.networkWithSubnet({ cidr: '10.0.0.0/24' });
+const marks = async () => (await cloud.northbound.rows('NB_Global'))[0].external_ids;
+const switchNames = async () => (await cloud.northbound.rows('Logical_Switch')).map(({ name }) => name);
+
+async function tool(name, ...args) {
+  const command = [join(ROOT, `bin/${name}.js`), '--config-file', cloud.configFile, ...args];
+  const { code = 0, stdout, stderr } = await execute(process.execPath, command).catch((failure) => failure);
+  return { code, stdout, stderr };
+}
+
+it('shows orphans, and deletes them through the running translator within the cap', async () => {
+  const id = randomUUID();
+  await cloud.nbctl(
+    ...['ls-add', `neutron-${id}`, '--', 'set', 'Logical_Switch', `neutron-${id}`],
+    'external_ids:"neutron:network_name"=lost',
+  );
+
+  const capped = await cloud.deuteron('ovn', 'sync', '--apply', '--max-deletions', '0');
+  expect(capped).toMatchObject({ code: 1, stderr: expect.stringContaining('--max-deletions 1') });
+  expect(capped.stdout).toContain(`network:${id}\n  orphan`);
+  expect(await switchNames()).toContain(`neutron-${id}`);
+
+  const applied = await cloud.deuteron('ovn', 'sync', '--apply', '--json');
+  expect(JSON.parse(applied.stdout)).toMatchObject({ plan: [{ action: 'orphan' }], remaining: [] });
+  expect(await switchNames()).toEqual([`neutron-${network.id}`]);
+});
+
+it('hands the cloud back, and takes it over again', async () => {
+  const port = await cloud.boot(await alice.portOn(network));
+  await cloud.sql("INSERT INTO quotausages VALUES (?, 'router', FALSE, 7, 0)", alice.projectId);
+  expect(await cloud.deuteron('handback')).toMatchObject({ code: 1, stderr: expect.stringContaining('still runs') });
+
+  // No maintenance service has run, so every notification is still in the outbox.
+  await Promise.all(cloud.services.map((service) => service.stop()));
+  await cloud.sql('DELETE FROM ovn_revision_numbers WHERE resource_uuid = ?', port.id);
+  const handed = await cloud.deuteron('handback', '--json');
+
+  expect(handed.stderr).not.toMatch(/^deuteron: /m);
+  expect(JSON.parse(handed.stdout)).toEqual({ discarded: {}, unwritten: [] });
+  expect((await cloud.notifications(port)).map(({ event_type }) => event_type)).toContain('port.create.end');
+  expect(await cloud.sql('SELECT 1 FROM ovn_revision_numbers WHERE resource_uuid = ?', port.id)).toHaveLength(1);
+  expect(await cloud.sql('SELECT * FROM quotausages WHERE NOT dirty')).toEqual([]);
+  expect(await cloud.sql('SELECT * FROM deuteron_nova_plugs')).toEqual([]);
+  expect(Object.keys(await marks()).filter((key) => key.startsWith('deuteron:'))).toEqual([]);
+
+  // Neutron runs for a while, and leaves a change out of OVN.
+  await cloud.sql("INSERT INTO ovn_hash_ring VALUES (UUID(), 'mechanism_driver', 'controller1', NOW(), NOW())");
+  await cloud.sql('UPDATE networks SET mtu = 1300 WHERE id = ?', network.id);
+  const [checked, status, early] = await Promise.all([
+    cloud.deuteron('check'),
+    tool('neutron-status', 'upgrade', 'check', '--json'),
+    cloud.deuteron('ovn', 'sync', '--apply'),
+  ]);
+  expect(checked).toMatchObject({ code: 0, stdout: expect.stringMatching(/neutron:mtu: .* -> "1300"/) });
+  expect(status.code).toBe(1);
+  expect(JSON.parse(status.stdout).checks.map(({ result }) => result)).toEqual([0, 0, 1, 1]);
+  expect(early).toMatchObject({ code: 1, stderr: expect.stringContaining('controller1') });
+  expect(await marks()).not.toHaveProperty(['deuteron:writer']);
+
+  await cloud.sql('DELETE FROM ovn_hash_ring');
+  expect(await tool('neutron-ovn-db-sync-util', '--ovn-neutron_sync_mode', 'repair')).toMatchObject({ code: 0 });
+  expect((await cloud.northbound.switchOf(network)).external_ids).toMatchObject({ 'neutron:mtu': '1300' });
+  expect(await marks()).toMatchObject({ 'deuteron:full-repair': 'apply' });
+
+  await startAll([...cloud.services, await cloud.prepareService('maintenance', {})]);
+  expect(await alice.ports.show(port)).toMatchObject({ status: 'ACTIVE' });
+  await cloud.settled();
+  expect(cloud.nova.eventNamesFor(port).filter((name) => name === 'network-vif-plugged')).toHaveLength(1);
+}, 180_000);
+
+it("answers to the names of Neutron's tools, and refuses by name what it lacks", async () => {
+  const [upgrade, current, stamp, migrate, usage] = await Promise.all([
+    tool('neutron-db-manage', '--subproject', 'neutron-vpnaas', 'upgrade', '--expand'),
+    tool('neutron-db-manage', '--subproject', 'neutron', 'current'),
+    tool('neutron-db-manage', 'stamp', 'head'),
+    tool('neutron-ovn-db-sync-util', '--ovn-neutron_sync_mode=migrate'),
+    tool('neutron-status', 'downgrade'),
+  ]);
+
+  expect(upgrade).toMatchObject({ code: 0, stdout: 'The database is up to date.\n' });
+  expect(current).toMatchObject({ code: 0, stdout: '5c85685d616d (head)\nc7f8d9e0f1a2 (head)\n' });
+  expect(stamp).toMatchObject({ code: 1, stderr: expect.stringContaining('"stamp" is not provided') });
+  expect(migrate).toMatchObject({ code: 1, stderr: expect.stringContaining('"migrate" is not provided') });
+  expect(usage.code).toBe(2);
+});
+
+it('names the release that stops a takeover', async () => {
+  const move = (from, to) => cloud.sql('UPDATE alembic_version SET version_num = ? WHERE version_num = ?', to, from);
+  await move('c7f8d9e0f1a2', '0123456789ab');
+  const checked = await cloud.deuteron('check', '--json');
+  await move('0123456789ab', 'c7f8d9e0f1a2');
+
+  expect(checked.code).toBe(1);
+  expect(JSON.parse(checked.stdout).findings).toContainEqual({
+    check: 'Database',
+    verdict: 'failure',
+    details: expect.stringContaining('0123456789ab'),
+  });
+});
