@@ -12,6 +12,8 @@ export const TEST_PACKAGES = [
   'openssl',
   // Wire network namespaces, and send packets between them.
   ...['iproute2', 'procps', 'ethtool', 'busybox', 'socat'],
+  // Serve metadata, ask for it, and take a DHCPv6 lease.
+  ...['haproxy', 'curl', 'isc-dhcp-client'],
   // strongSwan, with every algorithm and with ESP in user space.
   ...['strongswan-charon', 'strongswan-swanctl', 'libcharon-extra-plugins'],
   ...['libstrongswan-standard-plugins', 'libstrongswan-extra-plugins'],

@@ -95,6 +95,12 @@ export class LocalSwitch implements OnModuleInit, OnApplicationShutdown {
     }
   }
 
+  /** Also finds a port that Neutron's own agent made, which lacks our mark. */
+  async unplugTap(tap: string): Promise<void> {
+    this.client.assertReady();
+    for (const row of [...this.client.table('Interface')].filter(({ name }) => name === tap)) await this.unplug(row);
+  }
+
   private async plug(namespace: Namespace, { portId, mac, device, tap }: Plug): Promise<void> {
     const bridge = this.bridge();
     // Neutron's own agent, or a run of ours that was cut short, may have left any part of this behind.

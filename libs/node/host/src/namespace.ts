@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { open, readdir } from 'node:fs/promises';
+import { open, readdir, stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { canonicalAddress, Cidr, versionOf, type IpVersion } from '@deuteron/ip';
 import { ENVIRONMENT, run, type RunOptions } from './programs.js';
@@ -96,6 +96,13 @@ export class Namespace {
   async processes(): Promise<number[]> {
     if (!this.exists) return [];
     return (await run('ip', ['netns', 'pids', this.name])).split('\n').filter(Boolean).map(Number);
+  }
+
+  /** Whether a process runs here. Unlike `processes`, this is cheap enough to ask often. */
+  async holds(pid: number): Promise<boolean> {
+    const files = [`${FOLDER}/${this.name}`, `/proc/${pid}/ns/net`];
+    const [own, its] = await Promise.all(files.map((file) => stat(file).catch(() => undefined)));
+    return own !== undefined && own.ino === its?.ino;
   }
 
   /** Asks first, so that a daemon can take leave of its peers. */

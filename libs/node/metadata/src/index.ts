@@ -1,0 +1,3 @@
+export { MetadataAgentModule } from './metadata-agent.module.js';
+export { NovaMetadata } from './nova-metadata.js';
+export { RequestServer } from './request-server.js';
