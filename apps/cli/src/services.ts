@@ -16,6 +16,7 @@ export const CONTROL_SERVICES = {
 export const SERVICES: Record<string, string> = {
   ...CONTROL_SERVICES,
   'rpc-server': "serves Neutron's own DHCP and SR-IOV agents",
+  'metadata-agent': "serves Nova's metadata to instances, on a compute node",
   'vpn-agent': 'runs IPsec tunnels, on a gateway node',
 };
 
