@@ -25,7 +25,10 @@ export class StockAgentFeed {
   }
 
   fill({ outbox }: Transaction): void {
-    if (!this.#served) return outbox.discard(STOCK_AGENTS);
+    if (!this.#served) {
+      outbox.discard(STOCK_AGENTS);
+      return;
+    }
     for (const key of outbox.itemsFor(OVN)) if (OF_INTEREST.test(key)) outbox.add(STOCK_AGENTS, key);
   }
 }

@@ -41,11 +41,11 @@ export async function detailsOf(session: Session, port: Port, { host }: PortBind
       fixed_ips,
       device_owner,
       profile: port['binding:profile'],
-      allowed_address_pairs: port.allowed_address_pairs ?? [],
-      port_security_enabled: port.port_security_enabled ?? true,
+      allowed_address_pairs: port.allowed_address_pairs,
+      port_security_enabled: port.port_security_enabled,
       qos_policy_id: port.qos_policy_id ?? null,
       qos_network_policy_id: port.qos_network_policy_id ?? null,
-      propagate_uplink_status: port.propagate_uplink_status ?? false,
+      propagate_uplink_status: port.propagate_uplink_status,
     }
   );
 }

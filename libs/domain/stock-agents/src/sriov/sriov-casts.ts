@@ -40,6 +40,6 @@ export class SriovCasts {
 
   /** Nobody reports on a card that a guest has whole, so it counts as plugged while it is bound and enabled. */
   #standInForAgent({ id, admin_state_up, 'binding:host_id': host }: Port): Promise<void> {
-    return admin_state_up ? this.provisioning.plugged(id, host ?? '') : this.provisioning.unplugged(id, host ?? '');
+    return admin_state_up ? this.provisioning.plugged(id, host) : this.provisioning.unplugged(id, host);
   }
 }
