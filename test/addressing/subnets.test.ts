@@ -25,7 +25,7 @@ it('fills in the gateway and the pools, and stores addresses in one spelling', a
       allocation_pools: pools(['10.0.1.1', '10.0.1.8'], ['10.0.1.10', '10.0.1.254']),
       dns_nameservers: ['9.9.9.9', '1.1.1.1'],
     },
-    { allocation_pools: pools(['10.0.2.0', '10.0.2.1']) },
+    { allocation_pools: pools(['10.0.2.0', '10.0.2.1']), dns_publish_fixed_ip: false },
     { cidr: '2001:db8::/120', gateway_ip: '2001:db8::', allocation_pools: pools(['2001:db8::1', '2001:db8::ff']) },
   ]);
 });

@@ -74,7 +74,10 @@ export function handBack(config: Config, configFlags: readonly string[], flags: 
     await forgetOwnState(db);
     await unmarkNorthbound(config);
 
-    if (flags.json) return console.log(JSON.stringify({ discarded, unwritten }, undefined, 2));
+    if (flags.json) {
+      console.log(JSON.stringify({ discarded, unwritten }, undefined, 2));
+      return;
+    }
     console.log(isEmpty(discarded) ? 'The outbox is delivered.' : `Discarded: ${describeBacklog(discarded)}.`);
     for (const { key, error } of unwritten) console.log(`${key} is left for Neutron to repair: ${error}`);
     console.log('The cloud is handed back. Neutron can be started.');

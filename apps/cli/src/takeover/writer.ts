@@ -62,7 +62,10 @@ export async function withWriter<T>(
   const bus = await createContext(RuntimeModule.of(config, new Health(), [MessagingModule]));
   const elected = Promise.withResolvers<Writer>();
   const own: Translator = new Translator(new Comparison(config, db, CATALOG), db, {
-    start: () => Promise.resolve(elected.resolve(own)),
+    start() {
+      elected.resolve(own);
+      return Promise.resolve();
+    },
     stop: () => Promise.resolve(),
   });
   own.start();
