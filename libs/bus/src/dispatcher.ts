@@ -1,8 +1,14 @@
 import { OVN } from '@deuteron/model';
-import { Database, type Committed, type Receipts, type Transaction } from '@deuteron/platform/database';
+import {
+  Database,
+  type Committed,
+  type Destination,
+  type Receipts,
+  type Transaction,
+} from '@deuteron/platform/database';
 import { Notifier, RpcClient } from '@deuteron/platform/messaging';
 import { createLogger } from '@deuteron/platform/runtime';
-import { Injectable } from '@nestjs/common';
+import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import { NOTIFICATIONS } from './destinations.js';
 import { StockAgentFeed } from './stock-agents.js';
 import { relayTopic, TRANSLATOR, type SyncRequest, type WakeRequest } from './topics.js';
@@ -12,6 +18,9 @@ const log = createLogger('dispatcher');
 /** Wake-ups must not pile up in the broker while their reader is away: it polls the outbox when it returns. */
 const WAKE_UP = { ttlMs: 10_000 };
 
+/** Nearly every write has a notification and nobody waits for it, so many share one wake-up, one read and one commit. */
+const GATHER_MS = 50;
+
 export interface Dispatched<T> extends Committed<T> {
   /** What to ask of the translator, if the transaction touched OVN's keys. */
   readonly sync: SyncRequest | undefined;
@@ -19,7 +28,8 @@ export interface Dispatched<T> extends Committed<T> {
 
 /** Commits transactions and wakes the readers of their outbox rows. A lost wake-up costs time and nothing else. */
 @Injectable()
-export class Dispatcher {
+export class Dispatcher implements BeforeApplicationShutdown {
+  readonly #announced: number[] = [];
   readonly #stockAgents = new StockAgentFeed();
 
   constructor(
@@ -55,10 +65,26 @@ export class Dispatcher {
   /** Also releases the rows, if they were held. */
   wakeRelays(receipts: Receipts): void {
     for (const [destination, id] of receipts) {
-      const request: WakeRequest = { released: [id] };
-      if (destination !== OVN)
-        this.#hurry(this.rpc.cast({ ...relayTopic(destination), fanout: true }, 'wake', request, WAKE_UP));
+      if (destination === NOTIFICATIONS) this.#gather(id);
+      else if (destination !== OVN) this.#wake(destination, [id]);
     }
+  }
+
+  beforeApplicationShutdown(): void {
+    this.#wakeNotifications();
+  }
+
+  #gather(id: number): void {
+    if (this.#announced.push(id) === 1) setTimeout(() => this.#wakeNotifications(), GATHER_MS).unref();
+  }
+
+  #wakeNotifications(): void {
+    if (this.#announced.length > 0) this.#wake(NOTIFICATIONS, this.#announced.splice(0));
+  }
+
+  #wake(destination: Destination<unknown>, released: number[]): void {
+    const request: WakeRequest = { released };
+    this.#hurry(this.rpc.cast({ ...relayTopic(destination), fanout: true }, 'wake', request, WAKE_UP));
   }
 
   #hurry(cast: Promise<void>): void {

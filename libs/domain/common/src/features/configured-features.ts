@@ -23,7 +23,7 @@ export class ConfiguredFeatures extends Features {
     );
     this.#on = new Set([...components, ...groups.flatMap(({ extensions }) => extensions.map(([alias]) => alias))]);
     this.advertised = groups
-      .flatMap(({ extensions, pending }) => (pending ? [] : extensions))
+      .flatMap(({ extensions }) => extensions)
       .map(([alias, name, updated, description]) => ({
         alias,
         name,

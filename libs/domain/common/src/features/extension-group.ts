@@ -8,8 +8,6 @@ export interface ExtensionGroup {
   readonly needs?: Component;
   /** For extensions that an option turns off. */
   readonly when?: (config: Config) => boolean;
-  /** Its attributes are shown, but it does not work yet and so is not advertised. */
-  readonly pending?: true;
   readonly extensions: readonly (readonly [alias: string, name: string, updated: string, description: string])[];
 }
 
