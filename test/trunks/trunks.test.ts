@@ -69,6 +69,18 @@ it('goes down when its parent is detached, and up when it boots again', async ()
   await cloud.unplug(parent, 'compute1');
 });
 
+it('refuses half a segmentation before it looks for the port', async () => {
+  const alice = cloud.member('alice');
+  const [parent] = await threePorts(alice);
+  const sub_ports = [{ port_id: crypto.randomUUID(), segmentation_id: 7 }];
+
+  await expect(alice.trunks.create({ port_id: parent.id, sub_ports })).rejects.toFailWith(
+    400,
+    'HTTPBadRequest',
+    /segmentation_type/,
+  );
+});
+
 it('lets a port join only one of two trunks that ask at once', async () => {
   const alice = cloud.member('alice');
   const [first, second, wanted] = await threePorts(alice);

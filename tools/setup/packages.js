@@ -13,7 +13,7 @@ export const TEST_PACKAGES = [
   // Wire network namespaces, and send packets between them.
   ...['iproute2', 'procps', 'ethtool', 'busybox', 'socat'],
   // Serve metadata, ask for it, and take a DHCPv6 lease.
-  ...['haproxy', 'curl', 'isc-dhcp-client'],
+  ...['haproxy', 'isc-dhcp-client'],
   // strongSwan, with every algorithm and with ESP in user space.
   ...['strongswan-charon', 'strongswan-swanctl', 'libcharon-extra-plugins'],
   ...['libstrongswan-standard-plugins', 'libstrongswan-extra-plugins'],

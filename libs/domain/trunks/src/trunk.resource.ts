@@ -35,20 +35,26 @@ function repeated<T>(values: readonly T[]): T | undefined {
   return values.find((value) => seen.size === seen.add(value).size);
 }
 
-/** A `segmentation_type` of `inherit` takes the VLAN of the port's own network. */
-export const subportRequests = refine(
-  list(object({ port_id: uuid() }, { segmentation_type: text(32), segmentation_id: int(-(2 ** 31)) }), {
-    max: MAX_VLAN,
-  }),
-  (subports) => {
-    const vlans = subports.flatMap(({ segmentation_type, segmentation_id }) =>
-      segmentation_type === 'inherit' ? [] : (segmentation_id ?? []),
-    );
-    const twice = repeated(subports.map(({ port_id }) => port_id)) ?? repeated(vlans);
-    if (twice !== undefined) throw new Invalid(`names ${twice} twice`);
-    return subports;
+/** A `segmentation_type` of `inherit` takes the VLAN of the port's own network. A removal needs only the port. */
+const subportRequest = refine(
+  object({ port_id: uuid() }, { segmentation_type: text(32), segmentation_id: int(-(2 ** 31)) }),
+  (subport) => {
+    const { segmentation_type: type, segmentation_id: id } = subport;
+    if (type !== 'inherit' && (type === undefined) !== (id === undefined)) {
+      throw new Invalid('needs both a segmentation_type and a segmentation_id');
+    }
+    return subport;
   },
 );
+
+export const subportRequests = refine(list(subportRequest, { max: MAX_VLAN }), (subports) => {
+  const vlans = subports.flatMap(({ segmentation_type, segmentation_id }) =>
+    segmentation_type === 'inherit' ? [] : (segmentation_id ?? []),
+  );
+  const twice = repeated(subports.map(({ port_id }) => port_id)) ?? repeated(vlans);
+  if (twice !== undefined) throw new Invalid(`names ${twice} twice`);
+  return subports;
+});
 
 export const subportsView = list(object({ port_id: uuid(), segmentation_type: text(), segmentation_id: int() }));
 
