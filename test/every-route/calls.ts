@@ -120,7 +120,14 @@ function collectionCall(subject, route, rest) {
       },
     },
     'GET /{}': { may: subject.show ?? subject.read, prepare: () => atObject() },
-    'PUT /{}': { may: subject.write, prepare: () => atObject({ [bodySchema.required[0]]: subject.patch ?? {} }) },
+    'PUT /{}': {
+      may: subject.write,
+      async prepare() {
+        const request = await atObject({ [bodySchema.required[0]]: subject.patch ?? {} });
+        await subject.beforeUpdate?.();
+        return request;
+      },
+    },
     'DELETE /{}': {
       may: subject.write,
       prepare: async () => ({ ...(await atObject()), done: () => subject.forget() }),

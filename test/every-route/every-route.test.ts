@@ -4,7 +4,7 @@ import { placesIn } from './bad-values.ts';
 import { callsIn, ROUTES } from './calls.ts';
 import { buildWorld } from './expectations.ts';
 
-const cloud = await startCloud();
+const cloud = await startCloud({ config: { DEFAULT: { agent_down_time: 3600 } } });
 const admin = cloud.admin();
 const callOf = await callsIn(await buildWorld(cloud, admin));
 

@@ -1,4 +1,5 @@
 /** Who may use each route under the default policy, and a valid request for it. */
+import { standInAgent } from '../vpn/stand-in-agent.ts';
 
 const ADMINS = ['own admin', 'other admin'];
 const MANAGERS = [...ADMINS, 'own manager'];
@@ -15,6 +16,19 @@ const OPERATED = { read: ADMINS, write: ADMINS };
 const MANAGED = { read: MANAGERS, write: MANAGERS };
 const VPN = { read: MEMBERS, write: MEMBERS };
 
+/** The row that an agent's first heartbeat leaves. */
+async function stockAgent(cloud, type) {
+  const id = crypto.randomUUID();
+  await cloud.sql(
+    `INSERT INTO agents (id, agent_type, \`binary\`, topic, host, created_at, started_at, heartbeat_timestamp, configurations)
+     VALUES (?, ?, 'agent', 'N/A', ?, UTC_TIMESTAMP(), UTC_TIMESTAMP(), UTC_TIMESTAMP(), '{}')`,
+    id,
+    type,
+    id,
+  );
+  return { id };
+}
+
 /** What the objects under test stand on. All of it belongs to the project of `admin`. */
 export async function buildWorld(cloud, admin) {
   const { network: outside } = await cloud.externalNetwork();
@@ -23,7 +37,9 @@ export async function buildWorld(cloud, admin) {
   await admin.routers.act(router, 'add_router_interface', { subnet_id: subnet.id });
   const server = await admin.portOn(network);
   await cloud.bind(server, 'compute1');
-  return { cloud, admin, outside, network, subnet, router, server };
+  const vpnAgent = await standInAgent(cloud, 'compute1');
+  await vpnAgent.register();
+  return { cloud, admin, outside, network, subnet, router, server, vpnAgent };
 }
 
 /**
@@ -39,6 +55,8 @@ export function collectionsOf({ cloud, admin, outside, network, subnet, router, 
     specimen: async () => admin.qosPolicies.nested(await admin.qosPolicies.create(), rules).create(body),
   });
   const gateways = { router: { external_gateways: [] } };
+  // What is pending cannot be updated, and the stand-in agent reports nothing by itself.
+  const reported = (table) => () => cloud.sql(`UPDATE ${table} SET status = 'DOWN'`);
   const endpoints = (type, endpoint) => idOf(admin.endpointGroups.create({ type, endpoints: [endpoint] }));
 
   return {
@@ -101,19 +119,7 @@ export function collectionsOf({ cloud, admin, outside, network, subnet, router, 
       }),
       patch: { target_tenant: FRIENDS },
     },
-    agents: {
-      ...OPERATED,
-      async specimen() {
-        const id = crypto.randomUUID();
-        await cloud.sql(
-          `INSERT INTO agents (id, agent_type, \`binary\`, topic, host, created_at, started_at, heartbeat_timestamp, configurations)
-           VALUES (?, 'NIC Switch agent', 'neutron-sriov-nic-agent', 'N/A', ?, NOW(), NOW(), NOW(), '{}')`,
-          id,
-          id,
-        );
-        return { id };
-      },
-    },
+    agents: { ...OPERATED, specimen: () => stockAgent(cloud, 'NIC Switch agent') },
     availability_zones: { read: ALL_READERS },
     routers: {
       ...OWNED,
@@ -186,9 +192,10 @@ export function collectionsOf({ cloud, admin, outside, network, subnet, router, 
     'vpn/ikepolicies': VPN,
     'vpn/ipsecpolicies': VPN,
     'vpn/endpoint-groups': { ...VPN, body: () => ({ type: 'cidr', endpoints: ['192.0.2.0/24'] }) },
-    'vpn/vpnservices': { ...VPN, body: () => ({ router_id: router.id }) },
+    'vpn/vpnservices': { ...VPN, beforeUpdate: reported('vpnservices'), body: () => ({ router_id: router.id }) },
     'vpn/ipsec-site-connections': {
       ...VPN,
+      beforeUpdate: reported('ipsec_site_connections'),
       body: async () => ({
         vpnservice_id: await idOf(admin.vpnServices.create({ router_id: router.id })),
         ikepolicy_id: await idOf(admin.ikePolicies.create()),
@@ -204,8 +211,9 @@ export function collectionsOf({ cloud, admin, outside, network, subnet, router, 
 }
 
 /** The routes that are not a collection's: who may use each, and what fills its path and its body. */
-export async function otherRoutesOf({ admin, network, router, server }) {
-  const [gateway] = await admin.agents.list({ host: 'compute1' });
+export async function otherRoutesOf({ cloud, admin, network, router, server, vpnAgent }) {
+  const [gateway] = await admin.agents.list({ host: 'compute1', binary: 'ovn-controller' });
+  const dhcpAgent = await stockAgent(cloud, 'DHCP agent');
   const trunk = await admin.trunks.create({ port_id: server.id });
   const project = [admin.projectId];
   const hosting = [gateway.id, router.id];
@@ -233,13 +241,13 @@ export async function otherRoutesOf({ admin, network, router, server }) {
     'PUT agents/{}/l3-routers/{}': { may: ADMINS, ids: hosting, body: { ha_chassis_priority: 7 } },
     'DELETE agents/{}/l3-routers/{}': { may: ADMINS, ids: hosting },
     'GET networks/{}/dhcp-agents': { may: ADMINS, ids: [network.id] },
-    'GET agents/{}/dhcp-networks': { may: ADMINS, ids: [gateway.id] },
-    'POST agents/{}/dhcp-networks': { may: ADMINS, ids: [gateway.id], body: { network_id: network.id } },
-    'DELETE agents/{}/dhcp-networks/{}': { may: ADMINS, ids: [gateway.id, network.id] },
+    'GET agents/{}/dhcp-networks': { may: ADMINS, ids: [dhcpAgent.id] },
+    'POST agents/{}/dhcp-networks': { may: ADMINS, ids: [dhcpAgent.id], body: { network_id: network.id } },
+    'DELETE agents/{}/dhcp-networks/{}': { may: ADMINS, ids: [dhcpAgent.id, network.id] },
     'GET routers/{}/vpn-agents': { may: ADMINS, ids: [router.id] },
-    'GET agents/{}/vpn-routers': { may: ADMINS, ids: [gateway.id] },
-    'POST agents/{}/vpn-routers': { may: ADMINS, ids: [gateway.id], body: { router_id: router.id } },
-    'DELETE agents/{}/vpn-routers/{}': { may: ADMINS, ids: hosting },
+    'GET agents/{}/vpn-routers': { may: ADMINS, ids: [vpnAgent.id] },
+    'POST agents/{}/vpn-routers': { may: ADMINS, ids: [vpnAgent.id], body: { router_id: router.id } },
+    'DELETE agents/{}/vpn-routers/{}': { may: ADMINS, ids: [vpnAgent.id, router.id] },
     'GET auto-allocated-topology/{}': { may: READERS, ids: project, query: { fields: 'dry-run' } },
     'DELETE auto-allocated-topology/{}': { may: MEMBERS, ids: project },
   };
