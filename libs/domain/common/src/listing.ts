@@ -1,7 +1,9 @@
 import {
   allOf,
   anyOf,
+  gathered,
   identifier,
+  scattered,
   nameOf,
   sql,
   tableOf,
@@ -51,7 +53,7 @@ export type Listed<Row, Extra> = Omit<Row, keyof Extra> &
 const STANDARD_COLUMNS = ['description', 'revision_number', 'created_at', 'updated_at'];
 const STANDARD_SELECTION = sql`sa.description, sa.revision_number,
   DATE_FORMAT(sa.created_at, '%Y-%m-%dT%H:%i:%sZ') AS created_at, DATE_FORMAT(sa.updated_at, '%Y-%m-%dT%H:%i:%sZ') AS updated_at,
-  (SELECT GROUP_CONCAT(JSON_QUOTE(tag)) FROM tags WHERE tags.standard_attr_id = t.standard_attr_id) AS tags`;
+  (SELECT ${gathered(sql`tag`)} FROM tags WHERE tags.standard_attr_id = t.standard_attr_id) AS tags`;
 
 function hasTags(combine: typeof allOf): (values: readonly FilterValue[]) => Sql {
   return (values) =>
@@ -111,11 +113,10 @@ export class Listing<Row, Extra = unknown> {
     const order = sort.map(
       ({ name, descending }) => sql`${this.#sortColumn(name, extra)} ${descending ? sql`DESC` : sql`ASC`}`,
     );
-    const rows = await session.rows<{ tags: unknown }>(sql`
+    const rows = await session.rows<{ tags: string | null }>(sql`
       SELECT ${selection} FROM ${this.#from} WHERE ${allOf(conditions)}
       ${order.length > 0 ? sql`ORDER BY ${order}` : sql``} ${limit === undefined ? sql`` : sql`LIMIT ${limit}`}`);
-    if (this.#standard)
-      for (const row of rows) row.tags = typeof row.tags === 'string' ? JSON.parse(`[${row.tags}]`) : [];
+    if (this.#standard) for (const row of rows) Object.assign(row, { tags: scattered(row.tags) });
     return rows as unknown as Listed<Row, Extra>[];
   }
 

@@ -44,3 +44,15 @@ export function allOf(conditions: readonly Sql[]): Sql {
 export function anyOf(conditions: readonly Sql[]): Sql {
   return conditions.length === 0 ? sql`FALSE` : sql`((${joined(conditions, sql`) OR (`)}))`;
 }
+
+/**
+ * Aggregates a text column, which holds no NUL, into one value for `scattered` to split. Quoting it as JSON would make
+ * it so wide that MariaDB creates a temporary table on disk for every statement.
+ */
+export function gathered(column: Sql): Sql {
+  return sql`GROUP_CONCAT(${column} SEPARATOR '\\0')`;
+}
+
+export function scattered(text: string | null): string[] {
+  return text?.split('\0') ?? [];
+}

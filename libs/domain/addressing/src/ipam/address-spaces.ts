@@ -1,6 +1,6 @@
 import { Cidr, sortRanges, toNumber, type AddressRange } from '@deuteron/ip';
 import { IpamSubnetRow, type SubnetRow } from '@deuteron/model';
-import { LostRace, sql, type Session } from '@deuteron/platform/database';
+import { gathered, scattered, LostRace, sql, type Session } from '@deuteron/platform/database';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { AddressSpace } from './types.js';
@@ -19,13 +19,12 @@ export function isAutomatic({ ipv6_ra_mode, ipv6_address_mode }: Modes): boolean
   return [ipv6_ra_mode, ipv6_address_mode].some((mode) => mode === 'slaac' || mode === 'dhcpv6-stateless');
 }
 
-function listIn<T>(members: string | null): T[] {
-  return JSON.parse(`[${members ?? ''}]`) as T[];
-}
-
 function poolsIn(pairs: string | null): AddressRange[] {
   return sortRanges(
-    listIn<[string, string]>(pairs).map(([first, last]) => ({ first: toNumber(first), last: toNumber(last) })),
+    (JSON.parse(`[${pairs ?? ''}]`) as [string, string][]).map(([first, last]) => ({
+      first: toNumber(first),
+      last: toNumber(last),
+    })),
   );
 }
 
@@ -44,8 +43,8 @@ export class AddressSpaces {
       SELECT s.id, s.network_id, s.cidr, s.enable_dhcp, s.segment_id, s.ipv6_ra_mode, s.ipv6_address_mode,
         (SELECT id FROM ipamsubnets WHERE id = s.id) AS ipam_id,
         (SELECT GROUP_CONCAT('["', first_ip, '","', last_ip, '"]') FROM ipallocationpools WHERE subnet_id = s.id) AS pools,
-        (SELECT GROUP_CONCAT(JSON_QUOTE(service_type)) FROM subnet_service_types WHERE subnet_id = s.id) AS service_types,
-        (SELECT GROUP_CONCAT(JSON_QUOTE(LOWER(host))) FROM segmenthostmappings
+        (SELECT ${gathered(sql`service_type`)} FROM subnet_service_types WHERE subnet_id = s.id) AS service_types,
+        (SELECT ${gathered(sql`LOWER(host)`)} FROM segmenthostmappings
           WHERE segment_id = s.segment_id AND host IN (${hosts})) AS hosts
       FROM subnets s WHERE s.network_id IN (${networkIds}) ORDER BY s.standard_attr_id`);
     const adoptedId = await this.adoptedIds(
@@ -61,9 +60,9 @@ export class AddressSpaces {
         pools: poolsIn(row.pools),
         automatic: isAutomatic(row),
         dhcp: row.enable_dhcp === true,
-        serviceTypes: listIn(row.service_types),
+        serviceTypes: scattered(row.service_types),
         segmentId: row.segment_id,
-        hosts: listIn(row.hosts),
+        hosts: scattered(row.hosts),
       });
     }
     return (networkId) => spaces.get(networkId) ?? [];
