@@ -1,27 +1,38 @@
 // The way in for npm's scripts: installs what a command needs, then runs it on a recent enough Node.
 import { spawn } from 'node:child_process';
-import { CLOUD_PACKAGES, TEST_PACKAGES, UNPACKED_TEST_PACKAGES } from './setup/packages.js';
-import { prepare, ROOT, SetupError } from './setup/prepare.js';
+import { once } from 'node:events';
+import { CLOUD_PACKAGES, CONDA_TEST_PACKAGES, TEST_PACKAGES, UNPACKED_TEST_PACKAGES } from './setup/packages.js';
+import { allOf, prepare, ROOT, SetupError } from './setup/prepare.js';
 
 const JEST = ['--experimental-vm-modules', '--disable-warning=ExperimentalWarning', 'node_modules/jest/bin/jest.js'];
+const FOR_TESTS = { debian: TEST_PACKAGES, unpacked: UNPACKED_TEST_PACKAGES, conda: CONDA_TEST_PACKAGES };
 
+/** A command waits for what it `needs`. What it installs `meanwhile` is for the next one. */
 const COMMANDS = {
-  start: { packages: CLOUD_PACKAGES, script: ['tools/start/main.ts'] },
-  test: { packages: TEST_PACKAGES, unpacked: UNPACKED_TEST_PACKAGES, script: JEST },
-  'test:servers': { packages: CLOUD_PACKAGES, script: ['test/support/run/standing-servers.ts'] },
-  bench: { packages: [], script: ['tools/bench/run.js'] },
-  check: { packages: [], script: ['tools/check.ts'] },
+  start: { needs: { debian: CLOUD_PACKAGES }, script: ['tools/start/main.ts'] },
+  test: { needs: FOR_TESTS, script: JEST },
+  'test:servers': { needs: { debian: CLOUD_PACKAGES }, script: ['test/support/run/standing-servers.ts'] },
+  bench: { needs: {}, script: ['tools/bench/run.js'] },
+  check: { needs: {}, script: ['tools/check.ts'] },
+  'check-before-test': { meanwhile: FOR_TESTS, script: ['tools/check.ts'] },
 };
 
 const [name, ...args] = process.argv.slice(2);
-const { packages, unpacked, script } = COMMANDS[name];
+const { needs, meanwhile, script } = COMMANDS[name];
 
-try {
-  const { node, env } = prepare(packages, unpacked);
+async function launch({ node, env }) {
   const command = ['--pdeathsig', 'TERM', node, ...script, ...args];
   const child = spawn('setpriv', command, { cwd: ROOT, env, stdio: 'inherit' });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => child.kill(signal));
-  child.on('exit', (code) => process.exit(code ?? 1));
+  const [code] = await once(child, 'exit');
+  return code ?? 1;
+}
+
+try {
+  const { runtime, programs } = prepare(needs ?? meanwhile);
+  const ready = needs ? allOf([runtime, programs]).then(() => runtime) : runtime;
+  const [code] = await allOf([ready.then(launch), programs]);
+  process.exit(code);
 } catch (error) {
   if (!(error instanceof SetupError)) throw error;
   console.error(error.message);

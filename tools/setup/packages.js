@@ -1,4 +1,5 @@
-// The Debian packages that the project needs. `npm start`, `npm test` and CI install those that are missing.
+// The packages that the project needs, from Debian unless it says otherwise. `npm start`, `npm test` and CI install
+// those that are missing.
 
 export const CLOUD_PACKAGES = ['mariadb-server', 'rabbitmq-server', 'ovn-central', 'ovn-host', 'openvswitch-switch'];
 
@@ -23,3 +24,11 @@ export const TEST_PACKAGES = [
 
 /** These conflict with installed ones, so each is only unpacked, into `.state/packages/<name>`. */
 export const UNPACKED_TEST_PACKAGES = ['libreswan'];
+
+/** From conda-forge, as `name=version`. They are self-contained programs, so what they depend on is not installed. */
+export const CONDA_TEST_PACKAGES = [
+  // Install the chart on a real API server.
+  ...['kubernetes-helm=4.2', 'kubernetes-server=1.34', 'etcd=3.4'],
+  // Checks the Compose file.
+  'docker-compose=5.5',
+];

@@ -1,10 +1,12 @@
 // Gets a fresh clone on a fresh Debian machine ready. It runs before there is any dependency, on Node 20 too.
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+const CONDA_PREFIX = join(ROOT, '.state/packages/conda');
+const INSTALLER = join(ROOT, 'tools/setup/install-packages.sh');
 const NODE_MAJOR = 24;
 
 /** Something is missing that only the user can provide; the message says how. */
@@ -15,58 +17,84 @@ const has = (program) => !spawnSync(program, ['--version'], { stdio: 'ignore' })
 
 /** Its output goes to stderr, which leaves stdout to the command that is being prepared. */
 function succeeds(program, args, env = process.env) {
-  return spawnSync(program, args, { cwd: ROOT, env, stdio: ['ignore', 2, 2] }).status === 0;
+  return new Promise((resolve) => {
+    spawn(program, args, { cwd: ROOT, env, stdio: ['ignore', 2, 2] })
+      .on('error', () => resolve(false))
+      .on('exit', (code) => resolve(code === 0));
+  });
 }
 
-/** Installs what is missing, and returns the Node to go on with and an environment that has it on the PATH. */
-export function prepare(packages, unpacked = []) {
-  const node = ensureNode();
-  const env = { ...process.env, PATH: `${dirname(node)}${delimiter}${process.env.PATH}` };
-  ensurePackages(packages);
-  unpacked.forEach(ensureUnpacked);
-  ensureDependencies(env);
-  return { node, env };
+const micromamba = (prefix, args) =>
+  succeeds('micromamba', ['create', '-yq', '-p', prefix, '-c', 'conda-forge', ...args]);
+
+/** Like `Promise.all`, but fails only once all have ended, so that no installer is left half way. */
+export async function allOf(promises) {
+  await Promise.allSettled(promises);
+  return Promise.all(promises);
 }
 
-function ensureNode() {
+/**
+ * Starts to install what is missing, from npm, Debian and conda-forge at once. `runtime` resolves to the Node to go on
+ * with and its environment as soon as npm's packages are there, and `programs` when all the rest is.
+ */
+export function prepare({ debian = [], unpacked = [], conda = [] }) {
+  const node = findNode();
+  const missing = missingPackages(debian);
+  const env = { ...process.env, PATH: [dirname(node), join(CONDA_PREFIX, 'bin'), process.env.PATH].join(delimiter) };
+
+  // Two runs of micromamba would compete for its cache, and npm is waiting for the first.
+  const nodeInstalled = ensureNode(node);
+  return {
+    runtime: nodeInstalled.then(() => ensureDependencies(env)).then(() => ({ node, env })),
+    programs: allOf([
+      installPackages(missing).then(() => allOf(unpacked.map(ensureUnpacked))),
+      nodeInstalled.then(() => ensureCondaPrograms(conda)),
+    ]),
+  };
+}
+
+const OLD_NODE = `Deuteron needs Node ${NODE_MAJOR}, and this is ${process.version}.`;
+const GET_NODE = `Install Node ${NODE_MAJOR} (https://nodejs.org/en/download)`;
+
+/** Where a recent enough Node is, or will be. */
+function findNode() {
   if (parseInt(process.versions.node) >= NODE_MAJOR) return process.execPath;
-  const prefix = join(ROOT, '.state/node');
-  const node = join(prefix, 'bin/node');
-  if (existsSync(node)) return node;
-
-  const problem = `Deuteron needs Node ${NODE_MAJOR}, and this is ${process.version}.`;
-  const remedy = `Install Node ${NODE_MAJOR} (https://nodejs.org/en/download)`;
-  if (!has('micromamba'))
-    throw new SetupError(`${problem} ${remedy}, or micromamba, with which this command fetches it.`);
-  say(`${problem} Installing it from conda-forge into ${prefix}.`);
-  if (!succeeds('micromamba', ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', `nodejs=${NODE_MAJOR}`])) {
-    rmSync(prefix, { recursive: true, force: true });
-    throw new SetupError(`micromamba could not install Node. ${remedy} and try again.`);
-  }
-  return node;
+  const node = join(ROOT, '.state/node/bin/node');
+  if (existsSync(node) || has('micromamba')) return node;
+  throw new SetupError(`${OLD_NODE} ${GET_NODE}, or micromamba, with which this command fetches it.`);
 }
 
-function ensurePackages(packages) {
+async function ensureNode(node) {
+  if (existsSync(node)) return;
+  const prefix = join(node, '../..');
+  say(`${OLD_NODE} Installing it from conda-forge into ${prefix}.`);
+  if (!(await micromamba(prefix, [`nodejs=${NODE_MAJOR}`]))) {
+    rmSync(prefix, { recursive: true, force: true });
+    throw new SetupError(`micromamba could not install Node. ${GET_NODE} and try again.`);
+  }
+}
+
+function missingPackages(packages) {
   if (!has('dpkg-query')) {
     throw new SetupError(`This command needs Debian or a derivative, for the packages ${packages.join(', ')}.`);
   }
   const query = ['--show', '--showformat=${db:Status-Status} ${Package}\\n', ...packages];
   const states = spawnSync('dpkg-query', query, { encoding: 'utf8' }).stdout.split('\n');
   const missing = packages.filter((name) => !states.includes(`installed ${name}`));
-  if (missing.length === 0) return;
-
-  const installer = join(ROOT, 'tools/setup/install-packages.sh');
-  if (process.getuid() !== 0) {
-    throw new SetupError(
-      `Some Debian packages are missing, and installing them takes root. Run this, which starts none of their daemons, ` +
-        `and try again:\n\n  sudo ${installer} ${missing.join(' ')}\n`,
-    );
-  }
-  say(`Installing from Debian, without starting their daemons: ${missing.join(', ')}.`);
-  if (!succeeds(installer, missing)) throw new SetupError('apt-get could not install them; it says why above.');
+  if (missing.length === 0 || process.getuid() === 0) return missing;
+  throw new SetupError(
+    `Some Debian packages are missing, and installing them takes root. Run this, which starts none of their daemons, ` +
+      `and try again:\n\n  sudo ${INSTALLER} ${missing.join(' ')}\n`,
+  );
 }
 
-function ensureUnpacked(name) {
+async function installPackages(missing) {
+  if (missing.length === 0) return;
+  say(`Installing from Debian, without starting their daemons: ${missing.join(', ')}.`);
+  if (!(await succeeds(INSTALLER, missing))) throw new SetupError('apt-get could not install them; it says why above.');
+}
+
+async function ensureUnpacked(name) {
   const folder = join(ROOT, '.state/packages', name);
   if (existsSync(folder)) return;
   say(`Unpacking Debian's ${name} into ${folder}.`);
@@ -74,8 +102,8 @@ function ensureUnpacked(name) {
   const scratch = mkdtempSync(`${folder}-`);
   try {
     const unpacked =
-      succeeds('env', ['--chdir', scratch, 'apt-get', 'download', '-qq', name]) &&
-      succeeds('dpkg-deb', ['--extract', join(scratch, readdirSync(scratch)[0]), join(scratch, 'files')]);
+      (await succeeds('env', ['--chdir', scratch, 'apt-get', 'download', '-qq', name])) &&
+      (await succeeds('dpkg-deb', ['--extract', join(scratch, readdirSync(scratch)[0]), join(scratch, 'files')]));
     if (!unpacked) throw new SetupError(`${name} could not be unpacked. Run "apt-get update" as root, and try again.`);
     renameSync(join(scratch, 'files'), folder);
   } finally {
@@ -83,11 +111,24 @@ function ensureUnpacked(name) {
   }
 }
 
-function ensureDependencies(env) {
+async function ensureCondaPrograms(specs) {
+  const records = join(CONDA_PREFIX, 'conda-meta');
+  const installed = existsSync(records) ? readdirSync(records) : [];
+  if (specs.every((spec) => installed.some((record) => record.startsWith(spec.replace('=', '-'))))) return;
+  if (!has('micromamba')) return say(`Without micromamba, some tests need these on the PATH: ${specs.join(', ')}.`);
+
+  say(`Installing from conda-forge into ${CONDA_PREFIX}: ${specs.join(', ')}.`);
+  if (!(await micromamba(CONDA_PREFIX, ['--no-deps', ...specs]))) {
+    rmSync(CONDA_PREFIX, { recursive: true, force: true });
+    throw new SetupError('micromamba could not install them; it says why above.');
+  }
+}
+
+async function ensureDependencies(env) {
   const folder = join(ROOT, 'node_modules');
   if (existsSync(folder)) return;
   say('Installing the npm dependencies.');
-  if (!succeeds('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], env)) {
+  if (!(await succeeds('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], env))) {
     rmSync(folder, { recursive: true, force: true });
     throw new SetupError('npm could not install them; it says why above.');
   }
