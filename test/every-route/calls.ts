@@ -1,7 +1,8 @@
 /** Turns the routes of the OpenAPI document and their expectations into valid requests. */
-import { openApiDocument } from '@deuteron/testing';
+import { built, openApiDocument } from '@deuteron/testing';
 import { collectionsOf, otherRoutesOf } from './expectations.ts';
 
+await built();
 const document = openApiDocument();
 
 export function resolve(schema) {
