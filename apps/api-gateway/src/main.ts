@@ -1,9 +1,14 @@
 import { DomainModule } from '@deuteron/domain/use-cases';
 import { createApiServer, RestModule } from '@deuteron/platform/rest';
-import { runService } from '@deuteron/platform/runtime';
+import { Health, runService } from '@deuteron/platform/runtime';
 import { Module } from '@nestjs/common';
 
 @Module({ imports: [DomainModule, RestModule] })
-class ApiGatewayModule {}
+class ApiGatewayModule {
+  constructor(health: Health) {
+    // Reads need no bus, and a load balancer that took every gateway out of service would end them too.
+    health.tolerate('rabbitmq');
+  }
+}
 
 await runService({ name: 'api-gateway', module: ApiGatewayModule, create: createApiServer });

@@ -7,10 +7,10 @@ import {
   type SyncReply,
   type SyncRequest,
 } from '@deuteron/bus';
-import { OutboxRow, type Transaction } from '@deuteron/platform/database';
+import { sql, type Transaction } from '@deuteron/platform/database';
 import { Notifier, RpcClient } from '@deuteron/platform/messaging';
 import { ServiceUnavailable, Writes, type Caller, type Work } from '@deuteron/platform/rest';
-import { Config, createLogger, FloatOption, messageOf, Section } from '@deuteron/platform/runtime';
+import { Config, createLogger, FloatOption, messageOf, Section, withDeadline } from '@deuteron/platform/runtime';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Min } from 'class-validator';
 import CircuitBreaker from 'opossum';
@@ -27,11 +27,13 @@ const breakerOpen = new Gauge({
 export class OvnWaitOptions {
   @FloatOption('Seconds that a write waits for Northbound. It should outlast a failover.')
   @Min(0.1)
-  ovn_timeout = 8;
+  ovn_timeout = 7;
 }
 
 /** Beyond the wait for Northbound, the time that undoing a create may take before the create is announced anyway. */
 const UNDO_MARGIN_MS = 5000;
+/** How much of that the reply waits for. If MariaDB is what hangs, a second full wait would double the request's time. */
+const UNDO_WAIT_MS = 1000;
 
 /** Commits a request and answers only once Northbound has it, because clients read Northbound right after a reply. */
 @Injectable()
@@ -68,12 +70,13 @@ export class OvnWrites extends Writes implements OnApplicationShutdown {
       tx.outbox.hold(NOTIFICATIONS, this.#timeoutMs + UNDO_MARGIN_MS);
       return work(tx);
     });
+    const answerBy = performance.now() + this.#timeoutMs + UNDO_WAIT_MS;
     const failure = await this.#sync(committed);
     if (failure === undefined) {
       this.dispatcher.wakeRelays(committed.receipts);
       return committed.value;
     }
-    const outcome = await this.#undo(name, committed, undo);
+    const outcome = await this.#undo(name, committed, undo, Math.max(answerBy - performance.now(), 0));
     throw new ServiceUnavailable(`${failure}, so ${outcome}.`);
   }
 
@@ -123,18 +126,23 @@ export class OvnWrites extends Writes implements OnApplicationShutdown {
     name: string,
     { value, receipts }: Dispatched<T>,
     undo: (tx: Transaction, made: T) => Promise<void>,
+    waitMs: number,
   ): Promise<string> {
     try {
-      await this.dispatcher.transaction(`undo_${name}`, async (tx) => {
-        const withdrawn = await tx.delete(OutboxRow, { id: receipts.get(NOTIFICATIONS) ?? [] });
+      const undoing = this.dispatcher.transaction(`undo_${name}`, async (tx) => {
+        // Once its hold has run out, the relay may be publishing the row at this moment.
+        const withdrawn = await tx.execute(
+          sql`DELETE FROM deuteron_outbox WHERE id = ${receipts.get(NOTIFICATIONS) ?? null} AND held_until > NOW(6)`,
+        );
         await undo(tx, value);
         // Only a create that has been announced needs its deletion announced.
         if (withdrawn > 0) tx.outbox.discard(NOTIFICATIONS);
       });
+      await withDeadline(undoing, waitMs, () => new Error('MariaDB has not answered yet'));
       return 'nothing was created. Try again shortly';
     } catch (error) {
-      log.warn(`${name} could not be undone: ${messageOf(error)}`);
-      return 'it is not in effect yet. It could not be undone either, and takes effect by itself as soon as it can';
+      log.warn(`${name} has not been undone: ${messageOf(error)}`);
+      return 'it is not in effect. It could not be undone in time, and may still exist: look before you try again';
     }
   }
 }

@@ -58,7 +58,7 @@ export class Fence {
   async transact(operations: readonly Operation[]): Promise<void> {
     const guard = nb.exists('NB_Global', [['external_ids', 'includes', { [WRITER_KEY]: this.#token ?? '' }]]);
     try {
-      await this.client.transact([guard, ...operations]);
+      await this.client.transact([guard, ...operations], `${WRITER_KEY}=${this.#token ?? ''}`);
     } catch (error) {
       throw error instanceof TransactionFailed && error.operation === guard ? new Deposed() : error;
     }

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Config, Health, Unavailable, withDeadline } from '@deuteron/platform/runtime';
+import { Config, Health, Task, Unavailable, withDeadline } from '@deuteron/platform/runtime';
 import { Injectable, Optional, type OnApplicationShutdown } from '@nestjs/common';
 import type { PoolConnection } from 'mysql2';
 import { Counter } from 'prom-client';
 import type { DataSource, QueryRunner } from 'typeorm';
 import { createDataSource } from './data-source.js';
-import { BrokenReference, classify, LostRace } from './errors.js';
+import { BrokenReference, classify, LostRace, UnconfirmedCommit } from './errors.js';
 import { SqlDeadlineOptions } from './options.js';
 import type { Receipts } from './outbox.js';
 import { Pipeline } from './pipeline.js';
@@ -38,11 +38,16 @@ export class Database implements OnApplicationShutdown {
   readonly #configured = new WeakSet<PoolConnection>();
   #opening: Promise<unknown> | undefined;
   #reachable = true;
+  /** A service that is not ready is sent no work, so it has to find out by itself that MariaDB is back. */
+  readonly #probe = new Task('reach MariaDB', () => this.#tryIfUnreachable(), {
+    backoff: { firstMs: 100, maxMs: 1000 },
+  });
 
   constructor(config: Config, @Optional() health?: Health) {
     this.#source = createDataSource(config);
     this.#timeoutMs = config.get(SqlDeadlineOptions).sql_timeout * 1000;
     health?.watch('mariadb', () => this.#reachable);
+    if (health) this.#probe.start();
   }
 
   /** Runs `body` in one READ COMMITTED transaction, again from the start if it loses a race. */
@@ -92,7 +97,12 @@ export class Database implements OnApplicationShutdown {
   }
 
   async onApplicationShutdown(): Promise<void> {
+    void this.#probe.stop();
     if (this.#source.isInitialized) await this.#source.destroy();
+  }
+
+  async #tryIfUnreachable(): Promise<void> {
+    if (!this.#reachable) await this.#connected((pipeline) => pipeline.send('DO 0'));
   }
 
   async #transact<T>(
@@ -107,11 +117,14 @@ export class Database implements OnApplicationShutdown {
       const tx = new Transaction(pipeline);
       const value = await body(tx);
       const receipts = await tx.outbox.write(tx);
-      await control(runner.commitTransaction());
+      await control(runner.commitTransaction()).catch((error: unknown) => {
+        throw error instanceof Unavailable ? new UnconfirmedCommit('MariaDB', error.detail, { cause: error }) : error;
+      });
       return { value, receipts };
     } catch (error) {
       pipeline.close();
-      if (!pipeline.broken) await control(runner.rollbackTransaction());
+      // A rollback fails only with its connection, whose end rolls back as well.
+      if (!pipeline.broken) await control(runner.rollbackTransaction()).catch(() => undefined);
       throw error;
     }
   }
@@ -136,7 +149,9 @@ export class Database implements OnApplicationShutdown {
       }
       return await work(pipeline, runner);
     } finally {
+      const wasReachable = this.#reachable;
       this.#reachable = pipeline?.broken === false;
+      if (wasReachable && !this.#reachable) this.#probe.wake();
       pipeline?.close();
       // Also returns a connection that arrives after its deadline.
       void Promise.allSettled([acquiring]).then(() => runner.release());

@@ -19,6 +19,9 @@ export class UnstorableValue extends Error {}
 /** The transaction lost a race and is run again. A body may throw it too, for a race that it notices itself. */
 export class LostRace extends Error {}
 
+/** The connection ended or fell silent during a COMMIT, so the transaction may or may not have taken effect. */
+export class UnconfirmedCommit extends Unavailable {}
+
 const DUPLICATE = 1062;
 const RACES = new Set([1213, 1205, 1020]);
 const REFERENCES = new Set([1451, 1452]);

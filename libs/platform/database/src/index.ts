@@ -1,7 +1,7 @@
 export { createDataSource } from './data-source.js';
 export * from './database.js';
 export * from './database.module.js';
-export { BrokenReference, DuplicateKey, LostRace, UnstorableValue } from './errors.js';
+export { BrokenReference, DuplicateKey, LostRace, UnconfirmedCommit, UnstorableValue } from './errors.js';
 export * from './options.js';
 export * from './outbox.js';
 export * from './outbox-relay.js';

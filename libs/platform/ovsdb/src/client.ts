@@ -117,11 +117,13 @@ export class OvsdbClient<D extends Tables, const M extends Monitor<D> = Monitor<
   /**
    * Commits all operations or none. The server sends a session's updates before its replies, so the replica shows the
    * transaction by the time this resolves. Rejects with `TransactionFailed`, `OutcomeUnknown` or, unsent, `Unavailable`.
+   * The server keeps `comment` in its log, where `ovsdb-tool show-log` finds it.
    */
-  async transact(operations: readonly Operation[]): Promise<OperationResult[]> {
+  async transact(operations: readonly Operation[], comment?: string): Promise<OperationResult[]> {
     if (!this.session?.connection.open) throw this.unavailable();
     const { connection, dialect } = this.session;
     const encoded = operations.map((operation) => dialect.operation(operation));
+    if (comment) encoded.push({ op: 'comment', comment });
     const results = await this.commit(connection, encoded);
     return results.map((result, position) => {
       if (result?.error) throw new TransactionFailed(result.error, result.details, operations[position]);

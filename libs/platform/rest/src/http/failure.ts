@@ -1,4 +1,4 @@
-import { BrokenReference, DuplicateKey, UnstorableValue } from '@deuteron/platform/database';
+import { BrokenReference, DuplicateKey, UnconfirmedCommit, UnstorableValue } from '@deuteron/platform/database';
 import { Unauthenticated } from '@deuteron/platform/identity';
 import { createLogger, currentRequestId, messageOf, Unavailable } from '@deuteron/platform/runtime';
 import { NotFoundException } from '@nestjs/common';
@@ -16,6 +16,10 @@ function statusOf(error: unknown): number {
 export function asApiError(error: unknown): ApiError {
   if (error instanceof ApiError) return error;
   if (error instanceof Unauthenticated) return new ApiError(401, 'HTTPUnauthorized', error.message);
+  if (error instanceof UnconfirmedCommit)
+    return new ServiceUnavailable(
+      'MariaDB did not confirm the change, which may or may not have been made. Look before you try again.',
+    );
   if (error instanceof Unavailable)
     return new ServiceUnavailable(`${error.dependency} is unavailable. Try again shortly.`);
   if (error instanceof UnstorableValue)
