@@ -1,9 +1,8 @@
 // Requests that keep arriving whatever becomes of the earlier ones, and a record of what their replies promised.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually, type TestCloud } from '@deuteron/testing';
-import { type Outcome, outcomeOf, REPLY_BOUND_MS, report, timed } from './outcomes.ts';
+import { type Outcome, outcomeOf, RECOVERY_BOUND_MS, REPLY_BOUND_MS, report, timed } from './outcomes.ts';
 
-const RECOVERY_BOUND_MS = 15_000;
 const INTERVAL_MS = 60;
 const MOST_IN_FLIGHT = 200;
 const FIRST_PORTS = 40;
@@ -12,6 +11,13 @@ const CYCLE = ['create', 'update', 'read', 'delete'] as const;
 
 type Verb = (typeof CYCLE)[number];
 export type Replies = Record<Verb, Outcome[]>;
+
+/** The least that holds the path of a write, with its notification. */
+export const WRITE_PATH = { chassis: [], services: ['api-gateway', 'ovn-translator', 'maintenance'] };
+
+export const UNHARMED: Replies = { create: ['done'], update: ['done'], delete: ['done'], read: ['done'] };
+/** A create is `unsure` only if undoing it takes MariaDB longer than the reply can wait. */
+export const WITHOUT_OVN: Replies = { ...UNHARMED, create: ['done', 'refused', 'unsure'], update: ['done', 'stored'] };
 
 interface Port {
   /** Its description, by which it is found even if the reply to its creation was lost. */
@@ -39,12 +45,14 @@ export class Load {
     private readonly cloud: TestCloud,
     readonly user,
     readonly network,
+    private readonly readsBack: boolean,
   ) {}
 
-  static async start(cloud: TestCloud): Promise<Load> {
+  /** `readsBack` looks for each write in Northbound right after its reply. */
+  static async start(cloud: TestCloud, { readsBack = true } = {}): Promise<Load> {
     const user = cloud.member('alice');
     const { network } = await eventually(() => user.networkWithSubnet({ cidr: '10.0.0.0/22' }));
-    const load = new Load(cloud, user, network);
+    const load = new Load(cloud, user, network, readsBack);
     await Promise.all(Array.from({ length: FIRST_PORTS }, () => load.#create()));
     let turn = 0;
     load.#timer = setInterval(() => load.#send(CYCLE[turn++ % CYCLE.length]), INTERVAL_MS).unref();
@@ -152,7 +160,7 @@ export class Load {
 
   /** Reads right after the reply, as Octavia's driver does. A fault may have taken Northbound away in between. */
   async #expectInNorthbound(port: Port, name: string): Promise<void> {
-    if (this.cloud.ovn.northbound.members.length > 1) return;
+    if (!this.readsBack) return;
     const row = await this.cloud.northbound.portOf(port.id).catch(() => null);
     if (row !== null) expect(row?.external_ids['neutron:port_name']).toBe(name);
   }

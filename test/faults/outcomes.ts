@@ -2,6 +2,7 @@
 import { appendFileSync } from 'node:fs';
 
 export const REPLY_BOUND_MS = 10_000;
+export const RECOVERY_BOUND_MS = 15_000;
 
 /** `lost` is a connection that ended without a reply. */
 export type Outcome = 'done' | 'refused' | 'stored' | 'unsure' | 'lost';
@@ -22,6 +23,15 @@ export async function timed(user, method: string, path: string, body?: object) {
     if (!/^(fetch failed|terminated)$/.test(error.message)) throw error;
   });
   return { reply, sentAt, ms: performance.now() - sentAt };
+}
+
+/** Call it the moment the broken part is back. */
+export async function expectWithin(boundMs: number, fault: string, recovery: () => Promise<unknown>): Promise<void> {
+  const back = performance.now();
+  await recovery();
+  const recoveryMs = performance.now() - back;
+  report(fault, { recoveryMs });
+  expect(recoveryMs).toBeLessThan(boundMs);
 }
 
 /** Adds a line to the file that DEUTERON_FAULT_REPORT names, if any. */

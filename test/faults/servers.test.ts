@@ -1,17 +1,9 @@
 import { eventually, startCloud } from '@deuteron/testing';
-import { Load, type Replies } from './load.ts';
+import { Load, type Replies, WITHOUT_OVN, WRITE_PATH } from './load.ts';
 import { REPLY_BOUND_MS } from './outcomes.ts';
 
 const TIMEOUT_MS = 300_000;
-const WRITE_PATH = { chassis: [], services: ['api-gateway', 'ovn-translator', 'maintenance'] };
 
-/** A create is `unsure` only if undoing it takes MariaDB longer than the reply can wait. */
-const WITHOUT_OVN: Replies = {
-  create: ['done', 'refused', 'unsure'],
-  update: ['done', 'stored'],
-  delete: ['done'],
-  read: ['done'],
-};
 const WITHOUT_SQL: Replies = {
   create: ['done', 'refused', 'unsure'],
   update: ['done', 'refused', 'unsure', 'stored'],

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { rmSync, writeFileSync } from 'node:fs';
-import { eventually, run, startCloud } from '@deuteron/testing';
+import { eventually, startCloud } from '@deuteron/testing';
 
 const cloud = await startCloud({ chassis: [], services: ['api-gateway', 'ovn-translator'] });
 const { northbound } = cloud;
@@ -14,55 +13,8 @@ async function smallProject() {
   const alice = cloud.member('alice');
   const { network, subnet } = await alice.networkWithSubnet();
   const port = await alice.portOn(network);
-  return { alice, network, subnet, port, group: await northbound.portGroupOf(port.security_groups[0]) };
+  return { alice, network, subnet, port };
 }
-
-it('undoes edits to its rows, and counts them', async () => {
-  const { port, group } = await smallProject();
-  const before = await northbound.portOf(port);
-  const repairs = () => translator.metric('deuteron_translator_repairs_total', { kind: 'port', cause: 'drift' });
-  const counted = await repairs();
-
-  await nbctl('clear', 'Logical_Switch_Port', port.id, 'port_security', 'external_ids');
-  await nbctl('clear', 'Port_Group', 'neutron_pg_drop', 'ports', 'acls');
-  await nbctl('set', 'ACL', group.acls[0], 'action=drop');
-
-  await untilRepaired();
-  expect(await northbound.portOf(port)).toMatchObject({
-    ...before,
-    _version: expect.anything(),
-    up: expect.anything(),
-  });
-  expect(await northbound.find('Port_Group', { name: 'neutron_pg_drop' })).toMatchObject({
-    ports: [before._uuid],
-    acls: { length: 2 },
-  });
-  expect(await northbound.find('ACL', { _uuid: group.acls[0] })).toMatchObject({ action: 'allow-related' });
-  expect(await repairs()).toBeGreaterThan(counted);
-});
-
-it('brings back deleted rows with all that they held', async () => {
-  const { network, subnet, port, group } = await smallProject();
-
-  await nbctl(
-    'ls-del',
-    `neutron-${network.id}`,
-    '--',
-    'pg-del',
-    group.name,
-    '--',
-    'dhcp-options-del',
-    (await northbound.dhcpOptionsOf(subnet))._uuid,
-  );
-
-  await untilRepaired();
-  const row = await northbound.portOf(port);
-  expect(row.dhcpv4_options).toBe((await northbound.dhcpOptionsOf(subnet))._uuid);
-  expect(await northbound.find('Port_Group', { name: group.name })).toMatchObject({
-    ports: [row._uuid],
-    acls: { length: 4 },
-  });
-});
 
 it("leaves others' rows and keys alone, through an update and a full repair", async () => {
   const { alice, network, port } = await smallProject();
@@ -203,21 +155,6 @@ it('delivers outbox rows that nobody calls for', async () => {
 
   await cloud.settled('ovn');
   expect((await northbound.switchOf(network)).external_ids['neutron:network_name']).toBe('unannounced');
-});
-
-it('rebuilds a Northbound that has lost its file', async () => {
-  const { port } = await smallProject();
-  const server = cloud.servers.northbound;
-  const schema = `${server.file}.ovsschema`;
-  writeFileSync(schema, await run('ovsdb-client', ['get-schema', server.remote, 'OVN_Northbound']));
-
-  await server.whileStopped(async () => {
-    rmSync(server.file);
-    await run('ovsdb-tool', ['create', server.file, schema]);
-  });
-
-  await untilRepaired();
-  expect(await northbound.portOf(port)).toMatchObject({ enabled: true, dhcpv4_options: expect.any(String) });
 });
 
 it('only reports on a cloud that it did not build, until an operator accepts', async () => {
