@@ -72,3 +72,23 @@ it('sends a long unpaged list whole', async () => {
 
   expect(listed.map(({ id }) => id)).toEqual(made.map(({ id }) => id).sort());
 });
+
+it('sends a long sorted list, or a long page, whole and in order', async () => {
+  const bob = cloud.member('bob');
+  const ordered = Array.from({ length: 700 }, (_, number) => String(number).padStart(3, '0'));
+  const made = await bob.addressScopes.createMany(ordered.map((name) => ({ name, ip_version: 4 })));
+  const query = { project_id: bob.projectId, sort_key: 'name', sort_dir: 'desc' };
+  const page = (paging) => bob.send('GET', 'address-scopes', { query: { ...query, limit: 600, ...paging } });
+  const markers = ({ address_scopes_links }) =>
+    Object.fromEntries(address_scopes_links.map(({ rel, href }) => [rel, new URL(href).searchParams.get('marker')]));
+
+  expect(names(await bob.addressScopes.list(query))).toEqual(ordered.toReversed());
+
+  const first = await page({});
+  expect(names(first.address_scopes)).toEqual(ordered.slice(100).reverse());
+  expect(markers(first)).toEqual({ previous: made[699].id, next: made[100].id });
+
+  const before = await page({ marker: made[9].id, page_reverse: true });
+  expect(names(before.address_scopes)).toEqual(ordered.slice(10, 610).reverse());
+  expect(markers(before)).toEqual({ previous: made[609].id, next: made[10].id });
+});

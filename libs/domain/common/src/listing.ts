@@ -3,6 +3,7 @@ import {
   anyOf,
   gathered,
   identifier,
+  joined,
   scattered,
   nameOf,
   sql,
@@ -14,10 +15,10 @@ import {
 } from '@deuteron/platform/database';
 import {
   isStorable,
+  LongList,
   UnknownMarker,
   type FilterValue,
   type Query,
-  type SortKey,
   type Viewer,
 } from '@deuteron/platform/rest';
 
@@ -42,8 +43,13 @@ export interface ListingSource<Row, Extra> {
   readonly columns?: (viewer: Viewer) => { readonly [Name in keyof Extra]: Sql };
   /** Filters that are not a comparison with a column. */
   readonly filters?: Readonly<Record<string, Filter>>;
-  /** What a project may see. By default its own rows, or all where the table has no project. */
-  readonly visible?: (viewer: Viewer) => Sql;
+  /**
+   * The grounds on which a project may see a row, each of which an index can follow. By default it sees its own rows,
+   * or all where the table has no project.
+   */
+  readonly visible?: (viewer: Viewer) => readonly Sql[];
+  /** Indexed columns besides `id` in which few rows share a value. */
+  readonly selective?: readonly string[];
 }
 
 export type Listed<Row, Extra> = Omit<Row, keyof Extra> &
@@ -78,10 +84,32 @@ function comesAfter(column: Sql, value: SqlScalar, descending: boolean): Sql {
   return descending ? sql`${column} < ${value} OR ${column} IS NULL` : sql`${column} > ${value}`;
 }
 
+interface Ordering {
+  readonly column: Sql;
+  readonly descending: boolean;
+  readonly alias: string;
+}
+
+/** Which rows a query asks for, and their order. A row needs one of the grounds and all of the conditions. */
+interface Search {
+  readonly grounds: readonly Sql[];
+  readonly conditions: readonly Sql[];
+  readonly order: readonly Ordering[];
+}
+
+function firstBy(order: readonly Ordering[], limit: number | undefined): Sql {
+  const keys = order.map(({ column, descending }) => sql`${column} ${descending ? sql`DESC` : sql`ASC`}`);
+  return sql`${keys.length > 0 ? sql`ORDER BY ${keys}` : sql``} ${limit === undefined ? sql`` : sql`LIMIT ${limit}`}`;
+}
+
+const aliased = (order: readonly Ordering[]): Sql[] =>
+  order.map(({ column, alias }) => sql`${column} AS ${identifier(alias)}`);
+
 /** Answers a `Query` on one table with one statement, or two for a marker: visibility, filters, order and page. */
 export class Listing<Row, Extra = unknown> {
   readonly #standard: boolean;
-  readonly #from: Sql;
+  readonly #table: Sql;
+  readonly #joins: Sql;
   readonly #filters: Readonly<Record<string, Filter>>;
 
   constructor(private readonly source: ListingSource<Row, Extra>) {
@@ -89,41 +117,62 @@ export class Listing<Row, Extra = unknown> {
     this.#standard = tableOf(entity).columns.includes('standard_attr_id');
     // A LEFT JOIN keeps the optimizer from starting at the cloud's largest table.
     const standard = this.#standard ? sql`LEFT JOIN standardattributes sa ON sa.id = t.standard_attr_id` : sql``;
-    this.#from = sql`${from} t ${standard} ${joins}`;
+    this.#table = sql`${from} t`;
+    this.#joins = sql`${standard} ${joins}`;
     this.#filters = { ...(this.#standard && STANDARD_FILTERS), ...filters };
   }
 
   async rows(session: Session, query: Query): Promise<Listed<Row, Extra>[]> {
-    const { viewer, sort = [], limit, marker, after } = query;
+    const { viewer, sort = [], limit, marker, after, atOnce = Infinity } = query;
     const extra: Readonly<Record<string, Sql>> = this.source.columns?.(viewer) ?? {};
-    const conditions = [
-      this.#visible(viewer),
-      ...Object.entries(query.filters).map(
-        ([name, values]) => this.#filters[name]?.(values, viewer) ?? this.#matches(name, values, extra),
-      ),
-    ];
+    const order = sort.map(({ name, descending }, index) => ({
+      column: this.#sortColumn(name, extra),
+      descending,
+      alias: `key${index}`,
+    }));
+    const conditions = Object.entries(query.filters).map(
+      ([name, values]) => this.#filters[name]?.(values, viewer) ?? this.#matches(name, values, extra),
+    );
     if (after !== undefined) conditions.push(sql`t.id > ${after}`);
-    if (marker !== undefined) conditions.push(await this.#afterMarker(session, viewer, marker, sort, extra));
+    if (marker !== undefined) conditions.push(await this.#afterMarker(session, viewer, marker, order));
+    const grounds = this.#visible(viewer);
+    const search = { grounds: this.#isSelective(query) ? [anyOf(grounds)] : grounds, conditions, order };
 
     const selection = [
       sql`t.*`,
       ...(this.#standard ? [STANDARD_SELECTION] : []),
       ...Object.entries(extra).map(([name, column]) => sql`${column} AS ${identifier(name)}`),
     ];
-    const order = sort.map(
-      ({ name, descending }) => sql`${this.#sortColumn(name, extra)} ${descending ? sql`DESC` : sql`ASC`}`,
-    );
-    const rows = await session.rows<{ tags: string | null }>(sql`
-      SELECT ${selection} FROM ${this.#from} WHERE ${allOf(conditions)}
-      ${order.length > 0 ? sql`ORDER BY ${order}` : sql``} ${limit === undefined ? sql`` : sql`LIMIT ${limit}`}`);
+    const most = (limit ?? Infinity) > atOnce ? atOnce + 1 : limit;
+    const rows = await session.rows<{ tags: string | null }>(this.#select(selection, search, most));
+    if (rows.length > atOnce) {
+      const all = await session.rows<{ id: string }>(this.#select([sql`t.id`], search, limit));
+      throw new LongList(all.map(({ id }) => id));
+    }
     if (this.#standard) for (const row of rows) Object.assign(row, { tags: scattered(row.tags) });
     return rows as unknown as Listed<Row, Extra>[];
   }
 
-  #visible(viewer: Viewer): Sql {
-    if (viewer.seesAllProjects) return sql`TRUE`;
+  /** No index serves an OR across tables, for which the server would read every project's rows. It gets a UNION. */
+  #select(selection: readonly Sql[], { grounds, conditions, order }: Search, limit: number | undefined): Sql {
+    const select = (columns: readonly Sql[], ground: Sql): Sql => sql`
+      SELECT ${columns} FROM ${this.#table} ${this.#joins} WHERE ${allOf([ground, ...conditions])} ${firstBy(order, limit)}`;
+    if (grounds.length === 1) return select(selection, allOf(grounds));
+    const parts = grounds.map((ground) => sql`(${select([sql`t.id AS found_id`, ...aliased(order)], ground)})`);
+    const foundOrder = order.map((key) => ({ ...key, column: sql`found.${identifier(key.alias)}` }));
+    return sql`
+      SELECT ${selection} FROM (${joined(parts, sql` UNION `)}) found STRAIGHT_JOIN ${this.#table} ON t.id = found_id
+      ${this.#joins} ${firstBy(foundOrder, limit)}`;
+  }
+
+  #isSelective({ filters }: Query): boolean {
+    return ['id', ...(this.source.selective ?? [])].some((name) => filters[name]?.includes('') === false);
+  }
+
+  #visible(viewer: Viewer): readonly Sql[] {
+    if (viewer.seesAllProjects) return [sql`TRUE`];
     const owned = tableOf(this.source.entity).columns.includes('project_id');
-    return this.source.visible?.(viewer) ?? (owned ? sql`t.project_id = ${viewer.projectId}` : sql`TRUE`);
+    return this.source.visible?.(viewer) ?? [owned ? sql`t.project_id = ${viewer.projectId}` : sql`TRUE`];
   }
 
   #column(name: string, extra: Readonly<Record<string, Sql>>): Sql {
@@ -144,21 +193,10 @@ export class Listing<Row, Extra = unknown> {
     return sql`${this.#column(name, extra)} IN (${values.filter((value) => isStorable(String(value)))})`;
   }
 
-  async #afterMarker(
-    session: Session,
-    viewer: Viewer,
-    marker: string,
-    sort: readonly SortKey[],
-    extra: Readonly<Record<string, Sql>>,
-  ): Promise<Sql> {
-    const keys = sort.map(({ name, descending }, index) => ({
-      column: this.#sortColumn(name, extra),
-      descending,
-      alias: `key${index}`,
-    }));
+  async #afterMarker(session: Session, viewer: Viewer, marker: string, keys: readonly Ordering[]): Promise<Sql> {
     const values = await session.row<Record<string, SqlScalar>>(sql`
-      SELECT ${keys.map(({ column, alias }) => sql`${column} AS ${identifier(alias)}`)} FROM ${this.#from}
-      WHERE ${allOf([this.#matches('id', [marker], extra), this.#visible(viewer)])}`);
+      SELECT ${aliased(keys)} FROM ${this.#table} ${this.#joins}
+      WHERE ${allOf([this.#matches('id', [marker], {}), anyOf(this.#visible(viewer))])}`);
     if (!values) throw new UnknownMarker();
     return anyOf(
       keys.map(({ column, descending, alias }, index) =>

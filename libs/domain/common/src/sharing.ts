@@ -22,8 +22,8 @@ export function grantedTo(viewer: Viewer, rbac: Entity<RbacRow>, objectId = sql`
 }
 
 /** The `visible` of a listing whose objects can be shared. */
-export function ownOrGranted(rbac: Entity<RbacRow>, actions = [SHARED]): (viewer: Viewer) => Sql {
-  return (viewer) => sql`t.project_id = ${viewer.projectId} OR ${grantedTo(viewer, rbac, sql`t.id`, actions)}`;
+export function ownOrGranted(rbac: Entity<RbacRow>, actions = [SHARED]): (viewer: Viewer) => Sql[] {
+  return (viewer) => [sql`t.project_id = ${viewer.projectId}`, grantedTo(viewer, rbac, sql`t.id`, actions)];
 }
 
 /** Adds or removes the entry for every project, which is how `shared` and `router:external` are stored. */

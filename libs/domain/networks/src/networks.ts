@@ -12,7 +12,7 @@ import {
   syncToOvnWithDependents,
   updateObject,
 } from '@deuteron/model';
-import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import { anyOf, sql, type Session, type Transaction } from '@deuteron/platform/database';
 import type { Target } from '@deuteron/platform/policy';
 import { byIds, InvalidInput, type Query, type Viewer } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
@@ -52,7 +52,7 @@ export class Networks {
       session.rows(sql`SELECT id FROM networks WHERE id IN (${distinct}) LOCK IN SHARE MODE`),
       session.rows<{ id: string; project_id: string | null; shared: number }>(sql`
         SELECT id, project_id, ${grantedTo(viewer, NetworkRbacRow)} AS shared FROM networks t
-        WHERE id IN (${distinct}) AND (${viewer.seesAllProjects} OR ${visibleNetworks(viewer)})`),
+        WHERE id IN (${distinct}) AND (${viewer.seesAllProjects} OR ${anyOf(visibleNetworks(viewer))})`),
     ]);
     return ids.map((id) => {
       const row = rows.find((each) => each.id === id);

@@ -93,7 +93,8 @@ const listing = new Listing<PortRow, Joined>({
     security_groups: (ids) => sql`t.id IN (
       SELECT port_id FROM securitygroupportbindings WHERE security_group_id IN (${ids.map(String).filter(isStorable)}))`,
   },
-  visible: ({ projectId }) => sql`t.project_id = ${projectId} OR network.project_id = ${projectId}`,
+  visible: ({ projectId }) => [sql`t.project_id = ${projectId}`, sql`network.project_id = ${projectId}`],
+  selective: ['device_id'],
 });
 
 async function subportsOf(

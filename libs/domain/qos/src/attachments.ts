@@ -1,7 +1,7 @@
 /** The one writer of the tables that attach policies to ports, networks, floating IPs and gateways. */
 import { culprits, ownOrGranted } from '@deuteron/domain/common';
 import { QosPolicyRbacRow } from '@deuteron/model';
-import { identifier, sql, type Session, type Sql, type Transaction } from '@deuteron/platform/database';
+import { anyOf, identifier, sql, type Session, type Sql, type Transaction } from '@deuteron/platform/database';
 import type { Viewer } from '@deuteron/platform/rest';
 import { PolicyRemoveAuthorizationError, QosPolicyNotFound } from './errors.js';
 
@@ -19,7 +19,7 @@ const BEARERS = {
 export type Bearer = keyof typeof BEARERS;
 
 function visibleTo(viewer: Viewer): Sql {
-  return viewer.seesAllProjects ? sql`TRUE` : sql`(${ownOrGranted(QosPolicyRbacRow)(viewer)})`;
+  return viewer.seesAllProjects ? sql`TRUE` : anyOf(ownOrGranted(QosPolicyRbacRow)(viewer));
 }
 
 /** Requires policies that the viewer may see. Their rules and their sharing then stay as they are until the commit. */

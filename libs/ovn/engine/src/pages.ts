@@ -26,7 +26,12 @@ async function sourceIds(
   return rows.map(({ id }) => id);
 }
 
+const bucketOf = (id: string) => id.slice(0, 2);
+
 export class Pager {
+  /** For a kind that is being walked, the ids that had rows when it began. A page then looks at few of them. */
+  private readonly owners = new Map<AnyKind, Map<string, string[]>>();
+
   constructor(
     private readonly db: Pick<Database, 'snapshot'>,
     private readonly catalog: Catalog,
@@ -67,10 +72,22 @@ export class Pager {
     if (scope === 'stale') return staleIds(session, kind, after, limit);
     const listed = await sourceIds(session, kind, after, limit);
     const last = listed.length === limit ? listed.at(-1) : undefined;
-    const ids = new Set(listed);
-    for (const rows of this.catalog.rowsOf(kind)) {
-      for (const id of this.observed.owners(rows)) if (id > after && (last === undefined || id <= last)) ids.add(id);
-    }
-    return [...ids].sort().slice(0, limit);
+    const ids = [...new Set([...listed, ...this.ownersBetween(kind, after, last)])].sort();
+    if (ids.length < limit) this.owners.delete(kind);
+    return ids.slice(0, limit);
+  }
+
+  private ownersBetween(kind: AnyKind, after: string, last: string | undefined): string[] {
+    const walked = after === '' ? undefined : this.owners.get(kind);
+    const buckets =
+      walked ??
+      Map.groupBy(
+        this.catalog.rowsOf(kind).flatMap((rows) => [...this.observed.owners(rows)]),
+        bucketOf,
+      );
+    this.owners.set(kind, buckets);
+    return [...buckets]
+      .filter(([bucket]) => bucket >= bucketOf(after) && (last === undefined || bucket <= bucketOf(last)))
+      .flatMap(([, ids]) => ids.filter((id) => id > after && (last === undefined || id <= last)));
   }
 }

@@ -79,7 +79,7 @@ export class Planner {
     const askedBy = (key: Key) => askers.get(key) ?? [];
     for (let wave = work; wave.size > 0;) {
       for (const key of wave.keys()) seen.add(key);
-      const thorough = wave !== work || wave.values().some((cause) => cause === 'sweep' || cause === 'operator');
+      const thorough = wave.values().some((cause) => cause === 'sweep' || cause === 'operator');
       const next = new Map<Key, Cause>();
       for (const { kind, reading } of await this.read(session, wave, { thorough, askedBy })) {
         const key = keyOf(kind.name, reading.id);

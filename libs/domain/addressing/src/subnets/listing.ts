@@ -31,8 +31,10 @@ const listing = new Listing<SubnetRow, Extra>({
     'network:project_id': sql`network.project_id`,
     dns_publish_fixed_ip: sql`publication.dns_publish_fixed_ip`,
   }),
-  visible: (viewer) =>
-    sql`t.project_id = ${viewer.projectId} OR ${grantedTo(viewer, NetworkRbacRow, sql`t.network_id`, [SHARED, EXTERNAL])}`,
+  visible: (viewer) => [
+    sql`t.project_id = ${viewer.projectId}`,
+    grantedTo(viewer, NetworkRbacRow, sql`t.network_id`, [SHARED, EXTERNAL]),
+  ],
 });
 
 /** `dns_publish_fixed_ip` is left out where it is not set. */

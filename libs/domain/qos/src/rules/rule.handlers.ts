@@ -44,8 +44,10 @@ class StoredRules implements ResourceHandler {
       entity: QOS_RULE_TABLES[type],
       joins: sql`JOIN qos_policies policy ON policy.id = t.qos_policy_id`,
       columns: () => ({ 'ext_parent:project_id': sql`policy.project_id` }),
-      visible: (viewer) =>
-        sql`policy.project_id = ${viewer.projectId} OR ${grantedTo(viewer, QosPolicyRbacRow, sql`policy.id`)}`,
+      visible: (viewer) => [
+        sql`policy.project_id = ${viewer.projectId}`,
+        grantedTo(viewer, QosPolicyRbacRow, sql`policy.id`),
+      ],
     });
   }
 

@@ -30,7 +30,7 @@ const listing = new Listing<SecurityGroupRuleRow, Computed>({
   }),
   filters: { normalized_cidr: (values) => anyOf(values.map(normalisesTo)) },
   // A rule goes by its group's owner, whoever added it.
-  visible: (viewer) => sql`sg.project_id = ${viewer.projectId}`,
+  visible: (viewer) => [sql`sg.project_id = ${viewer.projectId}`],
 });
 
 export async function readRules(

@@ -120,7 +120,7 @@ export async function loadPorts(session: Session, ids: readonly string[], contex
   const suspects = mayBeVirtual(ports, context);
   const [subnets, claims] = await Promise.all([
     subnetIds.length > 0 ? loadSubnets(session, subnetIds) : [],
-    suspects.length > 0 ? loadParents(session, suspects) : [],
+    loadParents(session, suspects),
   ]);
   const parentsOf = childrenBy(claims, ({ virtual_port_id }) => virtual_port_id);
   return ports.map((port) => ({

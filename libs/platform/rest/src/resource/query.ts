@@ -18,6 +18,8 @@ export interface Query {
   readonly marker?: string;
   /** For a list that is read in pieces, in the order of its ids: the last id so far, which may be gone by now. */
   readonly after?: string;
+  /** A reader that finds more objects than this may throw `LongList` instead of reading them. */
+  readonly atOnce?: number;
   /** The attributes that will be used, if not all. A reader may skip the queries behind the others. */
   readonly fields?: ReadonlySet<string>;
 }
@@ -32,6 +34,13 @@ export function wants(query: Query, ...attributes: string[]): boolean {
 
 /** Thrown by a reader that cannot find a query's marker. */
 export class UnknownMarker extends Error {}
+
+/** Thrown by a reader in place of more objects than `atOnce`. It names them all, in order, to be read in pieces. */
+export class LongList extends Error {
+  constructor(readonly ids: string[]) {
+    super();
+  }
+}
 
 function compare(a: unknown, b: unknown): number {
   if (a === b) return 0;

@@ -4,10 +4,10 @@ import type { ApiOptions } from '../options.js';
 import type { ApiRequest } from '../route.js';
 import type { Item } from './definition.js';
 import { parseListRequest, requestedFields, type ListRequest } from './list-request.js';
-import type { Query } from './query.js';
+import { LongList, type Query } from './query.js';
 import type { Resource, Scope } from './resource.js';
 
-/** An unpaged list is read and sent in pieces of this many, so that its size costs neither memory nor others' time. */
+/** A long list is read and sent in pieces of this many, so that its size costs neither memory nor others' time. */
 const CHUNK = 500;
 
 function pageLinks(request: ApiRequest, { limit, reverse }: ListRequest, markers: readonly string[]): Item[] {
@@ -55,15 +55,20 @@ export class ReadOperations {
     const total = asked.limit === undefined || asked.sort.some(({ name }) => name === shape.key);
     const order = total ? asked.sort : [...asked.sort, { name: shape.key, descending: false }];
     const sort = order.map(({ name, descending }) => ({ name, descending: descending !== asked.reverse }));
-    const items = await this.#read(request, { ...asked, sort });
-    if (asked.reverse) items.reverse();
-    const markers = items.map((item) => String(item[shape.key]));
-    return {
-      [plural]: this.#present(request, items),
-      ...(asked.limit !== undefined && { [`${plural}_links`]: pageLinks(request, asked, markers) }),
-    };
+    const linksFor = (markers: readonly string[]): Item =>
+      asked.limit === undefined ? {} : { [`${plural}_links`]: pageLinks(request, asked, markers) };
+    try {
+      const items = await this.#read(request, { ...asked, sort, atOnce: shape.key === 'id' ? CHUNK : undefined });
+      if (asked.reverse) items.reverse();
+      return { [plural]: this.#present(request, items), ...linksFor(items.map((item) => String(item[shape.key]))) };
+    } catch (error) {
+      if (!(error instanceof LongList)) throw error;
+      const ids = asked.reverse ? error.ids.reverse() : error.ids;
+      return this.#stream(request, this.#chunksOf(request, asked, ids), linksFor(ids));
+    }
   }
 
+  /** In the order of the keys, each piece can be found from the one before. */
   async #listInChunks(request: ApiRequest, { filters }: ListRequest): Promise<unknown> {
     const { key, definition } = this.resource.shape;
     const chunkAfter = (last: Item | undefined): Promise<Item[]> =>
@@ -73,20 +78,40 @@ export class ReadOperations {
         limit: CHUNK,
         after: last && String(last[key]),
       });
-    const present = (items: Item[]): Item[] => this.#present(request, items);
     const first = await chunkAfter(undefined);
-    if (first.length < CHUNK) return { [definition.plural]: present(first) };
+    if (first.length < CHUNK) return { [definition.plural]: this.#present(request, first) };
 
+    async function* chunks(): AsyncGenerator<Item[]> {
+      for (let chunk = first; chunk.length > 0; chunk = chunk.length < CHUNK ? [] : await chunkAfter(chunk.at(-1)))
+        yield chunk;
+    }
+    return this.#stream(request, chunks());
+  }
+
+  /** Leaves out the objects that are gone, or no longer match, by the time of their piece. */
+  async *#chunksOf(request: ApiRequest, { filters }: ListRequest, ids: readonly string[]): AsyncGenerator<Item[]> {
+    for (let start = 0; start < ids.length; start += CHUNK) {
+      const id = ids.slice(start, start + CHUNK);
+      const items = await this.#read(request, { filters: { ...filters, id }, sort: [] });
+      const byId = new Map(items.map((item) => [item.id, item]));
+      yield id.map((each) => byId.get(each)).filter((item) => item !== undefined);
+    }
+  }
+
+  #stream(request: ApiRequest, chunks: AsyncIterable<Item[]>, rest: Item = {}): Readable {
+    const { plural } = this.resource.shape.definition;
+    const present = (items: Item[]): Item[] => this.#present(request, items);
+    const opening = `{"${plural}":[`;
     async function* pieces(): AsyncGenerator<string> {
       let separator = '';
-      yield `{"${definition.plural}":[`;
-      for (let chunk = first; chunk.length > 0; chunk = chunk.length < CHUNK ? [] : await chunkAfter(chunk.at(-1))) {
+      yield opening;
+      for await (const chunk of chunks) {
         const json = JSON.stringify(present(chunk)).slice(1, -1);
         if (json === '') continue;
         yield separator + json;
         separator = ',';
       }
-      yield ']}';
+      yield JSON.stringify({ [plural]: [], ...rest }).slice(opening.length);
     }
     return Readable.from(pieces(), { objectMode: false });
   }
