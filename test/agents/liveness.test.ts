@@ -29,9 +29,6 @@ it('finds a controller dead while it hangs, and alive once it answers again', as
   await compute1.controller.whilePaused(async () => {
     await untilAlive(compute1.systemId, false);
     expect((await bindNewPort())['binding:vif_type']).toBe('binding_failed');
-    await eventually(async () =>
-      expect(await cloud.service('agent-liveness').metric('deuteron_ovn_agents', { alive: 'false' })).toBe(1),
-    );
   });
 
   await untilAlive(compute1.systemId, true);

@@ -15,7 +15,7 @@ const untilOtherWriterThan = (token: string) => eventually(async () => expect(aw
 
 function activeTranslator() {
   return eventually(async () => {
-    const active = await Promise.all(translators.map((each) => each.metric('deuteron_translator_active')));
+    const active = await Promise.all(translators.map((each) => each.metric('deuteron_leader')));
     expect(active.toSorted()).toEqual([0, 1]);
     return translators[active.indexOf(1)];
   });

@@ -24,7 +24,7 @@ function addChassis(name: string, physnet = 'public', zone = 'nova') {
   );
 }
 
-const unhosted = () => cloud.service('ovn-translator').metric('deuteron_translator_unhosted_gateways');
+const unhosted = () => cloud.service('ovn-translator').metric('deuteron_unhosted_gateways');
 const routerOn = (network, attributes = {}) =>
   admin.routers.create({ external_gateway_info: { network_id: network.id }, ...attributes });
 const countOf = (names: string[]) =>

@@ -188,7 +188,7 @@ it('steps down when another has claimed Northbound, and catches up when it is el
 it('hands a waiting request to the standby when the active translator dies', async () => {
   const { alice, network } = await smallProject();
   const standby = await cloud.addService('ovn-translator');
-  expect(await standby.metric('deuteron_translator_active')).toBe(0);
+  expect(await standby.metric('deuteron_leader')).toBe(0);
 
   translator.pause();
   const creating = alice.portOn(network);
@@ -196,5 +196,5 @@ it('hands a waiting request to the standby when the active translator dies', asy
   await translator.kill();
 
   expect(await northbound.portOf(await creating)).toBeDefined();
-  expect(await standby.metric('deuteron_translator_active')).toBe(1);
+  expect(await standby.metric('deuteron_leader')).toBe(1);
 });

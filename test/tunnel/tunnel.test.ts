@@ -177,7 +177,7 @@ describeWithPackets('IPsec between sites', () => {
     await agents[host].whileStopped(() => east.vm.ping(west.address));
 
     await eventually(async () =>
-      expect(await agents[host].metric('deuteron_vpn_connections', { status: 'ACTIVE' })).toBeGreaterThan(0),
+      expect(await agents[host].metric('deuteron_vpn_agent_connections', { status: 'ACTIVE' })).toBeGreaterThan(0),
     );
     expect({ spis: await east.spisOf(eastToWest), processes: await east.processes(host) }).toEqual(before);
     await east.vm.ping(west.address);

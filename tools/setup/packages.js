@@ -23,7 +23,7 @@ export const TEST_PACKAGES = [
 ];
 
 /** These conflict with installed ones, so each is only unpacked, into `.state/packages/<name>`. */
-export const UNPACKED_TEST_PACKAGES = ['libreswan'];
+export const UNPACKED_TEST_PACKAGES = ['libreswan', 'prometheus'];
 
 /** From conda-forge, as `name=version`. They are self-contained programs, so what they depend on is not installed. */
 export const CONDA_TEST_PACKAGES = [

@@ -10,18 +10,20 @@ import {
 import { sql, type Transaction } from '@deuteron/platform/database';
 import { Notifier, RpcClient } from '@deuteron/platform/messaging';
 import { ServiceUnavailable, Writes, type Caller, type Work } from '@deuteron/platform/rest';
-import { Config, createLogger, FloatOption, messageOf, Section, withDeadline } from '@deuteron/platform/runtime';
+import {
+  Config,
+  createLogger,
+  FloatOption,
+  measureBreaker,
+  messageOf,
+  Section,
+  withDeadline,
+} from '@deuteron/platform/runtime';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Min } from 'class-validator';
 import CircuitBreaker from 'opossum';
-import { Gauge } from 'prom-client';
 
 const log = createLogger('writes');
-
-const breakerOpen = new Gauge({
-  name: 'deuteron_translator_breaker_open',
-  help: 'Whether creates are being refused because the translator or Northbound does not answer.',
-});
 
 @Section('deuteron')
 export class OvnWaitOptions {
@@ -60,7 +62,7 @@ export class OvnWrites extends Writes implements OnApplicationShutdown {
         enableSnapshots: false,
       },
     );
-    this.#breaker.on('open', () => breakerOpen.set(1)).on('close', () => breakerOpen.set(0));
+    measureBreaker('ovn-translator', this.#breaker);
   }
 
   async create<T>(name: string, work: Work<T>, undo: (tx: Transaction, made: T) => Promise<void>): Promise<T> {

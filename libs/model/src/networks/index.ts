@@ -1,1 +1,3 @@
 export * from './entities.js';
+export * from './options.js';
+export * from './segment-ranges.js';

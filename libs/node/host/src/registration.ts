@@ -44,7 +44,7 @@ export class Registration {
     this.southbound.table('SB_Global').onChange(wake);
     this.southbound.table('Chassis_Private').onChange(wake);
     localSwitch.onChange(wake);
-    health.watch('southbound', () => this.registeredIn !== undefined);
+    health.watch('ovn-southbound', () => this.registeredIn !== undefined);
   }
 
   start(): void {

@@ -53,7 +53,7 @@ export class LocalPorts {
     this.southbound.table('Chassis').onChange(wake);
     this.southbound.onReadyChange(wake);
     localSwitch.onChange(wake);
-    health.watch('southbound', () => this.southbound.ready && this.networks !== undefined);
+    health.watch('ovn-southbound', () => this.southbound.ready && this.networks !== undefined);
   }
 
   start(): void {

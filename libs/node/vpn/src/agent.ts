@@ -20,7 +20,7 @@ const VPN_AGENT: AgentKind = {
 };
 
 const connections = new Gauge({
-  name: 'deuteron_vpn_connections',
+  name: 'deuteron_vpn_agent_connections',
   help: 'The IPsec site connections on this node, by status.',
   labelNames: ['status'],
 });

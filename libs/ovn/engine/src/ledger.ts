@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { OutboxRow, type Database } from '@deuteron/platform/database';
+import { OVN } from '@deuteron/model';
+import { deleteDelivered, type Database } from '@deuteron/platform/database';
 import { createLogger, Task } from '@deuteron/platform/runtime';
 import type { Revision } from './kind.js';
 import { forgetRevisions, recordRevisions } from './revisions.js';
@@ -17,7 +18,8 @@ const MOST_PER_COMMIT = 500;
 export class Ledger {
   /** By object id; `null` for an object that is gone. */
   readonly #revisions = new Map<string, Revision | null>();
-  readonly #outboxIds = new Set<number>();
+  /** With the time at which each row's keys were in Northbound. */
+  readonly #outboxIds = new Map<number, number>();
   readonly #task = new Task('record translated keys', async () => {
     await sleep(GATHER_MS);
     await this.#flush();
@@ -44,18 +46,22 @@ export class Ledger {
   }
 
   delivered(outboxIds: readonly number[]): void {
-    for (const id of outboxIds) this.#outboxIds.add(id);
+    for (const id of outboxIds) this.#outboxIds.set(id, performance.now());
     this.#task.wake();
+  }
+
+  deliveredAt(outboxId: number): number | undefined {
+    return this.#outboxIds.get(outboxId);
   }
 
   async #flush(): Promise<void> {
     while (this.#revisions.size + this.#outboxIds.size > 0) {
       const entries = this.#revisions.entries().take(MOST_PER_COMMIT).toArray();
       // An outbox row goes no sooner than the revisions of its keys are stored.
-      const outboxIds = entries.length === this.#revisions.size ? [...this.#outboxIds] : [];
+      const outboxIds = entries.length === this.#revisions.size ? [...this.#outboxIds.keys()] : [];
       await this.db.transaction('record_translated_keys', (tx) =>
         Promise.all([
-          tx.delete(OutboxRow, { id: outboxIds }),
+          deleteDelivered(tx, OVN, outboxIds, (id) => this.deliveredAt(id)),
           recordRevisions(
             tx,
             entries.flatMap(([, revision]) => revision ?? []),

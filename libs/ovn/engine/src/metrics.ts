@@ -1,12 +1,7 @@
 import { Counter, Gauge, Histogram } from 'prom-client';
 
-export const active = new Gauge({
-  name: 'deuteron_translator_active',
-  help: 'Whether this translator is the one that writes (1) or stands by (0).',
-});
-
 export const batchSeconds = new Histogram({
-  name: 'deuteron_translator_batch_seconds',
+  name: 'deuteron_translator_batch_duration_seconds',
   help: 'Time from reading a batch of keys to its commit in Northbound.',
   buckets: [0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 5],
 });

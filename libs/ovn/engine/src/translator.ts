@@ -9,7 +9,7 @@ import { DriftWatcher } from './drift.js';
 import { Deposed, Fence } from './fence.js';
 import { workOf, type Key } from './keys.js';
 import { Ledger } from './ledger.js';
-import { active, unrepairedKeys } from './metrics.js';
+import { unrepairedKeys } from './metrics.js';
 import type { Observed } from './observed.js';
 import { WorkQueue, type Failures } from './queue.js';
 import { Writer } from './writer.js';
@@ -48,9 +48,14 @@ export class Translator {
     this.#writer = new Writer(northbound, planner, this.#fence, this.#ledger, (key, cause) =>
       this.#queue.add(key, cause),
     );
-    this.#relay = new OutboxRelay(db, OVN, async (entries) => {
-      await this.sync(entries.flatMap(({ items }) => items));
-    });
+    this.#relay = new OutboxRelay(
+      db,
+      OVN,
+      async (entries) => {
+        await this.sync(entries.flatMap(({ items }) => items));
+      },
+      (id) => this.#ledger.deliveredAt(id),
+    );
     this.#election = new Election(northbound, LOCK, { start: () => this.#takeOver(), stop: () => this.#stepDown() });
   }
 
@@ -126,7 +131,6 @@ export class Translator {
   async #takeOver(): Promise<void> {
     await this.#fence.claim(this.comparison.cloudIsEmpty);
     if (!this.#fence.intact) throw new Deposed();
-    active.set(1);
     this.#queue.open();
     this.#ledger.start();
     this.#relay.start();
@@ -135,7 +139,6 @@ export class Translator {
   }
 
   async #stepDown(): Promise<void> {
-    active.set(0);
     await Promise.all([
       this.intake.stop(),
       this.#relay.stop(),

@@ -114,7 +114,6 @@ export class Liveness implements OnApplicationBootstrap, OnModuleDestroy {
       this.placement.stop(),
       ...this.tasks.map((task) => task.stop()),
     ]);
-    this.projector.stopReporting();
   }
 
   private observe(): Observation {

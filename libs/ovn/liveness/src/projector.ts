@@ -2,16 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { alignSegmentHosts, CHASSIS_PROJECTION, ChassisRow, OvnAgentRow, ProjectionRow } from '@deuteron/model';
 import type { Database, Transaction } from '@deuteron/platform/database';
 import { createLogger } from '@deuteron/platform/runtime';
-import { Gauge } from 'prom-client';
 import { survey, type Observation, type Survey } from './survey.js';
 
 const log = createLogger('liveness');
-
-const agentCount = new Gauge({
-  name: 'deuteron_ovn_agents',
-  help: 'Agents known from Southbound. Only the active copy of agent-liveness reports them.',
-  labelNames: ['agent_type', 'alive'],
-});
 
 /** Makes SQL match a survey of Southbound. It compares with SQL every time, so it also mends what others did there. */
 export class Projector {
@@ -30,10 +23,6 @@ export class Projector {
     });
     this.lastRun = run.catch(() => undefined);
     return run;
-  }
-
-  stopReporting(): void {
-    agentCount.reset();
   }
 
   private async write(tx: Transaction): Promise<{ before: Survey; after: Survey }> {
@@ -64,9 +53,7 @@ function changed<Row extends object>(stored: readonly Row[], wanted: readonly Ro
 
 function report(before: readonly OvnAgentRow[], after: readonly OvnAgentRow[]): void {
   const wasAlive = new Map(before.map(({ id, alive }) => [id, alive]));
-  agentCount.reset();
   for (const { id, agent_type, host, alive } of after) {
-    agentCount.inc({ agent_type, alive: String(alive) });
     if (wasAlive.get(id) === alive) continue;
     log[alive ? 'info' : 'warn']({ agent_id: id }, `${agent_type} on ${host} is ${alive ? 'alive' : 'dead'}`);
   }

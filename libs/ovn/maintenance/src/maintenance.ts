@@ -1,8 +1,10 @@
 import { openNorthbound } from '@deuteron/ovn/schema';
+import { Database } from '@deuteron/platform/database';
 import { RpcClient, RpcServer } from '@deuteron/platform/messaging';
 import { Election } from '@deuteron/platform/ovsdb';
 import { Config, Health } from '@deuteron/platform/runtime';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Census } from './census/census.js';
 import { DESIGNATE_RELAY, DesignateRelay } from './designate/designate-relay.js';
 import { NotificationRelay } from './notification-relay.js';
 import { MaintenanceOptions } from './options.js';
@@ -17,12 +19,14 @@ const LOCK = 'ovn_db_inconsistencies_periodics';
 export class Maintenance implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly northbound;
   private readonly election: Election;
+  private readonly census: Census;
 
   constructor(
     relay: NotificationRelay,
     designate: DesignateRelay,
     rpc: RpcClient,
     server: RpcServer,
+    db: Database,
     config: Config,
     health: Health,
   ) {
@@ -34,9 +38,11 @@ export class Maintenance implements OnApplicationBootstrap, OnModuleDestroy {
     this.election = new Election(this.northbound, LOCK, {
       start: async () => {
         for (const job of jobs) job.start();
+        this.census.wake();
         await Promise.all([server.start(RELAY.topic), server.start(DESIGNATE_RELAY.topic)]);
       },
       stop: async () => {
+        this.census.wake();
         await Promise.all([
           server.stop(RELAY.topic),
           server.stop(DESIGNATE_RELAY.topic),
@@ -44,15 +50,20 @@ export class Maintenance implements OnApplicationBootstrap, OnModuleDestroy {
         ]);
       },
     });
+    // Without Northbound no copy holds the lock, and that is when the backlog matters most.
+    this.census = new Census(db, config, () => this.election.leading || !this.northbound.ready);
+    this.northbound.onReadyChange(() => this.census.wake());
     health.watch('ovn-northbound', () => this.northbound.ready);
   }
 
   onApplicationBootstrap(): void {
     this.northbound.start();
     this.election.start();
+    this.census.start();
   }
 
   async onModuleDestroy(): Promise<void> {
+    await this.census.stop();
     await this.election.stop();
     await this.northbound.stop();
   }

@@ -14,7 +14,7 @@ const sweptKeys = new Counter({
   labelNames: ['scope', 'outcome'],
 });
 const lastSweep = new Gauge({
-  name: 'deuteron_sweep_last_completion_timestamp_seconds',
+  name: 'deuteron_sweep_last_success_timestamp_seconds',
   help: 'When a sweep last reached its final page.',
   labelNames: ['scope'],
 });

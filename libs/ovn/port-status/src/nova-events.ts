@@ -20,6 +20,9 @@ const OUTCOMES: Partial<Record<number, string>> = {
   422: 'server_without_host',
 };
 
+// An alert sees a rise only in a series that was there before it.
+for (const outcome of [...Object.values(OUTCOMES), 'refused']) sent.inc({ event: 'network-vif-plugged', outcome }, 0);
+
 type Nova = Pick<ServiceSession, 'request'>;
 
 /** Resolves once Nova has given a verdict on every event. Rejects when they must all be offered again. */

@@ -4,6 +4,7 @@ import { defineService, ServiceSession } from '@deuteron/platform/identity';
 import { BoolOption, Config, createLogger, Section } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { sendEvents } from './nova-events.js';
+import { PlugTimer } from './plug-timer.js';
 
 const log = createLogger('nova');
 const NOVA_SERVICE = defineService({ name: 'Nova', section: 'nova', type: 'compute' });
@@ -22,6 +23,7 @@ export class NovaNotificationOptions {
 /** Empties Nova's part of the outbox. What Nova is not to hear is dropped here, so no writer needs to know. */
 @Injectable()
 export class NovaRelay {
+  readonly plugTimer = new PlugTimer();
   private readonly session: ServiceSession;
   private readonly options: NovaNotificationOptions;
   private readonly relay: OutboxRelay<NovaEvent>;
@@ -30,9 +32,12 @@ export class NovaRelay {
   constructor(config: Config, db: Database) {
     this.session = new ServiceSession(config, NOVA_SERVICE);
     this.options = config.get(NovaNotificationOptions);
-    this.relay = new OutboxRelay(db, NOVA, (entries) => {
+    this.relay = new OutboxRelay(db, NOVA, async (entries) => {
+      const readAt = performance.now();
       const events = entries.flatMap(({ items }) => items).filter((event) => this.wants(event));
-      return sendEvents(this.session, events);
+      await sendEvents(this.session, events);
+      for (const { items, ageMs } of entries)
+        for (const event of items) if (this.wants(event)) this.plugTimer.stop(event, readAt - ageMs);
     });
     if (!this.session.configured) log.info('[nova] has no credentials, so Nova is sent no events');
   }

@@ -61,8 +61,8 @@ export class OvnObserver {
   constructor(config: Config, health: Health) {
     const northbound = (this.northbound = openNorthbound(config, NORTHBOUND));
     const southbound = (this.southbound = openSouthbound(config, SOUTHBOUND));
-    health.watch('northbound', () => northbound.ready);
-    health.watch('southbound', () => southbound.ready);
+    health.watch('ovn-northbound', () => northbound.ready);
+    health.watch('ovn-southbound', () => southbound.ready);
     this.switchPorts = northbound.table('Logical_Switch_Port').index((port) => port.name);
     this.bindings = southbound.table('Port_Binding').index((binding) => binding.logical_port);
     this.barrier = new FlowBarrier(northbound, southbound.table('Chassis_Private'), (id) => this.report(id));

@@ -29,14 +29,20 @@ const BATCH = 500;
 const RECHECK_MS = 1000;
 const SWEEP_MS = 300_000;
 
+/** Why a port is to be compared. */
+interface News {
+  /** Whether it has been down since its last comparison. */
+  readonly wasDown: boolean;
+  readonly heardAt: number;
+}
+
 /**
  * Makes SQL match what OVN reports. News of a port only hurries the comparison that a sweep makes of every port at the
  * start of a term, after each reconnection and now and then, so news that is lost costs time and nothing else.
  */
 @Injectable()
 export class StatusReconciler {
-  /** Ports to compare, and whether each has been down since its last comparison. */
-  private readonly due = new Map<string, boolean>();
+  private readonly due = new Map<string, News>();
   private readonly unsettled = new Map<string, boolean>();
   private readonly news = new Task('compare changed ports', () => this.compareDue());
   private readonly recheck = new Task('compare unsettled ports', () => this.compareUnsettled(), {
@@ -72,8 +78,13 @@ export class StatusReconciler {
   }
 
   private enqueue(id: string, wasDown: boolean): void {
-    this.due.set(id, wasDown || this.due.get(id) === true || this.unsettled.get(id) === true);
+    this.note(id, { wasDown: wasDown || this.unsettled.get(id) === true, heardAt: performance.now() });
     this.news.wake();
+  }
+
+  private note(id: string, news: News): void {
+    const { wasDown, heardAt } = this.due.get(id) ?? news;
+    this.due.set(id, { wasDown: wasDown || news.wasDown, heardAt: Math.min(heardAt, news.heardAt) });
   }
 
   private async compareDue(): Promise<void> {
@@ -81,9 +92,9 @@ export class StatusReconciler {
     const batch = new Map(this.due.entries().take(BATCH));
     for (const id of batch.keys()) this.due.delete(id);
     try {
-      await this.compare([...batch.keys()], (id) => batch.get(id) === true);
+      await this.compare([...batch.keys()], batch);
     } catch (error) {
-      for (const [id, wasDown] of batch) this.due.set(id, wasDown || this.due.get(id) === true);
+      for (const [id, news] of batch) this.note(id, news);
       throw error;
     }
     if (this.due.size > 0) this.news.wake();
@@ -101,16 +112,16 @@ export class StatusReconciler {
     for (let after: string | undefined = ''; after !== undefined && !stopping.aborted;) {
       const from: string = after;
       const ids = await this.db.autocommit((session) => portIdsAfter(session, from, BATCH));
-      await this.compare(ids, () => false);
+      await this.compare(ids);
       after = ids.at(BATCH - 1);
     }
     await this.db.autocommit(async (session) => forgetPlugs(session, await plugsOfDeletedPorts(session)));
   }
 
   /** Most comparisons find nothing to do, so they read without a lock. Those that differ are judged again under one. */
-  private async compare(ids: string[], wasDown: (id: string) => boolean): Promise<void> {
+  private async compare(ids: string[], news?: ReadonlyMap<string, News>): Promise<void> {
     const judgeAll = (ports: StoredPort[]) =>
-      ports.map((port) => this.judge(port, wasDown(port.id))).filter(needsWriting);
+      ports.map((port) => this.judge(port, news?.get(port.id)?.wasDown === true)).filter(needsWriting);
     const { ports, gone } = await this.db.autocommit((session) => loadPorts(session, ids));
     const differing = judgeAll(ports).map(({ port }) => port);
     if (differing.length === 0 && gone.length === 0) return;
@@ -126,6 +137,10 @@ export class StatusReconciler {
       await Promise.all([this.record(tx, judged), forgetPlugs(tx, gone)]);
       return judged;
     });
+    for (const { port, verdict } of written) {
+      const heard = news?.get(port.id);
+      if (heard && verdict.event) this.nova.plugTimer.start(verdict.event, heard.heardAt);
+    }
     if (written.some(({ verdict }) => verdict.event)) this.nova.wake();
     written.forEach(report);
   }

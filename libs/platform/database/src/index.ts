@@ -4,6 +4,7 @@ export * from './database.module.js';
 export { BrokenReference, DuplicateKey, LostRace, UnconfirmedCommit, UnstorableValue } from './errors.js';
 export * from './options.js';
 export * from './outbox.js';
+export * from './outbox-delivery.js';
 export * from './outbox-relay.js';
 export { nameOf, Session, type Where } from './session.js';
 export * from './sql.js';

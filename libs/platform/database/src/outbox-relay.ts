@@ -1,6 +1,7 @@
 import { Task } from '@deuteron/platform/runtime';
 import type { Database } from './database.js';
-import { OutboxRow, type Destination } from './outbox.js';
+import { deleteDelivered } from './outbox-delivery.js';
+import type { Destination, OutboxRow } from './outbox.js';
 import type { Session } from './session.js';
 import { sql } from './sql.js';
 
@@ -47,6 +48,8 @@ export class OutboxRelay<Item> {
     private readonly db: Database,
     private readonly destination: Destination<Item>,
     private readonly deliver: (entries: OutboxEntry<Item>[]) => Promise<void>,
+    /** For a destination that also gets rows by a quicker way: when that way delivered a row, if it has. */
+    private readonly deliveredAt: (id: number) => number | undefined = () => undefined,
   ) {
     this.#task = new Task(`relay ${destination.name}`, () => this.#relay(), { everyMs: POLL_MS });
   }
@@ -72,7 +75,8 @@ export class OutboxRelay<Item> {
     const ready = firstHeld < 0 ? waiting : waiting.slice(0, firstHeld);
     if (ready.length > 0) {
       await this.deliver(ready);
-      await this.db.autocommit((session) => session.delete(OutboxRow, { id: ready.map(({ id }) => id) }));
+      const ids = ready.map(({ id }) => id);
+      await this.db.autocommit((session) => deleteDelivered(session, this.destination, ids, this.deliveredAt));
     }
     if (ready.length === BATCH) this.#task.wake();
     else if (firstHeld < 0) for (const id of releasedBefore) this.#released.delete(id);

@@ -1,5 +1,12 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { createLogger, currentRequestId, messageOf, Unavailable, withDeadline } from '@deuteron/platform/runtime';
+import {
+  createLogger,
+  currentRequestId,
+  measureBreaker,
+  messageOf,
+  Unavailable,
+  withDeadline,
+} from '@deuteron/platform/runtime';
 import CircuitBreaker from 'opossum';
 import { Histogram } from 'prom-client';
 import { Agent, errors, Pool, request } from 'undici';
@@ -8,9 +15,9 @@ import type { TlsSettings } from './tls.js';
 const log = createLogger('identity');
 
 const calls = new Histogram({
-  name: 'deuteron_service_call_seconds',
+  name: 'deuteron_http_call_duration_seconds',
   help: 'HTTP calls to other OpenStack services, by the class of their status.',
-  labelNames: ['service', 'outcome'],
+  labelNames: ['dependency', 'outcome'],
   buckets: [0.005, 0.025, 0.1, 0.5, 2, 10],
 });
 
@@ -65,6 +72,7 @@ export class HttpPeer {
       ...BREAKER,
       errorFilter: (error) => !(error instanceof Unavailable),
     });
+    measureBreaker(name.toLowerCase(), this.breaker);
     this.breaker.on('open', () => log.warn(`Pausing calls to ${name}: ${this.lastOutage}`));
     this.breaker.on('close', () => log.info(`${name} answers again`));
   }
@@ -86,7 +94,7 @@ export class HttpPeer {
   }
 
   private async attempt(exchange: Exchange): Promise<ServiceReply> {
-    const record = calls.startTimer({ service: this.name });
+    const record = calls.startTimer({ dependency: this.name.toLowerCase() });
     const body = exchange.body === undefined ? undefined : JSON.stringify(exchange.body);
     const abandon = new AbortController();
     let reply: ServiceReply;

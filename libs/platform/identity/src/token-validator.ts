@@ -9,7 +9,7 @@ import { credentialsOf, tokenIn } from './token.js';
 const lookups = new Counter({
   name: 'deuteron_token_lookups_total',
   help: 'Tokens presented, by whether the cache answered, or Keystone found them valid or invalid.',
-  labelNames: ['result'],
+  labelNames: ['outcome'],
 });
 const cacheHits = lookups.labels('cached');
 
@@ -54,7 +54,7 @@ export class TokenValidator {
 
   private async ask(token: string, allowExpired: boolean): Promise<ValidatedToken | undefined> {
     const validated = PLAUSIBLE_TOKEN.test(token) ? await this.fetch(token, allowExpired) : undefined;
-    lookups.inc({ result: validated ? 'valid' : 'invalid' });
+    lookups.inc({ outcome: validated ? 'valid' : 'invalid' });
     if (validated) this.cache?.set(token, validated);
     return validated;
   }

@@ -3,7 +3,7 @@ import type { Connection } from './connection.js';
 import { Dialect } from './dialect.js';
 import { OutcomeUnknown, RequestRefused, TransactionFailed } from './errors.js';
 import { Locks } from './locks.js';
-import { disconnections, operationsSent, replicaReady, transactionSeconds } from './metrics.js';
+import { disconnections, operationsSent, transactionSeconds } from './metrics.js';
 import type { Condition, Operation, OperationResult } from './operations.js';
 import { callListener, Replica, type Monitor, type UntypedMonitor } from './replica.js';
 import type { DatabaseSchema, RawSchema, Row, Tables } from './schema.js';
@@ -172,7 +172,7 @@ export class OvsdbClient<D extends Tables, const M extends Monitor<D> = Monitor<
     const finder = new ServerFinder(this.schema.name, this.options, (endpoint, problem) =>
       this.note(endpoint, problem),
     );
-    replicaReady.set(this.labels, 0);
+    disconnections.inc(this.labels, 0);
     for (let connection; (connection = await finder.find(signal));) {
       const began = performance.now();
       const cause = await this.serve(connection);
@@ -221,7 +221,6 @@ export class OvsdbClient<D extends Tables, const M extends Monitor<D> = Monitor<
   }
 
   private announce(ready: boolean): void {
-    replicaReady.set(this.labels, Number(ready));
     for (const listener of this.readyListeners) callListener(listener, ready);
   }
 

@@ -1,4 +1,5 @@
 import { createLogger } from '@deuteron/platform/runtime';
+import { leader, leaderTerms } from './metrics.js';
 import { pause } from './server-finder.js';
 
 const log = createLogger('election');
@@ -54,6 +55,8 @@ export class Election {
 
   private async campaign(): Promise<void> {
     const { signal } = this.stopping;
+    leader.set({ lock: this.lock }, 0);
+    leaderTerms.inc({ lock: this.lock }, 0);
     while (!signal.aborted) {
       const term = new AbortController();
       const end = () => term.abort();
@@ -81,13 +84,16 @@ export class Election {
     const { lock } = this;
     this.term = term;
     log.info({ lock }, 'Now active');
+    leaderTerms.inc({ lock });
     try {
       await this.duty.start(term.signal);
+      leader.set({ lock }, 1);
       await ended;
     } catch (err) {
       if (!term.signal.aborted) log.warn({ lock, err }, 'Could not take up the duty');
       term.abort();
     }
+    leader.set({ lock }, 0);
     try {
       await this.duty.stop();
     } catch (err) {

@@ -1,3 +1,4 @@
+export { measureBreaker } from './breakers.js';
 export { Config, type ConfigLocation } from './config/config.js';
 export {
   BoolOption,

@@ -42,6 +42,7 @@ export class Task {
   /** Runs the job now, and from then on. A stopped task can be started again. */
   start(): void {
     if (this.stopper) return;
+    runs.inc({ task: this.name, outcome: 'failure' }, 0);
     const { signal } = (this.stopper = new AbortController());
     this.finished = this.finished.then(() => withRequestId(undefined, () => this.loop(signal)));
   }

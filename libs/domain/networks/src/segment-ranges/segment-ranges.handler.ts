@@ -1,6 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { Listing } from '@deuteron/domain/common';
-import { deleteObjects, insertObjects, reviseObjects, SegmentRangeRow, takeGuard, updateObject } from '@deuteron/model';
+import {
+  deleteObjects,
+  insertObjects,
+  MAX_SEGMENT_ID,
+  reviseObjects,
+  SegmentRangeRow,
+  takeGuard,
+  updateObject,
+} from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
 import {
   BadRequest,
@@ -13,7 +21,6 @@ import {
   type UpdateBody,
 } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
-import { MAX_SEGMENT_ID } from '../segments/segment-ranges.js';
 import { SegmentTypes } from '../segments/segment-types.js';
 import {
   NetworkSegmentRangeDefaultReadOnly,

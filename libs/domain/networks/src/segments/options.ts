@@ -1,5 +1,5 @@
 import { DictOption, IntOption, ListOption, Section, StringOption } from '@deuteron/platform/runtime';
-import { IsIn, Matches, Min } from 'class-validator';
+import { IsIn, Min } from 'class-validator';
 
 export const SEGMENT_TYPES = ['flat', 'vlan', 'geneve', 'vxlan'] as const;
 export type SegmentType = (typeof SEGMENT_TYPES)[number];
@@ -42,25 +42,4 @@ export class SegmentTypeOptions {
 export class FlatOptions {
   @ListOption('The physical networks that may carry a flat network; * for any.')
   flat_networks = ['*'];
-}
-
-@Section('ml2_type_vlan')
-export class VlanOptions {
-  @ListOption('The physical networks that carry VLANs, each as name or name:min:max.')
-  @Matches(/^[^:]+(:\d+:\d+)?$/, { each: true, message: 'must be a list of name or name:min:max' })
-  network_vlan_ranges: string[] = [];
-}
-
-@Section('ml2_type_vxlan')
-export class VxlanOptions {
-  @ListOption('The tunnel ids that are handed out, each range as min:max.')
-  @Matches(/^\d+:\d+$/, { each: true, message: 'must be a list of min:max' })
-  vni_ranges: string[] = [];
-}
-
-@Section('ml2_type_geneve')
-export class GeneveOptions extends VxlanOptions {
-  @IntOption("The bytes that Geneve adds to a packet, beyond the outer IP header. OVN's options need 38.")
-  @Min(38)
-  max_header_size = 38;
 }

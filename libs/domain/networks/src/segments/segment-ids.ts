@@ -3,30 +3,15 @@
  * starts; here an id without a row is free, so a range of millions costs nothing.
  */
 import { randomInt } from 'node:crypto';
-import { sql, type Sql, type Transaction } from '@deuteron/platform/database';
-import type { IdRange, NumberedType } from './segment-ranges.js';
-
-export type IdSpace = Pick<IdRange, 'network_type' | 'physical_network'>;
-
-const TABLES: Readonly<Record<NumberedType, { table: Sql; column: Sql }>> = {
-  vlan: { table: sql`ml2_vlan_allocations`, column: sql`vlan_id` },
-  geneve: { table: sql`ml2_geneve_allocations`, column: sql`geneve_vni` },
-  vxlan: { table: sql`ml2_vxlan_allocations`, column: sql`vxlan_vni` },
-};
+import { locateIds, type IdRange, type IdSpace } from '@deuteron/model';
+import { sql, type Transaction } from '@deuteron/platform/database';
 
 const FIRST_WINDOW = 128;
 const GUESSES_PER_WINDOW = 8;
 
-function locate({ network_type, physical_network }: IdSpace): { table: Sql; column: Sql; within: Sql } {
-  return {
-    ...TABLES[network_type],
-    within: network_type === 'vlan' ? sql`physical_network = ${physical_network}` : sql`TRUE`,
-  };
-}
-
 /** False if the id is taken. */
 export async function takeId(tx: Transaction, space: IdSpace, id: number): Promise<boolean> {
-  const { table, column, within } = locate(space);
+  const { table, column, within } = locateIds(space);
   const key = space.network_type === 'vlan' ? [sql`${column} = ${id}`, within] : [sql`${column} = ${id}`];
   const [, taken] = await Promise.all([
     tx.execute(sql`INSERT INTO ${table} SET ${key}, allocated = FALSE ON DUPLICATE KEY UPDATE allocated = allocated`),
@@ -36,12 +21,12 @@ export async function takeId(tx: Transaction, space: IdSpace, id: number): Promi
 }
 
 export async function releaseId(tx: Transaction, space: IdSpace, id: number): Promise<void> {
-  const { table, column, within } = locate(space);
+  const { table, column, within } = locateIds(space);
   await tx.execute(sql`UPDATE ${table} SET allocated = FALSE WHERE ${within} AND ${column} = ${id}`);
 }
 
 async function lowestFreeId(tx: Transaction, range: IdRange): Promise<number | undefined> {
-  const { table, column, within } = locate(range);
+  const { table, column, within } = locateIds(range);
   const found = await tx.row<{ candidate: number }>(sql`
     SELECT candidate FROM (
       SELECT ${range.minimum} AS candidate
@@ -63,7 +48,7 @@ function guesses({ minimum, maximum }: IdRange): number[] {
 
 /** Searches the range only when it is so full that every guess is taken. */
 async function freeId(tx: Transaction, range: IdRange): Promise<number | undefined> {
-  const { table, column, within } = locate(range);
+  const { table, column, within } = locateIds(range);
   const candidates = guesses(range);
   const taken = await tx.rows<{ id: number }>(sql`
     SELECT ${column} AS id FROM ${table} WHERE ${within} AND allocated AND ${column} IN (${candidates})`);

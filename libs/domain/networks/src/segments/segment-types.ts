@@ -1,15 +1,8 @@
+import { GeneveOptions, MAX_SEGMENT_ID } from '@deuteron/model';
 import { InvalidInput, quoted } from '@deuteron/platform/rest';
 import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
-import {
-  FlatOptions,
-  GeneveOptions,
-  SEGMENT_TYPES,
-  SegmentTypeOptions,
-  UnderlayOptions,
-  type SegmentType,
-} from './options.js';
-import { MAX_SEGMENT_ID } from './segment-ranges.js';
+import { FlatOptions, SEGMENT_TYPES, SegmentTypeOptions, UnderlayOptions, type SegmentType } from './options.js';
 
 /** A segment as it is asked for. What is null is chosen, where the type has it. */
 export interface SegmentRequest {

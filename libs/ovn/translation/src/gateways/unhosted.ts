@@ -6,7 +6,7 @@ import { validMembers } from './scheduler.js';
 /** Counted when the metrics are read. During an outage of OVN the last count stands. */
 export function measureUnhostedGateways({ northbound, chassis, observed }: Comparison): Gauge {
   return new Gauge({
-    name: 'deuteron_translator_unhosted_gateways',
+    name: 'deuteron_unhosted_gateways',
     help: 'Routers that have a gateway, and no suitable chassis to host it.',
     collect() {
       if (!northbound.ready || !chassis.client.ready) return;

@@ -17,7 +17,7 @@ const log = createLogger('api');
 const PREFIX = '/v2.0';
 
 const durations = new Histogram({
-  name: 'deuteron_api_request_seconds',
+  name: 'deuteron_api_request_duration_seconds',
   help: 'Time to answer API requests.',
   labelNames: ['method', 'route', 'status'],
   buckets: [0.005, 0.02, 0.05, 0.2, 1, 5],

@@ -1,0 +1,4 @@
+export interface Sample {
+  readonly labels: Record<string, string>;
+  readonly value: number;
+}
