@@ -9,7 +9,7 @@ import {
 } from '@deuteron/bus';
 import { sql, type Transaction } from '@deuteron/platform/database';
 import { Notifier, RpcClient } from '@deuteron/platform/messaging';
-import { ServiceUnavailable, Writes, type Caller, type Work } from '@deuteron/platform/rest';
+import { NotFollowedThrough, ServiceUnavailable, Writes, type Caller, type Work } from '@deuteron/platform/rest';
 import {
   Config,
   createLogger,
@@ -36,6 +36,8 @@ export class OvnWaitOptions {
 const UNDO_MARGIN_MS = 5000;
 /** How much of that the reply waits for. If MariaDB is what hangs, a second full wait would double the request's time. */
 const UNDO_WAIT_MS = 1000;
+
+const OUTAGE = 'OVN cannot be reached';
 
 /** Commits a request and answers only once Northbound has it, because clients read Northbound right after a reply. */
 @Injectable()
@@ -78,8 +80,13 @@ export class OvnWrites extends Writes implements OnApplicationShutdown {
       this.dispatcher.wakeRelays(committed.receipts);
       return committed.value;
     }
-    const outcome = await this.#undo(name, committed, undo, Math.max(answerBy - performance.now(), 0));
-    throw new ServiceUnavailable(`${failure}, so ${outcome}.`);
+    if (!(await this.#undo(name, committed, undo, Math.max(answerBy - performance.now(), 0)))) {
+      throw new NotFollowedThrough(
+        `${failure}, so it is not in effect. It could not be undone in time, and may still exist: look before you try again.`,
+      );
+    }
+    const Refusal = failure === OUTAGE ? NotFollowedThrough : ServiceUnavailable;
+    throw new Refusal(`${failure}, so nothing was created. Try again shortly.`);
   }
 
   async update<T>(name: string, work: Work<T>): Promise<T> {
@@ -120,16 +127,17 @@ export class OvnWrites extends Writes implements OnApplicationShutdown {
       return refused && `OVN did not take ${refused.key} (${refused.reason})`;
     } catch (error) {
       log.warn(`Northbound did not confirm a change: ${messageOf(error)}`);
-      return 'OVN cannot be reached';
+      return OUTAGE;
     }
   }
 
+  /** Resolves to whether that succeeded in time. */
   async #undo<T>(
     name: string,
     { value, receipts }: Dispatched<T>,
     undo: (tx: Transaction, made: T) => Promise<void>,
     waitMs: number,
-  ): Promise<string> {
+  ): Promise<boolean> {
     try {
       const undoing = this.dispatcher.transaction(`undo_${name}`, async (tx) => {
         // Once its hold has run out, the relay may be publishing the row at this moment.
@@ -141,10 +149,10 @@ export class OvnWrites extends Writes implements OnApplicationShutdown {
         if (withdrawn > 0) tx.outbox.discard(NOTIFICATIONS);
       });
       await withDeadline(undoing, waitMs, () => new Error('MariaDB has not answered yet'));
-      return 'nothing was created. Try again shortly';
+      return true;
     } catch (error) {
       log.warn(`${name} has not been undone: ${messageOf(error)}`);
-      return 'it is not in effect. It could not be undone in time, and may still exist: look before you try again';
+      return false;
     }
   }
 }

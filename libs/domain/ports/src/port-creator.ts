@@ -17,13 +17,16 @@ import { checkNewPortsPolicies } from './port-policies.js';
 import { storeSettings } from './port-settings.js';
 import type { NewPort } from './port.resource.js';
 
-/** A new port with every choice made but its addresses, groups and binding. */
-interface Draft extends NewPort {
+/** A new port with the choices that take no query. */
+interface Named extends NewPort {
   readonly id: string;
   readonly mac_address: string;
   readonly device_owner: string;
-  readonly port_security_enabled: boolean;
   readonly host: string;
+}
+
+interface Draft extends Named {
+  readonly port_security_enabled: boolean;
 }
 
 /** An offloaded port says so in its profile, which is where Nova and OVN look. */
@@ -47,19 +50,22 @@ export class PortCreator {
   ) {}
 
   async create(tx: Transaction, viewer: Viewer, requests: readonly NewPort[]): Promise<string[]> {
-    const drafts = await this.#draft(tx, requests);
-    const [members, pairs, decisions] = await Promise.all([
-      this.#memberships(tx, viewer, drafts),
-      Promise.all(drafts.map((draft) => this.pairs.rowsFor(tx, draft, draft.allowed_address_pairs))),
+    const named = requests.map((request) => this.#name(request));
+    const [{ drafts, members, pairs }, , decisions, allocations] = await Promise.all([
+      this.#secure(tx, viewer, named),
+      this.macs.checkFree(
+        tx,
+        requests.flatMap(({ network_id, mac_address }) => (mac_address ? { network_id, mac_address } : [])),
+      ),
       Promise.all(
-        drafts.map((draft) => {
-          const { id: port_id, network_id, host, 'binding:vnic_type': vnic_type = 'normal' } = draft;
-          return this.binder.decide(tx, { port_id, network_id, host, vnic_type, profile: profileOf(draft) });
+        named.map((port) => {
+          const { id: port_id, network_id, host, 'binding:vnic_type': vnic_type = 'normal' } = port;
+          return this.binder.decide(tx, { port_id, network_id, host, vnic_type, profile: profileOf(port) });
         }),
       ),
+      this.ipam.allocate(tx, named),
     ]);
     await checkNewPortsPolicies(tx, viewer, drafts, decisions);
-    const allocations = await this.ipam.allocate(tx, drafts);
 
     const defaults = { name: '', admin_state_up: true, device_id: '', status: 'DOWN' };
     const rows = drafts.map((draft, index) => ({
@@ -82,37 +88,40 @@ export class PortCreator {
     return drafts.map(({ id }) => id);
   }
 
-  async #draft(tx: Transaction, requests: readonly NewPort[]): Promise<Draft[]> {
-    const [networks] = await Promise.all([
-      tx.rows<{ id: string; port_security_enabled: boolean | null }>(sql`
-        SELECT id, port_security_enabled FROM networks LEFT JOIN networksecuritybindings ON network_id = id
-        WHERE id IN (${[...new Set(requests.map(({ network_id }) => network_id))]})`),
-      this.macs.checkFree(
-        tx,
-        requests.flatMap(({ network_id, mac_address }) => (mac_address ? { network_id, mac_address } : [])),
-      ),
-    ]);
-    return requests.map((request) => {
-      const { device_owner = '', allowed_address_pairs = [], security_groups = [], tags = [] } = request;
-      const network = networks.find(({ id }) => id === request.network_id);
-      if (!network) throw new NetworkNotFound(request.network_id);
+  #name(request: NewPort): Named {
+    checkTagCount(request.tags ?? []);
+    return {
+      ...request,
+      id: request.id ?? randomUUID(),
+      mac_address: request.mac_address ?? this.macs.generate(),
+      device_owner: request.device_owner ?? '',
+      host: request['binding:host_id'] ?? '',
+      // No row is how the usual value is stored.
+      numa_affinity_policy: request.numa_affinity_policy ?? undefined,
+      device_profile: request.device_profile ?? undefined,
+    };
+  }
+
+  /** Settles which ports have port security, and their groups and address pairs. */
+  async #secure(tx: Transaction, viewer: Viewer, ports: readonly Named[]) {
+    const networks = await tx.rows<{ id: string; port_security_enabled: boolean | null }>(sql`
+      SELECT id, port_security_enabled FROM networks LEFT JOIN networksecuritybindings ON network_id = id
+      WHERE id IN (${[...new Set(ports.map(({ network_id }) => network_id))]})`);
+    const drafts = ports.map((port): Draft => {
+      const { device_owner, allowed_address_pairs = [], security_groups = [] } = port;
+      const network = networks.find(({ id }) => id === port.network_id);
+      if (!network) throw new NetworkNotFound(port.network_id);
       const secured =
-        !isNetworkDevice(device_owner) && (request.port_security_enabled ?? network.port_security_enabled ?? true);
+        !isNetworkDevice(device_owner) && (port.port_security_enabled ?? network.port_security_enabled ?? true);
       if (!secured && allowed_address_pairs.length > 0) throw new AddressPairAndPortSecurityRequired();
       if (!secured && security_groups.length > 0) throw new PortSecurityAndIPRequiredForSecurityGroups();
-      checkTagCount(tags);
-      return {
-        ...request,
-        id: request.id ?? randomUUID(),
-        mac_address: request.mac_address ?? this.macs.generate(),
-        device_owner,
-        port_security_enabled: secured,
-        host: request['binding:host_id'] ?? '',
-        // No row is how the usual value is stored.
-        numa_affinity_policy: request.numa_affinity_policy ?? undefined,
-        device_profile: request.device_profile ?? undefined,
-      };
+      return { ...port, port_security_enabled: secured };
     });
+    const [members, pairs] = await Promise.all([
+      this.#memberships(tx, viewer, drafts),
+      Promise.all(drafts.map((draft) => this.pairs.rowsFor(tx, draft, draft.allowed_address_pairs))),
+    ]);
+    return { drafts, members, pairs };
   }
 
   /** A secured port that names no groups joins its project's default one. */

@@ -27,8 +27,8 @@ const AddressNeeded = apiError(
 export class RoutedPorts {
   constructor(private readonly targets: FloatingTargets) {}
 
-  beforeDelete(tx: Transaction, actor: Actor, port: Pick<Port, 'id'>): Promise<void> {
-    return this.targets.release(tx, actor, port.id);
+  beforeDelete(tx: Transaction, actor: Actor, portIds: readonly string[]): Promise<void> {
+    return this.targets.release(tx, actor, portIds);
   }
 
   /** `port` is as it was before the patch. Resolves to the change of a router's legs, if it made one. */

@@ -86,11 +86,11 @@ export async function checkSubports(
 }
 
 /** A trunk's ports would go by cascade, and take the trunk's rows with them unannounced. */
-export async function checkNotInTrunk(session: Session, port_id: string): Promise<void> {
+export async function checkNotInTrunk(session: Session, port_id: readonly string[]): Promise<void> {
   const [subport, trunk] = await Promise.all([
     session.findOne(SubportRow, { port_id }),
     session.findOne(TrunkRow, { port_id }),
   ]);
-  if (subport) throw new PortInUseAsSubPort(port_id, subport.trunk_id);
-  if (trunk) throw new PortInUseAsTrunkParent(port_id, trunk.id);
+  if (subport) throw new PortInUseAsSubPort(subport.port_id, subport.trunk_id);
+  if (trunk) throw new PortInUseAsTrunkParent(trunk.port_id, trunk.id);
 }

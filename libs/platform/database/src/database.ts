@@ -5,7 +5,7 @@ import type { PoolConnection } from 'mysql2';
 import { Counter } from 'prom-client';
 import type { DataSource, QueryRunner } from 'typeorm';
 import { createDataSource } from './data-source.js';
-import { BrokenReference, classify, LostRace, UnconfirmedCommit } from './errors.js';
+import { BrokenReference, LostRace, UnconfirmedCommit } from './errors.js';
 import { SqlDeadlineOptions } from './options.js';
 import type { Receipts } from './outbox.js';
 import { Pipeline } from './pipeline.js';
@@ -18,9 +18,12 @@ const reruns = new Counter({
   labelNames: ['transaction'],
 });
 
-/** wsrep_sync_wait makes a Galera node apply what others have committed before it reads; a lone server ignores it. */
+/**
+ * wsrep_sync_wait makes a Galera node apply what others have committed before it reads; a lone server ignores it. The
+ * subquery cache would make a temporary table for each of our subqueries, which cost one probe of an index without it.
+ */
 const SESSION_SETTINGS = `SET SESSION time_zone = '+00:00', sql_mode = 'TRADITIONAL', innodb_lock_wait_timeout = 4,
-  group_concat_max_len = 1073741824, wsrep_sync_wait = 1`;
+  group_concat_max_len = 1073741824, wsrep_sync_wait = 1, optimizer_switch = 'subquery_cache=off'`;
 
 /** A rerun sees the row that came or went and gives its own error. If it does not, the fault is not a race. */
 const RERUNS_FOR_A_REFERENCE = 3;
@@ -60,7 +63,7 @@ export class Database implements OnApplicationShutdown {
     const deadline = Date.now() + this.#timeoutMs / 2;
     for (let attempt = 1; ; attempt++) {
       try {
-        return await this.#connected((pipeline, runner) => this.#transact(pipeline, runner, body));
+        return await this.#connected((pipeline) => this.#transact(pipeline, body));
       } catch (error) {
         if (!(error instanceof LostRace || (error instanceof BrokenReference && attempt <= RERUNS_FOR_A_REFERENCE)))
           throw error;
@@ -105,31 +108,22 @@ export class Database implements OnApplicationShutdown {
     if (!this.#reachable) await this.#connected((pipeline) => pipeline.send('DO 0'));
   }
 
-  async #transact<T>(
-    pipeline: Pipeline,
-    runner: QueryRunner,
-    body: (tx: Transaction) => Promise<T>,
-  ): Promise<Committed<T>> {
-    const control = (step: Promise<void>): Promise<void> =>
-      pipeline.bounded(step.catch((error: unknown) => Promise.reject(classify(error as Error))));
-    await control(runner.startTransaction());
+  /** The start shares the body's first round trip, and the commit that of the outbox. */
+  async #transact<T>(pipeline: Pipeline, body: (tx: Transaction) => Promise<T>): Promise<Committed<T>> {
     try {
       const tx = new Transaction(pipeline);
-      const value = await body(tx);
-      const receipts = await tx.outbox.write(tx);
-      await control(runner.commitTransaction()).catch((error: unknown) => {
+      const [, value] = await Promise.all([pipeline.send('START TRANSACTION'), body(tx)]);
+      const [receipts] = await Promise.all([tx.outbox.write(tx), pipeline.send('COMMIT')]).catch((error: unknown) => {
         throw error instanceof Unavailable ? new UnconfirmedCommit('MariaDB', error.detail, { cause: error }) : error;
       });
       return { value, receipts };
     } catch (error) {
-      pipeline.close();
-      // A rollback fails only with its connection, whose end rolls back as well.
-      if (!pipeline.broken) await control(runner.rollbackTransaction()).catch(() => undefined);
+      await pipeline.rollBack();
       throw error;
     }
   }
 
-  async #connected<T>(work: (pipeline: Pipeline, runner: QueryRunner) => Promise<T>): Promise<T> {
+  async #connected<T>(work: (pipeline: Pipeline) => Promise<T>): Promise<T> {
     const runner = this.#source.createQueryRunner();
     const acquiring = this.#acquire(runner);
     let pipeline: Pipeline | undefined;
@@ -147,7 +141,7 @@ export class Database implements OnApplicationShutdown {
         ]);
         this.#configured.add(connection);
       }
-      return await work(pipeline, runner);
+      return await work(pipeline);
     } finally {
       const wasReachable = this.#reachable;
       this.#reachable = pipeline?.broken === false;

@@ -47,15 +47,18 @@ export class Outbox {
     this.#holds.set(destination, ms);
   }
 
-  async write(tx: Transaction): Promise<Receipts> {
-    if (this.#items.size === 0) return new Map();
+  /** Issues its statement, or throws, before it returns, so that a commit may follow in the same packet. */
+  write(tx: Transaction): Promise<Receipts> {
+    if (this.#items.size === 0) return Promise.resolve(new Map());
     const tuples = [...this.#items].map(([destination, items]) => {
       const hold = this.#holds.get(destination);
       const heldUntil = hold === undefined ? null : sql`NOW(6) + INTERVAL ${hold * 1000} MICROSECOND`;
       return sql`(${destination.name}, ${JSON.stringify([...items])}, ${currentRequestId() ?? null}, NOW(6), ${heldUntil})`;
     });
-    const rows = await tx.rows<{ id: number }>(sql`
+    const inserted = tx.rows<{ id: number }>(sql`
       INSERT INTO deuteron_outbox (destination, items, request_id, created_at, held_until) VALUES ${tuples} RETURNING id`);
-    return new Map([...this.#items.keys()].map((destination, index) => [destination, rows[index]?.id ?? 0]));
+    return inserted.then(
+      (rows) => new Map([...this.#items.keys()].map((destination, index) => [destination, rows[index]?.id ?? 0])),
+    );
   }
 }

@@ -48,8 +48,14 @@ export class Pipeline {
     this.#closed = true;
   }
 
+  /** Closes the pipeline. A rollback fails only with its connection, whose end rolls back as well. */
+  async rollBack(): Promise<void> {
+    this.close();
+    if (!this.#broken) await this.#bounded(this.#query(['ROLLBACK'])).catch(() => undefined);
+  }
+
   /** Bounds a wait on the server. A connection that stays silent is dropped, which rolls its transaction back. */
-  bounded<T>(work: Promise<T>): Promise<T> {
+  #bounded<T>(work: Promise<T>): Promise<T> {
     return withDeadline(work, this.timeoutMs, () => {
       this.#broken = true;
       this.connection.destroy();
@@ -60,16 +66,18 @@ export class Pipeline {
   #flush(): void {
     const statements = this.#waiting;
     this.#waiting = [];
-    const results = this.#closed ? Promise.reject(new Error('the session has ended')) : this.#query(statements);
-    this.bounded(results).then(
+    const results = this.#closed
+      ? Promise.reject(new Error('the session has ended'))
+      : this.#query(statements.map(({ text }) => text));
+    this.#bounded(results).then(
       (each) => statements.forEach(({ resolve }, index) => resolve(each[index])),
       (error: unknown) => statements.forEach(({ reject }) => reject(error as Error)),
     );
   }
 
-  #query(statements: readonly Statement[]): Promise<unknown[]> {
+  #query(statements: readonly string[]): Promise<unknown[]> {
     return new Promise((resolve, reject) => {
-      this.connection.query(statements.map(({ text }) => text).join(';\n'), (error, result, fields) => {
+      this.connection.query(statements.join(';\n'), (error, result, fields) => {
         if (error) {
           reject(classify(error));
           return;

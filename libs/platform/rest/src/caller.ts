@@ -16,6 +16,7 @@ export class Caller implements Viewer {
   readonly projectId: string | null;
   readonly seesAllProjects: boolean;
   readonly isAdmin: boolean;
+  readonly requestId = currentRequestId();
 
   constructor(readonly authority: Authority) {
     this.projectId = authority.credentials.project_id ?? null;
@@ -37,7 +38,7 @@ export class Caller implements Viewer {
       tenant_id: credentials.project_id,
       tenant_name: credentials.project_name,
       is_admin: this.isAdmin,
-      request_id: currentRequestId(),
+      request_id: this.requestId,
     };
   }
 

@@ -1,7 +1,11 @@
 import type { Transaction } from '@deuteron/platform/database';
 import type { Caller } from './caller.js';
+import { ServiceUnavailable } from './errors.js';
 
 export type Work<T> = (tx: Transaction) => Promise<T>;
+
+/** A create was committed, and then met an outage or could not be undone. It is not to be run again. */
+export class NotFollowedThrough extends ServiceUnavailable {}
 
 /** How a request's transaction is committed and followed through. The three differ in what an outage then means. */
 export abstract class Writes {

@@ -30,11 +30,11 @@ export async function removeForwardings(
 }
 
 /** Whoever points a floating IP or a forwarding at a port, or away from it, revises the port first. */
-async function leadingTo(tx: Transaction, portId: string): Promise<[FloatingIpRow[], PortForwardingRow[]]> {
+async function leadingTo(tx: Transaction, portIds: readonly string[]): Promise<[FloatingIpRow[], PortForwardingRow[]]> {
   const [, ...found] = await Promise.all([
-    reviseObjects(tx, PortRow, [portId]),
-    tx.find(FloatingIpRow, { fixed_port_id: portId }),
-    tx.find(PortForwardingRow, { internal_neutron_port_id: portId }),
+    reviseObjects(tx, PortRow, portIds),
+    tx.find(FloatingIpRow, { fixed_port_id: portIds }),
+    tx.find(PortForwardingRow, { internal_neutron_port_id: portIds }),
   ]);
   return found;
 }
@@ -44,11 +44,11 @@ async function leadingTo(tx: Transaction, portId: string): Promise<[FloatingIpRo
 export class FloatingTargets {
   constructor(private readonly names: FloatingNames) {}
 
-  /** For a port that is about to be deleted. */
-  async release(tx: Transaction, actor: Actor, portId: string): Promise<void> {
-    const [floatingIps, forwardings] = await leadingTo(tx, portId);
-    if (!actor.seesAllProjects && floatingIps.some(({ project_id }) => project_id !== actor.projectId))
-      throw new FipAssociated(portId);
+  /** For ports that are about to be deleted. */
+  async release(tx: Transaction, actor: Actor, portIds: readonly string[]): Promise<void> {
+    const [floatingIps, forwardings] = await leadingTo(tx, portIds);
+    const foreign = floatingIps.find(({ project_id }) => project_id !== actor.projectId);
+    if (foreign && !actor.seesAllProjects) throw new FipAssociated(String(foreign.fixed_port_id));
     await Promise.all(
       floatingIps.flatMap((each) => [point(tx, each, NOWHERE), this.names.follow(tx, actor, each, null)]),
     );
@@ -57,7 +57,7 @@ export class FloatingTargets {
 
   /** For a port that now has these addresses. A floating IP holds on to its address; a forwarding goes with it. */
   async followAddresses(tx: Transaction, portId: string, addresses: readonly FixedIp[]): Promise<void> {
-    const [floatingIps, forwardings] = await leadingTo(tx, portId);
+    const [floatingIps, forwardings] = await leadingTo(tx, [portId]);
     const isGone = (address: string | null): boolean => !addresses.some(({ ip_address }) => ip_address === address);
     const stranded = floatingIps.find(({ fixed_ip_address }) => isGone(fixed_ip_address));
     if (stranded) {

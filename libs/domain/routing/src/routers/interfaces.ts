@@ -79,7 +79,7 @@ export class Interfaces {
       await readdress(tx, this.ports, leg, fixedIpsOf(remainder));
       await this.targets.followAddresses(tx, leg.id, staying);
     } else {
-      await this.targets.release(tx, actor, leg.id);
+      await this.targets.release(tx, actor, [leg.id]);
       await this.ports.remove(tx, [leg]);
     }
     return described(

@@ -23,6 +23,10 @@ type Bodies = readonly CreateBody<typeof ports>[];
 @Injectable()
 export class PortsHandler implements ResourceHandler<typeof ports> {
   readonly definition = ports;
+  readonly together = {
+    claim: (tx: Transaction, ids: readonly string[]) => reviseObjects(tx, PortRow, ids),
+    delete: (tx: Transaction, caller: Caller, doomed: readonly Port[]) => this.#delete(tx, caller, doomed),
+  };
 
   constructor(
     private readonly service: Ports,
@@ -68,14 +72,19 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
     tellNova(tx, 'network-changed', attached);
   }
 
-  async delete(tx: Transaction, caller: Caller, port: Port): Promise<void> {
+  delete(tx: Transaction, caller: Caller, port: Port): Promise<void> {
+    return this.#delete(tx, caller, [port]);
+  }
+
+  async #delete(tx: Transaction, caller: Caller, doomed: readonly Port[]): Promise<void> {
+    const ids = doomed.map(({ id }) => id);
     await Promise.all([
-      checkNotRoutersPort(tx, port),
-      checkNotInTrunk(tx, port.id),
-      checkNotVpnPort(tx, port),
-      this.routed.beforeDelete(tx, caller, port),
+      ...doomed.map((port) => checkNotRoutersPort(tx, port)),
+      checkNotInTrunk(tx, ids),
+      ...doomed.map((port) => checkNotVpnPort(tx, port)),
+      this.routed.beforeDelete(tx, caller, ids),
     ]);
-    await this.service.remove(tx, [port]);
-    tellNova(tx, 'network-vif-deleted', port);
+    await this.service.remove(tx, doomed);
+    for (const port of doomed) tellNova(tx, 'network-vif-deleted', port);
   }
 }

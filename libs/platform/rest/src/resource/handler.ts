@@ -57,6 +57,12 @@ export interface ResourceHandler<D extends ResourceDefinition = ResourceDefiniti
   update?(tx: Transaction, caller: Caller, current: View<D>, patch: UpdateBody<D>): Promise<unknown>;
   delete?(tx: Transaction, caller: Caller, current: View<D>): Promise<unknown>;
 
+  /** For a top-level resource of which clients write many at once: their creates and deletes may share transactions. */
+  readonly together?: {
+    claim(tx: Transaction, ids: readonly string[]): Promise<unknown>;
+    delete(tx: Transaction, caller: Caller, current: readonly View<D>[]): Promise<unknown>;
+  };
+
   /** For an object that another service keeps: these run once policy has allowed the write, before its transaction. */
   forwardUpdate?(current: View<D>, patch: UpdateBody<D>): Promise<unknown>;
   forwardDelete?(current: View<D>): Promise<unknown>;

@@ -22,6 +22,9 @@ export type Addressed = Pick<ApiRequest, 'caller' | 'param' | 'ifMatch'>;
 
 const TOP_LEVEL: Scope = { parentId: '', filters: {}, facts: {} };
 
+/** Keys are made from ids, so only the spelling that is stored may be claimed. */
+const storedSpelling = (id: string): string => id.toLowerCase().trimEnd();
+
 /** One served resource: how its objects are reached, guarded and shown. Its routes, and others, are built on this. */
 export class Resource {
   constructor(
@@ -65,8 +68,7 @@ export class Resource {
 
   /** Locks the object and then loads it, in one round trip. */
   async claim(tx: Transaction, viewer: Viewer, id: string, scope = TOP_LEVEL): Promise<Item> {
-    // Keys are made from ids, so only the spelling that is stored may be claimed.
-    const stored = id.toLowerCase().trimEnd();
+    const stored = storedSpelling(id);
     const [, item] = await Promise.all([
       isStorable(id) && this.handler.claim?.(tx, stored),
       this.load(tx, viewer, stored, scope),
@@ -84,9 +86,31 @@ export class Resource {
     const { caller } = request;
     const scope = await this.scopeOf(request, (parent, id) => parent.claim(tx, caller, id));
     const current = await this.claim(tx, caller, request.param('id'), scope);
-    this.authorize(caller, rules, current, patch);
-    checkRevision(current, expectedRevision(request.ifMatch));
+    this.#admit(request, rules, current, patch);
     return { current, scope };
+  }
+
+  /** As `claimFor`, for requests of one caller to a handler that has `together`. Each must name another object. */
+  async claimAllFor(
+    tx: Transaction,
+    requests: readonly [Addressed, ...Addressed[]],
+    rules: readonly string[],
+  ): Promise<{ caller: Caller; current: Item }[]> {
+    const { key, definition } = this.shape;
+    const idOf = (request: Addressed): string => storedSpelling(request.param('id'));
+    const ids = requests.map(idOf).filter(isStorable);
+    const [, items] = await Promise.all([
+      this.handler.together?.claim(tx, ids),
+      this.read(tx, { viewer: requests[0].caller, filters: { [key]: ids } }),
+    ]);
+    const unclaimed = new Map(items.map((item) => [item[key], item]));
+    return requests.map((request) => {
+      const current = unclaimed.get(idOf(request));
+      if (!current) throw new definition.notFound(idOf(request));
+      unclaimed.delete(idOf(request));
+      this.#admit(request, rules, current);
+      return { caller: request.caller, current };
+    });
   }
 
   async scopeOf(request: Addressed, reach: (parent: Resource, id: string) => Promise<Item>): Promise<Scope> {
@@ -145,6 +169,11 @@ export class Resource {
 
   withoutSecrets(item: Item): Item {
     return Object.fromEntries(Object.entries(item).filter(([name]) => !this.shape.attributes.get(name)?.secret));
+  }
+
+  #admit({ caller, ifMatch }: Addressed, rules: readonly string[], current: Item, patch?: Item): void {
+    this.authorize(caller, rules, current, patch);
+    checkRevision(current, expectedRevision(ifMatch));
   }
 
   #ruleToShow(attribute: string): string | undefined {

@@ -6,12 +6,18 @@ import { parseInput } from '../types/index.js';
 import type { Writes } from '../writes.js';
 import { rulesFor } from './attribute-rules.js';
 import { parseCreate, parseUpdate, type CreateRequest } from './bodies.js';
+import { Convoys, type Several } from './convoys.js';
 import type { Item } from './definition.js';
 import type { Action, CheckedWrite } from './handler.js';
 import type { Addressed, Resource, Scope } from './resource.js';
 
+type CreateOrder = Addressed & CreateRequest;
+
 /** The steps that every write shares, around the handler's own: parse, claim, authorize, write, read back, announce. */
 export class WriteOperations {
+  readonly #creates = new Convoys((orders: Several<CreateOrder>) => this.#create(orders));
+  readonly #deletes = new Convoys((requests: Several<Addressed>) => this.#deleteTogether(requests));
+
   constructor(
     private readonly resource: Resource,
     private readonly db: Database,
@@ -25,7 +31,9 @@ export class WriteOperations {
     const parsed = parseCreate(shape, caller, request.body, this.maxBulk);
     const announced = parsed.bodies.map((body) => this.resource.withoutSecrets(body));
     this.writes.announceStart(caller, `${shape.definition.singular}.create.start`, this.#wrap(parsed, announced));
-    if (!handler.delegate) return this.#create(request, parsed);
+    const order = { ...request, ...parsed };
+    if (handler.together && !parsed.bulk) return this.#creates.join(order);
+    if (!handler.delegate) return (await this.#create([order]))[0];
     for (const body of parsed.bodies) this.#enforceCreate(caller, body, body);
     return handler.delegate(caller, { verb: 'create', ...parsed });
   }
@@ -52,15 +60,16 @@ export class WriteOperations {
     const allowed = (): Promise<Item> => this.#allowed(request, [shape.rule('delete')]);
     this.writes.announceStart(request.caller, `${singular}.delete.start`, { [`${singular}_id`]: id });
     await handler.forwardDelete?.(await allowed());
+    if (handler.together) return this.#deletes.join(request);
     if (!handler.delegate) return this.#delete(request);
     await allowed();
     await handler.delegate(request.caller, { verb: 'delete', id });
   }
 
   /** The other end of a handler's `delegate`: the steps from the transaction on. Resolves to the reply. */
-  apply(caller: Caller, write: CheckedWrite): Promise<unknown> {
+  async apply(caller: Caller, write: CheckedWrite): Promise<unknown> {
     const request = { caller, ifMatch: undefined, param: () => ('id' in write ? write.id : '') };
-    if (write.verb === 'create') return this.#create(request, write);
+    if (write.verb === 'create') return (await this.#create([{ ...request, ...write }]))[0];
     return write.verb === 'update' ? this.#update(request, write.patch) : this.#delete(request);
   }
 
@@ -77,23 +86,33 @@ export class WriteOperations {
     });
   }
 
-  async #create(request: Addressed, parsed: CreateRequest): Promise<unknown> {
+  /** Resolves to the replies. */
+  async #create(orders: Several<CreateOrder>): Promise<unknown[]> {
     const { resource, writes } = this;
-    const { caller } = request;
+    const [first] = orders;
     const { singular, storedOnly } = resource.shape.definition;
     const work = async (tx: Transaction): Promise<{ made: Item[]; replies: Item[] }> => {
-      const scope = await this.#scopeToCreateIn(tx, request);
-      const made = await this.#insert(tx, caller, parsed.bodies, scope);
-      const replies = made.map(resource.presenter(caller));
-      const announced = replies.map((reply) => resource.withoutSecrets(reply));
-      writes.announce(tx, caller, `${singular}.create.end`, this.#wrap(parsed, announced));
+      const scope = await this.#scopeToCreateIn(tx, first);
+      const made = await this.#insert(
+        tx,
+        first.caller,
+        orders.flatMap(({ bodies }) => bodies),
+        scope,
+      );
+      const shown = made.map(resource.presenter(first.caller));
+      const replies = orders.map((order) => {
+        const own = shown.splice(0, order.bodies.length);
+        const announced = own.map((item) => resource.withoutSecrets(item));
+        writes.announce(tx, order.caller, `${singular}.create.end`, this.#wrap(order, announced));
+        return this.#wrap(order, own);
+      });
       return { made, replies };
     };
     const name = resource.shape.rule('create');
     const { replies } = await (storedOnly
       ? writes.update(name, work)
-      : writes.create(name, work, (tx, { made }) => this.#undo(tx, request, made)));
-    return this.#wrap(parsed, replies);
+      : writes.create(name, work, (tx, { made }) => this.#undo(tx, first, made)));
+    return replies;
   }
 
   #update(request: Addressed, patch: Item): Promise<unknown> {
@@ -116,6 +135,22 @@ export class WriteOperations {
       const { current } = await this.resource.claimFor(tx, request, [rule]);
       await this.#remove(tx, request.caller, current);
     });
+  }
+
+  async #deleteTogether(requests: Several<Addressed>): Promise<undefined[]> {
+    const { resource } = this;
+    const [first] = requests;
+    const rule = resource.shape.rule('delete');
+    await this.writes.delete(rule, async (tx) => {
+      const claimed = await resource.claimAllFor(tx, requests, [rule]);
+      await resource.handler.together?.delete(
+        tx,
+        first.caller,
+        claimed.map(({ current }) => current),
+      );
+      for (const { caller, current } of claimed) this.#announceRemoval(tx, caller, current);
+    });
+    return requests.map(() => undefined);
   }
 
   #wrap({ bulk }: CreateRequest, items: readonly Item[]): Item {
@@ -174,9 +209,13 @@ export class WriteOperations {
   }
 
   async #remove(tx: Transaction, caller: Caller, current: Item): Promise<void> {
+    await this.resource.handler.delete?.(tx, caller, current);
+    this.#announceRemoval(tx, caller, current);
+  }
+
+  #announceRemoval(tx: Transaction, caller: Caller, current: Item): void {
     const { resource } = this;
     const { singular } = resource.shape.definition;
-    await resource.handler.delete?.(tx, caller, current);
     this.writes.announce(tx, caller, `${singular}.delete.end`, {
       [`${singular}_id`]: current[resource.shape.key],
       [singular]: resource.withoutSecrets(resource.presenter(undefined)(current)),
