@@ -1,7 +1,8 @@
 // Bundles the applications, with their packages, into dist/<name>.js and chunks that they share. A bundled service
-// starts sooner and takes less memory than one that loads thousands of files from node_modules.
+// starts sooner and takes less memory than one that loads thousands of files from node_modules, and the npm
+// package needs no other. `npm ci` runs this on the host's Node, which may be 20.
 import { createHash } from 'node:crypto';
-import { existsSync, globSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { transformFile } from '@swc/core';
 import { build } from 'esbuild';
@@ -25,8 +26,9 @@ const ABSENT = [
   'mqtt',
 ];
 
-// Chunks run in no promised order, so each makes sure of the polyfill that decorators need.
-const BANNER = `import 'reflect-metadata';
+// Chunks run in no promised order, so the polyfill that decorators need stays a file of its own, which each imports first.
+const POLYFILL = { source: 'node_modules/reflect-metadata/Reflect.js', name: './reflect-metadata.cjs' };
+const BANNER = `import '${POLYFILL.name}';
 const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);`;
 
 // esbuild emits no decorator metadata, which Nest and TypeORM read.
@@ -37,10 +39,19 @@ const swc = {
   },
 };
 
+const polyfill = {
+  name: 'polyfill',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^reflect-metadata$/ }, () => ({ path: POLYFILL.name, external: true }));
+  },
+};
+
+const filesIn = (folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name));
+
 function fingerprint() {
-  const sources = globSync(['{apps,libs}/**/*.{ts,json}', 'package-lock.json', '.swcrc', 'tools/build.js']);
+  const sources = ['apps', 'libs'].flatMap(filesIn).filter((path) => /(?<!\.test)\.(ts|json)$/.test(path));
   const hash = createHash('sha256');
-  for (const path of sources.filter((source) => !source.endsWith('.test.ts')).sort()) {
+  for (const path of [...sources.sort(), 'package-lock.json', '.swcrc', 'tools/build.js']) {
     hash.update(path).update(readFileSync(path));
   }
   return hash.digest('hex');
@@ -68,15 +79,16 @@ async function bundle() {
     format: 'esm',
     platform: 'node',
     mainFields: ['es2015', 'main'],
-    external: [...ABSENT, 'reflect-metadata'],
+    external: ABSENT,
     banner: { js: BANNER },
     keepNames: true,
     metafile: true,
-    plugins: [swc],
+    plugins: [swc, polyfill],
     logLevel: 'warning',
   });
-  for (const path of globSync('dist/*')) if (!(path in metafile.outputs)) rmSync(path);
-  writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(Object.keys(metafile.inputs)));
+  for (const path of filesIn('dist')) if (!(path in metafile.outputs)) rmSync(path);
+  copyFileSync(POLYFILL.source, join('dist', POLYFILL.name));
+  writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf([...Object.keys(metafile.inputs), POLYFILL.source]));
 }
 
 const sources = fingerprint();
