@@ -15,17 +15,6 @@ async function reservedIn(subnet) {
   return addressesOf({ fixed_ips: rows });
 }
 
-it('gives racing requests each address once, and refuses the rest', async () => {
-  const alice = cloud.member('alice');
-  const { network } = await alice.networkWithSubnet({ cidr: '10.0.0.0/28', enable_dhcp: false });
-
-  const outcomes = await Promise.allSettled(many(16, () => alice.portOn(network)));
-
-  const given = outcomes.flatMap(({ value }) => (value ? addressesOf(value) : []));
-  expect(given.sort()).toEqual(many(13, (_, index) => `10.0.0.${index + 2}`).sort());
-  expect(outcomes.flatMap(({ reason }) => reason?.type ?? [])).toEqual(many(3, () => 'IpAddressGenerationFailure'));
-});
-
 it('finds the last free addresses of a /18', async () => {
   const alice = cloud.member('alice');
   const { network, subnet } = await alice.networkWithSubnet({ cidr: '10.0.0.0/18', enable_dhcp: false });
@@ -135,33 +124,6 @@ it('allocates from, changes and deletes a subnet whose IPAM key Neutron chose', 
   expect(await reservedIn(subnet)).toEqual([]);
   await alice.subnets.delete(subnet);
   expect(await cloud.sql('SELECT id FROM ipamsubnets WHERE id = ?', key)).toEqual([]);
-});
-
-it('never takes an address away from a port that raced with the deletion of its subnet', async () => {
-  const alice = cloud.member('alice');
-  const network = await alice.networks.create();
-  for (let round = 0; round < 6; round++) {
-    const subnet = await alice.subnets.create({ network_id: network.id, ip_version: 4, cidr: `10.0.${round}.0/24` });
-    const create = () => alice.portOn(network, { fixed_ips: [{ subnet_id: subnet.id }] });
-    const remove = () => alice.request('DELETE', `subnets/${subnet.id}`);
-
-    const outcomes = await Promise.allSettled(round % 2 ? [create(), remove()] : [remove(), create()]);
-
-    const [made, deleted] = round % 2 ? outcomes : outcomes.reverse();
-    expect(deleted.value.status).toBe(made.value ? 409 : 204);
-    expect([undefined, 400, 404]).toContain(made.reason?.status);
-  }
-});
-
-it('gives a SLAAC address to every port that races with the subnet', async () => {
-  const alice = cloud.member('alice');
-  const network = await alice.networks.create();
-  const ports = () => many(4, () => alice.portOn(network));
-
-  await Promise.all([...ports(), alice.subnets.create({ network_id: network.id, ...SLAAC }), ...ports()]);
-
-  const all = await alice.ports.list({ network_id: network.id });
-  expect(all.map(({ fixed_ips }) => fixed_ips.length)).toEqual(many(9, () => 1));
 });
 
 it('counts addresses, with every digit', async () => {

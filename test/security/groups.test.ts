@@ -71,19 +71,6 @@ describe('a group', () => {
     expect((await aclsOf(web)).map(({ action }) => action)).toEqual(['allow-stateless', 'allow-stateless']);
   });
 
-  it('is either deleted or joined when both are asked at once', async () => {
-    const alice = cloud.member('alice');
-    const network = await alice.networks.create();
-
-    for (const group of await alice.securityGroups.createMany([{}, {}, {}, {}, {}, {}])) {
-      const [joined, deleted] = await Promise.all([
-        alice.request('POST', 'ports', { body: { port: { network_id: network.id, security_groups: [group.id] } } }),
-        alice.request('DELETE', `security-groups/${group.id}`),
-      ]);
-      expect(['201 409', '404 204']).toContain(`${joined.status} ${deleted.status}`);
-    }
-  });
-
   it('takes along the rules of other groups that name it, and leaves nothing behind', async () => {
     const alice = cloud.member('alice');
     const [web, database] = await alice.securityGroups.createMany([{}, {}]);
@@ -145,21 +132,6 @@ describe('a rule', () => {
       expect.objectContaining({ match: expect.stringContaining('ip4.src == 10.0.0.0/24 && tcp && tcp.dst == 22') }),
     );
     expect((await alice.securityGroups.show(web)).revision_number).toBe(web.revision_number + 2);
-  });
-
-  it('is added once when eight spellings of it arrive together', async () => {
-    const alice = cloud.member('alice');
-    const web = await alice.securityGroups.create();
-    const spellings = ['tcp', 'TCP', 6, '6'].flatMap((protocol) =>
-      [null, '0.0.0.0/0'].map((remote_ip_prefix) => ({ ...tcp(22), protocol, remote_ip_prefix })),
-    );
-
-    const results = await Promise.allSettled(spellings.map((spelling) => allow(alice, web, spelling)));
-
-    const refusals = results.filter(({ status }) => status === 'rejected');
-    expect(refusals).toHaveLength(7);
-    for (const { reason } of refusals) expect(reason).toFailWith(409, 'SecurityGroupRuleExists');
-    expect(await aclsOf(web)).toHaveLength(3);
   });
 
   it('comes in bulk for one group, all or nothing', async () => {

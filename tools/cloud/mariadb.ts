@@ -6,7 +6,7 @@ import { type Connection, createConnection } from 'mysql2/promise';
 import { Daemon, run } from './daemon.ts';
 import { freePort, LOOPBACK } from './wait.ts';
 
-const ACCOUNT = 'deuteron';
+export const ACCOUNT = 'deuteron';
 
 /** Nothing is flushed: data survives a killed server, which leaves it in the page cache, but not a power cut. */
 const THROWAWAY = ['--debug-no-sync', '--innodb-flush-method=nosync', '--innodb-doublewrite=0'];

@@ -6,6 +6,7 @@ import { get } from 'node:http';
 import { basename, dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { Daemon } from '../../../tools/cloud/daemon.ts';
+import { startGalera } from '../../../tools/cloud/galera.ts';
 import { MariaDb } from '../../../tools/cloud/mariadb.ts';
 import { Ovsdb, type SchemaName } from '../../../tools/cloud/ovn.ts';
 import { RabbitMq } from '../../../tools/cloud/rabbitmq.ts';
@@ -43,11 +44,15 @@ export async function folder(files: Record<string, string> = {}) {
 export interface DatabaseOptions {
   /** Gives it a MariaDB of its own, which the test may break. A list holds more arguments for mariadbd. */
   ownServer?: boolean | string[];
+  /** Puts it on a Galera cluster of its own. `url` names the first of the `nodes`. */
+  galera?: boolean;
 }
 
-export async function database({ ownServer }: DatabaseOptions = {}) {
+export async function database({ ownServer, galera }: DatabaseOptions = {}) {
   const name = freshName();
-  const own = ownServer ? await startMariaDb((await folder()).path, listIn(ownServer)) : undefined;
+  const nodes = galera ? await startGalera((await folder()).path) : [];
+  if (ownServer) nodes.push(await startMariaDb((await folder()).path, listIn(ownServer)));
+  const own = nodes.at(0);
   const mariadb = own?.mariadb ?? new MariaDb((await askHost('mariadb')).port);
   await mariadb.createDatabase(name);
 
@@ -67,10 +72,13 @@ export async function database({ ownServer }: DatabaseOptions = {}) {
       throw error;
     }
   };
-  return disposable({ name, url: mariadb.url(name), mariadb, server: own?.daemon, sql, disconnect }, async () => {
-    await disconnect();
-    if (own) await own.daemon.kill();
-  });
+  return disposable(
+    { name, url: mariadb.url(name), mariadb, server: own?.daemon, nodes, sql, disconnect },
+    async () => {
+      await disconnect();
+      await killAll(...nodes.map(({ daemon }) => daemon));
+    },
+  );
 }
 
 export interface VhostOptions {

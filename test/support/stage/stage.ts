@@ -20,6 +20,8 @@ export interface StageOptions extends Pick<CloudSpec, 'chassis' | 'services' | '
   files?: Record<string, string>;
   /** A MariaDB that the test may break, at the price of a few seconds. A list holds more arguments for mariadbd. */
   ownMariaDb?: boolean | string[];
+  /** A Galera cluster of three in MariaDB's place. The services use the first of `cloud.database.nodes`. */
+  galera?: boolean;
   /** A RabbitMQ that the test may break, at the price of several seconds. A list holds more lines for rabbitmq.conf. */
   ownRabbitMq?: boolean | string[];
 }
@@ -52,10 +54,10 @@ export class Stage {
     return stage;
   }
 
-  async #start({ config = {}, files = {}, ownMariaDb, ownRabbitMq, ...spec }: StageOptions): Promise<void> {
+  async #start({ config = {}, files = {}, ownMariaDb, galera, ownRabbitMq, ...spec }: StageOptions): Promise<void> {
     await startAll([
       { start: resources.built },
-      { start: async () => (this.database = await resources.database({ ownServer: ownMariaDb })) },
+      { start: async () => (this.database = await resources.database({ ownServer: ownMariaDb, galera })) },
       { start: async () => (this.vhost = await resources.vhost({ ownServer: ownRabbitMq })) },
       this.keystone,
       this.nova,
@@ -64,7 +66,7 @@ export class Stage {
     this.bus = new Bus(this.vhost.amqpUrl);
     const { path: folder } = await resources.folder(files);
     this.cloud = await Cloud.prepare({ direct: true, ...spec, folder, config: merge(this.#surroundings(), config) });
-    await createSchema(this.cloud, this.database);
+    await (galera ? this.cloud.deuteron('db', 'upgrade') : createSchema(this.cloud, this.database));
     await this.cloud.start();
     await this.untilChassisAreKnown();
   }
@@ -176,6 +178,8 @@ export class Stage {
   }
 
   get #daemons(): Daemon[] {
-    return [...this.cloud.daemons, this.database.server, this.vhost.server].filter(Boolean);
+    return [...this.cloud.daemons, ...this.database.nodes.map(({ daemon }) => daemon), this.vhost.server].filter(
+      Boolean,
+    );
   }
 }

@@ -39,21 +39,3 @@ export async function grantToEveryone(
   else if (!(await tx.findOne(rbac, entry)))
     await tx.insert(rbac, [{ ...entry, id: randomUUID(), project_id: object.project_id }]);
 }
-
-/**
- * Waits for the transactions that are adding a reference to an object, and keeps others from it until the commit. They
- * hold only a shared lock on its row, by a foreign key or by `LOCK IN SHARE MODE`, so they do not wait for each other.
- */
-export async function holdOffReferences(
-  tx: Transaction,
-  entity: Entity<{ id: string; name: string | null }>,
-  id: string,
-): Promise<void> {
-  const table = nameOf(entity);
-  // Galera replicates only rows that change, so the row is changed and changed back.
-  await Promise.all([
-    tx.rows(sql`SELECT @name := name FROM ${table} WHERE id = ${id} FOR UPDATE`),
-    tx.execute(sql`UPDATE ${table} SET name = IF(name = '', '-', '') WHERE id = ${id}`),
-    tx.execute(sql`UPDATE ${table} SET name = @name WHERE id = ${id}`),
-  ]);
-}

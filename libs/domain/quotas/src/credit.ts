@@ -29,7 +29,7 @@ export class Credit {
 
   /** Whether there was enough. Credit that was granted under another default limit is void. */
   async draw(amount: number, defaultLimit: number): Promise<boolean> {
-    const enough = sql`${this.#rows} AND remaining >= ${amount} AND default_limit = ${defaultLimit} AND expires_at > NOW()`;
+    const enough = this.#covering(amount, defaultLimit);
     // The row is picked without a lock: holding an empty one would deadlock with the next `freeze`.
     const [picked, drawn] = await Promise.all([
       this.tx.row<{ stripe: number | null }>(
@@ -42,6 +42,21 @@ export class Credit {
     // InnoDB keeps the lock of a row that it had to wait for, even one that is empty by then.
     if (drawn === 0 && picked?.stripe !== null) throw new LostRace('another create used up the credit');
     return drawn > 0;
+  }
+
+  /**
+   * Waits for this create's turn to count. All that were under way when the credit ran out queue here. If one ahead has
+   * granted more, this one starts again and draws on it, where a count of its own would withdraw it from the others.
+   */
+  async queueToCount(amount: number, defaultLimit: number): Promise<void> {
+    const { tx, projectId, resource } = this;
+    const [, renewed] = await Promise.all([
+      tx.execute(sql`
+        INSERT INTO deuteron_quota_credits (project_id, resource, stripe) VALUES (${projectId}, ${resource}, 0)
+        ON DUPLICATE KEY UPDATE turn = turn`),
+      tx.row(sql`SELECT 1 FROM deuteron_quota_credits WHERE ${this.#covering(amount, defaultLimit)} LIMIT 1`),
+    ]);
+    if (renewed) throw new LostRace('another create renewed the credit');
   }
 
   /** Withdraws all credit, waits for the creates under way and holds off new ones, so that a count is exact. */
@@ -65,5 +80,9 @@ export class Credit {
       SET remaining = ${Math.floor(room / 2 / this.#stripes)}, default_limit = ${defaultLimit},
         expires_at = NOW() + INTERVAL ${LIFETIME_SECONDS} SECOND
       WHERE ${this.#rows}`);
+  }
+
+  #covering(amount: number, defaultLimit: number): Sql {
+    return sql`${this.#rows} AND remaining >= ${amount} AND default_limit = ${defaultLimit} AND expires_at > NOW()`;
   }
 }

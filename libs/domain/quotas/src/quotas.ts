@@ -57,6 +57,7 @@ export class Quotas {
     ]);
     if (covered || presumed <= UNLIMITED) return;
 
+    await credit.queueToCount(amount, defaultLimit);
     const [, limit, used] = await Promise.all([
       credit.freeze(),
       this.#limit(tx, resource, projectId),

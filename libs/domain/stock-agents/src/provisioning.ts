@@ -2,6 +2,7 @@ import { Dispatcher, NOVA } from '@deuteron/bus';
 import { SriovVif } from '@deuteron/domain/ports';
 import {
   followParents,
+  lockObjects,
   PortBindingRow,
   PortBlock,
   PortRow,
@@ -28,8 +29,7 @@ export function sameHost(one: string | undefined, other: string): boolean {
 /** Locks without revising: a revision is news for the agents, whose answer would revise the port again. */
 async function lock(tx: Transaction, id: string): Promise<Provisioned | undefined> {
   const [, port, binding, blocks] = await Promise.all([
-    tx.rows(sql`
-      SELECT id FROM standardattributes WHERE id = (SELECT standard_attr_id FROM ports WHERE id = ${id}) FOR UPDATE`),
+    lockObjects(tx, PortRow, [id]),
     tx.findOne(PortRow, { id }),
     tx.findOne(PortBindingRow, { port_id: id, status: 'ACTIVE', vif_type: SRIOV_VIFS }),
     tx.rows<{ entity: string }>(sql`

@@ -1,13 +1,13 @@
 /** The SQL of this service: a fixed number of statements for any number of ports. */
 import {
   followParents,
+  lockObjects,
   NovaPlugRow,
   PortBindingLevelRow,
   PortBindingRow,
   PortRow,
   ProvisioningBlockRow,
   reviseObjects,
-  StandardAttributesRow,
 } from '@deuteron/model';
 import { nameOf, sql, type Session, type Transaction } from '@deuteron/platform/database';
 import type { PortFacts, Verdict } from './verdict.js';
@@ -100,8 +100,11 @@ function parseObject(text: string | undefined): Record<string, unknown> {
 
 /** Waits for other writers of these ports without raising a revision, which a verdict may not call for. */
 export async function lockPorts(tx: Transaction, ports: readonly StoredPort[]): Promise<void> {
-  const ids = ports.map(({ standardId }) => standardId);
-  await tx.rows(sql`SELECT id FROM ${nameOf(StandardAttributesRow)} WHERE id IN (${ids}) FOR UPDATE`);
+  await lockObjects(
+    tx,
+    PortRow,
+    ports.map(({ id }) => id),
+  );
 }
 
 export async function portIdsAfter(session: Session, after: string, limit: number): Promise<string[]> {

@@ -27,7 +27,10 @@ export class ApiOptions {
 
 @Section('deuteron')
 export class ApiLimits {
-  @IntOption('The largest request body, in bytes.')
+  @IntOption(
+    'The largest request body, in bytes; a larger one gets 413. The bodies over 16 KiB that a gateway holds may add up ' +
+      'to 16 times this, and further ones get 503.',
+  )
   @Min(1024)
   max_body_bytes = 2 * 1024 * 1024;
 
@@ -42,6 +45,16 @@ export class ApiLimits {
   @IntOption('Seconds that a client may take to send its request.')
   @Min(1)
   request_timeout = 10;
+
+  @IntOption(
+    'Seconds after which a client that does not read its answer is cut off. Keep it above the longest request.',
+  )
+  @Min(1)
+  stalled_client_timeout = 60;
+
+  @IntOption('Connections that a gateway keeps open. Further ones are closed at once.')
+  @Min(1)
+  max_connections = 10_000;
 
   @IntOption('Requests that a gateway works on at once. Further ones get 503 with Retry-After.')
   @Min(1)

@@ -61,7 +61,7 @@ export class SegmentsHandler implements ResourceHandler<typeof segments> {
   async delete(tx: Transaction, caller: Caller, { id, network_id }: SegmentView): Promise<void> {
     const [, rows, subnets, ports] = await Promise.all([
       reviseObjects(tx, NetworkRow, [network_id]),
-      // Bindings that are being made hold this row shared.
+      // Bindings that are being made hold this row shared. One on another Galera node conflicts with its deletion.
       tx.rows<SegmentRow>(sql`SELECT * FROM networksegments WHERE id = ${id} FOR UPDATE`),
       tx.find(SubnetRow, { segment_id: id }),
       tx.rows<PortRow>(sql`

@@ -1,5 +1,4 @@
-import { holdOffReferences } from '@deuteron/domain/common';
-import { QosPolicyRow, reviseObjects } from '@deuteron/model';
+import { holdOffReferences, QosPolicyRow, reviseObjects } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 
 /** Until the commit, the policy gains no user and nobody else changes it or its rules. */

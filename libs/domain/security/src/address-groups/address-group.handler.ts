@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { childrenOf, culprits, grantedTo, holdOffReferences, Listing, ownOrGranted } from '@deuteron/domain/common';
+import { childrenOf, culprits, grantedTo, Listing, ownOrGranted } from '@deuteron/domain/common';
 import {
   AddressGroupMemberRow,
   AddressGroupRbacRow,
   AddressGroupRow,
   deleteObjects,
+  holdOffReferences,
   insertObjects,
   reviseObjects,
   SecurityGroupRuleRow,

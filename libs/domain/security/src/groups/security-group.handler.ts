@@ -1,6 +1,7 @@
-import { culprits, grantedTo, holdOffReferences, Listing, ownOrGranted } from '@deuteron/domain/common';
+import { culprits, grantedTo, Listing, ownOrGranted } from '@deuteron/domain/common';
 import {
   deleteObjects,
+  holdOffReferences,
   reviseObjects,
   SecurityGroupRbacRow,
   SecurityGroupRow,

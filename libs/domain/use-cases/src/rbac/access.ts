@@ -1,7 +1,8 @@
-import { culprits, EVERY_PROJECT, EXTERNAL, holdOffReferences, SHARED } from '@deuteron/domain/common';
+import { culprits, EVERY_PROJECT, EXTERNAL, SHARED } from '@deuteron/domain/common';
 import {
   AddressScopeRbacRow,
   ExternalNetworkRow,
+  holdOffReferences,
   NetworkRow,
   reviseObjects,
   SubnetPoolRow,

@@ -14,7 +14,9 @@ import { Routers } from '@deuteron/domain/routing';
 import { checkSubnetInNoGroup } from '@deuteron/domain/vpn';
 import {
   AUTO_DELETED_OWNERS,
+  holdOffReferences,
   IpAllocationRow,
+  NetworkRow,
   PortRow,
   reviseObjects,
   ROUTER_INTERFACE_OWNERS,
@@ -78,9 +80,9 @@ export class SubnetLifecycle {
 
   async #autoconfigurePorts(tx: Transaction, subnet: SubnetRow): Promise<void> {
     const { network_id } = subnet;
-    // Ports that are being created hold this row shared: they finish first, and later ones see the subnet.
+    // Ports that are being created finish first, and later ones see the subnet.
     const [, ports, held] = await Promise.all([
-      tx.rows(sql`SELECT id FROM networks WHERE id = ${network_id} FOR UPDATE`),
+      holdOffReferences(tx, NetworkRow, network_id),
       tx.rows<PortRow & { host: string }>(sql`
         SELECT port.*, COALESCE(binding.host, '') AS host FROM ports port
         LEFT JOIN ml2_port_bindings binding ON binding.port_id = port.id AND binding.status = 'ACTIVE'

@@ -8,7 +8,7 @@ import { ApiError, HTTPBadRequest, HTTPNotFound, ServiceUnavailable } from '../e
 const log = createLogger('api');
 const RETRY_AFTER_S = 2;
 
-/** Fastify's own refusals, such as a body that is too large, carry a 4xx `statusCode`. */
+/** Fastify's own refusals, such as a malformed Content-Type, carry a 4xx `statusCode`. */
 function statusOf(error: unknown): number {
   return error instanceof Error && 'statusCode' in error ? Number(error.statusCode) : 500;
 }
@@ -31,8 +31,6 @@ export function asApiError(error: unknown): ApiError {
   if (error instanceof BrokenReference)
     return new ApiError(409, 'Conflict', 'The object is in use, or refers to one that is gone.');
   const status = statusOf(error);
-  if (status === 413)
-    return new ApiError(413, 'HTTPRequestEntityTooLarge', 'The body is larger than [deuteron] max_body_bytes.');
   if (status >= 400 && status < 500) return new ApiError(status, 'HTTPBadRequest', messageOf(error));
   return new ApiError(
     500,

@@ -5,6 +5,7 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import type { FastifyReply } from 'fastify';
 import { ApiCatalog, type Api } from '../api.js';
 import { ApiLimits, ApiOptions, CorsOptions } from '../options.js';
+import { readBodiesAsText } from './body-reader.js';
 import { sendFailure } from './failure.js';
 import { tlsOf } from './tls.js';
 
@@ -19,16 +20,15 @@ function createAdapter(config: Config): FastifyAdapter {
   const http = { maxHeaderSize: MAX_HEADER_BYTES, headersTimeout: requestTimeout, connectionsCheckingInterval: 1000 };
   const tls = tlsOf(config);
   const adapter = new FastifyAdapter({
-    bodyLimit: limits.max_body_bytes,
     requestTimeout,
+    connectionTimeout: limits.stalled_client_timeout * 1000,
     ...(tls ? { https: { ...http, ...tls, handshakeTimeout: requestTimeout } } : { http }),
     genReqId: newRequestId,
     frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) => sendFailure(reply, error),
   });
   const fastify = adapter.getInstance();
-  // Bodies are JSON whatever their Content-Type says, and are parsed only once the sender is known.
-  fastify.removeAllContentTypeParsers();
-  fastify.addContentTypeParser('*', { parseAs: 'string' }, (_request, body, done) => done(null, body));
+  fastify.server.maxConnections = limits.max_connections;
+  readBodiesAsText(fastify, limits);
   fastify.addHook('onRequest', (request, reply, done) => {
     reply.header('x-openstack-request-id', request.id);
     done();
