@@ -27,7 +27,11 @@ export class Api {
   private readonly root: string;
   private readonly account?: ServiceAccount;
 
-  constructor(url: string, env: NodeJS.ProcessEnv) {
+  constructor(
+    url: string,
+    env: NodeJS.ProcessEnv,
+    private readonly headers: Record<string, string> = {},
+  ) {
     const { origin, pathname, protocol } = new URL(url);
     const options = optionsFrom(env);
     const tls = loadTls(ORIGIN_OF_OPTIONS, options);
@@ -43,7 +47,11 @@ export class Api {
 
   /** The reply's text, so that the caller can keep parsing it out of a measurement. */
   async send(method: string, path: string, body?: object): Promise<string> {
-    const headers = { 'content-type': 'application/json', 'x-auth-token': (await this.account?.grant())?.token };
+    const headers = {
+      'content-type': 'application/json',
+      'x-auth-token': (await this.account?.grant())?.token,
+      ...this.headers,
+    };
     const reply = await this.pool
       .request({ method, path: this.root + path, headers, body: body && JSON.stringify(body) })
       .catch((error: unknown) => {

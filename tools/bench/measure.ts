@@ -106,6 +106,6 @@ export function summarize(samples: readonly Sample[], { seconds, clients }: Boun
 }
 
 /** By nearest rank, so that it is always a value that was seen. */
-function quantile(sorted: readonly number[], fraction: number): number {
+export function quantile(sorted: readonly number[], fraction: number): number {
   return sorted[Math.ceil(sorted.length * fraction) - 1] ?? NaN;
 }

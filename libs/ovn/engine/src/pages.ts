@@ -1,4 +1,4 @@
-/** Walks the keys of every kind a page at a time. A cursor is the last key of the page before. */
+/** Walks the keys of every kind a page at a time. A cursor is the last key that the page before looked at. */
 import type { RepairScope } from '@deuteron/bus';
 import { identifier, sql, type Database, type Session } from '@deuteron/platform/database';
 import type { Catalog } from './catalog.js';
@@ -6,7 +6,7 @@ import { keyOf, parseKey, type Key } from './keys.js';
 import type { AnyKind, Identified } from './kind.js';
 import type { Observed } from './observed.js';
 import { BATCH_KEYS } from './queue.js';
-import { staleIds } from './revisions.js';
+import { staleIds, type Stretch } from './revisions.js';
 
 export interface Page {
   readonly keys: Key[];
@@ -48,7 +48,7 @@ export class Pager {
     return this.db.snapshot(async (session) => {
       const keys: Key[] = [];
       for (const kind of this.catalog.kinds.slice(first)) {
-        const ids = await this.idsOf(
+        const { ids, until } = await this.idsOf(
           session,
           scope,
           kind,
@@ -57,6 +57,7 @@ export class Pager {
         );
         keys.push(...ids.map((id) => keyOf(kind.name, id)));
         if (keys.length === BATCH_KEYS) return { keys, next: keys.at(-1) ?? null };
+        if (until !== undefined) return { keys, next: keyOf(kind.name, until) };
       }
       return { keys, next: null };
     });
@@ -68,13 +69,13 @@ export class Pager {
     kind: AnyKind,
     after: string,
     limit: number,
-  ): Promise<string[]> {
+  ): Promise<Stretch> {
     if (scope === 'stale') return staleIds(session, kind, after, limit);
     const listed = await sourceIds(session, kind, after, limit);
     const last = listed.length === limit ? listed.at(-1) : undefined;
     const ids = [...new Set([...listed, ...this.ownersBetween(kind, after, last)])].sort();
     if (ids.length < limit) this.owners.delete(kind);
-    return ids.slice(0, limit);
+    return { ids: ids.slice(0, limit) };
   }
 
   private ownersBetween(kind: AnyKind, after: string, last: string | undefined): string[] {
