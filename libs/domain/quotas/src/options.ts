@@ -12,13 +12,17 @@ export class QuotaOptions {
   @IsIn([DEFAULT_DRIVER, 'neutron.db.quota.driver.DbQuotaDriver', NULL_DRIVER])
   quota_driver = DEFAULT_DRIVER;
 
-  @IntOption('The limit for each resource that has no option of its own.') @Max(LARGEST_LIMIT) default_quota = -1;
+  @IntOption('The limit for subnet pools, trunks and each kind of VPN object. In any quota, -1 means unlimited.')
+  @Max(LARGEST_LIMIT)
+  default_quota = -1;
   @IntOption('Networks in a project.') @Max(LARGEST_LIMIT) quota_network = 100;
   @IntOption('Subnets in a project.') @Max(LARGEST_LIMIT) quota_subnet = 100;
-  @IntOption('Ports in a project.') @Max(LARGEST_LIMIT) quota_port = 500;
+  @IntOption('Ports in a project, those that the server makes included.') @Max(LARGEST_LIMIT) quota_port = 500;
   @IntOption('Security groups in a project.') @Max(LARGEST_LIMIT) quota_security_group = 10;
-  @IntOption('Security group rules in a project.') @Max(LARGEST_LIMIT) quota_security_group_rule = 100;
-  @IntOption('RBAC policies in a project.') @Max(LARGEST_LIMIT) quota_rbac_policy = 10;
+  @IntOption("Security group rules in a project, a new group's first ones included.")
+  @Max(LARGEST_LIMIT)
+  quota_security_group_rule = 100;
+  @IntOption('RBAC policies in a project, of all types together.') @Max(LARGEST_LIMIT) quota_rbac_policy = 10;
   @IntOption('Routers in a project.') @Max(LARGEST_LIMIT) quota_router = 10;
   @IntOption('Extra routes on one router.') @Max(LARGEST_LIMIT) quota_router_route = 30;
   @IntOption('Floating IPs in a project.') @Max(LARGEST_LIMIT) quota_floatingip = 50;

@@ -41,7 +41,7 @@ export class ProxyOptions {
   @IsByteLength(0, 107, { message: 'must be at most 107 bytes long' })
   metadata_proxy_socket = '$state_path/metadata_proxy';
 
-  @StringOption('Who may use that socket. "deduce" admits as few as metadata_proxy_user and _group allow.')
+  @StringOption('Who may use metadata_proxy_socket. "deduce" admits as few as metadata_proxy_user and _group allow.')
   @IsIn(['deduce', 'user', 'group', 'all'])
   metadata_proxy_socket_mode: 'deduce' | 'user' | 'group' | 'all' = 'deduce';
 
@@ -53,7 +53,7 @@ export class ProxyOptions {
   @Matches(ACCOUNT, { message: 'must be a name or a number' })
   metadata_proxy_group = '';
 
-  @IntOption('How many connections may wait on that socket.')
+  @IntOption('How many connections may wait on metadata_proxy_socket.')
   @Min(1)
   metadata_backlog = 4096;
 

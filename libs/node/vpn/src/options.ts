@@ -28,7 +28,9 @@ export class VpnAgentOptions {
 
 @Section('ipsec')
 export class IpsecOptions {
-  @StringOption("Holds a folder for each router's IKE daemon. By default, ipsec in state_path.")
+  @StringOption(
+    "Holds a folder for each router's IKE daemon. By default, ipsec in state_path. At most 54 bytes, since it holds sockets.",
+  )
   config_base_dir?: string;
 
   @IntOption('Seconds between full comparisons with the server and the daemons. Changes are noticed at once.')

@@ -14,7 +14,7 @@ export class OvnConnectionOptions {
   @StringOption('PEM file with the private key for ssl connections to Northbound.')
   ovn_nb_private_key = '';
 
-  @StringOption('PEM file with the certificate of that key.')
+  @StringOption('PEM file with the certificate of ovn_nb_private_key.')
   ovn_nb_certificate = '';
 
   @StringOption('PEM file with the CA certificate that Northbound servers must be signed by.')
@@ -28,7 +28,7 @@ export class OvnConnectionOptions {
   @StringOption('PEM file with the private key for ssl connections to Southbound.')
   ovn_sb_private_key = '';
 
-  @StringOption('PEM file with the certificate of that key.')
+  @StringOption('PEM file with the certificate of ovn_sb_private_key.')
   ovn_sb_certificate = '';
 
   @StringOption('PEM file with the CA certificate that Southbound servers must be signed by.')
@@ -41,7 +41,9 @@ export class OvnConnectionOptions {
 
 @Section('deuteron')
 export class OvsdbLivenessOptions {
-  @FloatOption('Seconds of silence, despite a probe, after which an OVSDB server counts as gone.')
+  @FloatOption(
+    'Seconds of silence, despite a probe, after which an OVSDB server counts as gone. Raise it if ovsdb-server stalls for longer while it compacts.',
+  )
   @Min(0.5)
   ovsdb_silence_timeout = 4;
 }

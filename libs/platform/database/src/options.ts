@@ -23,7 +23,7 @@ export class DatabaseOptions {
 @Section('deuteron')
 export class SqlDeadlineOptions {
   @IntOption(
-    'Seconds to wait for a connection, for an answer from MariaDB, or for a contended transaction to get through.',
+    'Seconds to wait for a connection or an answer from MariaDB. A transaction that keeps losing races gets 503 after half of it.',
   )
   @Min(1)
   sql_timeout = 8;

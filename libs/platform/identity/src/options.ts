@@ -37,7 +37,9 @@ export class TokenOptions {
   @ListOption('Roles that make the token in X-Service-Token that of a service.')
   service_token_roles = ['service'];
 
-  @BoolOption('Refuse an X-Service-Token that has none of service_token_roles.')
+  @BoolOption(
+    "Refuse an X-Service-Token that has none of service_token_roles. When false, any valid token will do, but only a service's excuses expiry and access rules.",
+  )
   service_token_roles_required = true;
 
   @StringOption("This service's type in the catalog. Application credentials that have access rules need it.")
@@ -86,9 +88,12 @@ export class SessionOptions {
   @StringOption("The region of the service's endpoint in the catalog.")
   region_name?: string;
 
-  @ListOption('The endpoints to use, in order of preference: public, internal, admin.', {
-    formerly: ['interface', 'endpoint_type'],
-  })
+  @ListOption(
+    'The endpoints to use, in order of preference: public, internal, admin. By default public, and internal for Keystone.',
+    {
+      formerly: ['interface', 'endpoint_type'],
+    },
+  )
   valid_interfaces?: string[];
 
   @StringOption("The service's URL, instead of the one in the catalog.", { formerly: ['endpoint'] })

@@ -28,7 +28,7 @@ export class RabbitOptions {
   @StringOption('The certificate to show to the broker.', { formerly: ['oslo_messaging_rabbit.kombu_ssl_certfile'] })
   ssl_cert_file = '';
 
-  @StringOption('The key of that certificate.', { formerly: ['oslo_messaging_rabbit.kombu_ssl_keyfile'] })
+  @StringOption('The key of ssl_cert_file.', { formerly: ['oslo_messaging_rabbit.kombu_ssl_keyfile'] })
   ssl_key_file = '';
 
   @BoolOption("Require a broker's certificate to carry the name in the transport URL.")

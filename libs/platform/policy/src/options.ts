@@ -11,7 +11,9 @@ export class PolicyOptions {
   @StringOption('The rule that stands in for one that is not defined.')
   policy_default_rule = 'default';
 
-  @BoolOption('When false, the defaults from before the reader, member and manager roles grant access too.')
+  @BoolOption(
+    'When false, the defaults from before the reader, member and manager roles grant access too, and administrators pass every rule.',
+  )
   enforce_new_defaults = true;
 
   @BoolOption('Has no effect: the scope of a token is always enforced.')

@@ -80,19 +80,19 @@ export class CorsOptions {
   @ListOption('Origins whose pages may call the API, such as https://horizon.example.com.')
   allowed_origin: string[] = [];
 
-  @BoolOption("Whether such pages may send the user's credentials.")
+  @BoolOption("Whether the pages of allowed_origin may send the user's credentials.")
   allow_credentials = true;
 
-  @ListOption('Response headers that such pages may read.')
+  @ListOption('Response headers that the pages of allowed_origin may read.')
   expose_headers = [...IDENTITY_HEADERS, 'X-Subject-Token', 'X-Service-Token', 'OpenStack-Volume-microversion'];
 
   @IntOption('Seconds for which a browser may remember a preflight answer.')
   max_age = 3600;
 
-  @ListOption('Methods that such pages may use.')
+  @ListOption('Methods that the pages of allowed_origin may use.')
   allow_methods = ['GET', 'PUT', 'POST', 'DELETE', 'PATCH'];
 
-  @ListOption('Request headers that such pages may send.')
+  @ListOption('Request headers that the pages of allowed_origin may send.')
   allow_headers = [
     ...IDENTITY_HEADERS,
     'X-Identity-Status',

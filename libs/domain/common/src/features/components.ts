@@ -8,7 +8,9 @@ export class PluginOptions {
   @IsIn(['ml2', 'neutron.plugins.ml2.plugin.Ml2Plugin'])
   core_plugin = 'ml2';
 
-  @ListOption('The service plugins to turn on.')
+  @ListOption(
+    'The service plugins to turn on, such as ovn-router, qos and trunk. One that Deuteron lacks stops the start.',
+  )
   service_plugins: string[] = [];
 }
 

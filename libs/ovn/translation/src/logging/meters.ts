@@ -10,15 +10,15 @@ const METER_OWNER = 'logging-plugin';
 
 @Section('network_log')
 export class NetworkLogOptions {
-  @IntOption('Packets that one rule may log each second.')
+  @IntOption('Packets that one rule may log each second; half of it in a stateless group.')
   @Min(100)
   rate_limit = 100;
 
-  @IntOption('Packets that one rule may log in a burst.')
+  @IntOption('Packets that one rule may log in a burst; half of it in a stateless group.')
   @Min(25)
   burst_limit = 25;
 
-  @StringOption('Under OVN, the name of the meter.')
+  @StringOption('Under OVN, the name of the meter. By default, acl_log_meter.')
   local_output_log_base = '';
 }
 

@@ -13,7 +13,7 @@ class TlsFiles {
   @StringOption("PEM file with the API's certificate and its chain.", { formerly: ['DEFAULT.ssl_cert_file'] })
   cert_file?: string;
 
-  @StringOption('PEM file with its private key, unless cert_file holds that too.', {
+  @StringOption("PEM file with the API's private key, unless cert_file holds that too.", {
     formerly: ['DEFAULT.ssl_key_file'],
   })
   key_file?: string;

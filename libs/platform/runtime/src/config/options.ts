@@ -23,6 +23,7 @@ interface Property extends OptionTraits {
 }
 
 export interface DeclaredOption extends Property, OptionName {
+  readonly declaredBy: OptionsClass;
   readonly default: unknown;
   /** The current name, then the former ones. */
   readonly names: readonly OptionName[];
@@ -68,6 +69,7 @@ export function optionsOf(target: OptionsClass, section: string): DeclaredOption
   return [...byName.values()].map((property) => ({
     ...property,
     section,
+    declaredBy: target,
     default: Reflect.get(defaults, property.name) as unknown,
     names: [property.name, ...(property.formerly ?? [])].map((name) => qualify(name, section)),
   }));

@@ -10,7 +10,9 @@ export class ServiceOptions {
   @DictOption('The port of each service for health and metrics, as service:port pairs. Others take a free port.')
   health_ports: Record<string, string> = {};
 
-  @StringOption("A folder in which each service publishes that address as SERVICE.json, in Prometheus's file_sd form.")
+  @StringOption(
+    "A folder in which each service publishes the address of its metrics as SERVICE.json, in Prometheus's file_sd form.",
+  )
   targets_dir?: string;
 
   @FloatOption('Seconds that a service may take to finish its work after SIGTERM.')
