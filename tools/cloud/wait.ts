@@ -29,8 +29,8 @@ export async function eventually<T>(
 }
 
 /** Resolves if something accepts connections on a loopback port or a Unix socket. */
-export async function accepts(address: number | string): Promise<void> {
-  const socket = typeof address === 'number' ? connect(address, LOOPBACK) : connect(address);
+export async function accepts(address: number | string, host = LOOPBACK): Promise<void> {
+  const socket = typeof address === 'number' ? connect(address, host) : connect(address);
   await once(socket, 'connect');
   socket.destroy();
 }

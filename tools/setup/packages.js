@@ -9,6 +9,8 @@ export const TEST_PACKAGES = [
   'curl',
   // A real peer on the bus.
   'python3-oslo.messaging',
+  // Runs the chart's pods, and checks the systemd units.
+  ...['bubblewrap', 'systemd'],
   // Makes certificates.
   'openssl',
   // Wire network namespaces, and send packets between them.

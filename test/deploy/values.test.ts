@@ -1,0 +1,106 @@
+// What the chart makes of its values, as the services read it.
+import { join } from 'node:path';
+import { unescape } from 'node:querystring';
+import { DatabaseOptions } from '@deuteron/platform/database';
+import { SessionOptions } from '@deuteron/platform/identity';
+import { BusOptions, NotificationOptions } from '@deuteron/platform/messaging';
+import { Config } from '@deuteron/platform/runtime';
+import { freshFolder, run } from '@deuteron/testing';
+import { parseAllDocuments } from 'yaml';
+import { CHART } from './cluster.ts';
+
+async function render(values: object) {
+  const args = ['template', 'neutron', CHART, '--namespace', 'openstack', '--values', '-'];
+  const documents = parseAllDocuments(await run('helm', args, { input: JSON.stringify(values) }));
+  const objects = documents.map((document) => document.toJS()).filter(Boolean);
+  const find = (kind, name) => objects.find((object) => object.kind === kind && object.metadata.name === name);
+  const secret = (name) =>
+    Object.fromEntries(
+      Object.entries(find('Secret', name).data).map(([key, text]) => [key, Buffer.from(text, 'base64').toString()]),
+    );
+  const pod = (name) => find('Deployment', `deuteron-${name}`).spec.template.spec;
+
+  async function config() {
+    const { path } = await freshFolder(secret('deuteron-control-etc'));
+    const references = pod('api-gateway').containers[0].env.filter(({ valueFrom }) => valueFrom?.secretKeyRef);
+    const env = references.map(({ name, valueFrom: { secretKeyRef: from } }) => [name, secret(from.name)[from.key]]);
+    return Config.load({ files: [join(path, 'neutron.conf')], env: Object.fromEntries(env) });
+  }
+  return { objects, find, secret, pod, config };
+}
+
+it('renders with no values, and passes the strict lint', async () => {
+  const { find, secret, config } = await render({});
+
+  expect(find('Service', 'neutron-server').spec.ports).toMatchObject([{ port: 9696 }]);
+  expect((await config()).get(SessionOptions, 'nova').auth_url).toBe(
+    'http://keystone-api.openstack.svc.cluster.local:5000/v3',
+  );
+  expect(secret('deuteron-metadata-agent-etc')['neutron.conf']).not.toMatch(/mysql|rabbit:|keystone/);
+  expect(await run('helm', ['lint', '--strict', CHART])).toContain('0 chart(s) failed');
+});
+
+it('keeps passwords as they are typed', async () => {
+  const line = ` "a'b" $c $$d \\$e \${f} #g ;h %41 @:/?,+ {{ .Values }} é\\`;
+  const lines = `\n${line}\r\n\n# i\n[DEFAULT]\nauth_strategy = noauth\n`;
+  const auth = { neutron: { password: lines } };
+  const identity = { auth: { neutron: { password: line }, nova: { password: lines } } };
+
+  const { config, objects } = await render({ endpoints: { identity, oslo_db: { auth }, oslo_messaging: { auth } } });
+
+  const read = await config();
+  const passwordIn = (url) => unescape(/\/\/neutron:([^@/?,]*)@/.exec(url)[1]);
+  expect(read.get(SessionOptions, 'keystone_authtoken').password).toBe(line);
+  expect(read.get(SessionOptions, 'nova').password).toBe(lines);
+  expect(passwordIn(read.get(DatabaseOptions).connection)).toBe(lines);
+  expect(passwordIn(read.get(BusOptions).transport_url)).toBe(lines);
+  expect(JSON.stringify(objects.filter(({ kind }) => kind !== 'Secret'))).not.toContain('noauth');
+});
+
+it("takes overrides in the shape of OpenStack-Helm's", async () => {
+  const resources = { requests: { cpu: '100m', memory: '128Mi' }, limits: { cpu: '2000m', memory: '1024Mi' } };
+  const { find, secret, pod, config } = await render({
+    images: { tags: { neutron_server: 'images.example.org/deuteron:1', ks_user: 'unused' } },
+    pod: { replicas: { server: 5, ironic_agent: 1 }, resources: { server: resources } },
+    endpoints: {
+      oslo_db: { namespace: 'infra', auth: { admin: { password: 'unused' } } },
+      oslo_messaging: { host_fqdn_override: { default: { host: 'bus.example.org' } } },
+    },
+    tls: { oslo_db: true },
+    conf: {
+      neutron: {
+        DEFAULT: { control_exchange: 'one\n[database]\nconnection = two' },
+        deuteron: { max_body_bytes: 4194304 },
+        nova: { password: 'pa$$word' },
+        oslo_messaging_notifications: { driver: { type: 'multistring', values: ['log', 'noop'] }, topics: ['a', 'b'] },
+      },
+      plugins: { ml2_conf: { ml2_type_vlan: { network_vlan_ranges: 'public:1:9' } } },
+      policy: { create_router: 'role:admin' },
+    },
+  });
+
+  const [read, files] = [await config(), secret('deuteron-control-etc')];
+  expect(find('Deployment', 'deuteron-api-gateway').spec.replicas).toBe(5);
+  expect(pod('api-gateway').containers).toMatchObject([{ image: 'images.example.org/deuteron:1', resources }]);
+  expect(pod('maintenance').volumes).toContainEqual({ name: 'client-certs', secret: { secretName: 'neutron-client' } });
+  expect(read.get(DatabaseOptions).connection).toContain('@mariadb.infra.svc.cluster.local:3306/neutron?ssl_ca=');
+  expect(read.get(BusOptions)).toMatchObject({
+    transport_url: 'rabbit://neutron:password@bus.example.org:5672/neutron',
+    control_exchange: 'one\n[database]\nconnection = two',
+  });
+  expect(read.get(NotificationOptions)).toMatchObject({ driver: ['log', 'noop'], topics: ['a', 'b'] });
+  expect(read.get(SessionOptions, 'nova').password).toBe('pa$word');
+  expect(files['neutron.conf']).toContain('max_body_bytes = 4194304\n');
+  expect(files['ml2_conf.ini']).toContain('[ml2_type_vlan]\nnetwork_vlan_ranges = public:1:9\n');
+  expect(files['policy.yaml']).toBe('create_router: role:admin');
+});
+
+it.each([
+  ['/pod/replicas', { pod: { replicas: { gateway: 3 } } }],
+  ['/endpoints/oslo_db/port/mysql/default', { endpoints: { oslo_db: { port: { mysql: { default: 99999 } } } } }],
+  ['/network/backend/0', { network: { backend: ['openvswitch'] } }],
+  ['invalid propertyName', { conf: { neutron: { DEFAULT: { 'debug\nhost': 'x' } } } }],
+  ['needs endpoints.network.host_fqdn_override.public.host', { manifests: { ingress_server: true } }],
+])('refuses a wrong value with "%s"', async (cause, values) => {
+  await expect(render(values)).rejects.toThrow(cause);
+});
