@@ -6,6 +6,8 @@ import { standInAgent } from '../vpn/stand-in-agent.ts';
 import { DASHBOARD, promtool, RULES, startPrometheus } from './prometheus.ts';
 
 const { path: targets_dir } = await freshFolder();
+// It comes first, since it takes up new targets only every five seconds.
+const prometheus = await startPrometheus(targets_dir);
 const cloud = await startCloud({
   chassis: ['compute1'],
   config: {
@@ -14,7 +16,6 @@ const cloud = await startCloud({
     ml2_type_vxlan: { vni_ranges: '1:100,51:150' },
   },
 });
-const prometheus = await startPrometheus(targets_dir);
 const admin = cloud.admin();
 const { network: outside } = await cloud.externalNetwork();
 const vpnAgent = await standInAgent(cloud, 'compute1');
@@ -69,7 +70,7 @@ it('times a boot until Nova has answered, and counts its requests by route', asy
   await becomes('deuteron_port_up_to_nova_seconds_count', 1);
   await becomes('deuteron_port_up_to_nova_seconds_bucket{le="1"}', 0);
   await becomes('deuteron_outbox_rows{destination="nova"}', 0);
-  await becomes('deuteron_api_request_duration_seconds_count{method="PUT", route=~"/?ports/:.*", status="200"}', 1);
+  await becomes('deuteron_api_request_duration_seconds_count{method="PUT", route="ports/:id", status="200"}', 1);
 });
 
 it('counts failed bindings, unhosted gateways, tunnels and dead agents', async () => {
@@ -128,17 +129,6 @@ it('shows an outage of Northbound while no copy leads, and then how long its com
   await gateway.stop();
 });
 
-it('leaves the counts in SQL to the active copy of maintenance', async () => {
-  const standby = await cloud.addService('maintenance', { deuteron: { targets_dir: '' } });
-  const scrape = async () => (await fetch(`${standby.healthUrl}/metrics`)).text();
-
-  await eventually(async () => expect(await scrape()).not.toMatch(/^deuteron_(failed_bindings|outbox_rows)/m));
-  await cloud.service('maintenance').whileStopped(async () => {
-    await eventually(async () => expect(await standby.metric('deuteron_failed_bindings')).toBe(1));
-    await standby.stop();
-  });
-});
-
 describe('after all that', () => {
   beforeAll(async () => {
     await cloud.keystone.whileFailing(500, () => expect(cloud.member().networks.list()).rejects.toHaveStatus(503));
@@ -185,6 +175,16 @@ describe('after all that', () => {
       expect(lines.filter((line) => ids.test(line))).toHaveLength(0);
     }
   });
+});
+
+it('leaves the counts in SQL to the active copy of maintenance', async () => {
+  const standby = await cloud.addService('maintenance', { deuteron: { targets_dir: '' } });
+  const scrape = async () => (await fetch(`${standby.healthUrl}/metrics`)).text();
+  await eventually(async () => expect(await scrape()).not.toMatch(/^deuteron_(failed_bindings|outbox_rows)/m));
+
+  await cloud.service('maintenance').stop();
+
+  await eventually(async () => expect(await standby.metric('deuteron_failed_bindings')).toBe(1));
 });
 
 it('lists every metric in the manual, with its labels', () => {
