@@ -1,4 +1,7 @@
+import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
+import { createConnection, createServer } from 'node:net';
+import { pipeline } from 'node:stream';
 import { nb } from '@deuteron/ovn/schema';
 import { Election, OutcomeUnknown } from '@deuteron/platform/ovsdb';
 import { Unavailable } from '@deuteron/platform/runtime';
@@ -72,6 +75,26 @@ describe('with one server', () => {
     await untilReady(client, true);
     await addSwitch(client, 'surely');
     expect(namesIn(client.table('Logical_Switch'))).toContain('surely');
+  });
+
+  it('bears with a server for as long as it took to prepare the copy', async () => {
+    await using database = await startOvsdb('OVN_Northbound');
+    const stalls = { monitor_cond_since: 1200, transact: 1000 };
+    await using slowServer = createServer((socket) => {
+      const server = createConnection(database.members[0].socket);
+      socket.on('data', (request) => {
+        const [, ms] = Object.entries(stalls).find(([method]) => request.includes(`"${method}"`)) ?? [];
+        if (ms) setTimeout(() => server.resume(), ms);
+        if (ms) server.pause();
+      });
+      pipeline(socket, server, socket, () => server.destroy());
+    }).listen(0, '127.0.0.1');
+    await once(slowServer, 'listening');
+    await using client = await connect(`tcp:127.0.0.1:${slowServer.address().port}`, { silenceMs: 800 });
+
+    await addSwitch(client, 'late');
+
+    expect(namesIn(client.table('Logical_Switch'))).toEqual(['late']);
   });
 
   it('elects one client at a time, and hands over when it resigns or stops', async () => {

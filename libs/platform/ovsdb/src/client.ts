@@ -32,6 +32,11 @@ type WireResult = { uuid?: ['uuid', string]; count?: number; error?: string; det
 
 /** A server is silent while it prepares a large copy, so each attempt that fails doubles the time it is given. */
 const LOAD_PATIENCE = { first: 2, most: 64 };
+/**
+ * It is as silent while it prepares a copy for another client. Two that took this for its death would reconnect in
+ * turn for ever, so a session tolerates a multiple of the silence that its own copy took.
+ */
+const COPIES_TOLERATED = 2;
 /** Keeps a server that accepts and then fails us from being dialled in a tight loop. */
 const SHORTEST_SESSION_MS = 250;
 
@@ -47,6 +52,7 @@ export class OvsdbClient<D extends Tables, const M extends Monitor<D> = Monitor<
   private session?: Session;
   private dialect?: Dialect;
   private loadPatience = LOAD_PATIENCE.first;
+  private sessionPatience = 1;
 
   constructor(
     private readonly schema: DatabaseSchema<D>,
@@ -199,9 +205,10 @@ export class OvsdbClient<D extends Tables, const M extends Monitor<D> = Monitor<
     const dialect = new Dialect(this.schema.tables, theirs);
     connection.patience = this.loadPatience;
     this.loadPatience = Math.min(this.loadPatience * 2, LOAD_PATIENCE.most);
-    await this.replica.follow(connection, dialect, () => {
-      connection.patience = 1;
-      this.loadPatience = LOAD_PATIENCE.first;
+    await this.replica.follow(connection, dialect, (resumed) => {
+      if (!resumed) this.sessionPatience = Math.max(1, COPIES_TOLERATED * connection.longestSilence);
+      connection.patience = this.sessionPatience;
+      this.loadPatience = Math.max(LOAD_PATIENCE.first, this.sessionPatience);
       this.dialect = dialect;
       this.session = { connection, dialect };
     });

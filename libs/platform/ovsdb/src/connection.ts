@@ -26,6 +26,8 @@ export class Connection {
   readonly closed: Promise<Error>;
   /** Multiplies the silence that is tolerated, for a request that keeps the server busy. */
   patience = 1;
+  /** The longest silence so far, in the unit of `patience`. */
+  longestSilence = 0;
 
   private readonly ending = Promise.withResolvers<Error>();
   private readonly framer = new Framer();
@@ -84,6 +86,7 @@ export class Connection {
   }
 
   private receive(chunk: Buffer): void {
+    this.longestSilence = Math.max(this.longestSilence, this.silentTicks / TICKS_TO_GIVE_UP);
     this.silentTicks = 0;
     try {
       for (const message of this.framer.push(chunk)) if (this.open) this.handle(message as Message);
@@ -107,7 +110,7 @@ export class Connection {
   private tick(): void {
     if (++this.silentTicks === TICKS_TO_PROBE) this.send({ id: 'probe', method: 'echo', params: [] });
     if (this.silentTicks >= TICKS_TO_GIVE_UP * this.patience) {
-      this.close(new Error(`no answer for ${(this.silenceMs * this.patience) / 1000} s`));
+      this.close(new Error(`no answer for ${Math.round(this.silenceMs * this.patience) / 1000} s`));
     }
   }
 }

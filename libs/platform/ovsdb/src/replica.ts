@@ -43,7 +43,7 @@ export class Replica {
   }
 
   /** Catches up, calls `onCurrent` before any listener, and from then on follows the connection's updates. */
-  async follow(connection: Connection, dialect: Dialect, onCurrent: () => void): Promise<void> {
+  async follow(connection: Connection, dialect: Dialect, onCurrent: (resumed: boolean) => void): Promise<void> {
     connection.onNotification('update3', ([, transaction, updates]: [unknown, string, Updates]) =>
       this.announce(this.apply(dialect, transaction, updates, false)),
     );
@@ -55,7 +55,7 @@ export class Replica {
     await connection.request('monitor_cond_since', params, ([resumed, transaction, updates]: MonitorReply) => {
       const changes = this.apply(dialect, transaction, updates, !resumed);
       this.answered = asked;
-      onCurrent();
+      onCurrent(resumed);
       if (!firstLoad) this.announce(changes);
     });
   }
