@@ -100,6 +100,7 @@ it.each([
   ['/endpoints/oslo_db/port/mysql/default', { endpoints: { oslo_db: { port: { mysql: { default: 99999 } } } } }],
   ['/network/backend/0', { network: { backend: ['openvswitch'] } }],
   ['invalid propertyName', { conf: { neutron: { DEFAULT: { 'debug\nhost': 'x' } } } }],
+  ['could drop the database', { manifests: { mariadb_db: true } }],
   ['needs endpoints.network.host_fqdn_override.public.host', { manifests: { ingress_server: true } }],
 ])('refuses a wrong value with "%s"', async (cause, values) => {
   await expect(render(values)).rejects.toThrow(cause);

@@ -1,3 +1,6 @@
+{{- if .Values.manifests.mariadb_db }}
+{{- fail "This chart has no manifests.mariadb_db, and deleting those objects could drop the database. Annotate them with helm.sh/resource-policy=keep, then set it to false." }}
+{{- end }}
 {{- /* A hook, so that no pod is replaced unless the migration succeeds. It runs before the release's Secret is written. */}}
 {{- if .Values.manifests.job_db_sync }}
 {{- $workload := get (include "deuteron.workloads" . | fromJson) "db-sync" }}
