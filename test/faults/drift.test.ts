@@ -60,8 +60,8 @@ it("repairs and counts edits to its rows, and leaves others' rows and keys alone
     'clear Port_Group neutron_pg_drop ports acls',
   );
 
-  await expectWithin(REPAIR_BOUND_MS, 'our rows are edited', untilRestored);
-  await load.expectRecovery('requests while our rows are edited', UNHARMED);
+  await expectWithin(REPAIR_BOUND_MS, 'Our rows are edited', untilRestored);
+  await load.expectRecovery('Requests while our rows are edited', UNHARMED);
   for (const kind of ['port', 'network', 'router', 'floatingip', 'subnet', 'security_group_rule', 'cloud']) {
     expect([kind, await repairs(kind)]).not.toEqual([kind, 0]);
   }
@@ -74,8 +74,8 @@ it('brings back deleted rows with all that they held', async () => {
 
   await tamper(`ls-del ${lan}`, `lr-del ${router}`, `pg-del ${group.name}`, `dhcp-options-del ${dhcp._uuid}`);
 
-  await expectWithin(REPAIR_BOUND_MS, 'our rows are deleted', untilRestored);
-  await load.expectRecovery('requests while our rows are deleted', UNHARMED);
+  await expectWithin(REPAIR_BOUND_MS, 'Our rows are deleted', untilRestored);
+  await load.expectRecovery('Requests while our rows are deleted', UNHARMED);
   expect(await repairs('network')).toBeGreaterThan(counted);
 });
 
@@ -90,7 +90,7 @@ it('rebuilds a Northbound that has lost its file, without a command', async () =
   await loseNorthbound(cloud);
 
   await expectWithin(RECOVERY_BOUND_MS, 'Northbound loses its file', untilRestored);
-  await load.expectRecovery('requests while Northbound is rebuilt', WITHOUT_OVN);
+  await load.expectRecovery('Requests while Northbound is rebuilt', WITHOUT_OVN);
 });
 
 it('rebuilds a Northbound that is emptied table by table, its own marks first', async () => {
@@ -101,6 +101,6 @@ it('rebuilds a Northbound that is emptied table by table, its own marks first', 
   for (const table of ['NB_Global', ...ROOT_TABLES]) await cloud.nbctl('--all', 'destroy', table);
 
   await expectWithin(RECOVERY_BOUND_MS, 'Northbound is emptied', untilRestored);
-  await load.expectRecovery('requests while Northbound is emptied', WITHOUT_OVN);
+  await load.expectRecovery('Requests while Northbound is emptied', WITHOUT_OVN);
   expect((await northbound.find('NB_Global')).external_ids).toMatchObject({ 'deuteron:full-repair': 'apply' });
 });

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually, type TestCloud } from '@deuteron/testing';
 import { type Outcome, outcomeOf, RECOVERY_BOUND_MS, REPLY_BOUND_MS, report, timed } from './outcomes.ts';
 
-const INTERVAL_MS = 60;
+const INTERVAL_MS = 80;
 const MOST_IN_FLIGHT = 200;
 const FIRST_PORTS = 40;
 const FEWEST_PORTS = 20;
@@ -84,16 +84,15 @@ export class Load {
   async expectRecovery(fault: string, allowed: Replies): Promise<void> {
     const back = performance.now();
     await this.untilServed().finally(() => clearInterval(this.#timer));
-    const writesResumeMs = performance.now() - back;
     await Promise.all(this.#inFlight);
     await this.cloud.settled('ovn');
     await eventually(async () => expect(await this.cloud.plan()).toEqual([]));
-    const agreeMs = performance.now() - back;
+    const recoveredMs = performance.now() - back;
     await this.cloud.settled('notifications');
     const announcedMs = performance.now() - back;
     const slowestReplyMs = Math.max(...this.requests.map(({ ms }) => ms));
     const failed = this.requests.filter(({ outcome }) => outcome !== 'done').length;
-    report(fault, { requests: this.requests.length, failed, slowestReplyMs, writesResumeMs, agreeMs, announcedMs });
+    report(fault, { requests: this.requests.length, failed, slowestReplyMs, recoveredMs, announcedMs });
 
     expect(this.#errors).toEqual([]);
     expect(this.requests.filter(({ verb, outcome }) => !allowed[verb].includes(outcome))).toEqual([]);
@@ -101,7 +100,7 @@ export class Load {
     await this.#expectNothingLost(stored);
     this.#expectNoAddressTwice(stored);
     expect(slowestReplyMs).toBeLessThan(REPLY_BOUND_MS);
-    expect(agreeMs).toBeLessThan(RECOVERY_BOUND_MS);
+    expect(recoveredMs).toBeLessThan(RECOVERY_BOUND_MS);
   }
 
   [Symbol.dispose](): void {

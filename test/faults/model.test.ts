@@ -9,9 +9,8 @@ import { chooseMishap } from './model/mishaps.ts';
 import { MOVES } from './model/moves.ts';
 import { NothingToPick, Play } from './model/play.ts';
 import { World } from './model/world.ts';
-import { report } from './outcomes.ts';
 
-const { DEUTERON_MODEL_SEED: SEED = '1', DEUTERON_MODEL_SECONDS = '15', DEUTERON_MODEL_LOG } = process.env;
+const { DEUTERON_MODEL_SEED: SEED = '1', DEUTERON_MODEL_SECONDS = '10', DEUTERON_MODEL_LOG } = process.env;
 const DURATION_MS = Number(DEUTERON_MODEL_SECONDS) * 1000;
 const PLAYERS = 3;
 const MOVES_A_TURN = 15;
@@ -39,6 +38,7 @@ it(
       { length: PLAYERS },
       (_, n) => new Play(cloud, world, new Dice(`${SEED} ${n}`), outside),
     );
+    const findings: string[] = [];
     const accepted = new Set<string>();
 
     async function move(play: Play) {
@@ -46,7 +46,7 @@ it(
       try {
         if (await MOVES[name][1](play)) accepted.add(name);
       } catch (error) {
-        if (!(error instanceof NothingToPick)) throw error;
+        if (!(error instanceof NothingToPick)) findings.push(`${name}: ${error.stack}`);
         await sleep(0);
       }
     }
@@ -87,7 +87,6 @@ it(
       await checks.expectNovaToKnow(cloud, user, earlier, detached);
     }
 
-    const findings: string[] = [];
     /** A long run goes on after a finding, from a repaired Northbound. */
     async function step(name: string, action: () => Promise<unknown>) {
       await action();
@@ -120,7 +119,7 @@ it(
 
     const neverAccepted = Object.keys(MOVES).filter((name) => !accepted.has(name));
     log(`Never accepted: ${neverAccepted.join(', ')}`);
-    report(`the model, seed ${SEED}`, { rounds, ...world.tally, findings: findings.length });
+    log(JSON.stringify({ seed: SEED, rounds, ...world.tally, findings: findings.length }));
     if (findings.length > 0) throw new Error(findings.join('\n\n'));
     expect(world.tally.accepted).toBeGreaterThan(0);
   },

@@ -30,13 +30,15 @@ export async function expectWithin(boundMs: number, fault: string, recovery: () 
   const back = performance.now();
   await recovery();
   const recoveryMs = performance.now() - back;
-  report(fault, { recoveryMs });
+  report(fault, { recoveredMs: recoveryMs });
   expect(recoveryMs).toBeLessThan(boundMs);
 }
 
-/** Adds a line to the file that DEUTERON_FAULT_REPORT names, if any. */
-export function report(fault: string, figures: Record<string, number>): void {
+type Figures = Partial<Record<'requests' | 'failed' | 'slowestReplyMs' | 'recoveredMs' | 'announcedMs', number>>;
+
+/** Adds a row of the table in docs/reliability.md to the file that DEUTERON_FAULT_REPORT names, if any. */
+export function report(fault: string, { requests, failed, slowestReplyMs, recoveredMs, announcedMs }: Figures): void {
   const file = process.env.DEUTERON_FAULT_REPORT;
-  const rounded = Object.entries(figures).map(([name, value]) => [name, Math.round(value)]);
-  if (file) appendFileSync(file, `${JSON.stringify({ fault, ...Object.fromEntries(rounded) })}\n`);
+  const times = [slowestReplyMs, recoveredMs, announcedMs].map((ms) => ms && `${(ms / 1000).toFixed(1)} s`);
+  if (file) appendFileSync(file, `| ${[fault, requests && `${failed} of ${requests}`, ...times].join(' | ')} |\n`);
 }

@@ -37,7 +37,7 @@ it('catches up with ports that came and went while all services were down, and r
   await untilUp(falling, false);
   await startAll(cloud.services);
 
-  await expectWithin(RECOVERY_BOUND_MS, 'a port comes up while the services are down', async () => {
+  await expectWithin(RECOVERY_BOUND_MS, 'A port comes up while the services are down', async () => {
     await cloud.untilStatus(rising, 'ACTIVE');
     await untilNovaHeard(rising, [PLUGGED]);
   });
@@ -69,7 +69,7 @@ it('keeps events in order while Nova is stopped, fails or hangs, and holds up no
   await expectWithin(EVENTS_BOUND_MS, 'Nova answers 503', await cloud.nova.whileFailing(503, lifeOfAPort));
   await expectWithin(EVENTS_BOUND_MS, 'Nova hangs', await cloud.nova.whilePaused(lifeOfAPort));
 
-  await load.expectRecovery('requests while Nova is away', UNHARMED);
+  await load.expectRecovery('Requests while Nova is away', UNHARMED);
 });
 
 it.each([
@@ -88,7 +88,7 @@ it.each([
     await load.untilServed();
 
     const { reply, ms } = await asking;
-    report(`a new token while Keystone ${fate}`, { slowestReplyMs: ms });
+    report(`A new token while Keystone ${fate}`, { slowestReplyMs: ms });
     expect(reply).toFailWith(503, 'ServiceUnavailable', /Keystone/);
     expect(ms).toBeLessThan(REPLY_BOUND_MS);
     expect(cloud.nova.eventNamesFor(port)).toEqual(['network-changed']);
@@ -98,7 +98,19 @@ it.each([
     await untilNovaHeard(port, [PLUGGED]);
     await eventually(() => stranger.networks.list());
   });
-  await load.expectRecovery(`requests while Keystone ${fate}`, UNHARMED);
+  await load.expectRecovery(`Requests while Keystone ${fate}`, UNHARMED);
+});
+
+it('tells Nova of a deletion while Northbound is away', async () => {
+  const port = await boundPort();
+
+  const deletion = await cloud.servers.northbound.whileStopped(async () => {
+    const replied = nova.ports.delete(port);
+    await untilNovaHeard(port, ['network-vif-deleted']);
+    return { replied };
+  });
+
+  await deletion.replied;
 });
 
 it('moves on from events that Nova refuses', async () => {

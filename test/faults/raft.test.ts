@@ -54,7 +54,7 @@ it('serves every request through planned changes of leader', async () => {
     await untilOtherWriterThan(token);
   }
 
-  await load.expectRecovery('the leader hands over', UNHARMED);
+  await load.expectRecovery('The leader hands over', UNHARMED);
 });
 
 it.each([
@@ -64,7 +64,7 @@ it.each([
   using load = await startLoad();
   const token = await eventually(writer);
 
-  await (await leader())[whileAway](() => load.expectRecovery(`the leader ${fate}`, WITHOUT_OVN));
+  await (await leader())[whileAway](() => load.expectRecovery(`The leader ${fate}`, WITHOUT_OVN));
 
   await untilOtherWriterThan(token);
 });
@@ -80,5 +80,5 @@ it('lets a translator that slept through a change of leader write nothing when i
     await load.untilServed();
   });
 
-  await load.expectRecovery('the active translator hangs through a change of leader', WITHOUT_OVN);
+  await load.expectRecovery('The active translator hangs through a change of leader', WITHOUT_OVN);
 });

@@ -62,6 +62,29 @@ it('announces no end for a write that was refused', async () => {
   expect(namesIn(await endsOf(scope))).toEqual(['mine']);
 });
 
+it('goes on announcing while Northbound is away, and leaves off when another copy is elected', async () => {
+  const published = (copy) => copy.metric('deuteron_notifications_published_total');
+  const successor = await cloud.addService('maintenance');
+  const scope = await alice.addressScopes.create({ name: 'before', ip_version: 4 });
+
+  await cloud.servers.northbound.whileStopped(async () => {
+    await eventually(async () => expect(await maintenance.metric('deuteron_leader')).toBe(0));
+    await alice.addressScopes.update(scope, { name: 'during' });
+    expect(namesIn(await endsOf(scope))).toEqual(['before', 'during']);
+    maintenance.pause();
+  });
+  await alice.addressScopes.update(scope, { name: 'after' });
+  await cloud.settled('notifications');
+  maintenance.resume();
+  const [names, earlier] = [['a', 'b', 'c', 'd', 'e'], await published(maintenance)];
+  for (const name of names) await alice.addressScopes.update(scope, { name });
+
+  expect(namesIn(await endsOf(scope))).toEqual(['before', 'during', 'after', ...names]);
+  expect(await published(maintenance)).toBe(earlier);
+  await successor.stop();
+  await eventually(async () => expect(await maintenance.metric('deuteron_leader')).toBe(1));
+});
+
 it('announces once and in order what was committed while the active copy hung and died', async () => {
   const second = await cloud.addService('maintenance');
   const names = Array.from({ length: 20 }, (_, index) => `name ${index}`);

@@ -51,7 +51,7 @@ export function checkConformance(method: string, pathname: string, status: numbe
   const validate = ajv.getSchema(`api#/${status < 300 ? success : 'components/schemas/NeutronError'}`);
   if (!validate(body)) {
     throw new Error(
-      `The reply to ${method} ${pathname} breaks the OpenAPI document: ${JSON.stringify(validate.errors)}`,
+      `The ${status} to ${method} ${pathname} breaks the OpenAPI document: ${JSON.stringify(validate.errors)}`,
     );
   }
 }

@@ -133,7 +133,7 @@ const servers: Record<string, Move> = {
   'migrate a server': [
     2,
     async (p) => {
-      const port = p.pick('ports', isOfServer);
+      const port = p.pick('ports', (shown) => isOfServer(shown) && shown['binding:host_id']);
       const source = port.shown['binding:host_id'];
       const [host, bindings] = [HOSTS.find((each) => each !== source), `ports/${port.id}/bindings`];
       await p.world.send('POST', bindings, { binding: { host } });

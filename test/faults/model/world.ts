@@ -45,7 +45,10 @@ export class World {
 
   /** A request that the API turns down with a 4xx counts as refused: most random requests make no sense. */
   async call(method: string, path: string, body?: object): Promise<{ outcome: Outcome; body? }> {
-    const { reply, ms } = await timed(this.user, method, path, body);
+    const { reply, ms } = await timed(this.user, method, path, body).catch((error) => {
+      this.#faults.push(error.message);
+      return { reply: undefined, ms: 0 };
+    });
     const error = reply?.body?.NeutronError;
     const made = method === 'POST' && reply?.status === 201 ? Object.values(reply.body)[0].id : '';
     const line = `${method} ${path} ${JSON.stringify(body) ?? ''} -> ${reply?.status} ${error?.message ?? made}`;

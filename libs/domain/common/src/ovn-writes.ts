@@ -34,15 +34,23 @@ export class OvnWaitOptions {
 
 /** Beyond the wait for Northbound, the time that undoing a create may take before the create is announced anyway. */
 const UNDO_MARGIN_MS = 5000;
-/** How much of that the reply waits for. If MariaDB is what hangs, a second full wait would double the request's time. */
-const UNDO_WAIT_MS = 1000;
+/**
+ * Waits must not add up, or a request that MariaDB has kept waiting would take twice as long. So the transaction and the
+ * undo each get this long beside `ovn_timeout`, and what the transaction takes beyond it shortens the other two waits.
+ */
+const SQL_SHARE_MS = 1000;
+/** What is left of a wait however late it begins. Northbound gets more for each key, since a large bulk is slow anyway. */
+const LEAST_WAIT_MS = 400;
+const LEAST_WAIT_PER_KEY_MS = 10;
 
 const OUTAGE = 'OVN cannot be reached';
+
+const timeUntil = (deadline: number) => Math.max(Math.round(deadline - performance.now()), LEAST_WAIT_MS);
 
 /** Commits a request and answers only once Northbound has it, because clients read Northbound right after a reply. */
 @Injectable()
 export class OvnWrites extends Writes implements OnApplicationShutdown {
-  readonly #breaker: CircuitBreaker<[SyncRequest], SyncReply>;
+  readonly #breaker: CircuitBreaker<[SyncRequest, number], SyncReply>;
   readonly #timeoutMs: number;
 
   constructor(
@@ -52,10 +60,10 @@ export class OvnWrites extends Writes implements OnApplicationShutdown {
     config: Config,
   ) {
     super();
-    const timeoutMs = (this.#timeoutMs = config.get(OvnWaitOptions).ovn_timeout * 1000);
+    this.#timeoutMs = config.get(OvnWaitOptions).ovn_timeout * 1000;
     // One key's error comes back as a reply, so only outages count toward opening.
     this.#breaker = new CircuitBreaker(
-      (request: SyncRequest) => rpc.call<SyncReply>(TRANSLATOR, 'sync', request, { timeoutMs }),
+      (request: SyncRequest, timeoutMs: number) => rpc.call<SyncReply>(TRANSLATOR, 'sync', request, { timeoutMs }),
       {
         timeout: false,
         volumeThreshold: 3,
@@ -70,17 +78,17 @@ export class OvnWrites extends Writes implements OnApplicationShutdown {
   async create<T>(name: string, work: Work<T>, undo: (tx: Transaction, made: T) => Promise<void>): Promise<T> {
     if (this.#breaker.opened)
       throw new ServiceUnavailable('OVN cannot be reached, so nothing was created. Try again shortly.');
+    const syncBy = this.#syncDeadline();
     const committed = await this.dispatcher.commit(name, (tx) => {
       tx.outbox.hold(NOTIFICATIONS, this.#timeoutMs + UNDO_MARGIN_MS);
       return work(tx);
     });
-    const answerBy = performance.now() + this.#timeoutMs + UNDO_WAIT_MS;
-    const failure = await this.#sync(committed);
+    const failure = await this.#sync(committed, syncBy);
     if (failure === undefined) {
       this.dispatcher.wakeRelays(committed.receipts);
       return committed.value;
     }
-    if (!(await this.#undo(name, committed, undo, Math.max(answerBy - performance.now(), 0)))) {
+    if (!(await this.#undo(name, committed, undo, timeUntil(syncBy + SQL_SHARE_MS)))) {
       throw new NotFollowedThrough(
         `${failure}, so it is not in effect. It could not be undone in time, and may still exist: look before you try again.`,
       );
@@ -90,16 +98,18 @@ export class OvnWrites extends Writes implements OnApplicationShutdown {
   }
 
   async update<T>(name: string, work: Work<T>): Promise<T> {
+    const syncBy = this.#syncDeadline();
     const committed = await this.dispatcher.commit(name, work);
-    const failure = await this.#sync(committed);
+    const failure = await this.#sync(committed, syncBy);
     this.dispatcher.wakeRelays(committed.receipts);
     if (failure === undefined) return committed.value;
     throw new ServiceUnavailable(`${failure}. The change is stored, and takes effect by itself as soon as it can.`);
   }
 
   async delete<T>(name: string, work: Work<T>): Promise<T> {
+    const syncBy = this.#syncDeadline();
     const committed = await this.dispatcher.commit(name, work);
-    await this.#sync(committed);
+    await this.#sync(committed, syncBy);
     this.dispatcher.wakeRelays(committed.receipts);
     return committed.value;
   }
@@ -119,11 +129,16 @@ export class OvnWrites extends Writes implements OnApplicationShutdown {
     this.#breaker.shutdown();
   }
 
+  #syncDeadline(): number {
+    return performance.now() + SQL_SHARE_MS + this.#timeoutMs;
+  }
+
   /** Resolves to why the change is not in Northbound, if it is not. */
-  async #sync({ sync }: Dispatched<unknown>): Promise<string | undefined> {
+  async #sync({ sync }: Dispatched<unknown>, deadline: number): Promise<string | undefined> {
     if (!sync) return undefined;
+    const timeoutMs = Math.min(this.#timeoutMs, timeUntil(deadline) + sync.keys.length * LEAST_WAIT_PER_KEY_MS);
     try {
-      const [refused] = (await this.#breaker.fire(sync)).failed;
+      const [refused] = (await this.#breaker.fire(sync, timeoutMs)).failed;
       return refused && `OVN did not take ${refused.key} (${refused.reason})`;
     } catch (error) {
       log.warn(`Northbound did not confirm a change: ${messageOf(error)}`);
@@ -140,9 +155,9 @@ export class OvnWrites extends Writes implements OnApplicationShutdown {
   ): Promise<boolean> {
     try {
       const undoing = this.dispatcher.transaction(`undo_${name}`, async (tx) => {
-        // Once its hold has run out, the relay may be publishing the row at this moment.
+        // The relay lifts a hold that has run out, and then publishes the row.
         const withdrawn = await tx.execute(
-          sql`DELETE FROM deuteron_outbox WHERE id = ${receipts.get(NOTIFICATIONS) ?? null} AND held_until > NOW(6)`,
+          sql`DELETE FROM deuteron_outbox WHERE id = ${receipts.get(NOTIFICATIONS) ?? null} AND held_until IS NOT NULL`,
         );
         await undo(tx, value);
         // Only a create that has been announced needs its deletion announced.

@@ -27,7 +27,7 @@ export class VpnOptions {
   @Min(0.1)
   vpn_resolve_timeout = 5;
 
-  @FloatOption('Seconds that the gateway waits for vpnaas. It should outlast ovn_timeout and vpn_resolve_timeout.')
+  @FloatOption('Seconds that the gateway waits for vpnaas. It should be two more than ovn_timeout.')
   @Min(0.1)
-  vpnaas_timeout = 20;
+  vpnaas_timeout = 9;
 }

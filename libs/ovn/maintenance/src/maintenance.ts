@@ -1,20 +1,19 @@
 import { openNorthbound } from '@deuteron/ovn/schema';
 import { Database } from '@deuteron/platform/database';
-import { RpcClient, RpcServer } from '@deuteron/platform/messaging';
+import { RpcClient } from '@deuteron/platform/messaging';
 import { Election } from '@deuteron/platform/ovsdb';
 import { Config, Health } from '@deuteron/platform/runtime';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Census } from './census/census.js';
-import { DESIGNATE_RELAY, DesignateRelay } from './designate/designate-relay.js';
+import { DesignateRelay } from './designate/designate-relay.js';
 import { NotificationRelay } from './notification-relay.js';
 import { MaintenanceOptions } from './options.js';
-import { RELAY } from './relay.controller.js';
 import { Sweep } from './sweep.js';
 
 /** The lock of Neutron's own maintenance worker, so that one left running stands by while we hold it. */
 const LOCK = 'ovn_db_inconsistencies_periodics';
 
-/** While it holds Northbound's lock: relays notifications and DNS records, and has the translator sweep for differences. */
+/** The copy that Northbound's lock elects relays notifications and DNS records, and has the translator sweep for differences. */
 @Injectable()
 export class Maintenance implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly northbound;
@@ -22,32 +21,27 @@ export class Maintenance implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly census: Census;
 
   constructor(
-    relay: NotificationRelay,
-    designate: DesignateRelay,
+    private readonly notifications: NotificationRelay,
+    private readonly designate: DesignateRelay,
     rpc: RpcClient,
-    server: RpcServer,
     db: Database,
     config: Config,
     health: Health,
   ) {
     const { stale_repair_interval, full_repair_interval } = config.get(MaintenanceOptions);
-    const jobs = [relay, designate, new Sweep(rpc, 'stale', stale_repair_interval * 1000)];
-    if (full_repair_interval > 0) jobs.push(new Sweep(rpc, 'all', full_repair_interval * 1000));
+    const sweeps = [new Sweep(rpc, 'stale', stale_repair_interval * 1000)];
+    if (full_repair_interval > 0) sweeps.push(new Sweep(rpc, 'all', full_repair_interval * 1000));
 
     this.northbound = openNorthbound(config, { NB_Global: { columns: ['name'] } });
     this.election = new Election(this.northbound, LOCK, {
-      start: async () => {
-        for (const job of jobs) job.start();
+      start: (term) => {
+        for (const relay of [notifications, designate]) relay.lead(term);
+        for (const sweep of sweeps) sweep.start();
         this.census.wake();
-        await Promise.all([server.start(RELAY.topic), server.start(DESIGNATE_RELAY.topic)]);
       },
       stop: async () => {
         this.census.wake();
-        await Promise.all([
-          server.stop(RELAY.topic),
-          server.stop(DESIGNATE_RELAY.topic),
-          ...jobs.map((job) => job.stop()),
-        ]);
+        await Promise.all(sweeps.map((sweep) => sweep.stop()));
       },
     });
     // Without Northbound no copy holds the lock, and that is when the backlog matters most.
@@ -63,7 +57,7 @@ export class Maintenance implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   async onModuleDestroy(): Promise<void> {
-    await this.census.stop();
+    await Promise.all([this.census.stop(), this.notifications.close(), this.designate.close()]);
     await this.election.stop();
     await this.northbound.stop();
   }

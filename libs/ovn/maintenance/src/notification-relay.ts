@@ -1,12 +1,12 @@
-import { NOTIFICATIONS, type StoredNotification } from '@deuteron/bus';
-import { Database, OutboxRelay, type OutboxEntry } from '@deuteron/platform/database';
+import { ElectedRelay, NOTIFICATIONS, type StoredNotification } from '@deuteron/bus';
+import { Database, type OutboxEntry } from '@deuteron/platform/database';
 import { Notifier } from '@deuteron/platform/messaging';
 import { withRequestId } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 
 /** Publishes the notifications that transactions committed, in order and at least once. */
 @Injectable()
-export class NotificationRelay extends OutboxRelay<StoredNotification> {
+export class NotificationRelay extends ElectedRelay<StoredNotification> {
   constructor(db: Database, notifier: Notifier) {
     super(db, NOTIFICATIONS, async (entries) => {
       await Promise.all(entries.map((entry) => publish(notifier, entry)));

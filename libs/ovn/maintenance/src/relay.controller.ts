@@ -3,9 +3,7 @@ import { RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { Payload } from '@nestjs/microservices';
 import { NotificationRelay } from './notification-relay.js';
 
-export const RELAY = relayTopic(NOTIFICATIONS);
-
-@RpcController({ ...RELAY, fanout: true, standby: true })
+@RpcController({ ...relayTopic(NOTIFICATIONS), fanout: true })
 export class RelayController {
   constructor(private readonly relay: NotificationRelay) {}
 

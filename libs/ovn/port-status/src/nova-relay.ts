@@ -1,5 +1,5 @@
-import { NOVA, type NovaEvent } from '@deuteron/bus';
-import { Database, OutboxRelay } from '@deuteron/platform/database';
+import { ElectedRelay, NOVA, type NovaEvent } from '@deuteron/bus';
+import { Database } from '@deuteron/platform/database';
 import { defineService, ServiceSession } from '@deuteron/platform/identity';
 import { BoolOption, Config, createLogger, Section } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
@@ -26,13 +26,12 @@ export class NovaRelay {
   readonly plugTimer = new PlugTimer();
   private readonly session: ServiceSession;
   private readonly options: NovaNotificationOptions;
-  private readonly relay: OutboxRelay<NovaEvent>;
-  private active = false;
+  private readonly relay: ElectedRelay<NovaEvent>;
 
   constructor(config: Config, db: Database) {
     this.session = new ServiceSession(config, NOVA_SERVICE);
     this.options = config.get(NovaNotificationOptions);
-    this.relay = new OutboxRelay(db, NOVA, async (entries) => {
+    this.relay = new ElectedRelay(db, NOVA, async (entries) => {
       const readAt = performance.now();
       const events = entries.flatMap(({ items }) => items).filter((event) => this.wants(event));
       await sendEvents(this.session, events);
@@ -50,21 +49,16 @@ export class NovaRelay {
     );
   }
 
-  start(): void {
-    this.active = true;
-    this.relay.start();
+  lead(term: AbortSignal): void {
+    this.relay.lead(term);
   }
 
   wake(released?: readonly number[]): void {
-    if (this.active) this.relay.wake(released);
+    this.relay.wake(released);
   }
 
-  async stop(): Promise<void> {
-    this.active = false;
-    await this.relay.stop();
-  }
-
-  close(): Promise<void> {
-    return this.session.close();
+  async close(): Promise<void> {
+    await this.relay.close();
+    await this.session.close();
   }
 }

@@ -19,7 +19,7 @@ class NovaRelayController {
   }
 }
 
-/** Every copy keeps its replicas warm. The one that holds the lock compares ports and talks to Nova. */
+/** Every copy keeps its replicas warm. The one that the lock elects compares ports and talks to Nova. */
 @Module({
   imports: [BusModule],
   controllers: [NovaRelayController],
@@ -35,13 +35,11 @@ export class PortStatusModule implements OnApplicationBootstrap, OnModuleDestroy
   ) {
     // No fence: two copies that overlap decide under the same row locks, and at worst Nova hears an event twice.
     this.election = new Election(ovn.northbound, LOCK, {
-      start() {
+      start(term) {
         reconciler.start();
-        relay.start();
+        relay.lead(term);
       },
-      async stop() {
-        await Promise.all([reconciler.stop(), relay.stop()]);
-      },
+      stop: () => reconciler.stop(),
     });
   }
 
@@ -51,7 +49,8 @@ export class PortStatusModule implements OnApplicationBootstrap, OnModuleDestroy
   }
 
   async onModuleDestroy(): Promise<void> {
+    await this.relay.close();
     await this.election.stop();
-    await Promise.all([this.ovn.stop(), this.relay.close()]);
+    await this.ovn.stop();
   }
 }

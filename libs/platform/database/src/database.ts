@@ -28,6 +28,12 @@ const SESSION_SETTINGS = `SET SESSION time_zone = '+00:00', sql_mode = 'TRADITIO
 /** A rerun sees the row that came or went and gives its own error. If it does not, the fault is not a race. */
 const RERUNS_FOR_A_REFERENCE = 3;
 
+/** Of `sql_timeout`. A connection that comes later would leave too little time for the work. */
+const SHARE_FOR_CONNECTING = 0.75;
+
+/** Reads and writes, with no outbox. */
+export type Statements = Omit<Transaction, 'outbox'> & Session;
+
 export interface Committed<T> {
   readonly value: T;
   readonly receipts: Receipts;
@@ -95,7 +101,7 @@ export class Database implements OnApplicationShutdown {
   }
 
   /** For statements that need not agree with each other: each commits by itself, and the outbox is not written. */
-  autocommit<T>(body: (session: Omit<Transaction, 'outbox'> & Session) => Promise<T>): Promise<T> {
+  autocommit<T>(body: (session: Statements) => Promise<T>): Promise<T> {
     return this.#connected((pipeline) => body(new Transaction(pipeline)));
   }
 
@@ -125,18 +131,22 @@ export class Database implements OnApplicationShutdown {
 
   async #connected<T>(work: (pipeline: Pipeline) => Promise<T>): Promise<T> {
     const runner = this.#source.createQueryRunner();
+    const askedAt = performance.now();
     const acquiring = this.#acquire(runner);
     let pipeline: Pipeline | undefined;
     try {
+      const limitMs = this.#timeoutMs * SHARE_FOR_CONNECTING;
       const connection = await withDeadline(
         acquiring,
-        this.#timeoutMs,
-        () => new Unavailable('MariaDB', `no connection within ${this.#timeoutMs} ms`),
+        limitMs,
+        () => new Unavailable('MariaDB', `no connection within ${limitMs} ms`),
       );
-      pipeline = new Pipeline(connection, this.#timeoutMs);
+      pipeline = new Pipeline(connection, this.#timeoutMs, performance.now() - askedAt);
       if (!this.#configured.has(connection)) {
         await Promise.all([
           pipeline.send(SESSION_SETTINGS),
+          // Should this process hang or its host vanish, the server would keep its rows locked for hours.
+          pipeline.send(`SET SESSION idle_write_transaction_timeout = ${this.#timeoutMs / 1000}`),
           pipeline.send('SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED'),
         ]);
         this.#configured.add(connection);

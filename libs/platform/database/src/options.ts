@@ -23,7 +23,7 @@ export class DatabaseOptions {
 @Section('deuteron')
 export class SqlDeadlineOptions {
   @IntOption(
-    'Seconds to wait for a connection or an answer from MariaDB. A transaction that keeps losing races gets 503 after half of it.',
+    'Seconds to wait for MariaDB, less the longest earlier wait of the same transaction. Connecting may take three quarters of it, and rerunning lost races half.',
   )
   @Min(1)
   sql_timeout = 8;

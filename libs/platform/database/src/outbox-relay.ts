@@ -1,5 +1,5 @@
 import { Task } from '@deuteron/platform/runtime';
-import type { Database } from './database.js';
+import type { Database, Statements } from './database.js';
 import { deleteDelivered } from './outbox-delivery.js';
 import type { Destination, OutboxRow } from './outbox.js';
 import type { Session } from './session.js';
@@ -10,7 +10,7 @@ export interface OutboxEntry<Item> {
   readonly items: Item[];
   readonly requestId: string | null;
   readonly ageMs: number;
-  readonly held: boolean;
+  readonly hold: 'none' | 'running' | 'lapsed';
 }
 
 /** The oldest rows for a destination. Ids are not committed in order, so a reader keeps no high-water mark. */
@@ -29,7 +29,7 @@ export async function readOutbox<Item>(
     items: JSON.parse(items) as Item[],
     requestId: request_id,
     ageMs: age / 1000,
-    held: held === 1,
+    hold: held === null ? 'none' : held ? 'running' : 'lapsed',
   }));
 }
 
@@ -45,8 +45,8 @@ export class OutboxRelay<Item> {
   readonly #released = new Set<number>();
 
   constructor(
-    private readonly db: Database,
-    private readonly destination: Destination<Item>,
+    protected readonly db: Database,
+    protected readonly destination: Destination<Item>,
     private readonly deliver: (entries: OutboxEntry<Item>[]) => Promise<void>,
     /** For a destination that also gets rows by a quicker way: when that way delivered a row, if it has. */
     private readonly deliveredAt: (id: number) => number | undefined = () => undefined,
@@ -68,17 +68,32 @@ export class OutboxRelay<Item> {
     return this.#task.stop();
   }
 
+  protected read(session: Statements): Promise<OutboxEntry<Item>[]> {
+    return readOutbox(session, this.destination, BATCH);
+  }
+
   async #relay(): Promise<void> {
     const releasedBefore = [...this.#released];
-    const waiting = await this.db.autocommit((session) => readOutbox(session, this.destination, BATCH));
-    const firstHeld = waiting.findIndex(({ id, held }) => held && !this.#released.has(id));
+    const waiting = await this.db.autocommit((session) => this.read(session));
+    const isHeld = ({ id, hold }: OutboxEntry<Item>) => hold !== 'none' && !this.#released.has(id);
+    const firstHeld = waiting.findIndex(isHeld);
     const ready = firstHeld < 0 ? waiting : waiting.slice(0, firstHeld);
     if (ready.length > 0) {
       await this.deliver(ready);
       const ids = ready.map(({ id }) => id);
       await this.db.autocommit((session) => deleteDelivered(session, this.destination, ids, this.deliveredAt));
     }
+    await this.#liftHolds(waiting.filter((entry) => isHeld(entry) && entry.hold === 'lapsed').map(({ id }) => id));
     if (ready.length === BATCH) this.#task.wake();
     else if (firstHeld < 0) for (const id of releasedBefore) this.#released.delete(id);
+  }
+
+  /** A committer that is late may be withdrawing its row right now. Changing the row first settles who has it. */
+  async #liftHolds(ids: readonly number[]): Promise<void> {
+    if (ids.length === 0) return;
+    await this.db.autocommit((session) =>
+      session.execute(sql`UPDATE deuteron_outbox SET held_until = NULL WHERE id IN (${ids})`),
+    );
+    this.#task.wake();
   }
 }

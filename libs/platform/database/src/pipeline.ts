@@ -3,6 +3,7 @@ import type { FieldPacket, PoolConnection } from 'mysql2';
 import { classify } from './errors.js';
 
 const TINY = 1;
+const LEAST_WAIT_MS = 1000;
 
 interface Statement {
   readonly text: string;
@@ -29,6 +30,8 @@ export class Pipeline {
   constructor(
     private readonly connection: PoolConnection,
     private readonly timeoutMs: number,
+    /** So far. The first wait was for the connection. */
+    private longestWaitMs: number,
   ) {}
 
   get broken(): boolean {
@@ -54,13 +57,17 @@ export class Pipeline {
     if (!this.#broken) await this.#bounded(this.#query(['ROLLBACK'])).catch(() => undefined);
   }
 
-  /** Bounds a wait on the server. A connection that stays silent is dropped, which rolls its transaction back. */
+  /**
+   * Bounds a wait on the server. A connection that stays silent is dropped, which rolls its transaction back. A session
+   * that has sat through a stall has only the rest of the timeout for the queue of locks that follows one.
+   */
   #bounded<T>(work: Promise<T>): Promise<T> {
-    return withDeadline(work, this.timeoutMs, () => {
+    const [since, limitMs] = [performance.now(), Math.max(this.timeoutMs - this.longestWaitMs, LEAST_WAIT_MS)];
+    return withDeadline(work, limitMs, () => {
       this.#broken = true;
       this.connection.destroy();
-      return new Unavailable('MariaDB', `no answer within ${this.timeoutMs} ms`);
-    });
+      return new Unavailable('MariaDB', `no answer within ${Math.round(limitMs)} ms`);
+    }).finally(() => (this.longestWaitMs = Math.max(this.longestWaitMs, performance.now() - since)));
   }
 
   #flush(): void {

@@ -69,7 +69,7 @@ export class VpnaasClient {
       log.warn(`vpnaas did not answer: ${error.message}`);
       onSilence?.();
       throw new ServiceUnavailable(
-        'The vpnaas service did not answer. See whether the change was made, and try again.',
+        'The vpnaas service did not answer, so the change may or may not be made: look before you try again.',
       );
     }
   }

@@ -1,5 +1,5 @@
-import { DESIGNATE, ExternalDnsOptions, relayTopic, type RecordChange } from '@deuteron/bus';
-import { Database, OutboxRelay, type OutboxEntry } from '@deuteron/platform/database';
+import { DESIGNATE, ElectedRelay, ExternalDnsOptions, relayTopic, type RecordChange } from '@deuteron/bus';
+import { Database, type OutboxEntry } from '@deuteron/platform/database';
 import { defineService, ServiceSession } from '@deuteron/platform/identity';
 import { RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { Config, StartupError, withRequestId } from '@deuteron/platform/runtime';
@@ -9,16 +9,13 @@ import { Publisher } from './publisher.js';
 
 const DESIGNATE_SERVICE = defineService({ name: 'Designate', section: 'designate', type: 'dns' });
 
-export const DESIGNATE_RELAY = relayTopic(DESIGNATE);
-
 /** Empties Designate's part of the outbox, one change at a time, since a name may pass from one port to another. */
 @Injectable()
 export class DesignateRelay implements OnApplicationShutdown {
   readonly #session?: ServiceSession;
-  readonly #relay?: OutboxRelay<RecordChange>;
+  readonly #relay?: ElectedRelay<RecordChange>;
   /** Rows of a batch that an outage cut short. Repeating them would take names away and back. */
   readonly #delivered = new Set<number>();
-  #active = false;
 
   constructor(config: Config, db: Database) {
     if (config.get(ExternalDnsOptions).external_dns_driver === '') return;
@@ -27,21 +24,19 @@ export class DesignateRelay implements OnApplicationShutdown {
     if (!this.#session.configured)
       throw new StartupError('external_dns_driver is designate, so [designate] needs auth_type and credentials');
     const publisher = new Publisher(this.#session, options);
-    this.#relay = new OutboxRelay(db, DESIGNATE, (entries) => this.#deliver(publisher, entries));
+    this.#relay = new ElectedRelay(db, DESIGNATE, (entries) => this.#deliver(publisher, entries));
   }
 
-  start(): void {
-    this.#active = true;
-    this.#relay?.start();
+  lead(term: AbortSignal): void {
+    this.#relay?.lead(term);
   }
 
   wake(): void {
     this.#relay?.wake();
   }
 
-  async stop(): Promise<void> {
-    this.#active = false;
-    await this.#relay?.stop();
+  async close(): Promise<void> {
+    await this.#relay?.close();
   }
 
   async onApplicationShutdown(): Promise<void> {
@@ -51,7 +46,7 @@ export class DesignateRelay implements OnApplicationShutdown {
   async #deliver(publisher: Publisher, entries: OutboxEntry<RecordChange>[]): Promise<void> {
     for (const { id, items, requestId } of entries.filter((entry) => !this.#delivered.has(entry.id))) {
       for (const change of items) {
-        if (!this.#active) throw new Error('this copy is no longer the active one');
+        if (!(await this.#relay?.isStillReader())) throw new Error('this copy is no longer the active one');
         await withRequestId(requestId ?? undefined, () => publisher.apply(change));
       }
       this.#delivered.add(id);
@@ -60,7 +55,7 @@ export class DesignateRelay implements OnApplicationShutdown {
   }
 }
 
-@RpcController({ ...DESIGNATE_RELAY, fanout: true, standby: true })
+@RpcController({ ...relayTopic(DESIGNATE), fanout: true })
 export class DesignateController {
   constructor(private readonly relay: DesignateRelay) {}
 

@@ -23,6 +23,8 @@ function createAdapter(config: Config): FastifyAdapter {
     requestTimeout,
     connectionTimeout: limits.stalled_client_timeout * 1000,
     ...(tls ? { https: { ...http, ...tls, handshakeTimeout: requestTimeout } } : { http }),
+    // A request that arrives on an open connection during a stop is served, and its reply closes the connection.
+    return503OnClosing: false,
     genReqId: newRequestId,
     frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) => sendFailure(reply, error),
   });
