@@ -25,10 +25,20 @@ const write = (keys: Record<string, string | number>) =>
     ...Object.entries(keys).map(([key, value]) => `external_ids:"${key}"="${value}"`),
   );
 
-it('finds a controller dead while it hangs, and alive once it answers again', async () => {
+it('finds a controller dead while it hangs, says so when asked, and finds it alive once it answers again', async () => {
   await compute1.controller.whilePaused(async () => {
     await untilAlive(compute1.systemId, false);
-    expect((await bindNewPort())['binding:vif_type']).toBe('binding_failed');
+    const port = await bindNewPort();
+    expect(port['binding:vif_type']).toBe('binding_failed');
+
+    await cloud.nbctl('--wait=sb', 'sync');
+    const [explained, status] = await Promise.all([
+      cloud.ask('explain', 'port', port.id),
+      cloud.ask('status', 'compute1'),
+    ]);
+    expect(explained).toMatchObject({ code: 1, fault: { link: 'chassis', cause: 'dead_chassis' } });
+    expect(explained.fault.remedy).toContain('Restart ovn-controller on compute1');
+    expect(status).toMatchObject({ code: 1, faults: [{ cause: 'dead_agent' }], agents: [{ alive: false }] });
   });
 
   await untilAlive(compute1.systemId, true);

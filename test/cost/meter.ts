@@ -8,6 +8,7 @@ const SERVER_LOGS = [
 ];
 const REPEATS = 3;
 const TRANSACTION_CONTROL = /^(SET|START|BEGIN|COMMIT|ROLLBACK)\b/;
+const HEARTBEAT = /^INSERT INTO deuteron_services\b/;
 
 const median = (numbers: number[]) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
@@ -31,7 +32,7 @@ export async function startMeteredCloud() {
       packets
         .filter(({ user_host }) => user_host.startsWith(account))
         .flatMap(({ argument }) => argument.split(';\n').map((text) => text.trim()))
-        .filter((text) => !TRANSACTION_CONTROL.test(text));
+        .filter((text) => !TRANSACTION_CONTROL.test(text) && !HEARTBEAT.test(text));
     // The translator polls the outbox, and writes its bookkeeping for many requests at once.
     const isForTheRequest = (text: string) => text.startsWith('SELECT') && !text.includes('deuteron_outbox');
     return { gateway: sentBy('deuteron').length, translator: sentBy('translator').filter(isForTheRequest).length };
@@ -53,7 +54,7 @@ export async function startMeteredCloud() {
     await request();
     await cloud.sql('SET GLOBAL general_log = OFF');
     const tables = await cloud.sql(`SELECT table_name AS name, rows_read FROM information_schema.table_statistics
-      WHERE table_schema = DATABASE() AND table_name <> 'deuteron_outbox'`);
+      WHERE table_schema = DATABASE() AND table_name NOT IN ('deuteron_outbox', 'deuteron_services')`);
     const rows = Object.fromEntries(tables.map(({ name, rows_read }) => [name, rows_read]));
     return { counts: { ...(await statements()), ovsdb: operationsSince(offset) }, rows };
   }

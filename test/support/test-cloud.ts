@@ -240,6 +240,13 @@ export class TestCloud {
     return { code, stdout, stderr };
   }
 
+  /** The JSON answer of `explain`, `trace`, `topology` or `status`, with the exit code as `code`. */
+  async ask(...args: string[]) {
+    const { code, stdout, stderr } = await this.deuteron(...args, '--json', '--timeout', '60');
+    if (stdout === '') throw new Error(stderr);
+    return { code, ...JSON.parse(stdout) };
+  }
+
   // The end of a test
 
   /** For a test that ends, on purpose, with a server down or with Northbound different from SQL. */

@@ -1,9 +1,10 @@
 // The drivers against real daemons, on two machines with a cable between them and no cloud.
 import { join } from 'node:path';
+import { TunnelReason } from '@deuteron/bus';
 import { describeWithPackets, eventually, freshFolder } from '@deuteron/testing';
 import { DaemonHome } from '../../libs/node/vpn/src/ike-daemon.ts';
 import { Libreswan } from '../../libs/node/vpn/src/libreswan/libreswan.ts';
-import { Reason, reasonIn } from '../../libs/node/vpn/src/reasons.ts';
+import { reasonIn } from '../../libs/node/vpn/src/reasons.ts';
 import { StrongSwan } from '../../libs/node/vpn/src/strongswan/strongswan.ts';
 import { tunnelOf } from '../../libs/node/vpn/src/tunnel.ts';
 import { Machine } from '../support/packets/machine.ts';
@@ -161,11 +162,11 @@ describeWithPackets('IKE daemons', () => {
   it.each(['v1', 'v2'])('strongSwan tells why an IKE%s tunnel is down', async (ike_version) => {
     const ike = { ike_version };
     const cases = [
-      [Reason.authentication, pair(0, { ike }, { psk: 'another key' })],
-      [Reason.proposal, pair(1, { ike: { ...ike, pfs: 'group19' } }, { ike })],
-      [Reason.proposal, pair(2, { ike, ipv6: true }, { ipsec: { encryption_algorithm: 'aes-256' } })],
-      [Reason.selectors, pair(3, { ike }, { peer_cidrs: ['10.9.0.0/24'] })],
-      [Reason.unreachable, pair(4, { ike, peer_address: '198.51.100.3' }, { peer_address: '198.51.100.1' })],
+      [TunnelReason.authentication, pair(0, { ike }, { psk: 'another key' })],
+      [TunnelReason.proposal, pair(1, { ike: { ...ike, pfs: 'group19' } }, { ike })],
+      [TunnelReason.proposal, pair(2, { ike, ipv6: true }, { ipsec: { encryption_algorithm: 'aes-256' } })],
+      [TunnelReason.selectors, pair(3, { ike }, { peer_cidrs: ['10.9.0.0/24'] })],
+      [TunnelReason.unreachable, pair(4, { ike, peer_address: '198.51.100.3' }, { peer_address: '198.51.100.1' })],
     ];
 
     for (const [reason, both] of cases) {
@@ -202,9 +203,9 @@ describeWithPackets('IKE daemons', () => {
     const { left } = await connect([wrongKey, wrongGroup, silent, lacking], ['libreswan', 'strongswan']);
 
     expect([...left.refusals]).toEqual([[lacking[0].id, expect.stringMatching(/Libreswan refuses it: .*dh27/)]]);
-    await untilReason(left, wrongKey[0], Reason.authentication);
-    await untilReason(left, wrongGroup[0], Reason.proposal);
-    await untilReason(left, silent[0], Reason.unreachable);
+    await untilReason(left, wrongKey[0], TunnelReason.authentication);
+    await untilReason(left, wrongGroup[0], TunnelReason.proposal);
+    await untilReason(left, silent[0], TunnelReason.unreachable);
 
     await left.daemon.load([silent[0]]);
 

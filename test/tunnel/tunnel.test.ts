@@ -83,6 +83,14 @@ describeWithPackets('IPsec between sites', () => {
     await east.until(eastToWest, 'DOWN', /^authentication failed/);
     await west.until(westToEast, 'DOWN', /^authentication failed/);
 
+    const explained = await eventually(async () => {
+      const answer = await cloud.ask('explain', 'vpn', eastToWest.id);
+      expect(answer).toMatchObject({ code: 1, fault: { link: 'tunnel', cause: 'wrong_key' } });
+      return answer;
+    });
+    expect(explained.fault.detail).toContain(`${westToEast.id} has a different pre-shared key`);
+    expect(JSON.stringify(explained)).not.toMatch(new RegExp(`${SECRET}|a wrong key`));
+
     await west.user.siteConnections.update(westToEast, { psk: KEY });
 
     await east.until(eastToWest, 'ACTIVE', /^$/);
@@ -98,6 +106,8 @@ describeWithPackets('IPsec between sites', () => {
     expect(reply.seenAs).toBe(east.address);
     expect(reply.echo === data).toBe(true);
     expect(await west.vm.exchange(east.address, 80, 'back')).toEqual({ seenAs: west.address, echo: 'back' });
+    const traced = await cloud.ask('trace', east.address, west.address, '--tcp', '80');
+    expect(traced.links.at(-1)).toMatchObject({ link: 'tunnel', state: 'ok' });
     expect(await east.host()).not.toBe(await west.host());
     for (const sas of [await east.sasOf(eastToWest), await west.sasOf(westToEast)]) {
       const total = (counter: string) => sas.reduce((sum, sa) => sum + sa[counter], 0);

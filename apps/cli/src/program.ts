@@ -6,10 +6,14 @@ import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { addCheckCommand } from './commands/check.js';
 import { addDbCommands } from './commands/db.js';
+import { addExplainCommands } from './commands/explain.js';
 import { addHandbackCommand } from './commands/handback.js';
 import { addOpenApiCommand } from './commands/openapi.js';
 import { addOvnCommands } from './commands/ovn.js';
 import { addServeCommand } from './commands/serve.js';
+import { addStatusCommand } from './commands/status.js';
+import { addTopologyCommand } from './commands/topology.js';
+import { addTraceCommand } from './commands/trace.js';
 import { addConfigFlags } from './config-flags.js';
 import { examples } from './help.js';
 
@@ -27,10 +31,15 @@ export function createProgram(): Command {
       examples({
         'deuteron db upgrade --config-file neutron.conf': 'Prepare the database',
         'deuteron serve --config-file neutron.conf': 'Run the control services',
+        'deuteron explain port web-1': 'Ask why a port is down',
       }),
     );
   addConfigFlags(program);
   addServeCommand(program);
+  addStatusCommand(program);
+  addExplainCommands(program);
+  addTraceCommand(program);
+  addTopologyCommand(program);
   addDbCommands(program);
   addCheckCommand(program);
   addOvnCommands(program);

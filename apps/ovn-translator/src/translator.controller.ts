@@ -1,4 +1,5 @@
 import {
+  CompareRequest,
   ForceRequest,
   HostChange,
   HostedRequest,
@@ -34,6 +35,11 @@ export class TranslatorController {
   @RpcMethod('plan')
   async plan(): Promise<PlanReply> {
     return { entries: await this.orHandOver(this.translator.plan()) };
+  }
+
+  @RpcMethod('compare')
+  async compare(@Payload() { keys }: CompareRequest): Promise<PlanReply> {
+    return { entries: await this.orHandOver(this.translator.compare(keys)) };
   }
 
   @RpcMethod('repair')

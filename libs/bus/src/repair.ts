@@ -38,6 +38,11 @@ export interface PlanReply {
   entries: PlanEntry[];
 }
 
+/** The arguments of `compare`, which replies as `plan` does, for these keys only. */
+export class CompareRequest {
+  @IsArray() @IsString({ each: true }) keys!: string[];
+}
+
 /** The arguments of `force`, an operator's `sync`: it also deletes orphans and lowers revisions. */
 export class ForceRequest {
   @IsArray() @IsString({ each: true }) keys!: string[];

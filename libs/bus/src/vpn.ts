@@ -103,3 +103,15 @@ export class AddedToAgentRequest {
 export class RemovedFromAgentRequest {
   @IsString() router_id!: string;
 }
+
+/** The `reason` that our agent gives for a tunnel that is down. */
+export const TunnelReason = {
+  authentication: 'authentication failed: check the key, the local id and the peer id at both ends',
+  proposal: 'no proposal chosen: the IKE or IPsec policies of the two ends differ',
+  selectors: 'traffic selectors unacceptable: the subnets of the two ends do not mirror each other',
+  kernel: "the node's kernel refused the IPsec SA: it may lack the protocol, mode or algorithm",
+  unreachable: 'peer unreachable: it does not answer on UDP port 500',
+  negotiating: 'negotiating with the peer',
+  waiting: 'waiting for the peer to initiate',
+  disabled: 'administratively down',
+} as const;

@@ -23,6 +23,8 @@ export interface Identity {
 export class Keystone extends StandIn {
   /** Service types and their URLs. */
   readonly catalog: Record<string, string> = {};
+  /** The projects that can be found by name. */
+  readonly projects: { id: string; name: string }[] = [];
   readonly #tokens = new Map<string, { expires_at: string }>();
 
   get url(): string {
@@ -70,7 +72,7 @@ export class Keystone extends StandIn {
     return this.requests.filter(({ headers }) => headers['x-subject-token'] === token).length;
   }
 
-  protected answer({ method, path, headers, body }: Request): Answer {
+  protected answer({ method, path, query, headers, body }: Request): Answer {
     const version = { id: 'v3.14', status: 'stable', links: [{ rel: 'self', href: `${this.url}/` }] };
     switch (`${method} ${path.replace(/\/$/, '')}`) {
       case 'GET ':
@@ -82,6 +84,9 @@ export class Keystone extends StandIn {
       case 'GET /v3/auth/tokens':
         if (!this.isValid(headers['x-auth-token'])) return { status: 401 };
         return this.#describe(200, String(headers['x-subject-token']));
+      case 'GET /v3/projects':
+        if (!this.isValid(headers['x-auth-token'])) return { status: 401 };
+        return { status: 200, body: { projects: this.projects.filter(({ name }) => name === query.name) } };
       default:
         return { status: 404 };
     }

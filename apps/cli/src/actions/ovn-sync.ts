@@ -1,7 +1,7 @@
 import type { PlanEntry } from '@deuteron/bus';
 import type { Database } from '@deuteron/platform/database';
 import { type Config, StartupError } from '@deuteron/platform/runtime';
-import { clearProgress, counted, showProgress } from '../progress.js';
+import { clearProgress, counted, showProgress, showShare } from '../progress.js';
 import { assertWritable, withDatabase } from '../takeover/connections.js';
 import { keysOf, printEntries, readPlan, summarise } from '../takeover/plan.js';
 import { repairStale, withWriter } from '../takeover/writer.js';
@@ -29,7 +29,7 @@ async function carryOut(config: Config, db: Database, plan: readonly PlanEntry[]
   const keys = keysOf(plan);
   return withWriter(config, db, async (writer) => {
     for (let done = 0; done < keys.length; done += KEYS_PER_CALL) {
-      showProgress(`Repaired ${done} of ${counted(keys.length, 'object')}`);
+      showShare('Repairing', done, keys.length);
       await writer.force(keys.slice(done, done + KEYS_PER_CALL));
     }
     showProgress('Comparing again');

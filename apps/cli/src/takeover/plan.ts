@@ -1,20 +1,26 @@
 import type { PlanEntry } from '@deuteron/bus';
 import type { Database } from '@deuteron/platform/database';
 import type { Config } from '@deuteron/platform/runtime';
-import { clearProgress, counted, showProgress } from '../progress.js';
+import { clearProgress, counted, showProgress, showShare } from '../progress.js';
 import { withComparison } from './connections.js';
 
 /** The whole difference between SQL and Northbound. It writes nothing, and needs no service. */
 export function readPlan(config: Config, db: Database): Promise<PlanEntry[]> {
-  let compared = 0;
   showProgress('Reading OVN');
-  return withComparison(config, db, (comparison) =>
-    comparison.plan((keys) => {
-      showProgress(`Compared ${counted(compared, 'object')}`);
+  return withComparison(config, db, async (comparison) => {
+    // Listing the keys costs little beside comparing them.
+    let total = 0;
+    await comparison.plan((keys) => {
+      total += keys.length;
+      return Promise.resolve([]);
+    });
+    let compared = 0;
+    return comparison.plan((keys) => {
+      showShare('Comparing', compared, total);
       compared += keys.length;
       return comparison.compare(keys);
-    }),
-  ).finally(clearProgress);
+    });
+  }).finally(clearProgress);
 }
 
 export function keysOf(entries: readonly PlanEntry[]): string[] {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { HostedService } from '@deuteron/bus';
+import { TunnelReason, type HostedService } from '@deuteron/bus';
 import { Namespace, type LocalSwitch } from '@deuteron/node/host';
 import { createLogger, messageOf, Task, Unavailable } from '@deuteron/platform/runtime';
 import { DaemonHome, type IkeDaemon } from './ike-daemon.js';
@@ -8,7 +8,7 @@ import { Libreswan } from './libreswan/libreswan.js';
 import type { Settings } from './options.js';
 import { guard, layoutOf, plumb, type Layout } from './plumbing.js';
 import { Progress, type Verdict } from './progress.js';
-import { Reason, reasonIn } from './reasons.js';
+import { reasonIn } from './reasons.js';
 import type { Attachment } from './server.js';
 import { StrongSwan } from './strongswan/strongswan.js';
 import { convertEach, tunnelOf, type Tunnel } from './tunnel.js';
@@ -175,7 +175,7 @@ export class Gateway {
 
   private conclude(services: readonly HostedService[], verdicts: Map<string, Verdict>, failed: boolean): void {
     for (const { id } of services.flatMap(({ ipsec_site_connections }) => ipsec_site_connections)) {
-      const verdict = verdicts.get(id) ?? { status: 'DOWN', reason: Reason.disabled };
+      const verdict = verdicts.get(id) ?? { status: 'DOWN', reason: TunnelReason.disabled };
       verdicts.set(id, verdict);
       if (isDeepStrictEqual(verdict, this.outcome?.verdicts.get(id))) continue;
       log.info({ router: this.routerId, connection: id, reason: verdict.reason }, `A connection is ${verdict.status}`);

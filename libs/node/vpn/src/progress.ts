@@ -1,6 +1,6 @@
+import { TunnelReason } from '@deuteron/bus';
 import { backoffDelay } from '@deuteron/platform/runtime';
 import type { TunnelState } from './ike-daemon.js';
-import { Reason } from './reasons.js';
 import type { Tunnel } from './tunnel.js';
 
 const BACKOFF = { firstMs: 1000, maxMs: 30_000 };
@@ -27,7 +27,10 @@ export class Progress {
   verdict({ up, complete }: TunnelState): Verdict {
     if (complete) this.attempts = 0;
     if (!up) {
-      return { status: 'DOWN', reason: this.trouble ?? (this.tunnel.initiates ? Reason.negotiating : Reason.waiting) };
+      return {
+        status: 'DOWN',
+        reason: this.trouble ?? (this.tunnel.initiates ? TunnelReason.negotiating : TunnelReason.waiting),
+      };
     }
     this.trouble = undefined;
     return { status: 'ACTIVE' };

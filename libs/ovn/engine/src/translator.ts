@@ -92,7 +92,11 @@ export class Translator {
 
   /** Takes its turns between batches, so that it never sees one half done. */
   plan(): Promise<PlanEntry[]> {
-    return this.comparison.plan((keys) => this.#compare(keys));
+    return this.comparison.plan((keys) => this.compare(keys));
+  }
+
+  async compare(keys: readonly Key[]): Promise<PlanEntry[]> {
+    return (await this.#queue.inSlices(keys, (slice) => this.comparison.compare(slice))).flat();
   }
 
   /** Repairs one page of keys, giving way to requests. */
@@ -156,10 +160,6 @@ export class Translator {
     this.#sweepIsDue = stopping.aborted;
   }
 
-  async #compare(keys: readonly Key[]): Promise<PlanEntry[]> {
-    return (await this.#queue.inSlices(keys, (slice) => this.comparison.compare(slice))).flat();
-  }
-
   async #repair(keys: readonly Key[], scope: RepairScope) {
     const cause = scope === 'all' ? 'sweep' : 'stale';
     const outcomes = await this.#queue.inSlices(keys, (slice) => this.#writer.write(workOf(slice, cause)));
@@ -172,7 +172,7 @@ export class Translator {
   }
 
   async #report(keys: readonly Key[]) {
-    const { orphan = [], fail = [], ...edits } = Object.groupBy(await this.#compare(keys), ({ action }) => action);
+    const { orphan = [], fail = [], ...edits } = Object.groupBy(await this.compare(keys), ({ action }) => action);
     return {
       repaired: 0,
       reported: new Set(Object.values(edits).flatMap((entries) => entries.map(({ key }) => key))).size,

@@ -1,1 +1,2 @@
 export { PortStatusModule } from './port-status.module.js';
+export { whyNovaIsNotTold } from './nova-relay.js';

@@ -20,6 +20,14 @@ export class NovaNotificationOptions {
   notify_nova_on_port_data_changes = true;
 }
 
+/** Which setting keeps Nova from hearing that ports are plugged, if any does. */
+export async function whyNovaIsNotTold(config: Config): Promise<'option' | 'credentials' | undefined> {
+  if (!config.get(NovaNotificationOptions).notify_nova_on_port_status_changes) return 'option';
+  const session = new ServiceSession(config, NOVA_SERVICE);
+  await session.close();
+  return session.configured ? undefined : 'credentials';
+}
+
 /** Empties Nova's part of the outbox. What Nova is not to hear is dropped here, so no writer needs to know. */
 @Injectable()
 export class NovaRelay {

@@ -1,5 +1,6 @@
 export { Authenticator, Unauthenticated, type RequestLine } from './authenticator.js';
 export { createAuthenticator, IdentityModule } from './identity.module.js';
+export { KEYSTONE } from './keystone-authenticator.js';
 export { NOAUTH_PROJECT_ID } from './no-authenticator.js';
 export { ServiceFailed, type ServiceReply } from './http-peer.js';
 export { defineService, ServiceSession, type Service, type ServiceRequest } from './service-session.js';

@@ -7,7 +7,7 @@ import { TokenCacheOptions, TokenOptions, withoutBlanks } from './options.js';
 import { defineService, ServiceSession } from './service-session.js';
 import { TokenValidator, type ValidatedToken } from './token-validator.js';
 
-const KEYSTONE = defineService({
+export const KEYSTONE = defineService({
   name: 'Keystone',
   section: 'keystone_authtoken',
   type: 'identity',

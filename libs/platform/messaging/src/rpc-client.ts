@@ -44,6 +44,11 @@ export class RpcClient extends ClientProxy {
     return this.broker.available;
   }
 
+  /** Throws the `Unavailable` with which every request would be refused. */
+  assertAvailable(): void {
+    this.broker.link();
+  }
+
   /** Resolves with the handler's result, or rejects with its `RemoteFailure`. */
   async call<T>(target: Target, method: string, args: object = {}, options: CallOptions = {}): Promise<T> {
     if (target.fanout) throw new TypeError(`${method} cannot be called on every server of ${target.topic}; cast it`);

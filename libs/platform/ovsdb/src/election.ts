@@ -1,4 +1,4 @@
-import { createLogger } from '@deuteron/platform/runtime';
+import { createLogger, vitals } from '@deuteron/platform/runtime';
 import { leader, leaderTerms } from './metrics.js';
 import { pause } from './server-finder.js';
 
@@ -39,6 +39,7 @@ export class Election {
   }
 
   start(): void {
+    vitals.elections.add(this);
     this.running ??= this.campaign();
   }
 

@@ -46,6 +46,10 @@ export function configureLogging(name: string, config: Config): void {
   for (const logger of [root, ...loggers.values()]) logger.level = debug ? 'debug' : 'info';
 }
 
+export function silenceLogging(): void {
+  for (const logger of [root, ...loggers.values()]) logger.level = 'silent';
+}
+
 function openLog(path: string): typeof sink {
   try {
     const file = pino.destination({ fd: openSync(path, 'a', 0o640), sync: true });

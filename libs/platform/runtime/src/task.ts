@@ -1,7 +1,9 @@
 import { Counter, Gauge } from 'prom-client';
+import { messageOf } from './errors.js';
 import { createLogger } from './logging.js';
 import { withRequestId } from './request-id.js';
 import { type Backoff, backoffDelay } from './time.js';
+import { vitals } from './vitals.js';
 
 const log = createLogger('task');
 const runs = new Counter({
@@ -59,6 +61,7 @@ export class Task {
     this.stopper = undefined;
     this.interruptPause?.();
     await this.finished;
+    vitals.troubles.delete(this);
   }
 
   private async loop(stopping: AbortSignal): Promise<void> {
@@ -82,6 +85,7 @@ export class Task {
     const task = this.name;
     try {
       await this.job(stopping);
+      vitals.troubles.delete(this);
       runs.inc({ task, outcome: 'success' });
       lastSuccess.setToCurrentTime({ task });
       if (earlierFailures > 0) log.info({ task, failures: earlierFailures }, `Task ${task} works again`);
@@ -89,6 +93,7 @@ export class Task {
     } catch (err) {
       if (stopping.aborted) return earlierFailures;
       const failures = earlierFailures + 1;
+      vitals.troubles.set(this, messageOf(err));
       runs.inc({ task, outcome: 'failure' });
       // A long outage is logged ever more rarely: at failures 1, 2, 4, 8 and so on.
       log[Number.isInteger(Math.log2(failures)) ? 'warn' : 'debug']({ task, failures, err }, `Task ${task} failed`);

@@ -5,6 +5,7 @@ import { NeutronSchema1798000000000 } from './neutron-schema.js';
 import { NovaPlugs1798000000010 } from './nova-plugs.js';
 import { Outbox1798000000001 } from './outbox.js';
 import { QuotaCredits1798000000020 } from './quota-credits.js';
+import { Services1798000000090 } from './services.js';
 import { TunnelFailures1798000000040 } from './tunnel-failures.js';
 
 /** TypeORM runs them in the order of the number that ends each name. A released migration never changes. */
@@ -17,4 +18,5 @@ export const MIGRATIONS = [
   Guards1798000000020,
   BindingFailures1798000000021,
   TunnelFailures1798000000040,
+  Services1798000000090,
 ];

@@ -8,6 +8,7 @@ import { Health } from '../health.js';
 import { configureLogging, createLogger } from '../logging.js';
 import { onReload, reloadAll } from '../reload.js';
 import { withDeadline } from '../time.js';
+import { vitals } from '../vitals.js';
 import { serveHealth } from './health-endpoint.js';
 import { createContext, nestLogger, RuntimeModule } from './nest.js';
 import { ServiceOptions } from './service-options.js';
@@ -46,6 +47,7 @@ class Service {
     const { name, module, create = createContext } = this.definition;
     const sources = parseFlags(args);
     const config = Config.load({ sources });
+    vitals.service = name;
     configureLogging(name, config);
     onReload('the log settings', () => configureLogging(name, Config.load({ sources })));
     // The default of 10 ms would wake an idle process a hundred times a second.

@@ -1,0 +1,23 @@
+import { explain, type Explanation, type Kind } from '@deuteron/ovn/diagnosis';
+import type { Config } from '@deuteron/platform/runtime';
+import { answer } from '../ask/answer.js';
+import type { QuestionFlags } from '../ask/flags.js';
+import { chainText } from '../ask/text.js';
+
+export type ExplainFlags = QuestionFlags & { project?: string };
+
+const TITLES = { port: 'Port', router: 'Router', floatingip: 'Floating IP', vpn: 'VPN' };
+
+function tell({ kind, id, name, status, links, fault }: Explanation): string {
+  const title = `${TITLES[kind]} ${name ? `${name} (${id})` : id} is ${status ?? 'without a status'}`;
+  return chainText(title, links, fault ? `Broken at ${fault.link} (${fault.cause ?? ''}).` : 'Every link holds.');
+}
+
+export function printExplanation(config: () => Config, kind: Kind, object: string, flags: ExplainFlags) {
+  return answer(config, flags, {
+    doing: 'Following the links',
+    ask: (cloud) => explain(cloud, kind, object, flags.project),
+    isFaulty: ({ fault }) => fault !== null,
+    tell,
+  });
+}

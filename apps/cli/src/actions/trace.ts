@@ -1,0 +1,23 @@
+import { serviceOf, trace, type Trace, type TraceQuestion } from '@deuteron/ovn/diagnosis';
+import type { Config } from '@deuteron/platform/runtime';
+import { answer } from '../ask/answer.js';
+import type { QuestionFlags } from '../ask/flags.js';
+import { chainText } from '../ask/text.js';
+
+export type TraceFlags = QuestionFlags & { project?: string; verbose?: boolean };
+
+const end = (label: string, address: string) => (label === address ? address : `${label} (${address})`);
+
+function tell({ from, to, packet, links, fault }: Trace): string {
+  const title = `From ${end(from, packet.source)} to ${end(to, packet.destination)}, ${serviceOf(packet)}`;
+  return chainText(title, links, fault ? `It does not pass (${fault.cause ?? ''}).` : 'It passes.');
+}
+
+export function printTrace(config: () => Config, question: TraceQuestion, flags: TraceFlags) {
+  return answer(config, flags, {
+    doing: 'ovn-trace is reading Southbound',
+    ask: (cloud) => trace(cloud, question),
+    isFaulty: ({ passes }) => !passes,
+    tell: (result) => [...(flags.verbose ? result.ovn_trace : []), tell(result)].join('\n'),
+  });
+}

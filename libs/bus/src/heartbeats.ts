@@ -1,0 +1,58 @@
+import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
+import { forgetProcess, HEARTBEAT_SECONDS, recordHeartbeat, type Heartbeat } from '@deuteron/model';
+import { Database } from '@deuteron/platform/database';
+import { Health, Task, vitals, withDeadline } from '@deuteron/platform/runtime';
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+
+const LOOK_MS = 1000;
+/** A stop does not wait for a database that is away: the row then ages out. */
+const FAREWELL_MS = 1000;
+
+/** Keeps this process's state in SQL, where `deuteron status` can read it even while the bus and OVN are away. */
+@Injectable()
+export class Heartbeats implements OnApplicationBootstrap, OnModuleDestroy {
+  readonly #id = randomUUID();
+  #task?: Task;
+  #last = { text: '', at: 0 };
+
+  constructor(
+    private readonly db: Database,
+    private readonly health: Health,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    const { service } = vitals;
+    if (service === undefined) return;
+    this.#task = new Task('record heartbeat', () => this.#beat(service), { everyMs: LOOK_MS });
+    this.#task.start();
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    const farewell = this.#task?.stop().then(() => this.db.autocommit((tx) => forgetProcess(tx, this.#id)));
+    if (farewell) await withDeadline(farewell, FAREWELL_MS, () => new Error('late')).catch(() => undefined);
+  }
+
+  async #beat(service: string): Promise<void> {
+    const heartbeat = this.#describe(service);
+    const now = { text: JSON.stringify(heartbeat), at: performance.now() };
+    if (now.text === this.#last.text && now.at - this.#last.at < HEARTBEAT_SECONDS * 1000 - LOOK_MS) return;
+    await this.db.autocommit((tx) => recordHeartbeat(tx, this.#id, process.uptime(), heartbeat));
+    this.#last = now;
+  }
+
+  #describe(service: string): Heartbeat {
+    const elections = Array.from(vitals.elections, ({ leading }) => leading);
+    // A heartbeat that arrives shows that the service has started, and that it reaches the database.
+    const { service: _started, mariadb: _reachable, ...checks } = this.health.readiness().checks;
+    const troubles = [...vitals.troubles].filter(([task]) => task !== this.#task);
+    return {
+      service,
+      host: hostname(),
+      pid: process.pid,
+      role: elections.length === 0 ? null : elections.includes(true) ? 'active' : 'standby',
+      lacks: Object.keys(checks).filter((name) => !checks[name]),
+      troubles: Object.fromEntries(troubles.map(([{ name }, reason]) => [name, reason])),
+    };
+  }
+}

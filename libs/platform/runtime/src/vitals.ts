@@ -1,0 +1,9 @@
+/** What this process knows of its own state. Tasks and elections keep it current, and a heartbeat passes it on. */
+export const vitals = {
+  /** The service that this process is. A command is none. */
+  service: undefined as string | undefined,
+  /** The elections that it stands in. */
+  elections: new Set<{ readonly leading: boolean }>(),
+  /** Each task whose last run failed, and why. */
+  troubles: new Map<{ readonly name: string }, string>(),
+};
