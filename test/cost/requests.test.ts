@@ -5,16 +5,16 @@ import { startMeteredCloud } from './meter.ts';
 
 /** The gateway's SQL statements and the translator's, without transaction control, and Northbound's operations. */
 const PINNED = {
-  'create a port': { gateway: 23, translator: 8, ovsdb: 9 },
-  'create 2 ports': { gateway: 23, translator: 8, ovsdb: 10 },
-  'create 20 ports': { gateway: 23, translator: 8, ovsdb: 28 },
-  'bind a port': { gateway: 24, translator: 8, ovsdb: 3 },
-  'delete a port': { gateway: 16, translator: 8, ovsdb: 6 },
+  'create a port': { gateway: 19, translator: 8, ovsdb: 9 },
+  'create 2 ports': { gateway: 19, translator: 8, ovsdb: 10 },
+  'create 20 ports': { gateway: 19, translator: 8, ovsdb: 28 },
+  'bind a port': { gateway: 16, translator: 8, ovsdb: 3 },
+  'delete a port': { gateway: 12, translator: 8, ovsdb: 6 },
   'add a rule': { gateway: 12, translator: 4, ovsdb: 5 },
   'add a gateway': { gateway: 26, translator: 13, ovsdb: 17 },
-  'list ports by device': { gateway: 5, translator: 0, ovsdb: 0 },
-  'list a page of ports': { gateway: 5, translator: 0, ovsdb: 0 },
-  'list ports': { gateway: 5, translator: 0, ovsdb: 0 },
+  'list ports by device': { gateway: 1, translator: 0, ovsdb: 0 },
+  'list a page of ports': { gateway: 1, translator: 0, ovsdb: 0 },
+  'list ports': { gateway: 3, translator: 0, ovsdb: 0 },
 };
 
 /**
@@ -45,7 +45,10 @@ async function requestsOfProject(index: number) {
   const alice = cloud.member('alice', { projectId: projectId(index) });
   const [network] = await alice.networks.list({ name: 'front' });
   const [group] = await alice.securityGroups.list({ name: 'web' });
-  const [server] = await alice.ports.list({ network_id: network.id, device_owner: 'compute:nova' });
+  const servers = await alice.ports.list({ network_id: network.id, device_owner: 'compute:nova' });
+  const server = servers.find(({ allowed_address_pairs }) => allowed_address_pairs.length === 0);
+  // Address pairs take a statement of their own, and whether a page has a port with some is chance.
+  const page = { limit: 20, fields: ['id', 'name', 'status', 'mac_address', 'fixed_ips', 'security_groups'] };
   const newPort = () => alice.portOn(network);
   const newPorts = (count: number) => () => alice.ports.createMany(Array(count).fill({ network_id: network.id }));
   const lists = ['ports', 'networks', 'subnets', 'routers', 'floatingIps', 'securityGroups', 'securityGroupRules'];
@@ -73,8 +76,8 @@ async function requestsOfProject(index: number) {
       alice.portOn(network, { allowed_address_pairs: [{ ip_address }] }),
     ),
     'list ports by device': just(() => alice.ports.list({ device_id: server.device_id })),
-    'list a page of ports': just(() => alice.ports.list({ limit: 20 })),
-    "list a page of all projects' ports": just(() => admin.ports.list({ limit: 20 })),
+    'list a page of ports': just(() => alice.ports.list(page)),
+    "list a page of all projects' ports": just(() => admin.ports.list(page)),
     'list the ports on a shared network': just(() => alice.ports.list({ network_id: commons.shared.id })),
     ...Object.fromEntries(lists.map((name) => [`list ${name}`, just(() => alice[name].list())])),
   };

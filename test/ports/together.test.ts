@@ -26,7 +26,9 @@ it('gives each of many simultaneous requests its own port, and its own notificat
       ['port.delete.end', id, deleted[index].headers['x-openstack-request-id']],
     ]);
     expect(
-      heard.map(({ event_type, payload, _context_request_id }) => [event_type, payload.port.id, _context_request_id]).sort(),
+      heard
+        .map(({ event_type, payload, _context_request_id }) => [event_type, payload.port.id, _context_request_id])
+        .sort(),
     ).toEqual(expected.sort());
   });
 });

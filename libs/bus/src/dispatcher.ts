@@ -7,9 +7,9 @@ import {
   type Transaction,
 } from '@deuteron/platform/database';
 import { Notifier, RpcClient } from '@deuteron/platform/messaging';
-import { createLogger } from '@deuteron/platform/runtime';
+import { createLogger, Lull } from '@deuteron/platform/runtime';
 import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
-import { NOTIFICATIONS } from './destinations.js';
+import { NOTIFICATIONS, NOVA } from './destinations.js';
 import { StockAgentFeed } from './stock-agents.js';
 import { relayTopic, TRANSLATOR, type SyncRequest, type WakeRequest } from './topics.js';
 
@@ -18,8 +18,8 @@ const log = createLogger('dispatcher');
 /** Wake-ups must not pile up in the broker while their reader is away: it polls the outbox when it returns. */
 const WAKE_UP = { ttlMs: 10_000 };
 
-/** Nearly every write has a notification and nobody waits for it, so many share one wake-up, one read and one commit. */
-const GATHER_MS = 50;
+/** Nearly every write has rows for these and nobody waits for them, so many share one wake-up, read and commit. */
+const GATHERED: ReadonlySet<Destination<unknown>> = new Set([NOTIFICATIONS, NOVA]);
 
 export interface Dispatched<T> extends Committed<T> {
   /** What to ask of the translator, if the transaction touched OVN's keys. */
@@ -29,7 +29,8 @@ export interface Dispatched<T> extends Committed<T> {
 /** Commits transactions and wakes the readers of their outbox rows. A lost wake-up costs time and nothing else. */
 @Injectable()
 export class Dispatcher implements BeforeApplicationShutdown {
-  readonly #announced: number[] = [];
+  readonly #gathered: (readonly [Destination<unknown>, id: number])[] = [];
+  readonly #lull = new Lull(() => this.#wakeGathered());
   readonly #stockAgents = new StockAgentFeed();
 
   constructor(
@@ -65,21 +66,22 @@ export class Dispatcher implements BeforeApplicationShutdown {
   /** Also releases the rows, if they were held. */
   wakeRelays(receipts: Receipts): void {
     for (const [destination, id] of receipts) {
-      if (destination === NOTIFICATIONS) this.#gather(id);
+      if (GATHERED.has(destination)) this.#gathered.push([destination, id]);
       else if (destination !== OVN) this.#wake(destination, [id]);
     }
+    this.#lull.putOff();
   }
 
   beforeApplicationShutdown(): void {
-    this.#wakeNotifications();
+    this.#lull.end();
   }
 
-  #gather(id: number): void {
-    if (this.#announced.push(id) === 1) setTimeout(() => this.#wakeNotifications(), GATHER_MS).unref();
-  }
-
-  #wakeNotifications(): void {
-    if (this.#announced.length > 0) this.#wake(NOTIFICATIONS, this.#announced.splice(0));
+  #wakeGathered(): void {
+    for (const [destination, rows] of Map.groupBy(this.#gathered.splice(0), ([destination]) => destination))
+      this.#wake(
+        destination,
+        rows.map(([, id]) => id),
+      );
   }
 
   #wake(destination: Destination<unknown>, released: number[]): void {

@@ -1,15 +1,8 @@
 import { childrenOf, grantedTo, Listing, type Filter, type Listed } from '@deuteron/domain/common';
 import { readResourceRequests } from '@deuteron/domain/qos';
 import { addressVersion, canonicalAddress } from '@deuteron/ip';
-import {
-  AddressPairRow,
-  ExtraDhcpOptionRow,
-  IpAllocationRow,
-  NetworkRbacRow,
-  PortRow,
-  SecurityGroupMemberRow,
-} from '@deuteron/model';
-import { allOf, anyOf, sql, type Session, type Sql } from '@deuteron/platform/database';
+import { AddressPairRow, ExtraDhcpOptionRow, NetworkRbacRow, PortRow } from '@deuteron/model';
+import { allOf, anyOf, gathered, scattered, sql, type Session, type Sql } from '@deuteron/platform/database';
 import { byIds, isStorable, wants, type Query, type Viewer } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import { storedObject, UNBOUND } from './binding/binding.js';
@@ -38,6 +31,10 @@ interface Joined {
   dns_domain: string | null;
   published_domain: string | null;
   trunk_id: string | null;
+  /** Each is a subnet's id, a space and an address. */
+  addresses: string | null;
+  group_ids: string | null;
+  has_pairs_or_options: number;
 }
 
 type Row = Listed<PortRow, Joined>;
@@ -87,6 +84,10 @@ const listing = new Listing<PortRow, Joined>({
     dns_domain: sql`dns.dns_domain`,
     published_domain: sql`dns.current_dns_domain`,
     trunk_id: sql`(SELECT id FROM trunks WHERE port_id = t.id)`,
+    addresses: sql`(SELECT ${gathered(sql`subnet_id, ' ', ip_address`)} FROM ipallocations WHERE port_id = t.id)`,
+    group_ids: sql`(SELECT ${gathered(sql`security_group_id`)} FROM securitygroupportbindings WHERE port_id = t.id)`,
+    has_pairs_or_options: sql`EXISTS (SELECT 1 FROM allowedaddresspairs WHERE port_id = t.id)
+      OR EXISTS (SELECT 1 FROM extradhcpopts WHERE port_id = t.id)`,
   }),
   filters: {
     fixed_ips: byFixedIps,
@@ -123,29 +124,35 @@ function bindingView(row: Row): Pick<Port, Extract<keyof Port, `binding:${string
   };
 }
 
-/** Reads any number of ports in two round trips. */
+function fixedIpOf(entry: string): Port['fixed_ips'][number] {
+  const [subnet_id = '', ip_address = ''] = entry.split(' ');
+  return { subnet_id, ip_address };
+}
+
+/** Reads any number of ordinary ports in one statement. What few ports have takes a second round trip. */
 @Injectable()
 export class PortReader {
   constructor(private readonly names: PortNames) {}
 
   async read(session: Session, query: Query): Promise<Port[]> {
     const rows = await listing.rows(session, query);
-    const idsFor = (...attributes: string[]): string[] => (wants(query, ...attributes) ? rows.map(({ id }) => id) : []);
-    const [addressesOf, groupsOf, pairsOf, optionsOf, subports, requests] = await Promise.all([
-      childrenOf(session, IpAllocationRow, 'port_id', idsFor('fixed_ips', 'dns_assignment')),
-      childrenOf(session, SecurityGroupMemberRow, 'port_id', idsFor('security_groups')),
+    const unusual = rows.flatMap(({ id, has_pairs_or_options }) => (has_pairs_or_options ? id : []));
+    const idsFor = (attribute: string): string[] => (wants(query, attribute) ? unusual : []);
+    const [pairsOf, optionsOf, subports, requests] = await Promise.all([
       childrenOf(session, AddressPairRow, 'port_id', idsFor('allowed_address_pairs')),
       childrenOf(session, ExtraDhcpOptionRow, 'port_id', idsFor('extra_dhcp_opts')),
       subportsOf(session, rows),
       readResourceRequests(session, wants(query, 'resource_request') ? rows : []),
     ]);
-    return rows.map((row): Port => {
+    return rows.map((row): Port & { 'network:shared': boolean } => {
       const { id, trunk_id } = row;
-      const fixed_ips = addressesOf(id).map(({ subnet_id, ip_address }) => ({ subnet_id, ip_address }));
-      return Object.assign(row, bindingView(row), {
+      const fixed_ips = scattered(row.addresses).map(fixedIpOf);
+      return {
+        ...row,
+        ...bindingView(row),
         'network:shared': Boolean(row['network:shared']),
         fixed_ips,
-        security_groups: groupsOf(id).map(({ security_group_id }) => security_group_id),
+        security_groups: scattered(row.group_ids),
         allowed_address_pairs: pairsOf(id).map(({ mac_address, ip_address }) => ({ mac_address, ip_address })),
         extra_dhcp_opts: optionsOf(id).map(({ opt_name, opt_value, ip_version }) => ({
           opt_name,
@@ -162,7 +169,7 @@ export class PortReader {
           trunk_id === null
             ? undefined
             : { trunk_id, sub_ports: (subports.get(trunk_id) ?? []).map(({ trunk_id: _, ...subport }) => subport) },
-      });
+      };
     });
   }
 

@@ -1,14 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { OVN } from '@deuteron/model';
 import { deleteDelivered, type Database } from '@deuteron/platform/database';
-import { createLogger, Task } from '@deuteron/platform/runtime';
+import { createLogger, Lull, Task } from '@deuteron/platform/runtime';
 import type { Revision } from './kind.js';
 import { forgetRevisions, recordRevisions } from './revisions.js';
 
 const log = createLogger('translator');
 
-/** Long enough for many requests to share one commit, which would otherwise double the flushes to disk. */
-const GATHER_MS = 50;
 const MOST_PER_COMMIT = 500;
 
 /**
@@ -20,10 +17,9 @@ export class Ledger {
   readonly #revisions = new Map<string, Revision | null>();
   /** With the time at which each row's keys were in Northbound. */
   readonly #outboxIds = new Map<number, number>();
-  readonly #task = new Task('record translated keys', async () => {
-    await sleep(GATHER_MS);
-    await this.#flush();
-  });
+  readonly #task = new Task('record translated keys', () => this.#flush());
+  /** Many requests share one commit, which would otherwise double the flushes to disk. */
+  readonly #lull = new Lull(() => this.#task.wake());
 
   constructor(private readonly db: Database) {}
 
@@ -42,12 +38,12 @@ export class Ledger {
 
   record(id: string, revision: Revision | null): void {
     this.#revisions.set(id, revision);
-    this.#task.wake();
+    this.#lull.putOff();
   }
 
   delivered(outboxIds: readonly number[]): void {
     for (const id of outboxIds) this.#outboxIds.set(id, performance.now());
-    this.#task.wake();
+    this.#lull.putOff();
   }
 
   deliveredAt(outboxId: number): number | undefined {
@@ -55,10 +51,11 @@ export class Ledger {
   }
 
   async #flush(): Promise<void> {
-    while (this.#revisions.size + this.#outboxIds.size > 0) {
+    for (let more = this.#revisions.size + this.#outboxIds.size > 0; more;) {
       const entries = this.#revisions.entries().take(MOST_PER_COMMIT).toArray();
+      more = entries.length < this.#revisions.size;
       // An outbox row goes no sooner than the revisions of its keys are stored.
-      const outboxIds = entries.length === this.#revisions.size ? [...this.#outboxIds.keys()] : [];
+      const outboxIds = more ? [] : [...this.#outboxIds.keys()];
       await this.db.transaction('record_translated_keys', (tx) =>
         Promise.all([
           deleteDelivered(tx, OVN, outboxIds, (id) => this.deliveredAt(id)),

@@ -52,7 +52,8 @@ export class Translator {
       db,
       OVN,
       async (entries) => {
-        await this.sync(entries.flatMap(({ items }) => items));
+        const undelivered = entries.filter(({ id }) => this.#ledger.deliveredAt(id) === undefined);
+        await this.sync(undelivered.flatMap(({ items }) => items));
       },
       (id) => this.#ledger.deliveredAt(id),
     );

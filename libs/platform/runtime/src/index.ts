@@ -26,5 +26,6 @@ export { runService, type ServiceDefinition } from './service/run-service.js';
 export { ServiceOptions } from './service/service-options.js';
 export type { ServiceReport } from './service/supervision.js';
 export { Task, type TaskOptions } from './task.js';
+export { Lull } from './lull.js';
 export { type Backoff, backoffDelay, withDeadline } from './time.js';
 export { vitals } from './vitals.js';

@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import type { Database, Session } from '@deuteron/platform/database';
 import type { ApiOptions } from '../options.js';
 import type { ApiRequest } from '../route.js';
@@ -82,8 +83,15 @@ export class ReadOperations {
     if (first.length < CHUNK) return { [definition.plural]: this.#present(request, first) };
 
     async function* chunks(): AsyncGenerator<Item[]> {
-      for (let chunk = first; chunk.length > 0; chunk = chunk.length < CHUNK ? [] : await chunkAfter(chunk.at(-1)))
+      for (let chunk = first; chunk.length > 0;) {
+        const next = chunk.length < CHUNK ? Promise.resolve([]) : chunkAfter(chunk.at(-1));
+        // A client that goes away leaves nobody to hear of a failure.
+        next.catch(() => undefined);
+        // Lets the query out, so that MariaDB works on the next piece while this one is sent.
+        await setImmediate();
         yield chunk;
+        chunk = await next;
+      }
     }
     return this.#stream(request, chunks());
   }

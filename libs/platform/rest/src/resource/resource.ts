@@ -27,12 +27,22 @@ const storedSpelling = (id: string): string => id.toLowerCase().trimEnd();
 
 /** One served resource: how its objects are reached, guarded and shown. Its routes, and others, are built on this. */
 export class Resource {
+  readonly #shown: readonly { name: string; source: string; rule: string }[];
+  /** V8 copies and serialises one shape of object much faster than it builds each anew. JSON omits what stays unset. */
+  readonly #blank: Item;
+
   constructor(
     readonly shape: Shape,
     readonly handler: ResourceHandler,
     readonly parent: Resource | undefined,
     private readonly policy: Policy,
-  ) {}
+  ) {
+    this.#shown = [...shape.attributes].flatMap(([source, { shown }]) => {
+      const names = source === 'project_id' && !shape.definition.withoutTenantId ? [source, 'tenant_id'] : [source];
+      return shown === 'never' ? [] : names.map((name) => ({ name, source, rule: `${shape.rule('get')}:${source}` }));
+    });
+    this.#blank = Object.fromEntries(this.#shown.map(({ name }) => [name, undefined]));
+  }
 
   /** Where its collection answers. A child's paths hold `:parent_id`. */
   get paths(): string[] {
@@ -148,20 +158,14 @@ export class Resource {
 
   /** Makes replies from objects, without the attributes that the caller may not see. Rules are settled once. */
   presenter(caller: Caller | undefined, fields?: ReadonlySet<string>): (item: Item) => Item {
-    const { attributes, definition } = this.shape;
-    const columns = [...attributes]
-      .filter(([, { shown }]) => shown !== 'never')
-      .flatMap(([source]) => {
-        const rule = this.#ruleToShow(source);
-        const decision = caller && rule !== undefined ? caller.authority.decide(rule) : true;
-        const names = source === 'project_id' && !definition.withoutTenantId ? [source, 'tenant_id'] : [source];
-        return decision === false ? [] : names.map((name) => ({ name, source, decision }));
-      })
-      .filter(({ name }) => fields?.has(name) ?? true);
+    const columns = this.#shown.flatMap(({ name, source, rule }) => {
+      const decision = caller && this.policy.has(rule) ? caller.authority.decide(rule) : true;
+      return decision !== false && (fields?.has(name) ?? true) ? { name, source, decision } : [];
+    });
     return (item) => {
-      const reply: Record<string, unknown> = {};
+      const reply: Record<string, unknown> = { ...this.#blank };
       for (const { name, source, decision } of columns) {
-        if (item[source] !== undefined && (decision === true || decision(item))) reply[name] = item[source];
+        if (decision === true || decision(item)) reply[name] = item[source];
       }
       return reply;
     };

@@ -1,0 +1,24 @@
+import { jest } from '@jest/globals';
+import { Lull } from './lull.js';
+
+beforeEach(() => jest.useFakeTimers());
+afterEach(() => jest.useRealTimers());
+
+function roundsAfter(...pausesMs) {
+  const work = jest.fn();
+  const lull = new Lull(work);
+  for (const ms of pausesMs) {
+    lull.putOff();
+    jest.advanceTimersByTime(ms);
+  }
+  return work.mock.calls.length;
+}
+
+it('works once after a burst', () => {
+  expect(roundsAfter(10, 10, 10, 10)).toBe(0);
+  expect(roundsAfter(10, 10, 10, 1000)).toBe(1);
+});
+
+it('works four times a second while requests never pause', () => {
+  expect(roundsAfter(...Array(100).fill(10))).toBe(4);
+});
