@@ -5,6 +5,7 @@ import { type Outcome, outcomeOf, RECOVERY_BOUND_MS, REPLY_BOUND_MS, report, tim
 
 const INTERVAL_MS = 80;
 const MOST_IN_FLIGHT = 200;
+const BURST_ROUNDS = 5;
 const FIRST_PORTS = 40;
 const FEWEST_PORTS = 20;
 const CYCLE = ['create', 'update', 'read', 'delete'] as const;
@@ -73,6 +74,11 @@ export class Load {
 
   untilServed(): Promise<void> {
     return this.untilAnswered({ create: 'done', update: 'done', read: 'done' });
+  }
+
+  /** So that a fault of a moment finds writes under way. */
+  burst(): void {
+    for (let round = 0; round < BURST_ROUNDS; round++) for (const verb of CYCLE) this.#send(verb);
   }
 
   /** Lets a fault last for a time that no condition marks, such as longer than any request may take. */

@@ -12,6 +12,8 @@ import { World } from './model/world.ts';
 
 const { DEUTERON_MODEL_SEED: SEED = '1', DEUTERON_MODEL_SECONDS = '10', DEUTERON_MODEL_LOG } = process.env;
 const DURATION_MS = Number(DEUTERON_MODEL_SECONDS) * 1000;
+/** A short run would spend most of its time starting a MariaDB and a RabbitMQ to break. */
+const BREAKS_ALL_SERVERS = DURATION_MS >= 60_000;
 const PLAYERS = 3;
 const MOVES_A_TURN = 15;
 const ROUNDS_BETWEEN_REBUILDS = 10;
@@ -25,8 +27,8 @@ it(
   async () => {
     await using cloud = await startCloud({
       services: ['api-gateway', 'ovn-translator', 'port-status', 'agent-liveness', 'maintenance'],
-      ownMariaDb: true,
-      ownRabbitMq: true,
+      ownMariaDb: BREAKS_ALL_SERVERS,
+      ownRabbitMq: BREAKS_ALL_SERVERS,
       // No periodic repair may hide a key that a request forgot, and a short fault is to outlast the timeouts.
       config: { deuteron: { full_repair_interval: 0, stale_repair_interval: 86_400, ovn_timeout: 2, sql_timeout: 2 } },
     });

@@ -6,6 +6,7 @@ import { outcomeOf, REPLY_BOUND_MS, timed } from './outcomes.ts';
 
 const TIMEOUT_MS = 300_000;
 const DOWN_MS = 500;
+const BURST_UNDER_WAY_MS = 30;
 
 const WITHOUT_SQL: Replies = {
   create: ['done', 'refused', 'unsure'],
@@ -49,7 +50,11 @@ async function outcomeInTime(user, method: string, path: string, body?: object) 
 
 async function killUnderWrites(cloud, fault: string, allowed: Replies, ...names: string[]) {
   using load = await Load.start(cloud);
-  for (const name of names) await cloud.service(name).whileKilled(() => load.runFor(DOWN_MS));
+  for (const name of names) {
+    load.burst();
+    await load.runFor(BURST_UNDER_WAY_MS);
+    await cloud.service(name).whileKilled(() => load.runFor(DOWN_MS));
+  }
   await load.expectRecovery(fault, allowed);
 }
 

@@ -49,8 +49,9 @@ it('serves every request through planned changes of leader', async () => {
 
   for (let transfer = 0; transfer < 3; transfer++) {
     await load.untilServed();
-    const token = await eventually(writer);
-    await (await leader()).appctl('cluster/failure-test', 'transfer-leadership');
+    const [token, member] = [await eventually(writer), await leader()];
+    load.burst();
+    await member.appctl('cluster/failure-test', 'transfer-leadership');
     await untilOtherWriterThan(token);
   }
 

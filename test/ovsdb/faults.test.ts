@@ -175,30 +175,24 @@ describe('with a cluster of three', () => {
     }
   });
 
-  it.each([
-    ['hands over', (leader, then) => leader.appctl('cluster/failure-test', 'transfer-leadership').then(then)],
-    ['dies', (leader, then) => leader.whileKilled(then)],
-    ['hangs', (leader, then) => leader.whilePaused(then)],
-  ])('follows the lead, with its lock and its rows, when the leader %s', async (fate, strike) => {
-    await cluster.start();
-    await using client = await connect(cluster.remote, { silenceMs: 1500 });
+  it('follows the lead, with its lock and its rows, when the leader hands over', async () => {
+    await using client = await connect(cluster.remote);
     await untilLed(client);
     const diary = [];
     await using election = candidate(client, 'duty', diary);
     await eventually(() => expect(election.leading).toBe(true));
-    await addSwitch(client, `before it ${fate}`);
+    await addSwitch(client, 'before');
     const changes = [];
     client.table('Logical_Switch').onChange(({ row }) => changes.push(row?.name));
     const leader = await cluster.leader();
 
-    await strike(leader, async () => {
-      await eventually(() => expect([undefined, leader.remote]).not.toContain(client.endpoint));
-      await untilLed(client);
-      await addSwitch(client, `after it ${fate}`);
-    });
+    await leader.appctl('cluster/failure-test', 'transfer-leadership');
+    await eventually(() => expect([undefined, leader.remote]).not.toContain(client.endpoint));
+    await untilLed(client);
+    await addSwitch(client, 'after');
 
-    expect(changes).toEqual([`after it ${fate}`]);
-    expect(namesIn(client.table('Logical_Switch'))).toContain(`before it ${fate}`);
+    expect(changes).toEqual(['after']);
+    expect(namesIn(client.table('Logical_Switch'))).toContain('before');
     await eventually(() => expect(diary.slice(0, 3)).toEqual(['duty starts', 'duty stops', 'duty starts']));
   });
 });

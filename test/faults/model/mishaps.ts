@@ -22,8 +22,6 @@ export function chooseMishap(cloud: TestCloud, dice: Dice): Mishap {
   const { northbound, southbound, northd, mariadb, rabbitmq } = cloud.servers;
   const choices: (() => Mishap)[] = [
     () => breaking(northbound, any, dice),
-    () => breaking(mariadb, harsh, dice),
-    () => breaking(rabbitmq, ['whilePaused', 'whilePaused', 'whileKilled'], dice),
     () => breaking(dice.oneOf([southbound, southbound, northd]), harsh, dice),
     () => breaking(cloud.chassis(dice.oneOf(HOSTS)).controller, harsh, dice),
     () => breaking(dice.oneOf(cloud.services), any, dice),
@@ -44,5 +42,7 @@ export function chooseMishap(cloud: TestCloud, dice: Dice): Mishap {
       };
     },
   ];
+  if (mariadb) choices.push(() => breaking(mariadb, harsh, dice));
+  if (rabbitmq) choices.push(() => breaking(rabbitmq, ['whilePaused', 'whilePaused', 'whileKilled'], dice));
   return dice.oneOf(choices)();
 }
