@@ -28,6 +28,7 @@ it('fills in the gateway and the pools, and stores addresses in one spelling', a
     { allocation_pools: pools(['10.0.2.0', '10.0.2.1']), dns_publish_fixed_ip: false },
     { cidr: '2001:db8::/120', gateway_ip: '2001:db8::', allocation_pools: pools(['2001:db8::1', '2001:db8::ff']) },
   ]);
+  expect((await alice.networks.show(network_id)).subnets).toEqual(subnets.map(({ id }) => id).sort());
 });
 
 describe('refuses, and does not store,', () => {

@@ -89,6 +89,7 @@ it("puts a floating IP's limit before its gateway's, and falls back on the exter
     [ofGateway]: { priority: 2002, rate: second },
   });
   expect(await qosOf(outside)).toEqual(rates(20, 10));
+  expect(router).toMatchObject({ qos_policy_id: slow.id, qos_network_policy_id: null });
 
   await alice.floatingIps.update(floating, { qos_policy_id: null });
   await alice.routers.update(router, gatewayWith(null));
@@ -96,9 +97,10 @@ it("puts a floating IP's limit before its gateway's, and falls back on the exter
   await admin.networks.update(outside, { qos_policy_id: usual.id });
   await admin.collection('qos/alias-bandwidth-limit-rules').update(usual.rules[0], { max_kbps: 40 });
   expect(await qosOf(outside)).toEqual(rates(40, 40));
+  expect(await alice.routers.show(router)).toMatchObject({ qos_policy_id: null, qos_network_policy_id: usual.id });
 
   await alice.floatingIps.update(floating, { port_id: null });
-  await alice.routers.update(router, { external_gateway_info: null });
+  expect(await alice.routers.update(router, { external_gateway_info: null })).not.toHaveProperty('qos_policy_id');
   expect(await qosOf(outside)).toEqual({});
 });
 

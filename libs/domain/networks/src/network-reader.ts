@@ -102,10 +102,11 @@ export async function readNetworks(session: Session, query: Query): Promise<Netw
   const ids = rows.map(({ id }) => id);
   const [segmentsOf, subnets] = await Promise.all([
     childrenOf(session, SegmentRow, 'network_id', ids),
+    // In Neutron's order, so that a client's `subnets[0]` is the same subnet after a takeover.
     session.rows<SubnetFacts>(sql`
       SELECT s.id, s.network_id, s.ip_version, s.segment_id, pool.address_scope_id
       FROM subnets s LEFT JOIN subnetpools pool ON pool.id = s.subnetpool_id
-      WHERE s.network_id IN (${ids}) ORDER BY s.standard_attr_id`),
+      WHERE s.network_id IN (${ids}) ORDER BY s.id`),
   ]);
   const subnetsOf = Map.groupBy(subnets, ({ network_id }) => network_id);
   return rows.map((row) => ({

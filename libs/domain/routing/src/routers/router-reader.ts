@@ -44,13 +44,13 @@ export async function readRouters(session: Session, query: Query, defaultZones: 
   const legsByRouter = Map.groupBy(legs, ({ router_id }) => router_id);
 
   return rows.map((row) => {
-    const { enable_snat, qos_policy_id } = row;
+    const { enable_snat, qos_policy_id, qos_network_policy_id } = row;
     const hints = storedZoneHints(row.availability_zone_hints);
     const gateways = (legsByRouter.get(row.id) ?? []).map((leg) => ({
       network_id: leg.network_id,
       external_fixed_ips: fixedIpsOf(leg),
     }));
-    const limited = (qos_policy_id ?? row.qos_network_policy_id) !== null;
+    const limited = row.gw_port_id !== null && (qos_policy_id ?? qos_network_policy_id) !== null;
     return {
       ...row,
       ha: row.ha ?? true,
@@ -60,6 +60,8 @@ export async function readRouters(session: Session, query: Query, defaultZones: 
       availability_zones: hints.length > 0 ? hints : defaultZones,
       external_gateway_info: gateways[0] ? { ...gateways[0], enable_snat, ...(limited && { qos_policy_id }) } : null,
       external_gateways: gateways,
+      qos_policy_id: limited ? qos_policy_id : undefined,
+      qos_network_policy_id: limited ? qos_network_policy_id : undefined,
       routes: routesOf(row.id).map(({ destination, nexthop }) => ({ destination, nexthop })),
     };
   });

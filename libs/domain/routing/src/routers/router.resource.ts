@@ -145,6 +145,8 @@ export const routers = defineResource({
       policy: true,
     },
     external_gateways: { type: list(object(gatewayView)) },
+    qos_policy_id: { type: nullable(uuid()), shown: 'sometimes' },
+    qos_network_policy_id: { type: nullable(uuid()), shown: 'sometimes' },
     enable_snat: { type: bool(), filter: true, sort: true },
     enable_default_route_ecmp: { ...adminSwitch, sort: true },
     enable_default_route_bfd: { ...adminSwitch, sort: true },
