@@ -54,3 +54,15 @@ it('turns callers away when it closes, and keeps their keys for when it opens ag
   queue.open();
   expect((await batch(0)).keys).toEqual(['port:a']);
 });
+
+it('sifts keys beside the batch of a request, and leaves all to the writer while there is none', async () => {
+  const { queue, batch, submit } = steppedQueue();
+  const keys = Array.from({ length: 100 }, (_, index) => `port:${index}`);
+  const isDone = (slice) => Promise.resolve(!slice.includes('port:30'));
+  expect(await queue.sift(keys, isDone)).toEqual(keys);
+
+  void submit('port:a');
+
+  expect(await queue.sift(keys, isDone)).toEqual(keys.slice(25, 50));
+  expect((await batch(0)).keys).toEqual(['port:a']);
+});

@@ -100,8 +100,26 @@ export class WorkQueue {
     return results;
   }
 
+  /**
+   * While requests are coming in, drops the slices that `isDone` finds nothing to do for. It runs beside the batches, so
+   * that no request waits for it, and must only read.
+   */
+  async sift(keys: readonly Key[], isDone: (slice: readonly Key[]) => Promise<boolean>): Promise<Key[]> {
+    const left = [...keys];
+    const kept: Key[] = [];
+    while (left.length > 0 && this.isOpen && this.#isInDemand) {
+      const slice = left.splice(0, SLICE_KEYS);
+      if (!(await isDone(slice))) kept.push(...slice);
+    }
+    return [...kept, ...left];
+  }
+
+  get #isInDemand(): boolean {
+    return performance.now() - this.#lastRequest < QUIET_AFTER_MS;
+  }
+
   get #backgroundKeys(): number {
-    return performance.now() - this.#lastRequest < QUIET_AFTER_MS ? SLICE_KEYS : BATCH_KEYS;
+    return this.#isInDemand ? SLICE_KEYS : BATCH_KEYS;
   }
 
   #pump(): void {

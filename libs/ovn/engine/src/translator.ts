@@ -163,7 +163,11 @@ export class Translator {
 
   async #repair(keys: readonly Key[], scope: RepairScope) {
     const cause = scope === 'all' ? 'sweep' : 'stale';
-    const outcomes = await this.#queue.inSlices(keys, (slice) => this.#writer.write(workOf(slice, cause)));
+    const suspects =
+      scope === 'all'
+        ? await this.#queue.sift(keys, (slice) => this.#writer.findsNoDifference(workOf(slice, cause)))
+        : keys;
+    const outcomes = await this.#queue.inSlices(suspects, (slice) => this.#writer.write(workOf(slice, cause)));
     return {
       repaired: outcomes.reduce((total, { changed }) => total + changed.size, 0),
       reported: 0,

@@ -57,6 +57,14 @@ export class Writer {
     return outcome;
   }
 
+  /** May run beside a batch, whose work then passes for a difference. What goes wrong here, `write` will report. */
+  async findsNoDifference(work: Work): Promise<boolean> {
+    const plan = await this.planner.plan(work).catch(() => undefined);
+    if (!plan || !this.client.ready || plan.edits.length + plan.failures.size + plan.orphans.length > 0) return false;
+    for (const { kind, cause } of plan.goals) translatedKeys.inc({ kind: kind.name, cause });
+    return true;
+  }
+
   /** A refused transaction does not always say whose fault it was, so the batch is halved until the key stands alone. */
   async #writeOrSplit(work: Work, outcome: Outcome, replanned = false): Promise<void> {
     try {
