@@ -13,6 +13,7 @@ const COMMANDS = {
   test: { needs: FOR_TESTS, script: JEST },
   'test:servers': { needs: { debian: CLOUD_PACKAGES }, script: ['test/support/run/standing-servers.ts'] },
   bench: { needs: {}, script: ['tools/bench/run.js'] },
+  'bench:growth': { needs: { debian: CLOUD_PACKAGES }, script: ['tools/growth/run.js'] },
   check: { needs: {}, script: ['tools/check.ts'] },
   'check-before-test': { meanwhile: FOR_TESTS, script: ['tools/check.ts'] },
 };

@@ -1,9 +1,7 @@
 // `npm start`: a private cloud on loopback, with no authentication, until Ctrl-C.
-import { createHash } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { join, resolve } from 'node:path';
 import { InvalidArgumentError, program } from 'commander';
+import { claim } from '../cloud/claim.ts';
 import { Cloud } from '../cloud/cloud.ts';
 import { type Daemon, startAll, untilInterrupted } from '../cloud/daemon.ts';
 import { mariaDbIn } from '../cloud/mariadb.ts';
@@ -22,14 +20,6 @@ function parsePort(text: string): number {
   return Number(text);
 }
 
-/** An abstract socket is a lock that the kernel releases however this process ends. */
-async function claim(folder: string): Promise<void> {
-  const lock = createServer().listen(`\0deuteron-${createHash('sha256').update(folder).digest('hex')}`);
-  await once(lock.unref(), 'listening').catch(() => {
-    throw new Error(`A cloud is already running in ${folder}. For a second one: npm start -- --state FOLDER --port N`);
-  });
-}
-
 async function startServers(folder: string) {
   const [sql, bus] = await Promise.all([mariaDbIn(join(folder, 'mariadb')), rabbitMqIn(join(folder, 'rabbitmq'))]);
   started.push(sql.daemon, bus.daemon, bus.epmd);
@@ -44,7 +34,10 @@ async function startServers(folder: string) {
 }
 
 async function start(folder: string, apiPort: number): Promise<Daemon[]> {
-  await claim(folder);
+  await claim(
+    folder,
+    `A cloud is already running in ${folder}. For a second one: npm start -- --state FOLDER --port N`,
+  );
   if (!(await isFree(apiPort))) throw new Error(`Port ${apiPort} cannot be used. Name another: npm start -- --port N`);
   const { config, daemons } = await startServers(folder);
   const cloud = await Cloud.prepare({ folder, config, apiPort });
