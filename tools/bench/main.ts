@@ -3,7 +3,9 @@ import { writeFileSync } from 'node:fs';
 import { ENDPOINT } from '@deuteron/platform/ovsdb';
 import { messageOf } from '@deuteron/platform/runtime';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { comparison, isSound, readReport, summary } from './report.js';
+import { chart } from './chart.js';
+import { comparison, speedups } from './comparison.js';
+import { isSound, readReport, summary } from './report.js';
 import { runBenchmark } from './session.js';
 import type { Settings } from './settings.js';
 import { WORKLOADS } from './workloads.js';
@@ -69,9 +71,12 @@ const runCommand = program
 program
   .command('compare <baseline.json> <candidate.json>')
   .description('Show how many times better the second run is than the first.')
-  .action((baseline: string, candidate: string) =>
-    console.log(comparison(readReport(baseline), readReport(candidate))),
-  );
+  .option('--svg <file>', 'also draw that as a chart')
+  .action((baseline: string, candidate: string, { svg }: { svg?: string }) => {
+    const reports = [readReport(baseline), readReport(candidate)] as const;
+    console.log(comparison(...reports));
+    if (svg) writeFileSync(svg, chart(speedups(...reports)));
+  });
 
 program.addHelpText('after', `\n${runCommand.helpInformation()}`);
 

@@ -1,5 +1,7 @@
+import { chart } from './chart.js';
+import { comparison, speedups } from './comparison.js';
 import { measure, summarize } from './measure.js';
-import { comparison, isSound } from './report.js';
+import { isSound } from './report.js';
 
 const never = new AbortController().signal;
 const ignore = () => undefined;
@@ -71,4 +73,6 @@ it('compares like with like: rates for many clients, medians for one', () => {
   expect(text).toContain('List 10: not measured in both runs');
   expect(text).toContain('Candidate: Many: 1 acknowledged but not in Northbound, first: port p');
   expect([isSound(slow), isSound(fast)]).toEqual([true, false]);
+  const bars = chart(speedups(slow, fast)).matchAll(/(\w+)<\/text>\n<rect [^>]* width="(\d+)"/g);
+  expect(Array.from(bars, ([, title, width]) => `${title} ${width}`)).toEqual(['One 267', 'Many 400']);
 });

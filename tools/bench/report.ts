@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { messageOf } from '@deuteron/platform/runtime';
-import type { Figures, Measurement } from './measure.js';
+import type { Measurement } from './measure.js';
 import type { Memory } from './memory.js';
 import type { Audit } from './northbound.js';
 
@@ -23,10 +23,10 @@ export interface Report {
   leftovers: string[];
 }
 
-const digits = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
-const ms = (value: number) => `${digits.format(value)} ms`;
-const rate = (value: number) => `${digits.format(value)}/s`;
-const megabytes = ({ pss_mb }: Memory) => `${digits.format(pss_mb)} MB`;
+export const digits = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
+export const ms = (value: number) => `${digits.format(value)} ms`;
+export const rate = (value: number) => `${digits.format(value)}/s`;
+export const megabytes = ({ pss_mb }: Memory) => `${digits.format(pss_mb)} MB`;
 
 export function readReport(path: string): Report {
   try {
@@ -42,7 +42,7 @@ export function isSound(report: Report): boolean {
   return problems(report).length === 0;
 }
 
-function problems({ results, leftovers }: Report): string[] {
+export function problems({ results, leftovers }: Report): string[] {
   const some = (title: string, what: string, cases: string[] = []) =>
     cases.slice(0, 1).map((first) => `${title}: ${cases.length} ${what}, first: ${first}`);
   return [
@@ -74,35 +74,7 @@ export function summary(report: Report): string {
     .trimEnd();
 }
 
-export function comparison(baseline: Report, candidate: Report): string {
-  const rows = baseline.results.flatMap(({ title, concurrent, figures: before }) => {
-    const after = candidate.results.find((result) => result.title === title)?.figures;
-    return before && after ? [[title, ...compared(before, after, concurrent)]] : [];
-  });
-  const titles = new Set([...baseline.results, ...candidate.results].map(({ title }) => title));
-  const unmatched = titles.difference(new Set(rows.map(([title]) => title)));
-  if (baseline.memory && candidate.memory) {
-    const share = digits.format(candidate.memory.pss_mb / baseline.memory.pss_mb);
-    rows.push(['Memory (PSS)', megabytes(baseline.memory), megabytes(candidate.memory), `${share} of it`, '', '']);
-  }
-  return [
-    table([['Work', 'Baseline', 'Candidate', 'Faster', 'Baseline p99', 'Candidate p99'], ...rows]),
-    '',
-    ...[...unmatched].map((title) => `${title}: not measured in both runs`),
-    ...problems(baseline).map((problem) => `Baseline: ${problem}`),
-    ...problems(candidate).map((problem) => `Candidate: ${problem}`),
-  ]
-    .join('\n')
-    .trimEnd();
-}
-
-function compared(before: Figures, after: Figures, byRate: boolean): string[] {
-  const headline = ({ per_second, median_ms }: Figures) => (byRate ? rate(per_second) : ms(median_ms));
-  const ratio = byRate ? after.per_second / before.per_second : before.median_ms / after.median_ms;
-  return [headline(before), headline(after), `${digits.format(ratio)}x`, ms(before.p99_ms), ms(after.p99_ms)];
-}
-
-function table(rows: string[][]): string {
+export function table(rows: string[][]): string {
   const width = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   const pad = (cell: string, column: number) => (column === 0 ? cell.padEnd(width(0)) : cell.padStart(width(column)));
   return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
