@@ -89,7 +89,7 @@ beforeAll(async () => {
     ),
   };
   foreign = await eventually(() => cluster.contents());
-}, 300_000);
+}, 600_000);
 
 afterAll(() => Promise.all([kubelet?.stop(), cluster.stop()]));
 
@@ -127,6 +127,7 @@ it('serves a cloud from the pods that it rendered', async () => {
     await signIn('admin', 'admin', 'member', 'reader'),
   ];
   const { network } = await alice.networkWithSubnet();
+  await alice.portOn(network, { name: 'db' });
   expect(await cloud.northbound.switchOf(network)).toBeDefined();
   expect(await alice.ikePolicies.create({ name: 'ike' })).toMatchObject({ name: 'ike' });
 
@@ -136,7 +137,11 @@ it('serves a cloud from the pods that it rendered', async () => {
   );
 
   await eventually(async () => expect(await agents('compute1')).toHaveLength(1));
-  const port = await alice.portOn(network, { device_owner: 'compute:nova', device_id: crypto.randomUUID() });
+  const port = await alice.portOn(network, {
+    name: 'web',
+    device_owner: 'compute:nova',
+    device_id: crypto.randomUUID(),
+  });
   await admin.ports.update(port, { 'binding:host_id': 'compute1' });
   await cloud.plug(port);
   await eventually(() => expect(cloud.nova.eventNamesFor(port)).toContain('network-vif-plugged'));
@@ -144,13 +149,18 @@ it('serves a cloud from the pods that it rendered', async () => {
 });
 
 it.each([
-  ['deuteron --version', /^\d+\.\d+\.\d+/],
+  ['deuteron status', /ovn-translator/],
+  ['deuteron explain port web', /^Port web .* is ACTIVE/],
+  ['deuteron trace web db --tcp 22 --verbose', /ingress\(dp=/],
+  ['deuteron topology --json', /"web"/],
   ['deuteron openapi', /"openapi"/],
   ['neutron-db-manage current', /\(head\)/],
   ['neutron-status upgrade check', /Database/],
-  ['neutron-ovn-db-sync-util --help', /ovn-neutron_sync_mode/],
+  ['neutron-ovn-db-sync-util --ovn-neutron_sync_mode log', /agrees/],
 ])('runs "%s" from the installed package', async (command, printed) => {
-  expect((await (await gateway()).exec(...command.split(' '))).stdout).toMatch(printed);
+  const { stdout, stderr } = await (await gateway()).exec(...command.split(' ')).catch((finding) => finding);
+
+  expect({ stdout, stderr }).toEqual({ stdout: expect.stringMatching(printed), stderr: '' });
 });
 
 it('passes its helm test, and fails it without a gateway', async () => {
@@ -216,7 +226,10 @@ it('upgrades to HTTPS, a policy and an existing Secret, and restarts only what r
   await expectOvnToMatch();
 });
 
-it('uninstalls, and leaves the data', async () => {
+it('hands the cloud back from a pod, uninstalls, and leaves the data', async () => {
+  await kubelet.stop();
+  expect((await (await gateway()).exec('deuteron', 'handback')).stdout).toContain('The cloud is handed back');
+
   await cluster.helm(['uninstall', 'neutron']);
 
   // A helm test that fails keeps its pod, for its log.

@@ -74,7 +74,12 @@ export class Kubelet {
 
     const [container] = spec.containers;
     const address = freshAddress();
-    const { path: folder } = await freshFolder({ hosts: await this.#hosts(), nsswitch: 'hosts: files\n' });
+    const etc = {
+      hosts: await this.#hosts(),
+      'nsswitch.conf': 'hosts: files\n',
+      'resolv.conf': 'nameserver 127.0.0.1\n',
+    };
+    const { path: folder } = await freshFolder(etc);
     const volumes = new Map<string, string>();
     for (const volume of spec.volumes) volumes.set(volume.name, await this.#provide(volume));
     const env = {};
@@ -88,8 +93,7 @@ export class Kubelet {
       hostname: spec.hostNetwork ? this.#node.name : container.name,
       env,
       mounts: [
-        { source: join(folder, 'hosts'), target: '/etc/hosts' },
-        { source: join(folder, 'nsswitch'), target: '/etc/nsswitch.conf' },
+        ...Object.keys(etc).map((name) => ({ source: join(folder, name), target: `/etc/${name}` })),
         ...container.volumeMounts.map(({ name, subPath = '', mountPath, readOnly }) => ({
           source: join(volumes.get(name), subPath),
           target: mountPath,

@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Credentials } from '@deuteron/platform/policy';
 import { createLogger } from '@deuteron/platform/runtime';
+import type { OnModuleInit } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Authenticator, headerValue, Unauthenticated } from './authenticator.js';
 
@@ -12,11 +13,10 @@ const ADMIN_ROLES = 'admin,member,reader';
 const MAX_ID_LENGTH = 255;
 
 /** Takes every caller for an administrator, unless `X-Roles` asks for less. `X-Project-Id` names its project. */
-export class NoAuthenticator extends Authenticator {
+export class NoAuthenticator extends Authenticator implements OnModuleInit {
   private readonly callers = new LRUCache<string, Credentials>({ max: 1000 });
 
-  constructor() {
-    super();
+  onModuleInit(): void {
     log.warn('auth_strategy is noauth: anyone who reaches the API is an administrator');
   }
 
