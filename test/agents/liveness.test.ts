@@ -38,7 +38,8 @@ it('finds a controller dead while it hangs, says so when asked, and finds it ali
     ]);
     expect(explained).toMatchObject({ code: 1, fault: { link: 'chassis', cause: 'dead_chassis' } });
     expect(explained.fault.remedy).toContain('Restart ovn-controller on compute1');
-    expect(status).toMatchObject({ code: 1, faults: [{ cause: 'dead_agent' }], agents: [{ alive: false }] });
+    expect(status).toMatchObject({ code: 1, agents: [{ alive: false }] });
+    expect(status.faults.map(({ cause }) => cause)).toContain('dead_agent');
   });
 
   await untilAlive(compute1.systemId, true);

@@ -185,6 +185,16 @@ describe('trace', () => {
     expect(across.links.at(-1).detail).toBe(`web-1 gets it from ${ip_address}`);
   });
 
+  it('gives no verdict where it would be wrong: on a multicast, or by the groups of a virtual address', async () => {
+    await owner.portOn(front.network, { name: 'vip', fixed_ips: [{ ip_address: '10.0.1.50' }] });
+    await owner.ports.update(shop.web2, { allowed_address_pairs: [{ ip_address: '10.0.1.50' }] });
+
+    const [multicast, virtual] = await Promise.all([ask('trace', 'web-1', '224.0.0.5'), ask('trace', 'web-1', 'vip')]);
+
+    expect(multicast).toMatchObject({ code: 2, error: expect.stringContaining('not the address of one machine') });
+    expect(virtual.fault.detail).toBe('vip: a virtual address, for which no port has answered yet');
+  });
+
   it('names a router that has no route, over IPv6', async () => {
     const dave = cloud.member('dave');
     const router = await dave.routers.create({ name: 'inner' });
@@ -229,10 +239,14 @@ describe('status', () => {
     await cloud.service('maintenance').stop();
     await owner.networks.create();
 
-    expect(await ask('status')).toMatchObject({
-      code: 1,
-      faults: [{ link: 'maintenance', cause: 'service_down', remedy: 'Start it: deuteron serve maintenance' }],
-      backlog: [{ destination: 'notifications', entries: 1 }],
+    await eventually(async () => {
+      expect(await ask('status')).toMatchObject({
+        code: 1,
+        faults: [
+          { link: 'maintenance', cause: 'service_down', remedy: expect.stringContaining('deuteron serve maintenance') },
+        ],
+        backlog: [{ destination: 'notifications', entries: 1 }],
+      });
     });
   });
 

@@ -28,7 +28,7 @@ export async function buildShop(cloud: TestCloud) {
     });
   const server = (name: string, { network }, ip_address: string, group) =>
     owner.portOn(network, { name, fixed_ips: [{ ip_address }], security_groups: [group.id] });
-  const [https, postgres, router, web1, web2, db1] = await Promise.all([
+  const [https, , router, web1, web2, db1] = await Promise.all([
     allow(web, 443),
     allow(db, 5432, { remote_group_id: web.id }),
     owner.routers.create({ name: 'edge', external_gateway_info: { network_id: outside.network.id } }),
@@ -52,5 +52,5 @@ export async function buildShop(cloud: TestCloud) {
     internal_ip_address: '10.0.1.12',
     internal_port: 443,
   });
-  return { owner, outside, front, back, router, web1, web2, db1, groups: { web, db }, rules: { https, postgres } };
+  return { owner, outside, front, web2, rules: { https } };
 }

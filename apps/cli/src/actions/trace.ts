@@ -8,9 +8,10 @@ export type TraceFlags = QuestionFlags & { project?: string; verbose?: boolean }
 
 const end = (label: string, address: string) => (label === address ? address : `${label} (${address})`);
 
-function tell({ from, to, packet, links, fault }: Trace): string {
+function tell({ from, to, packet, links, passes }: Trace): string {
   const title = `From ${end(from, packet.source)} to ${end(to, packet.destination)}, ${serviceOf(packet)}`;
-  return chainText(title, links, fault ? `It does not pass (${fault.cause ?? ''}).` : 'It passes.');
+  const causes = new Set(links.flatMap(({ cause }) => cause ?? []));
+  return chainText(title, links, passes ? 'It passes.' : `It does not pass (${[...causes].join(', ')}).`);
 }
 
 export function printTrace(config: () => Config, question: TraceQuestion, flags: TraceFlags) {

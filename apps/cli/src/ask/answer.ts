@@ -29,9 +29,10 @@ async function respond<Answer>(config: () => Config, { json, timeout }: Question
     clearProgress();
     if (!(error instanceof Unanswerable) && !isSelfExplanatory(error)) throw error;
     const matches = error instanceof Unanswerable ? error.matches : [];
-    const rows = matches.map(({ id, name, project_id }) => [
+    const rows = matches.map(({ id, name, network, project_id }) => [
       id ?? '',
       name ?? '',
+      network ? `on network ${network}` : '',
       project_id ? `project ${project_id}` : '',
     ]);
     if (json) await write(process.stdout, asJson({ error: error.message, matches }));

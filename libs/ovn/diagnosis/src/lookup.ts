@@ -13,7 +13,7 @@ export interface Match {
 export class Unanswerable extends Error {
   constructor(
     message: string,
-    readonly matches: readonly Partial<Match>[] = [],
+    readonly matches: readonly Partial<Match & { network: string }>[] = [],
   ) {
     super(message);
   }
@@ -79,9 +79,16 @@ async function suggestion(session: Session, kind: Kind, text: string, project?: 
   return near.length > 0 ? ` Did you mean ${listed(near, 'or')}?` : '';
 }
 
-export function ambiguity(kind: Kind, text: string, matches: readonly Match[]): Unanswerable {
-  const message = `'${text}' fits more than one ${KINDS[kind].noun} (${matches.length}). Give an id, or add --project.`;
-  return new Unanswerable(message, matches.slice(0, MOST_LISTED));
+async function ambiguity(session: Session, kind: Kind, text: string, matches: readonly Match[]): Promise<Unanswerable> {
+  const shown = matches.slice(0, MOST_LISTED);
+  const places = await session.rows<{ id: string; network: string }>(sql`
+    SELECT ports.id, COALESCE(NULLIF(networks.name, ''), networks.id) AS network
+    FROM ports JOIN networks ON networks.id = network_id WHERE ports.id IN (${shown.map(({ id }) => id)})`);
+  const orProject = new Set(matches.map(({ project_id }) => project_id)).size > 1 ? ', or add --project' : '';
+  return new Unanswerable(
+    `'${text}' fits more than one ${KINDS[kind].noun} (${matches.length}). Give an id${orProject}.`,
+    shown.map((match) => ({ ...match, ...places.find(({ id }) => id === match.id) })),
+  );
 }
 
 export async function lookUp(session: Session, kind: Kind, text: string, project?: string): Promise<Match> {
@@ -92,7 +99,7 @@ export async function lookUp(session: Session, kind: Kind, text: string, project
       `no ${KINDS[kind].noun}${where} matches '${text}'.${await suggestion(session, kind, text, project)}`,
     );
   }
-  if (others.length > 0) throw ambiguity(kind, text, [match, ...others]);
+  if (others.length > 0) throw await ambiguity(session, kind, text, [match, ...others]);
   return match;
 }
 

@@ -4,7 +4,7 @@ import type { Config } from '@deuteron/platform/runtime';
 
 // No row is copied until it is asked for, so a question costs the same in a cloud of any size.
 const NORTHBOUND = {
-  NB_Global: { columns: ['nb_cfg', 'sb_cfg'] },
+  NB_Global: { columns: ['nb_cfg', 'sb_cfg', 'sb_cfg_timestamp'] },
   Logical_Switch_Port: { columns: ['name', 'type', 'up', 'external_ids'], anyOf: [] },
   Logical_Router: { columns: ['name', 'nat', 'external_ids'], anyOf: [] },
   NAT: { columns: ['type', 'logical_ip', 'external_ip', 'external_mac', 'external_ids'], anyOf: [] },

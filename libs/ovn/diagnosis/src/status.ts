@@ -41,12 +41,16 @@ async function reach(link: string, check: () => Promise<Finding>): Promise<Link>
 
 /** agent-liveness raises `nb_cfg` now and then, and ovn-northd confirms each value in `sb_cfg`. */
 async function checkNorthd({ ovn }: Cloud): Promise<Finding> {
-  const counters = async () => (await ovn.northbound.where('NB_Global'))[0] ?? { nb_cfg: 0, sb_cfg: 0 };
+  const counters = async () =>
+    (await ovn.northbound.where('NB_Global'))[0] ?? { nb_cfg: 0, sb_cfg: 0, sb_cfg_timestamp: 0 };
   try {
     await ovn.whenReady();
     const { nb_cfg, sb_cfg } = await counters();
     if (sb_cfg < nb_cfg) await sleep(NORTHD_PATIENCE_MS);
-    return (await counters()).sb_cfg < nb_cfg ? northdIsBehind('the last ping') : ok('has passed the last ping on');
+    const { sb_cfg: confirmed, sb_cfg_timestamp: at } = await counters();
+    if (confirmed < nb_cfg) return northdIsBehind('the last ping');
+    if (!at) return { state: 'unknown', detail: 'has not been pinged yet' };
+    return ok(`passed the last ping on, ${duration(Math.max(0, Date.now() - at) / 1000)} ago`);
   } catch (error) {
     if (!(error instanceof Unavailable)) throw error;
     return { state: 'unknown', detail: `cannot be checked without ${error.dependency}` };

@@ -36,7 +36,11 @@ export async function workerOf({ session }: Look, service: string): Promise<Serv
   const worker = copies.find(({ role }) => role !== 'standby');
   if (worker) return worker;
   if (copies.length === 0)
-    return fault('service_down', `no ${service} is running`, `Start it: deuteron serve ${service}`);
+    return fault(
+      'service_down',
+      `no ${service} is running`,
+      `Start it, or restart one that hangs: deuteron serve ${service}`,
+    );
   const lacks = [...new Set(copies.flatMap((copy) => copy.lacks))];
   const why = lacks.length > 0 ? `: it cannot reach ${listed(lacks)}` : '';
   return fault('service_down', `no ${service} is active${why}`, 'See "deuteron status".');

@@ -178,7 +178,7 @@ async function checkVirtual(look: Look, port: Port): Promise<Finding> {
   return fault('not_plugged', 'a virtual address, for which no port has answered yet', remedy);
 }
 
-async function isVirtual(look: Look, port: Port): Promise<boolean> {
+export async function isVirtual(look: Look, port: Port): Promise<boolean> {
   if (port.vif_type !== 'unbound') return false;
   return (await look.cloud.ovn.binding(port.id).catch(() => undefined))?.type === 'virtual';
 }

@@ -1,4 +1,5 @@
 /** What a project has, and the networks of others that it uses. */
+import { versionOf } from '@deuteron/ip';
 import { DeviceOwner } from '@deuteron/model';
 import { gathered, scattered, sql, type Session, type Sql } from '@deuteron/platform/database';
 import type { Cloud } from '../cloud.js';
@@ -36,6 +37,9 @@ const ADDRESSES = sql`(SELECT ${gathered(sql`ip_address`)} FROM ipallocations WH
 const isNotTransit = (networkId: Sql) =>
   sql`NOT EXISTS (SELECT 1 FROM vpn_ext_gws WHERE transit_network_id = ${networkId})`;
 
+const inOrder = (list: string | null) =>
+  scattered(list).sort((a, b) => versionOf(a) - versionOf(b) || a.localeCompare(b));
+
 async function readPorts(session: Session, project: string): Promise<TopologyPort[]> {
   type Row = Pick<TopologyPort, 'id' | 'name' | 'network_id' | 'status' | 'fault'> &
     Record<'fixed' | 'floating', string | null>;
@@ -48,8 +52,8 @@ async function readPorts(session: Session, project: string): Promise<TopologyPor
     WHERE project_id = ${project} AND device_owner NOT LIKE 'network:%' ORDER BY name, ports.id`);
   return rows.map(({ fixed, floating, ...port }) => ({
     ...port,
-    addresses: scattered(fixed).sort(),
-    floating_ips: scattered(floating).sort(),
+    addresses: inOrder(fixed),
+    floating_ips: inOrder(floating),
   }));
 }
 
@@ -69,7 +73,7 @@ async function readRouters(cloud: Cloud, session: Session, project: string): Pro
     const ports = (legsOf.get(router.id) ?? []).map(({ network_id, port_type, addresses }) => ({
       network_id,
       gateway: port_type === DeviceOwner.routerGateway,
-      addresses: scattered(addresses).sort(),
+      addresses: inOrder(addresses),
     }));
     const { cause } = ports.some(({ gateway }) => gateway)
       ? await checkRouterWiring({ cloud, session }, router.id)
@@ -91,7 +95,7 @@ async function readNetworks(session: Session, project: string, used: readonly st
       (SELECT ${gathered(sql`cidr`)} FROM subnets WHERE network_id = networks.id) AS cidrs
     FROM networks WHERE (project_id = ${project} OR id IN (${['', ...new Set(used)]})) AND ${isNotTransit(sql`networks.id`)}
     ORDER BY name, id`);
-  return rows.map((row) => ({ ...row, external: Boolean(row.external), cidrs: scattered(row.cidrs).sort() }));
+  return rows.map((row) => ({ ...row, external: Boolean(row.external), cidrs: inOrder(row.cidrs) }));
 }
 
 async function readConnections(session: Session, project: string): Promise<Topology['tunnels']> {

@@ -98,10 +98,10 @@ export async function delivered(look: Look, at: Whereabouts): Promise<Link[]> {
     return [{ link: 'delivery', ...fault('no_route', detail, USE_FLOATING_IP) }];
   }
   const rest = isFinal ? '' : ', as the next hop; the rest is up to that machine';
-  return [
-    { link: 'port', ...(await checkPortWiring(look, port.id)) },
-    { link: 'delivery', ...ok(`${labelOf(port)} gets it from ${source}${rest}`) },
-  ];
+  const wiring = { link: 'port', ...(await checkPortWiring(look, port.id)) };
+  return wiring.state === 'fault'
+    ? [wiring]
+    : [wiring, { link: 'delivery', ...ok(`${labelOf(port)} gets it from ${source}${rest}`) }];
 }
 
 async function droppedByRouter(

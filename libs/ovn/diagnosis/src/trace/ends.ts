@@ -36,6 +36,9 @@ export interface Start {
 }
 
 const METADATA_ADDRESS = '169.254.169.254';
+const NOT_UNICAST = ['0.0.0.0/8', '127.0.0.0/8', '224.0.0.0/4', '255.255.255.255', '::/127', 'ff00::/8'].map((text) =>
+  Cidr.parse(text),
+);
 
 const atAddress = (address: string): End => ({ label: address, addresses: [address] });
 const addressIn = (text: string) => (addressVersion(text) ? canonicalAddress(text) : undefined);
@@ -71,7 +74,12 @@ export function addressesOf(from: End, to: End): Pick<Packet, 'source' | 'destin
     const [source, destination] = [from, to].map(({ addresses }) =>
       addresses.find((each) => versionOf(each) === version),
     );
-    if (source && destination) return { source, destination };
+    if (!source || !destination) continue;
+    if (source === destination && (!to.port || to.port.id === from.port?.id))
+      throw new Unanswerable(`${source} is both ends, so the packet never reaches the network.`);
+    if (NOT_UNICAST.some((cidr) => cidr.has(destination)))
+      throw new Unanswerable(`${destination} is not the address of one machine on a network, and cannot be traced.`);
+    return { source, destination };
   }
   throw new Unanswerable(`${from.label} and ${to.label} have no addresses of the same IP version.`);
 }
@@ -162,6 +170,10 @@ async function arriveByRouter(look: Look, id: string, packet: Packet): Promise<S
 export async function startOutside(look: Look, to: End, packet: Packet, project?: string): Promise<Start> {
   const { session } = look;
   const [floating] = await matchesOf(session, 'floatingip', packet.destination);
+  if (!to.port && !floating && (await matchesOf(session, 'port', packet.destination, project)).length === 0)
+    throw new Unanswerable(
+      `neither ${packet.source} nor ${packet.destination} is the address of a port or a floating IP.`,
+    );
   const found = async () => (await lookUp(session, 'port', packet.destination, floating ? undefined : project)).id;
   const port = to.port ?? (await loadPort(look, await found()));
   const routers = await session.rows<{ router_id: string }>(sql`

@@ -8,7 +8,7 @@ import { idInRouterPortName, routerName } from '@deuteron/ovn/schema';
 import { fault, ok, type Finding, type Link } from '../chain.js';
 import { differenceIn, northdIsBehind, type Look } from '../explain/common.js';
 import { checkDistribution } from '../explain/floating-ip.js';
-import { loadPort, type Port } from '../explain/port.js';
+import { checkPortWiring, isVirtual, loadPort, type Port } from '../explain/port.js';
 import { checkRouterWiring } from '../explain/router.js';
 import { labelOf, listed } from '../words.js';
 import { atRouter, delivered, dropped, unclaimed, unforwarded, type Whereabouts } from './endings.js';
@@ -92,6 +92,9 @@ export class Journey {
         if (event.type === 'ingress') await this.#enter(event.port);
         else if (event.type === 'egress') await this.#approach(event.port);
         else if (!at.port?.router_id) return delivered(this.look, at);
+        // A virtual address's own groups never apply. Had a port answered for it, the packet would have gone there.
+        if (event.type === 'egress' && at.port && (await isVirtual(this.look, at.port)))
+          return [{ link: 'port', ...(await checkPortWiring(this.look, at.port.id)) }];
       }
     }
     return this.#drop();
