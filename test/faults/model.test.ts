@@ -16,6 +16,7 @@ const DURATION_MS = Number(DEUTERON_MODEL_SECONDS) * 1000;
 const BREAKS_ALL_SERVERS = DURATION_MS >= 60_000;
 const PLAYERS = 3;
 const MOVES_A_TURN = 15;
+const QUIET_TURNS = 3;
 const ROUNDS_BETWEEN_REBUILDS = 10;
 const MOST_FINDINGS = 10;
 
@@ -79,7 +80,8 @@ it(
 
     let ports = [];
     async function check() {
-      const earlier = ports;
+      // If this check fails, the next must not judge by a list whose journal is gone.
+      const earlier = ports.splice(0);
       const detached = (id) => world.journal.some((line) => line.includes(id) && line.includes('"device_owner":""'));
       await checks.expectNorthboundToMatchSql(cloud);
       await eventually(() => user.networks.list());
@@ -113,7 +115,8 @@ it(
     let rounds = 0;
     do {
       // A restarted translator compares every key, so what requests alone leave behind is checked first.
-      await step(`round ${++rounds}`, playTurn);
+      rounds++;
+      for (let turn = 1; turn <= QUIET_TURNS; turn++) await step(`round ${rounds}, turn ${turn}`, playTurn);
       await step(`round ${rounds}, with a fault`, playThroughMishap);
       if (rounds % ROUNDS_BETWEEN_REBUILDS === 0) await step('a rebuild', rebuild);
     } while (performance.now() < end && findings.length < MOST_FINDINGS);

@@ -6,6 +6,7 @@ const SCHEMA = '/usr/share/ovn/ovn-nb.ovsschema';
 
 /** What a rebuild cannot know, because it lives only in OVN or is northd's: columns, and keys of maps. */
 const OBSERVED = {
+  ACL: ['name', 'label'],
   BFD: ['status'],
   DHCP_Options: ['options:server_mac'],
   HA_Chassis: ['priority'],
@@ -28,19 +29,23 @@ function withoutObserved(table: string, { _uuid, _version, ...columns }) {
   }
   // A DHCPv6 server is known by a MAC as well.
   if (table === 'DHCP_Options' && columns.cidr.includes(':')) delete columns.options.server_id;
+  // An ACL keeps the marks of a log that has been disabled, which do nothing.
+  if (table === 'ACL' && !columns.log) Object.assign(columns, { meter: null, severity: null, options: {} });
   return columns;
 }
 
 /** A sorted line for each row but `NB_Global`. A reference shows the name of its row, or else its content. */
 export async function contentOf(cloud: TestCloud): Promise<string[]> {
-  const rows = new Map((await allRows(cloud)).map(({ table, row }) => [row._uuid, { table, row }]));
+  const rows = new Map(
+    (await allRows(cloud)).map(({ table, row }) => [row._uuid, { table, row: withoutObserved(table, row) }]),
+  );
   const show = (value) => {
     if (Array.isArray(value)) return `[${value.map(show).sort().join(' ')}]`;
     if (rows.has(value)) return rows.get(value).row.name || describe(rows.get(value));
     return value && typeof value === 'object' ? show(Object.entries(value).map((pair) => pair.join('='))) : value;
   };
   const describe = ({ table, row }) => {
-    const columns = Object.entries(withoutObserved(table, row)).map(([column, value]) => `${column}=${show(value)}`);
+    const columns = Object.entries(row).map(([column, value]) => `${column}=${show(value)}`);
     return `${table}(${columns.filter((column) => !/=(\[\]|null|)$/.test(column)).sort()})`;
   };
   return Array.from(rows.values(), describe).sort();

@@ -7,7 +7,9 @@ const isOfServer = ({ device_owner }) => device_owner === 'compute:nova';
 
 export async function expectNorthboundToMatchSql(cloud: TestCloud): Promise<void> {
   await cloud.settled('ovn');
-  await eventually(async () => expect(await cloud.plan()).toEqual([]), PATIENCE);
+  // A call is lost if it reaches a restarted broker before the translator does.
+  const plan = () => cloud.call('deuteron-translator', 'plan', {}, { timeoutMs: PATIENCE.timeoutMs / 2 });
+  await eventually(async () => expect((await plan()).entries).toHaveLength(0), PATIENCE);
 }
 
 export function expectNoAddressTwice(ports): void {
