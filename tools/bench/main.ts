@@ -78,7 +78,14 @@ program
     if (svg) writeFileSync(svg, chart(speedups(...reports)));
   });
 
-program.addHelpText('after', `\n${runCommand.helpInformation()}`);
+const EXAMPLES = `Examples:
+  # Time an API, and keep the results
+  npm run bench -- --url http://127.0.0.1:9696 --json after.json
+
+  # Hold them against an earlier run
+  npm run bench -- compare before.json after.json`;
+
+program.addHelpText('after', `\n${runCommand.helpInformation()}\n${EXAMPLES}`);
 
 await program.parseAsync().catch((error: unknown) => {
   console.error(messageOf(error));
