@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { randomInt } from 'node:crypto';
 import { connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { tryClaim } from './claim.ts';
 
 export const LOOPBACK = '127.0.0.1';
 
@@ -46,12 +47,11 @@ export async function isFree(port: number): Promise<boolean> {
   return true;
 }
 
-const handedOut = new Set<number>();
-
-/** Stays below the kernel's ephemeral range, where an outgoing connection could take the port of a stopped server. */
+/**
+ * No other caller gets the port, even while its server is stopped. It lies below the kernel's ephemeral range, where an
+ * outgoing connection could take it meanwhile.
+ */
 export async function freePort(): Promise<number> {
   const port = randomInt(10_000, 32_768);
-  if (handedOut.has(port)) return freePort();
-  handedOut.add(port);
-  return (await isFree(port)) ? port : freePort();
+  return (await tryClaim(`port ${port}`)) && (await isFree(port)) ? port : freePort();
 }
