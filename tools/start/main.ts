@@ -26,8 +26,9 @@ async function startServers(folder: string) {
   await bus.epmd.start();
   await startAll([sql.daemon, bus.daemon, { start: build }]);
   await sql.mariadb.createDatabase(DATABASE);
+  const withoutNova = { notify_nova_on_port_status_changes: false, notify_nova_on_port_data_changes: false };
   const config = {
-    DEFAULT: { auth_strategy: 'noauth', transport_url: bus.rabbitmq.transportUrl('/') },
+    DEFAULT: { ...withoutNova, auth_strategy: 'noauth', transport_url: bus.rabbitmq.transportUrl('/') },
     database: { connection: sql.mariadb.url(DATABASE) },
   };
   return { config, daemons: [sql.daemon, bus.daemon] };
