@@ -22,8 +22,9 @@ async function allRows(cloud: TestCloud) {
   return tables.flatMap((table, index) => rows[index].map((row) => ({ table, row })));
 }
 
-function withoutObserved(table: string, { _uuid, _version, ...columns }) {
-  for (const [column, key] of (OBSERVED[table] ?? []).map((fact) => fact.split(':'))) {
+function withoutObserved(table: string, { ...columns }) {
+  const unknowable = ['_uuid', '_version', ...(OBSERVED[table] ?? [])];
+  for (const [column, key] of unknowable.map((fact) => fact.split(':'))) {
     if (key) delete columns[column][key];
     else delete columns[column];
   }
