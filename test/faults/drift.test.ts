@@ -98,6 +98,11 @@ it('rebuilds a Northbound that is emptied table by table, its own marks first', 
   const untilRestored = await asItIsNow();
   using load = await Load.start(cloud, { readsBack: false });
 
+  // The translator comes back to find some of its rows and none of its marks, as in a cloud that another has built.
+  await cloud
+    .service('ovn-translator')
+    .whilePaused(() => tamper('--all destroy NB_Global', '--all destroy Port_Group'));
+  await untilRestored();
   for (const table of ['NB_Global', ...ROOT_TABLES]) await cloud.nbctl('--all', 'destroy', table);
 
   await expectWithin(RECOVERY_BOUND_MS, 'Northbound is emptied', untilRestored);

@@ -7,7 +7,7 @@ import * as checks from './model/checks.ts';
 import { Dice } from './model/dice.ts';
 import { chooseMishap } from './model/mishaps.ts';
 import { MOVES } from './model/moves.ts';
-import { NothingToPick, Play } from './model/play.ts';
+import { HOSTS, NothingToPick, Play } from './model/play.ts';
 import { World } from './model/world.ts';
 
 const { DEUTERON_MODEL_SEED: SEED = '1', DEUTERON_MODEL_SECONDS = '10', DEUTERON_MODEL_LOG } = process.env;
@@ -94,6 +94,11 @@ it(
     /** A long run goes on after a finding, from a repaired Northbound. */
     async function step(name: string, action: () => Promise<unknown>) {
       await action();
+      // OVN 23.03's ovn-controller can crash over a subport that two chassis claim. On a node, systemd would restart it.
+      for (const { controller } of HOSTS.map((host) => cloud.chassis(host))) {
+        if (controller.state === 'crashed') world.journal.push(`--- ${controller.name} has crashed`);
+        await controller.start();
+      }
       const finding = await check().then(
         () => '',
         (error) => error.message,

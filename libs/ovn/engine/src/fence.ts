@@ -22,11 +22,17 @@ export class Deposed extends Unavailable {
 export class Fence {
   #token: string | undefined;
   #previous: string | undefined;
+  /** Outlasts the loss of `NB_Global`, which would otherwise make our own cloud look like someone else's. */
+  #lastMode = 'report';
 
   constructor(
     private readonly client: NorthboundClient,
     private readonly observed: Observed,
-  ) {}
+  ) {
+    observed.table('NB_Global').onChange(({ row }) => {
+      this.#lastMode = row?.external_ids[FULL_REPAIR_KEY] ?? this.#lastMode;
+    });
+  }
 
   /** Whether nobody has claimed Northbound since this process did, as far as the replica shows. */
   get intact(): boolean {
@@ -41,7 +47,7 @@ export class Fence {
   async claim(cloudIsEmpty: boolean): Promise<void> {
     this.#previous = this.intact ? this.#marks?.[WRITER_KEY] : undefined;
     this.#token = randomUUID();
-    const mode = cloudIsEmpty ? 'apply' : (this.#marks?.[FULL_REPAIR_KEY] ?? 'report');
+    const mode = cloudIsEmpty ? 'apply' : (this.#marks?.[FULL_REPAIR_KEY] ?? this.#lastMode);
     const marks = { [WRITER_KEY]: this.#token, [FULL_REPAIR_KEY]: mode };
     await this.client.transact(
       this.#marks
