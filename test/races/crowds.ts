@@ -1,4 +1,4 @@
-import type { Track } from './track.ts';
+import { ON_GALERA, type Track } from './track.ts';
 
 const addressesOf = (ports) => ports.flatMap(({ fixed_ips }) => fixed_ips.map(({ ip_address }) => ip_address)).sort();
 
@@ -98,6 +98,18 @@ export function crowds(track: Track): void {
     expect(revision_number).toBe(network.revision_number + 30);
     expect((await cloud.northbound.switchOf(network)).external_ids['neutron:network_name']).toBe(name);
   });
+
+  // Only Galera aborts a transaction from outside, and it takes many tries to hit the moment before a commit.
+  it('acknowledges no change that was rolled back', async () => {
+    const alice = cloud.member('alice');
+    const pool = await alice.subnetPools.create({ name: 'pool', prefixes: ['10.0.0.0/8'] });
+    const waves = ON_GALERA ? 25 : 1;
+
+    for (let wave = 0; wave < waves; wave++)
+      expect(await track.crowd((at) => at(alice).subnetPools.update(pool, { name: 'pool' }))).toEqual({ ok: 30 });
+
+    expect((await alice.subnetPools.show(pool)).revision_number).toBe(pool.revision_number + 30 * waves);
+  }, 300_000);
 
   it('admits as many as a small quota has room for, the metadata port counted', async () => {
     const alice = cloud.member('alice');

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiError, startAll, startCloud, type TestCloud, type User } from '@deuteron/testing';
 
 /** Set by `npm run test:galera`. */
-const ON_GALERA = process.env.DEUTERON_TEST_GALERA !== undefined;
+export const ON_GALERA = process.env.DEUTERON_TEST_GALERA !== undefined;
 const CLIENTS = 30;
 /** Long enough for two requests to reach their commits, and well short of the 5 s after which a node is given up. */
 const STALL_MS = 300;

@@ -10,6 +10,7 @@ import { SqlDeadlineOptions } from './options.js';
 import type { Receipts } from './outbox.js';
 import { Pipeline } from './pipeline.js';
 import { Session } from './session.js';
+import { sql } from './sql.js';
 import { Transaction } from './transaction.js';
 
 const reruns = new Counter({
@@ -34,6 +35,10 @@ const SHARE_FOR_CONNECTING = 0.75;
 /** Reads and writes, with no outbox. */
 export type Statements = Omit<Transaction, 'outbox'> & Session;
 
+interface Server {
+  readonly galera: boolean;
+}
+
 export interface Committed<T> {
   readonly value: T;
   readonly receipts: Receipts;
@@ -44,7 +49,7 @@ export interface Committed<T> {
 export class Database implements OnApplicationShutdown {
   readonly #source: DataSource;
   readonly #timeoutMs: number;
-  readonly #configured = new WeakSet<PoolConnection>();
+  readonly #configured = new WeakMap<PoolConnection, Server>();
   #opening: Promise<unknown> | undefined;
   #reachable = true;
   /** A service that is not ready is sent no work, so it has to find out by itself that MariaDB is back. */
@@ -142,15 +147,9 @@ export class Database implements OnApplicationShutdown {
         () => new Unavailable('MariaDB', `no connection within ${limitMs} ms`),
       );
       pipeline = new Pipeline(connection, this.#timeoutMs, performance.now() - askedAt);
-      if (!this.#configured.has(connection)) {
-        await Promise.all([
-          pipeline.send(SESSION_SETTINGS),
-          // Should this process hang or its host vanish, the server would keep its rows locked for hours.
-          pipeline.send(`SET SESSION idle_write_transaction_timeout = ${this.#timeoutMs / 1000}`),
-          pipeline.send('SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED'),
-        ]);
-        this.#configured.add(connection);
-      }
+      const server = this.#configured.get(connection) ?? (await this.#configure(pipeline));
+      this.#configured.set(connection, server);
+      if (server.galera) pipeline.sendSingly();
       return await work(pipeline);
     } finally {
       const wasReachable = this.#reachable;
@@ -160,6 +159,17 @@ export class Database implements OnApplicationShutdown {
       // Also returns a connection that arrives after its deadline.
       void Promise.allSettled([acquiring]).then(() => runner.release());
     }
+  }
+
+  async #configure(pipeline: Pipeline): Promise<Server> {
+    const [cluster] = await Promise.all([
+      new Session(pipeline).row(sql`SELECT 1 FROM DUAL WHERE @@wsrep_on`),
+      pipeline.send(SESSION_SETTINGS),
+      // Should this process hang or its host vanish, the server would keep its rows locked for hours.
+      pipeline.send(`SET SESSION idle_write_transaction_timeout = ${this.#timeoutMs / 1000}`),
+      pipeline.send('SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED'),
+    ]);
+    return { galera: cluster !== undefined };
   }
 
   async #acquire(runner: QueryRunner): Promise<PoolConnection> {

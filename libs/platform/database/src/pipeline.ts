@@ -26,6 +26,8 @@ export class Pipeline {
   #waiting: Statement[] = [];
   #closed = false;
   #broken = false;
+  /** Set once statements go singly: the end of those that have been flushed. */
+  #queue: Promise<unknown> | undefined;
 
   constructor(
     private readonly connection: PoolConnection,
@@ -44,6 +46,14 @@ export class Pipeline {
       // After the pending promise callbacks, so that callers that are a few awaits apart still share the packet.
       queueMicrotask(() => process.nextTick(() => this.#flush()));
     });
+  }
+
+  /**
+   * Gives each statement a packet of its own, as Galera needs. When another node's write aborts a transaction between
+   * two statements of a packet, MariaDB may report nothing: the rest runs outside it, and a COMMIT succeeds.
+   */
+  sendSingly(): void {
+    this.#queue = Promise.resolve();
   }
 
   /** Refuses what a failed body's other branches still issue, which would otherwise run outside its transaction. */
@@ -83,6 +93,17 @@ export class Pipeline {
   }
 
   #query(statements: readonly string[]): Promise<unknown[]> {
+    if (!this.#queue) return this.#packet(statements);
+    const all = this.#queue.then(async () => {
+      const results = [];
+      for (const statement of statements) results.push(...(await this.#packet([statement])));
+      return results;
+    });
+    this.#queue = all.catch(() => undefined);
+    return all;
+  }
+
+  #packet(statements: readonly string[]): Promise<unknown[]> {
     return new Promise((resolve, reject) => {
       this.connection.query(statements.join(';\n'), (error, result, fields) => {
         if (error) {
