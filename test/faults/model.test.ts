@@ -96,7 +96,8 @@ it(
       await action();
       // OVN 23.03's ovn-controller can crash over a subport that two chassis claim. On a node, systemd would restart it.
       for (const { controller } of HOSTS.map((host) => cloud.chassis(host))) {
-        if (controller.state === 'crashed') world.journal.push(`--- ${controller.name} has crashed`);
+        if (controller.state !== 'crashed') continue;
+        world.journal.push(`--- ${controller.name} has crashed`);
         await controller.start();
       }
       const finding = await check().then(

@@ -128,6 +128,11 @@ it.concurrent(
         answersWithoutOvn(cloud)(load),
       ]);
       expect([vpn, hosts]).toEqual(['unsure', 'refused']);
+      // A broker that hangs looks like a silent translator until it has been probed.
+      if (cloud.servers.rabbitmq.state !== 'stopped') return;
+      const cause = 'OVN cannot be reached because RabbitMQ is unavailable';
+      await expect(admin.routers.create()).rejects.toFailWith(503, 'ServiceUnavailable', cause);
+      await expect(admin.routers.update(router, { name: 'late' })).rejects.toFailWith(503, 'ServiceUnavailable', cause);
     });
     await cloud.verify();
   },

@@ -17,6 +17,7 @@ import {
   measureBreaker,
   messageOf,
   Section,
+  Unavailable,
   withDeadline,
 } from '@deuteron/platform/runtime';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
@@ -45,6 +46,13 @@ const LEAST_WAIT_PER_KEY_MS = 10;
 
 const OUTAGE = 'OVN cannot be reached';
 
+/** Silence does not tell a translator that is away from one that waits for Northbound. */
+function outageOf(error: unknown): string {
+  return error instanceof Unavailable && error.dependency !== TRANSLATOR.topic
+    ? `${OUTAGE} because ${error.dependency} is unavailable`
+    : OUTAGE;
+}
+
 const timeUntil = (deadline: number) => Math.max(Math.round(deadline - performance.now()), LEAST_WAIT_MS);
 
 /** Commits a request and answers only once Northbound has it, because clients read Northbound right after a reply. */
@@ -52,6 +60,8 @@ const timeUntil = (deadline: number) => Math.max(Math.round(deadline - performan
 export class OvnWrites extends Writes implements OnApplicationShutdown {
   readonly #breaker: CircuitBreaker<[SyncRequest, number], SyncReply>;
   readonly #timeoutMs: number;
+  /** As the last failed call showed it, so that an open breaker can name the cause too. */
+  #outage = OUTAGE;
 
   constructor(
     private readonly dispatcher: Dispatcher,
@@ -72,12 +82,13 @@ export class OvnWrites extends Writes implements OnApplicationShutdown {
         enableSnapshots: false,
       },
     );
+    this.#breaker.on('failure', (error) => (this.#outage = outageOf(error)));
     measureBreaker('ovn-translator', this.#breaker);
   }
 
   async create<T>(name: string, work: Work<T>, undo: (tx: Transaction, made: T) => Promise<void>): Promise<T> {
     if (this.#breaker.opened)
-      throw new ServiceUnavailable('OVN cannot be reached, so nothing was created. Try again shortly.');
+      throw new ServiceUnavailable(`${this.#outage}, so nothing was created. Try again shortly.`);
     const syncBy = this.#syncDeadline();
     const committed = await this.dispatcher.commit(name, (tx) => {
       tx.outbox.hold(NOTIFICATIONS, this.#timeoutMs + UNDO_MARGIN_MS);
@@ -93,7 +104,7 @@ export class OvnWrites extends Writes implements OnApplicationShutdown {
         `${failure}, so it is not in effect. It could not be undone in time, and may still exist: look before you try again.`,
       );
     }
-    const Refusal = failure === OUTAGE ? NotFollowedThrough : ServiceUnavailable;
+    const Refusal = failure.startsWith(OUTAGE) ? NotFollowedThrough : ServiceUnavailable;
     throw new Refusal(`${failure}, so nothing was created. Try again shortly.`);
   }
 
@@ -142,7 +153,7 @@ export class OvnWrites extends Writes implements OnApplicationShutdown {
       return refused && `OVN did not take ${refused.key} (${refused.reason})`;
     } catch (error) {
       log.warn(`Northbound did not confirm a change: ${messageOf(error)}`);
-      return OUTAGE;
+      return this.#outage;
     }
   }
 
