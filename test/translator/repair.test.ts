@@ -8,6 +8,8 @@ const translator = cloud.service('ovn-translator');
 const ask = (method, args = {}) => cloud.call('deuteron-translator', method, args);
 const untilRepaired = () => eventually(async () => expect(await cloud.plan()).toEqual([]));
 const marks = async () => (await northbound.find('NB_Global')).external_ids;
+const announce = (key) =>
+  cloud.sql("INSERT INTO deuteron_outbox (destination, items, created_at) VALUES ('ovn', ?, NOW(6))", `["${key}"]`);
 
 async function smallProject() {
   const alice = cloud.member('alice');
@@ -148,13 +150,33 @@ it('fills the gaps in a chassis group as chassis come and go, and moves nothing 
 it('delivers outbox rows that nobody calls for', async () => {
   const { network } = await smallProject();
   await cloud.sql("UPDATE networks SET name = 'unannounced' WHERE id = ?", network.id);
-  await cloud.sql(
-    "INSERT INTO deuteron_outbox (destination, items, created_at) VALUES ('ovn', ?, NOW(6))",
-    `["network+:${network.id}"]`,
-  );
+  await announce(`network+:${network.id}`);
 
   await cloud.settled('ovn');
   expect((await northbound.switchOf(network)).external_ids['neutron:network_name']).toBe('unannounced');
+});
+
+it('keeps an outbox row until the revisions of its keys are recorded', async () => {
+  const network = await cloud.member('alice').networks.create({});
+  const failures = () =>
+    translator.metric('deuteron_task_runs_total', { task: 'record translated keys', outcome: 'failure' });
+  await cloud.settled('ovn');
+  await cloud.sql("CREATE TRIGGER refusal BEFORE INSERT ON ovn_revision_numbers FOR EACH ROW SIGNAL SQLSTATE '45000'");
+
+  await cloud.sql(
+    'UPDATE networks JOIN standardattributes sa ON sa.id = standard_attr_id SET revision_number = 9 WHERE networks.id = ?',
+    network.id,
+  );
+  await announce(`network:${network.id}`);
+  await eventually(async () => expect(await failures()).toBeGreaterThan(0));
+  const waiting = await cloud.sql("SELECT items FROM deuteron_outbox WHERE destination = 'ovn'");
+  await cloud.sql('DROP TRIGGER refusal');
+
+  expect(waiting).toEqual([{ items: `["network:${network.id}"]` }]);
+  await cloud.settled('ovn');
+  expect(
+    await cloud.sql('SELECT revision_number FROM ovn_revision_numbers WHERE resource_uuid = ?', network.id),
+  ).toEqual([{ revision_number: 9 }]);
 });
 
 it('only reports on a cloud that it did not build, until an operator accepts', async () => {

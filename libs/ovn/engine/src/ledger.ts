@@ -17,9 +17,10 @@ export class Ledger {
   readonly #revisions = new Map<string, Revision | null>();
   /** With the time at which each row's keys were in Northbound. */
   readonly #outboxIds = new Map<number, number>();
-  readonly #task = new Task('record translated keys', () => this.#flush());
+  readonly #task = new Task('record translated keys', () => this.flush());
   /** Many requests share one commit, which would otherwise double the flushes to disk. */
   readonly #lull = new Lull(() => this.#task.wake());
+  #lastFlush: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly db: Database) {}
 
@@ -29,7 +30,7 @@ export class Ledger {
 
   async stop(): Promise<void> {
     await this.#task.stop();
-    await this.#flush().catch((err: unknown) =>
+    await this.flush().catch((err: unknown) =>
       log.warn({ err }, 'Some translated keys were not recorded, and will be translated again'),
     );
     this.#revisions.clear();
@@ -50,7 +51,14 @@ export class Ledger {
     return this.#outboxIds.get(outboxId);
   }
 
-  async #flush(): Promise<void> {
+  /** Stores all that has been recorded so far. Flushes take turns, so that an older revision is never stored last. */
+  flush(): Promise<void> {
+    const flushed = this.#lastFlush.then(() => this.#store());
+    this.#lastFlush = Promise.allSettled([flushed]);
+    return flushed;
+  }
+
+  async #store(): Promise<void> {
     for (let more = this.#revisions.size + this.#outboxIds.size > 0; more;) {
       const entries = this.#revisions.entries().take(MOST_PER_COMMIT).toArray();
       more = entries.length < this.#revisions.size;

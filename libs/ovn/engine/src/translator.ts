@@ -54,6 +54,8 @@ export class Translator {
       async (entries) => {
         const undelivered = entries.filter(({ id }) => this.#ledger.deliveredAt(id) === undefined);
         await this.sync(undelivered.flatMap(({ items }) => items));
+        // The relay deletes the rows next.
+        await this.#ledger.flush();
       },
       (id) => this.#ledger.deliveredAt(id),
     );
