@@ -11,6 +11,7 @@ export default {
   globalSetup: '<rootDir>/test/support/run/setup.js',
   globalTeardown: '<rootDir>/test/support/run/teardown.js',
   testEnvironment: '<rootDir>/test/support/run/environment.js',
+  testSequencer: '<rootDir>/test/support/run/sequencer.js',
   // Scenarios spend much of their time waiting for servers, so no core is kept for Jest's own process.
   maxWorkers: '100%',
   workerIdleMemoryLimit: '2GB',

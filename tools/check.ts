@@ -1,15 +1,27 @@
 // `npm run check`: formatting, lint rules and types. It runs them all, and fails if any does.
-import { spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 
-const CHECKS = [
-  ['prettier', '--check', '--log-level=warn', '.'],
-  // Caches the project graph. Without one, ESLint skips the module-boundary rule with a mere warning.
-  ['nx', 'show', 'projects', '--json'],
-  ['eslint', '--max-warnings=0', '.'],
-  ['tsc', '-p', 'tsconfig.json'],
+/** The lanes run side by side, since ESLint takes longer than the rest together. */
+const LANES = [
+  [
+    // Caches the project graph. Without one, ESLint skips the module-boundary rule with a mere warning.
+    ['nx', 'show', 'projects', '--json'],
+    ['eslint', '--max-warnings=0', '.'],
+  ],
+  [
+    ['prettier', '--check', '--log-level=warn', '.'],
+    ['tsc', '-p', 'tsconfig.json'],
+  ],
 ] as const;
 
-for (const [program, ...args] of CHECKS) {
-  console.log(`$ ${program} ${args.join(' ')}`);
-  if (spawnSync(`node_modules/.bin/${program}`, args, { stdio: 'inherit' }).status !== 0) process.exitCode = 1;
-}
+await Promise.all(
+  LANES.map(async (lane) => {
+    for (const [program, ...args] of lane) {
+      console.log(`$ ${program} ${args.join(' ')}`);
+      const check = spawn(`node_modules/.bin/${program}`, args, { stdio: 'inherit' });
+      await once(check, 'exit');
+      if (check.exitCode !== 0) process.exitCode = 1;
+    }
+  }),
+);
