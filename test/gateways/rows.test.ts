@@ -244,8 +244,8 @@ describe('ovn-octavia-provider', () => {
     const project = await routedProject(cloud);
     const server = await cloud.boot(await project.alice.portOn(project.inside.network));
     const floatingIp = await project.floatingIpOn(server);
+    await eventually(async () => expect((await natOf(cloud, floatingIp)).external_mac).not.toBeNull());
     const { _uuid, logical_port, external_mac } = await natOf(cloud, floatingIp);
-    expect(external_mac).not.toBeNull();
     return { ...project, server, floatingIp, nat: _uuid, distributed: { logical_port, external_mac } };
   }
 

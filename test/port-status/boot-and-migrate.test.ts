@@ -57,8 +57,9 @@ it('boots a port, live-migrates it and deletes it', async () => {
   await untilNovaHeard(port, [PLUGGED, PLUGGED, PLUGGED]);
   await nova.ports.nested(port, 'bindings').delete('compute1');
   expect(await cloud.untilStatus(port, 'ACTIVE')).toMatchObject({ 'binding:host_id': 'compute2' });
-  await cloud.settled('ovn');
-  expect((await cloud.northbound.portOf(port)).external_ids).toMatchObject({ 'neutron:host_id': 'compute2' });
+  await eventually(async () =>
+    expect((await cloud.northbound.portOf(port)).external_ids).toMatchObject({ 'neutron:host_id': 'compute2' }),
+  );
 
   await cloud.unplug(port, 'compute2');
   await cloud.untilStatus(port, 'DOWN');

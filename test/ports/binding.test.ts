@@ -52,7 +52,9 @@ it.each([
   await cloud.plug(port, source);
   await cloud.untilStatus(port, 'ACTIVE');
 
-  expect((await cloud.northbound.portOf(port)).external_ids['neutron:host_id']).toBe(source);
+  await eventually(async () =>
+    expect((await cloud.northbound.portOf(port)).external_ids['neutron:host_id']).toBe(source),
+  );
   await cloud.unplug(port, source);
 });
 
