@@ -89,7 +89,8 @@ it("puts a floating IP's limit before its gateway's, and falls back on the exter
     [ofGateway]: { priority: 2002, rate: second },
   });
   expect(await qosOf(outside)).toEqual(rates(20, 10));
-  expect(router).toMatchObject({ qos_policy_id: slow.id, qos_network_policy_id: null });
+  expect(Object.keys(router).filter((name) => name.startsWith('qos_'))).toEqual([]);
+  expect(await alice.routers.show(router)).toMatchObject({ qos_policy_id: slow.id, qos_network_policy_id: null });
 
   await alice.floatingIps.update(floating, { qos_policy_id: null });
   await alice.routers.update(router, gatewayWith(null));

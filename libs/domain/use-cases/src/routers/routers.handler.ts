@@ -82,6 +82,11 @@ export class RoutersHandler implements ResourceHandler<typeof routers> {
     return ids;
   }
 
+  /** Neutron names a new router's QoS policy only under its gateway. */
+  asCreated(router: Router): Router {
+    return { ...router, qos_policy_id: undefined, qos_network_policy_id: undefined };
+  }
+
   update(tx: Transaction, caller: Caller, router: Router, patch: RouterPatch): Promise<void> {
     return this.lifecycle.update(tx, caller, router, patch);
   }
