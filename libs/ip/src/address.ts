@@ -16,11 +16,19 @@ export function versionOf(text: string): IpVersion {
   return text.includes(':') ? 6 : 4;
 }
 
+/** ipaddr.js reads `::10.0.0.1` as `::ffff:10.0.0.1`, which is another address, so it is given hexadecimal groups only. */
 export function toNumber(address: string): bigint {
+  if (address.includes(':') && address.includes('.')) {
+    const tail = address.lastIndexOf(':') + 1;
+    return toNumber(`${address.slice(0, tail)}0:0`) | toNumber(address.slice(tail));
+  }
   return BigInt(`0x${Buffer.from(ipaddr.parse(address).toByteArray()).toString('hex')}`);
 }
 
+/** As `inet_ntop` prints it, and so as Neutron stores it: an IPv6 address that embeds an IPv4 one ends in that form. */
 export function toAddress(value: bigint, version: IpVersion): string {
+  if (version === 6 && value >> 32n === 0xffffn) return `::ffff:${toAddress(BigInt.asUintN(32, value), 4)}`;
+  if (version === 6 && value >> 32n === 0n && value > 0xffffn) return `::${toAddress(value, 4)}`;
   const bytes = Buffer.from(value.toString(16).padStart(ADDRESS_BITS[version] / 4, '0'), 'hex');
   const address = ipaddr.fromByteArray([...bytes]);
   return address instanceof ipaddr.IPv6 ? address.toRFC5952String() : address.toString();

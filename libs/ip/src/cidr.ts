@@ -1,4 +1,12 @@
-import { ADDRESS_BITS, addressVersion, toAddress, toNumber, versionOf, type IpVersion } from './address.js';
+import {
+  ADDRESS_BITS,
+  addressVersion,
+  canonicalAddress,
+  toAddress,
+  toNumber,
+  versionOf,
+  type IpVersion,
+} from './address.js';
 
 /** Consecutive addresses, both ends included. */
 export interface AddressRange {
@@ -34,9 +42,9 @@ export class Cidr implements AddressRange {
     return prefixLength > ADDRESS_BITS[version] ? undefined : new Cidr(version, toNumber(address), prefixLength);
   }
 
-  /** For text that has been validated or stored. */
+  /** For text that has been validated or stored. Neutron stores some prefixes with the netmask that they were sent with. */
   static parse(text: string): Cidr {
-    const cidr = Cidr.tryParse(text);
+    const cidr = Cidr.tryParse(text) ?? Cidr.tryParse(canonicalPrefix(text) ?? '');
     if (!cidr) throw new RangeError(`'${text}' is not a CIDR`);
     return cidr;
   }
@@ -62,6 +70,22 @@ export class Cidr implements AddressRange {
   toString(): string {
     return `${toAddress(this.first, this.version)}/${this.prefixLength}`;
   }
+}
+
+/** The prefix length of a netmask, or else of a host mask such as 0.0.0.255. */
+function lengthOfMask(mask: string, version: IpVersion): number | undefined {
+  if (addressVersion(mask) !== version) return undefined;
+  const bits = toNumber(mask).toString(2).padStart(ADDRESS_BITS[version], '0');
+  return (/^(1*)0*$/.exec(bits) ?? /^(0*)1*$/.exec(bits))?.[1]?.length;
+}
+
+/** An address, alone or with a prefix length or a mask, as its canonical spelling and a length. Host bits are kept. */
+export function canonicalPrefix(text: string): string | undefined {
+  const [address = '', suffix = '', ...surplus] = text.split('/');
+  const version = addressVersion(address);
+  if (version === undefined || surplus.length > 0) return undefined;
+  const length = Cidr.tryParse(text)?.prefixLength ?? lengthOfMask(suffix, version);
+  return length === undefined ? undefined : `${canonicalAddress(address)}/${length}`;
 }
 
 /** The address that a host with this MAC gives itself in an IPv6 /64. */

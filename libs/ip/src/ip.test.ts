@@ -1,6 +1,8 @@
+import { SocketAddress } from 'node:net';
 import * as fc from 'fast-check';
 import { ADDRESS_BITS, addressVersion, canonicalAddress, toAddress, toNumber } from './address.js';
-import { Cidr, eui64Address } from './cidr.js';
+import { canonicalPrefix, Cidr, eui64Address } from './cidr.js';
+import { canonicalMac } from './mac.js';
 import { countAddresses, mergeRanges, shareAddresses, subtractRanges, toCidrs } from './ranges.js';
 
 const holds = (property) => fc.assert(property, { seed: 4 });
@@ -36,16 +38,44 @@ describe('addresses', () => {
       }),
     ));
 
+  it('are read and printed as by inet_pton and inet_ntop', () => {
+    const group = fc.oneof({ arbitrary: fc.constant(0), weight: 6 }, fc.constant(0xffff), fc.nat(0xffff));
+    const spellings = fc.array(group, { minLength: 8, maxLength: 8 }).map((groups) => {
+      const hex = groups.map((each) => each.toString(16));
+      const dotted = groups.slice(6).flatMap((each) => [each >> 8, each & 255]);
+      return [hex.join(':'), [...hex.slice(0, 6), dotted.join('.')].join(':')];
+    });
+    const agree = (texts) => {
+      const { address } = new SocketAddress({ address: texts[0], family: 'ipv6' });
+      expect([...texts, address].map(canonicalAddress)).toEqual([address, address, address]);
+    };
+    fc.assert(fc.property(spellings, agree), { seed: 4, numRuns: 1000 });
+  });
+
   it.each([
     ['2001:0DB8:0:0:1:0:0:1', '2001:db8::1:0:0:1'],
     ['2001:db8:0:1:1:1:1:1', '2001:db8:0:1:1:1:1:1'],
     ['0:0:0:0:0:0:0:0', '::'],
+    ['::10.0.0.1', '::10.0.0.1'],
+    ['::a00:1', '::10.0.0.1'],
+    ['::0.0.0.2', '::2'],
+    ['::FFFF:a00:1', '::ffff:10.0.0.1'],
+    ['64:ff9b::10.0.0.1', '64:ff9b::a00:1'],
+    ['1:2:3:4:5:6:7::', '1:2:3:4:5:6:7:0'],
   ])('spell %s as %s', (text, canonical) => expect(canonicalAddress(text)).toBe(canonical));
 
-  it.each(['', '10.1', '010.0.0.1', '0x7f.0.0.1', '10.0.0.256', ' 10.0.0.1', 'fe80::1%eth0', '1::2::3'])(
-    "do not include '%s'",
-    (text) => expect(addressVersion(text)).toBeUndefined(),
-  );
+  it.each([
+    '',
+    '10.1',
+    '010.0.0.1',
+    '0x7f.0.0.1',
+    '10.0.0.256',
+    ' 10.0.0.1',
+    'fe80::1%eth0',
+    '::010.0.0.1',
+    '167772161',
+    '1::2::3',
+  ])("do not include '%s'", (text) => expect(addressVersion(text)).toBeUndefined());
 
   it('follow from a MAC by EUI-64', () => {
     expect(eui64Address(Cidr.parse('2001:db8::/64'), 'fa:16:3e:01:02:03')).toBe('2001:db8::f816:3eff:fe01:203');
@@ -53,7 +83,45 @@ describe('addresses', () => {
   });
 });
 
+describe('MAC addresses', () => {
+  it('are the same in every notation', () =>
+    holds(
+      fc.property(fc.bigInt(0n, (1n << 48n) - 1n), (value) => {
+        const digits = value.toString(16).padStart(12, '0');
+        const [pairs, fours, halves] = [/../g, /.{4}/g, /.{6}/g].map((group) => digits.match(group));
+        const short = (groups) => groups.map((group) => group.replace(/^0+(?=.)/, ''));
+        const written = [digits.toUpperCase(), pairs.join('-'), short(pairs).join(':'), short(fours).join('.')];
+        for (const text of [...written, fours.join(':'), halves.join('-')])
+          expect(canonicalMac(text)).toBe(pairs.join(':'));
+      }),
+    ));
+
+  it.each(['', 'fa:16:3e:00:01', 'fa:16-3e:00:00:01', 'fa.16.3e.00.00.01', 'f:a163e:000001', 'fa163e000001:'])(
+    "do not include '%s'",
+    (text) => expect(canonicalMac(text)).toBeUndefined(),
+  );
+});
+
 describe('blocks', () => {
+  it('are the same with a length, a netmask or a host mask', () =>
+    holds(
+      fc.property(addresses, fc.nat(), ([version, value], pick) => {
+        const length = 1 + (pick % (ADDRESS_BITS[version] - 1));
+        const address = toAddress(value, version);
+        const masks = [new Cidr(version, (1n << BigInt(ADDRESS_BITS[version])) - 1n, length).first];
+        masks.push(new Cidr(version, 0n, length).last);
+        for (const suffix of [length, ...masks.map((mask) => toAddress(mask, version))]) {
+          expect(canonicalPrefix(`${address}/${suffix}`)).toBe(`${address}/${length}`);
+          expect(Cidr.parse(`${address}/${suffix}`)).toEqual(new Cidr(version, value, length));
+        }
+      }),
+    ));
+
+  it.each(['10.0.0.0/', '10.0.0.0/33', '10/8', '10.0.0.0/255.0.255.0', '10.0.0.0/ff00::', '10.0.0.0/8/8'])(
+    "do not include '%s'",
+    (text) => expect(canonicalPrefix(text)).toBeUndefined(),
+  );
+
   it('hold the address that they were made from, and lie in their parent', () =>
     holds(
       fc.property(addresses, fc.nat(), ([version, value], pick) => {

@@ -190,7 +190,9 @@ export class Listing<Row, Extra = unknown> {
   }
 
   #matches(name: string, values: readonly FilterValue[], extra: Readonly<Record<string, Sql>>): Sql {
-    return sql`${this.#column(name, extra)} IN (${values.filter((value) => isStorable(String(value)))})`;
+    const column = this.#column(name, extra);
+    const among = sql`${column} IN (${values.filter((value) => value !== null && isStorable(String(value)))})`;
+    return values.includes(null) ? anyOf([among, sql`${column} IS NULL`]) : among;
   }
 
   async #afterMarker(session: Session, viewer: Viewer, marker: string, keys: readonly Ordering[]): Promise<Sql> {

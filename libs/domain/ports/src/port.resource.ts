@@ -44,7 +44,7 @@ export const ports = defineResource({
     status: { type: text(), filter: true, sort: true },
     /** Null asks for a generated one. */
     mac_address: {
-      type: { ...nullable(macAddress()), fromQuery: (mac) => mac.replaceAll('-', ':') },
+      type: nullable(macAddress()),
       view: text(),
       create: 'optional',
       update: true,

@@ -1,4 +1,5 @@
 import {
+  addressBlock,
   ADMIN,
   cidr,
   either,
@@ -70,13 +71,13 @@ export const subnets = defineResource({
     ...tagsAttribute,
     network_id: { type: uuid(), create: 'required', filter: true, sort: true },
     ip_version: { type: ipVersion(), create: 'required', filter: true, sort: true },
-    cidr: { type: nullable(cidr()), view: cidr(), create: 'optional', filter: true, sort: true },
+    cidr: { type: nullable(addressBlock()), view: cidr(), create: 'optional', filter: true, sort: true },
     subnetpool_id: { type: nullable(poolId), create: { default: null }, filter: true, sort: true },
     use_default_subnetpool: { type: bool(), create: 'optional', shown: 'never' },
     prefixlen: { type: int(), create: 'optional', shown: 'never' },
     gateway_ip: { type: nullable(ipAddress()), create: 'optional', update: true, filter: true, sort: true },
     allocation_pools: {
-      type: list(object({ start: ipAddress(), end: ipAddress() })),
+      type: list(object({ start: ipAddress(), end: ipAddress() }), { orNull: true }),
       create: 'optional',
       update: true,
     },

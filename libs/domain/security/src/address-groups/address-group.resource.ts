@@ -13,7 +13,7 @@ import {
   standardFilters,
   term,
 } from '@deuteron/domain/common';
-import { Cidr } from '@deuteron/ip';
+import { canonicalPrefix, Cidr } from '@deuteron/ip';
 import {
   apiError,
   defineResource,
@@ -47,7 +47,7 @@ export const AddressesNotFound = apiError(
 /** Blocks without their host bits, each once. */
 function blocks(spelling: Type<string>): Type<string[]> {
   const block = refine(spelling, (value) => {
-    const parsed = Cidr.tryParse(value);
+    const parsed = Cidr.tryParse(canonicalPrefix(value) ?? '');
     if (!parsed) throw new Invalid(`is not an IP address or a CIDR: ${quoted(value)}`);
     return parsed.toString();
   });

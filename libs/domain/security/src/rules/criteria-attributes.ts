@@ -1,4 +1,4 @@
-import { canonicalAddress, Cidr, PROTOCOL_NUMBERS, protocolNumber } from '@deuteron/ip';
+import { canonicalPrefix, PROTOCOL_NUMBERS, protocolNumber } from '@deuteron/ip';
 import {
   ApiError,
   int,
@@ -7,6 +7,7 @@ import {
   oneOf,
   quoted,
   refine,
+  storedForms,
   text,
   type JsonSchema,
   type Type,
@@ -24,6 +25,8 @@ function spelling(value: unknown): string {
 /** A name or a number stays what it was, since clients compare the reply with what they sent. */
 const protocol: Type<string | null> = {
   schema: NAME_OR_NUMBER,
+  // A rule that is made with the older name of ICMPv6 is stored with the present one.
+  fromQuery: (text) => (spelling(text) === 'icmpv6' ? ['ipv6-icmp', text] : storedForms(protocol, text)),
   parse(value) {
     const written = spelling(value);
     if (written === 'any') return null;
@@ -66,9 +69,9 @@ const prefix: Type<string | null> = {
   schema: text().schema,
   parse(value) {
     if (value === '') return null;
-    const block = Cidr.tryParse(spelling(value));
-    if (!block) throw new Invalid(`is not a CIDR such as 192.0.2.0/24: ${quoted(value)}`, 'InvalidCIDR');
-    return `${canonicalAddress(spelling(value).replace(/\/.*/, ''))}/${block.prefixLength}`;
+    const canonical = canonicalPrefix(spelling(value));
+    if (!canonical) throw new Invalid(`is not a CIDR such as 192.0.2.0/24: ${quoted(value)}`, 'InvalidCIDR');
+    return canonical;
   },
 };
 

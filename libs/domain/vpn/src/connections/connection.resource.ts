@@ -1,4 +1,5 @@
 import { cidr } from '@deuteron/domain/common';
+import { addressVersion, canonicalAddress } from '@deuteron/ip';
 import {
   bool,
   defineResource,
@@ -39,6 +40,9 @@ const dpd = {
 const group = { type: nullable(uuid()), create: { default: null }, ...MUTABLE } as const;
 const fixedReference = { type: uuid(), create: 'required', ...LISTED } as const;
 
+/** An address, or a host name that is resolved before it is stored. */
+const peerAddress = refine(text(), (peer) => (addressVersion(peer) === undefined ? peer : canonicalAddress(peer)));
+
 export const siteConnections = defineResource({
   singular: 'ipsec_site_connection',
   plural: 'ipsec_site_connections',
@@ -58,7 +62,7 @@ export const siteConnections = defineResource({
       create: { default: [] },
       update: true,
     },
-    peer_address: { type: text(), create: 'required', ...MUTABLE },
+    peer_address: { type: peerAddress, create: 'required', ...MUTABLE },
     peer_id: { type: identity, create: 'required', ...MUTABLE },
     local_id: { type: identity, view: nullable(text()), create: { default: '' }, ...MUTABLE },
     psk: { type: text(), create: 'required', secret: true, ...MUTABLE },

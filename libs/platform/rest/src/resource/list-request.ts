@@ -1,6 +1,6 @@
 import { BadRequest, HTTPBadRequest } from '../errors.js';
 import type { ApiOptions } from '../options.js';
-import { parseInput, quoted, unicodeText, type JsonSchema, type Type } from '../types/index.js';
+import { parseInput, quoted, storedForms, unicodeText, type JsonSchema, type Type } from '../types/index.js';
 import type { FilterValue, SortKey } from './query.js';
 import type { Shape } from './shape.js';
 
@@ -45,18 +45,22 @@ export function requestedFields(query: URLSearchParams): ReadonlySet<string> | u
   return fields.length > 0 ? new Set(fields) : undefined;
 }
 
+function filterValues(type: Type, text: string): FilterValue[] {
+  return type.fromQuery ? ([type.fromQuery(text)].flat() as FilterValue[]) : storedForms(type, text);
+}
+
 function parseFilters(shape: Shape, query: URLSearchParams, strict: boolean): Record<string, FilterValue[]> {
   const filters: Record<string, FilterValue[]> = {};
   for (const [sent, text] of query) {
     const name = canonical(sent);
     const type: Type | undefined = shape.filters.get(name);
     if (type) {
-      const value = parseInput(
+      const values = parseInput(
         `the filter ${sent}`,
-        { parse: () => (type.fromQuery ?? String)(filterText.parse(text)) },
+        { parse: () => filterValues(type, filterText.parse(text)) },
         text,
       );
-      (filters[name] ??= []).push(value as FilterValue);
+      (filters[name] ??= []).push(...values);
     } else if (strict && !NOT_FILTERS.has(name)) {
       throw new HTTPBadRequest(
         `${quoted(sent)} is an invalid attribute for filtering. Use one of: ${[...shape.filters.keys()].join(', ')}.`,

@@ -1,6 +1,6 @@
 import type { Viewer } from '../caller.js';
 
-export type FilterValue = string | number | boolean;
+export type FilterValue = string | number | boolean | null;
 
 export interface SortKey {
   readonly name: string;

@@ -7,7 +7,7 @@ export interface Type<T = unknown> {
   readonly schema: JsonSchema;
   /** Throws `Invalid`, or an `ApiError` where clients expect a particular one. */
   parse(value: unknown): T;
-  /** Reads a query string's text as a filter. Without it the text is compared as it is. */
+  /** Reads a query string's text as a filter's value, or several. Without it, `storedForms` does. */
   readonly fromQuery?: (text: string) => unknown;
 }
 
@@ -44,6 +44,20 @@ export function parseInput<T>(name: string, type: Pick<Type<T>, 'parse'>, value:
     if (!(error instanceof Invalid)) throw error;
     const place = name + error.path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`)).join('');
     throw new ApiError(400, error.type, `Invalid input for ${place}: it ${error.message}.`);
+  }
+}
+
+/**
+ * What a column may hold for this text: what `parse` makes of it, and the text itself, since Neutron stores some values
+ * as they were sent. Text that could not be stored is no error in a filter.
+ */
+export function storedForms(type: Pick<Type, 'parse'>, text: string): (string | null)[] {
+  try {
+    const stored = type.parse(text);
+    return stored !== text && (typeof stored === 'string' || stored === null) ? [stored, text] : [text];
+  } catch (error) {
+    if (error instanceof Invalid || error instanceof ApiError) return [text];
+    throw error;
   }
 }
 
