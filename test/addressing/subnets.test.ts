@@ -127,12 +127,22 @@ it('gives older ports a SLAAC address, and takes it away with the subnet', async
   expect((await alice.ports.show(port)).revision_number).toBe(port.revision_number + 2);
 });
 
-it('gives subnets that await a delegated prefix a placeholder', async () => {
+it('refuses prefix delegation, and still serves a subnet that Neutron left waiting for a prefix', async () => {
   const alice = cloud.member('alice');
   const subnet = { network_id: (await alice.networks.create()).id, ...modes('slaac') };
 
-  const delegated = await alice.subnets.create({ ...subnet, subnetpool_id: 'prefix_delegation' });
+  await expect(alice.subnets.create({ ...subnet, subnetpool_id: 'prefix_delegation' })).rejects.toFailWith(
+    400,
+    'BadRequest',
+    'Prefix delegation is not available',
+  );
 
+  const { id } = await alice.subnets.create({ ...subnet, cidr: '2001:db8:1::/64' });
+  await cloud.sql(
+    "UPDATE subnets SET cidr = '::/64', gateway_ip = '::', subnetpool_id = 'prefix_delegation' WHERE id = ?",
+    id,
+  );
+  const delegated = await alice.subnets.update(id, { name: 'waiting' });
   expect(delegated).toMatchObject({ cidr: '::/64', subnetpool_id: 'prefix_delegation' });
   await expect(alice.subnets.create({ ...subnet, cidr: '2001:db8::/64' })).rejects.toFailWith(
     400,

@@ -112,6 +112,17 @@ describe('a routed network', () => {
     expect((await admin.subnets.show(nearSubnet)).host_routes).toEqual([own]);
   });
 
+  it('has a subnet outside the segments only while that is for routed addresses', async () => {
+    const { network } = await routedNetwork(admin);
+    const routed = { network_id: network.id, ip_version: 4, cidr: '10.3.0.0/24', service_types: ['network:routed'] };
+    const subnet = await admin.subnets.create(routed);
+
+    await expect(admin.subnets.update(subnet, { service_types: [] })).rejects.toFailWith(
+      400,
+      'SubnetsNotAllAssociatedWithSegments',
+    );
+  });
+
   it('can be made from a network with one subnet, and then has all its subnets on segments', async () => {
     const { network, subnet } = await admin.networkWithSubnet();
     const [segment] = await admin.segments.list({ network_id: network.id });

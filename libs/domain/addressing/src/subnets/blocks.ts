@@ -6,12 +6,8 @@ import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { boundsOf, carve } from '../subnet-pools/prefixes.js';
 import { SubnetPools } from '../subnet-pools/subnet-pools.js';
-import { checkDelegation } from './checks.js';
 import { SubnetOptions } from './options.js';
 import { PREFIX_DELEGATION, type NewSubnet } from './subnet.resource.js';
-
-/** What a subnet holds until a prefix is delegated to it. */
-const PLACEHOLDER = Cidr.parse('::/64');
 
 export interface Origin {
   readonly block: Cidr;
@@ -19,7 +15,7 @@ export interface Origin {
   readonly address_scope_id: string | null;
 }
 
-/** Finds a new subnet its block: the one that it names, one from a pool, or a placeholder. */
+/** Finds a new subnet its block: the one that it names, or one from a pool. */
 @Injectable()
 export class Blocks {
   readonly #delegatesByDefault: boolean;
@@ -38,10 +34,13 @@ export class Blocks {
     if (named && (poolId === null || poolId === PREFIX_DELEGATION))
       return { block: named, subnetpool_id: null, address_scope_id: null };
     if (poolId === null) throw new BadRequest('A subnet needs a cidr, a subnetpool_id or use_default_subnetpool.');
+    if (poolId === PREFIX_DELEGATION) {
+      throw new BadRequest(
+        'Prefix delegation is not available, since OVN would never be asked for a prefix: give a cidr or a subnet pool.',
+      );
+    }
     if (!named && subnet.allocation_pools) throw new BadRequest('A subnet with allocation_pools must name its cidr.');
-    if (poolId !== PREFIX_DELEGATION) return this.#fromPool(tx, viewer, poolId, subnet, named);
-    checkDelegation(subnet);
-    return { block: PLACEHOLDER, subnetpool_id: poolId, address_scope_id: null };
+    return this.#fromPool(tx, viewer, poolId, subnet, named);
   }
 
   async #poolId(tx: Transaction, viewer: Viewer, subnet: NewSubnet): Promise<string | null> {

@@ -1,6 +1,6 @@
 /** The rules on a subnet's own attributes, which need no other object. */
 import { Cidr, versionOf, type IpVersion } from '@deuteron/ip';
-import { BadRequest, InvalidInput } from '@deuteron/platform/rest';
+import { InvalidInput } from '@deuteron/platform/rest';
 import { isAutomatic } from '../ipam/address-spaces.js';
 import { DNSNameServersExhausted, HostRoutesExhausted } from './errors.js';
 import type { SubnetOptions } from './options.js';
@@ -52,14 +52,9 @@ export function checkModes({ ip_version, enable_dhcp, ipv6_ra_mode, ipv6_address
     refuse(attribute, `it must equal ipv6_address_mode (${ipv6_address_mode}) when both are set`);
 }
 
-export function checkDelegation({ ipv6_ra_mode, ipv6_address_mode }: Modes): void {
-  if (!isAutomatic({ ipv6_ra_mode }) || !isAutomatic({ ipv6_address_mode }))
-    throw new BadRequest('Prefix delegation needs an IPv6 subnet whose two modes are slaac or dhcpv6-stateless.');
-}
-
-export function checkBlock(block: Cidr, modes: Modes, delegated: boolean): void {
+export function checkBlock(block: Cidr, modes: Modes): void {
   if (block.prefixLength === 0) refuse('cidr', 'its prefix length must not be 0');
-  if (block.version === 6 && block.first === 0n && !delegated) refuse('cidr', "a subnet cannot start at '::'");
+  if (block.version === 6 && block.first === 0n) refuse('cidr', "a subnet cannot start at '::'");
   if (isAutomatic(modes) && block.prefixLength !== 64)
     refuse('cidr', `hosts can only derive their own addresses in a /64, not in ${block.toString()}`);
 }

@@ -33,7 +33,7 @@ import {
 } from './neighbours.js';
 import { SubnetOptions } from './options.js';
 import { withoutPeerRoutes, withPeerRoutes } from './peer-routes.js';
-import { PREFIX_DELEGATION, type HostRoute, type NewSubnet, type Subnet, type SubnetPatch } from './subnet.resource.js';
+import type { HostRoute, NewSubnet, Subnet, SubnetPatch } from './subnet.resource.js';
 
 const DEFAULTS = { name: '', enable_dhcp: true, segment_id: null };
 
@@ -109,6 +109,8 @@ export class Subnets {
       this.spaces.ipamId(tx, subnet.id),
     ]);
     if (after.segment_id !== subnet.segment_id) await checkMoveToSegment(tx, neighbourhood, subnet, after.segment_id);
+    if (subnet.service_types.includes(ROUTED_SERVICE) && !after.service_types.includes(ROUTED_SERVICE))
+      checkAllOrNoneOnSegments(neighbourhood, after.segment_id);
 
     const peers = neighbourhood.subnets;
     const rerouted = after.segment_id !== null && (patch.host_routes ?? after.gateway_ip !== subnet.gateway_ip);
@@ -150,10 +152,9 @@ export class Subnets {
     checkModes(subnet);
     const neighbourhood = await claimNeighbourhood(tx, network_id);
     const { block, ...origin } = await this.blocks.obtain(tx, viewer, subnet);
-    const delegated = origin.subnetpool_id === PREFIX_DELEGATION;
-    checkBlock(block, subnet, delegated);
+    checkBlock(block, subnet);
     if (subnet.enable_dhcp) checkFitForDhcp(block);
-    const row = { ...subnet, ...origin, ...layOut(block, subnet, delegated || !!subnet.cidr), cidr: block.toString() };
+    const row = { ...subnet, ...origin, ...layOut(block, subnet, !!subnet.cidr), cidr: block.toString() };
     checkRoom(neighbourhood, block);
     checkAffinity(neighbourhood, row);
     await checkSegment(tx, network_id, segment_id);
