@@ -91,6 +91,11 @@ export const MixedVersionsInPeerCidrs = apiError(
   'MixedIPVersionsForPeerCidrs',
   () => 'The peer_cidrs mix IPv4 and IPv6, and a connection carries one of them.',
 );
+export const Ipv6NotCarried = apiError(
+  400,
+  'BadRequest',
+  () => 'A tunnel carries IPv4 subnets only, since the router reaches it over IPv4. Its peer_address may be IPv6.',
+);
 export const MixedVersionsAtEnds = apiError(
   400,
   'MixedIPVersionsForIPSecConnection',

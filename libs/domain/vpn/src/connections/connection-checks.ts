@@ -6,6 +6,7 @@ import type { EndpointGroup } from '../endpoint-groups/endpoint-group.resource.j
 import {
   DpdTimeoutTooShort,
   EndpointGroupNotFound,
+  Ipv6NotCarried,
   MissingEndpointGroup,
   MissingPeerCidrs,
   MixedVersionsAtEnds,
@@ -73,12 +74,13 @@ function checkPeerInReach(service: VpnService, legs: readonly Leg[], peer: strin
     throw new PeerOutOfReach(service.router_id, version);
 }
 
-/** Checks a connection as it would be after a create or an update. */
+/** Checks a connection as it would be after a create or an update. One that already joins IPv6 subnets may keep them. */
 export async function checkConnection(
   session: Session,
   viewer: Viewer,
   service: VpnService,
   connection: Checked,
+  setsEnds = true,
 ): Promise<void> {
   const { dpd, mtu } = connection;
   const legs = await legsOf(session, service.router_id);
@@ -91,4 +93,5 @@ export async function checkConnection(
   if (dpd.timeout <= dpd.interval) throw new DpdTimeoutTooShort(dpd.timeout, dpd.interval);
   if (mtu < LEAST_MTU[local]) throw new MtuTooSmall(mtu, local, LEAST_MTU[local]);
   checkPeerInReach(service, legs, connection.peer_address);
+  if (local === 6 && setsEnds) throw new Ipv6NotCarried();
 }

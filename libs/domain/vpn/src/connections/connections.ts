@@ -79,7 +79,7 @@ export class SiteConnections extends VpnWriter<typeof siteConnections> {
     const movesEnds = END_ATTRIBUTES.some((name) => name in patch);
     const router = movesEnds ? await claimRouter(tx, service.router_id) : undefined;
     const dpd = { ...current.dpd, ...patch.dpd };
-    await checkConnection(tx, movesEnds ? caller : EVERYTHING, service, { ...current, ...patch, dpd });
+    await checkConnection(tx, movesEnds ? caller : EVERYTHING, service, { ...current, ...patch, dpd }, movesEnds);
     if (current.status === 'PENDING_CREATE') throw new StillPending(id);
 
     await Promise.all([
