@@ -92,6 +92,23 @@ describe('interfaces', () => {
     expect(statuses.sort()).toEqual([200, 400, 400]);
   });
 
+  it.each(['port_id', 'subnet_id'])(
+    'removes by its %s a port that only names the router as its device',
+    async (key) => {
+      const alice = cloud.member('alice');
+      const { network, subnet } = await alice.networkWithSubnet();
+      const [router, other] = await alice.routers.createMany([{}, {}]);
+      const port = await alice.portOn(network, { device_id: router.id, device_owner: 'network:router_interface' });
+      const named = { [key]: key === 'port_id' ? port.id : subnet.id };
+      await expect(alice.ports.delete(port)).rejects.toFailWith(409, 'ServicePortInUse');
+      await expect(detach(alice, other, named)).rejects.toHaveStatus(404);
+
+      expect(await detach(alice, router, named)).toMatchObject({ port_id: port.id, subnet_ids: [subnet.id] });
+
+      await expect(alice.ports.show(port)).rejects.toHaveStatus(404);
+    },
+  );
+
   it("lets the port API move an interface's address, but not take the interface away", async () => {
     const { alice, router } = await routedProject(cloud, outside);
     const [port] = await alice.ports.list({ device_id: router.id });

@@ -3,7 +3,14 @@ import { Subnets, type FixedIp, type Subnet } from '@deuteron/domain/addressing'
 import { SHARED } from '@deuteron/domain/common';
 import { DeviceIDNotOwnedByTenant, PortInUse, Ports, type Port } from '@deuteron/domain/ports';
 import { toNumber, versionOf } from '@deuteron/ip';
-import { DeviceOwner, NetworkRbacRow, reviseObjects, RouterPortRow, SubnetRow } from '@deuteron/model';
+import {
+  DeviceOwner,
+  NetworkRbacRow,
+  reviseObjects,
+  ROUTER_INTERFACE_OWNERS,
+  RouterPortRow,
+  SubnetRow,
+} from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { BadRequest, byIds, EVERYTHING } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
@@ -14,6 +21,7 @@ import { checkInterfacesCanChange } from './dependents.js';
 import { checkNoOverlap, claimLegs, fixedIpsOf, type Leg } from './legs.js';
 import { readdress } from './readdress.js';
 import type { InterfaceRequest, RouterInterface, RouterRef } from './router.resource.js';
+import { unlistedPortsOf } from './unlisted-ports.js';
 
 const device_owner = DeviceOwner.routerInterface;
 
@@ -65,14 +73,17 @@ export class Interfaces {
 
   /** By subnet, a port that is on other subnets too only loses its address. Otherwise it is deleted. */
   async remove(tx: Transaction, actor: Actor, router: RouterRef, request: InterfaceRequest): Promise<RouterInterface> {
-    const before = await claimLegs(tx, router.id);
-    const leg = await this.#named(tx, actor, router, before, request);
+    const [before, unlisted] = await Promise.all([
+      claimLegs(tx, router.id),
+      unlistedPortsOf(tx, router.id, ROUTER_INTERFACE_OWNERS),
+    ]);
+    const leg = await this.#named(tx, actor, router, [...before, ...unlisted], request);
     const staying = request.port_id ? [] : leg.addresses.filter(({ subnet_id }) => subnet_id !== request.subnet_id);
     const remainder = { ...leg, addresses: staying };
     await checkInterfacesCanChange(tx, actor, {
       routerId: router.id,
       before,
-      after: before.with(before.indexOf(leg), remainder),
+      after: before.map((each) => (each === leg ? remainder : each)),
     });
 
     if (staying.length > 0) {
