@@ -1,5 +1,4 @@
 import { watch, type FSWatcher } from 'node:fs';
-import { readFile, truncate } from 'node:fs/promises';
 import { join } from 'node:path';
 import { run } from '@deuteron/node/host';
 import { messageOf } from '@deuteron/platform/runtime';
@@ -7,6 +6,7 @@ import type { DaemonHome, DaemonListener, IkeDaemon, TunnelState } from '../ike-
 import type { Settings } from '../options.js';
 import { convertEach, type Tunnel } from '../tunnel.js';
 import { configFile, entryOf, secretsFile, type Entry } from './config.js';
+import { DaemonLog } from './log.js';
 import { parseStatus, type Status } from './status.js';
 
 const SOCKET = 'run/pluto.ctl';
@@ -18,6 +18,7 @@ const WARNED = 3;
 
 /** Drives pluto with addconn and whack, and follows its log. */
 export class Libreswan implements IkeDaemon {
+  private readonly log: DaemonLog;
   private watcher?: FSWatcher;
   private entries: Entry[] = [];
   private status: Status = parseStatus('');
@@ -26,7 +27,9 @@ export class Libreswan implements IkeDaemon {
     private readonly home: DaemonHome,
     private readonly settings: Settings,
     private readonly listener: DaemonListener,
-  ) {}
+  ) {
+    this.log = new DaemonLog(home.path(LOG));
+  }
 
   async attach(): Promise<boolean> {
     if (this.watcher) return false;
@@ -108,7 +111,7 @@ export class Libreswan implements IkeDaemon {
     (await home.launch({ command, mounts: { '/etc': home.path('etc') } }, SOCKET)).destroy();
     // It listens before it has checked the kernel and its own installation.
     await this.readStatus().catch(async (cause: unknown) => {
-      const fatal = /FATAL.*/.exec(await readFile(home.path(LOG), 'utf8'));
+      const fatal = /FATAL.*/.exec((await this.log.peek()).join('\n'));
       throw fatal ? new Error(`pluto did not start: ${fatal[0]}`, { cause }) : cause;
     });
   }
@@ -120,7 +123,7 @@ export class Libreswan implements IkeDaemon {
   }
 
   private async complaintAbout(name: string): Promise<string> {
-    const lines = (await readFile(this.home.path(LOG), 'utf8')).split('\n');
+    const lines = await this.log.peek();
     return (
       lines.findLast((line) => line.includes(name))?.replace(/^.*?": (failed to add connection: )?/, '') ??
       'addconn failed'
@@ -131,12 +134,8 @@ export class Libreswan implements IkeDaemon {
     return parseStatus(await this.whack('--status'));
   }
 
-  /** The log is emptied as it is read, so that it does not grow while the agent runs. */
   private async drainLog(): Promise<void> {
-    const text = await readFile(this.home.path(LOG), 'utf8');
-    if (!text) return;
-    await truncate(this.home.path(LOG));
-    for (const line of text.trimEnd().split('\n')) {
+    for (const line of await this.log.take()) {
       const about = this.entries.filter(({ conns }) => conns.has(/"([^"]+)"/.exec(line)?.[1] ?? ''));
       this.listener.logged(
         line,
