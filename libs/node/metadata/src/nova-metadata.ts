@@ -2,7 +2,14 @@ import { createHmac } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import { createSecureContext } from 'node:tls';
-import { Config, messageOf, StartupError, Unavailable, withDeadline } from '@deuteron/platform/runtime';
+import {
+  Config,
+  messageOf,
+  StartupError,
+  trustedAuthorities,
+  Unavailable,
+  withDeadline,
+} from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { Pool } from 'undici';
 import type { Instance } from './bindings.js';
@@ -88,7 +95,11 @@ function tlsOptions(options: NovaMetadataOptions) {
     throw new StartupError('[DEFAULT] nova_client_cert and nova_client_priv_key must be set together');
   }
   try {
-    const files = { ca: read(auth_ca_cert), cert: read(nova_client_cert), key: read(nova_client_priv_key) };
+    const files = {
+      ca: trustedAuthorities(auth_ca_cert),
+      cert: read(nova_client_cert),
+      key: read(nova_client_priv_key),
+    };
     return { secureContext: createSecureContext(files), rejectUnauthorized: !nova_metadata_insecure };
   } catch (error) {
     throw new StartupError(

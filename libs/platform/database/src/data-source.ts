@@ -1,61 +1,61 @@
-import { readFileSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
-import { unescape } from 'node:querystring';
-import { messageOf, StartupError, type Config } from '@deuteron/platform/runtime';
-import mysql, { type SslOptions } from 'mysql2';
+import { messageOf, type Config } from '@deuteron/platform/runtime';
+import mysql from 'mysql2';
 import { DataSource, getMetadataArgsStorage, type MigrationInterface } from 'typeorm';
+import { connectionParameters } from './connection-parameters.js';
+import { tlsOf } from './connection-tls.js';
 import { DatabaseOptions, SqlDeadlineOptions } from './options.js';
 
-/** SQLAlchemy's grammar, which unlike a web URL lets a password hold `/`, `?` and `#` unescaped. */
-const CONNECTION =
-  /^[\w+]+:\/\/(?:(?<user>[^:/]*)(?::(?<password>[^@]*))?@)?(?:\[(?<ipv6>[^\]]+)\]|(?<host>[^/:?@]*))(?::(?<port>\d+))?\/(?<name>[^?]+)(?:\?(?<query>.*))?$/;
+const PROTOCOL_VERSION = 10;
+const CLIENT_SSL = 0x800;
 
-function readPem(name: string, path: string): Buffer {
-  try {
-    return readFileSync(path);
-  } catch (error) {
-    throw new StartupError(`${name} in [database] connection cannot be read: ${messageOf(error)}`);
-  }
+/** A greeting has a header, the protocol's and the server's version, 13 more bytes, and then the server's abilities. */
+function lacksTls(greeting: Buffer): boolean {
+  const abilities = greeting.indexOf(0, 5) + 14;
+  if (greeting[4] !== PROTOCOL_VERSION || abilities < 19 || greeting.length < abilities + 2) return false;
+  return (greeting.readUInt16LE(abilities) & CLIENT_SSL) === 0;
 }
 
-/**
- * mysql2 tells TLS nothing of a host that is an IP address, so its certificate would be checked against "localhost".
- * Node's other source for the name is the socket's `_host`, which it sets only when it resolves one.
- */
-function namedSocket({ config: { host, port } }: { config: { host: string; port: number } }): Socket {
-  return Object.assign(connect({ host, port, noDelay: true, keepAlive: true }), { _host: host });
-}
+/** Where the server is, and how to reach it. */
+function serverOf({ connection, connection_parameters }: DatabaseOptions) {
+  const parameters = connectionParameters(connection, connection_parameters);
+  const { host = 'localhost', port = '3306', unix_socket, bind_address, ...rest } = Object.fromEntries(parameters);
+  const { user: username = '', password = '', database } = rest;
+  if (!database) throw new Error('it names no database');
+  if (!/^\d+$/.test(port) || Number(port) > 65535) throw new Error('its port is not a number up to 65535');
+  const tls = tlsOf(parameters);
 
-function tlsOf(query: URLSearchParams): SslOptions | undefined {
-  const [ca, cert, key] = ['ssl_ca', 'ssl_cert', 'ssl_key'].map((name) => {
-    const path = query.get(name);
-    return path === null ? undefined : readPem(name, path);
-  });
-  if (!ca && !cert) return undefined;
-  const enabled = (name: string): boolean => !/^(false|0|no|off)$/i.test(query.get(name) ?? '');
-  const verify = ca !== undefined && enabled('ssl_verify_cert');
-  const verifyIdentity = verify && enabled('ssl_check_hostname') && enabled('ssl_verify_identity');
-  return { ca, cert, key, rejectUnauthorized: verify, verifyIdentity };
+  const stream = ({ config }: { config: { ssl: unknown } }): Socket => {
+    const socket = unix_socket
+      ? connect(unix_socket)
+      : connect({ host, port: Number(port), localAddress: bind_address, noDelay: true, keepAlive: true });
+    // mysql2 either insists on TLS or never uses it. It reads each connection's own copy of the settings after this.
+    if (tls?.required === false) {
+      socket.once('data', (greeting: Buffer) => {
+        if (unix_socket || lacksTls(greeting)) config.ssl = false;
+      });
+    }
+    // mysql2 tells TLS nothing of a host that is an IP address, so its certificate would be checked against
+    // "localhost". Node's other source for the name is the socket's `_host`, which it sets only when it resolves one.
+    return Object.assign(socket, { _host: host });
+  };
+  return { host, port: Number(port), username, password, database, ssl: tls?.options, stream };
 }
 
 /** An unconnected data source for the configured database, with every entity that has been imported. */
 export function createDataSource(config: Config, migrations: (new () => MigrationInterface)[] = []): DataSource {
-  const { connection, max_pool_size, max_overflow } = config.get(DatabaseOptions);
-  const parts = CONNECTION.exec(connection)?.groups;
-  if (!parts) throw new StartupError('[database] connection is not a URL; write an @ in its password as %40');
-  const query = new URLSearchParams(parts.query);
-  const ssl = tlsOf(query);
-  const stream = ssl && !query.has('unix_socket') ? namedSocket : undefined;
+  const options = config.get(DatabaseOptions);
+  const { max_pool_size, max_overflow } = options;
+  let stream, server;
+  try {
+    ({ stream, ...server } = serverOf(options));
+  } catch (error) {
+    throw config.invalid(DatabaseOptions, 'connection', `cannot be used: ${messageOf(error)}`);
+  }
   return new DataSource({
     type: 'mariadb',
     driver: mysql,
-    host: parts.ipv6 ?? parts.host,
-    port: Number(parts.port ?? 3306),
-    socketPath: query.get('unix_socket') ?? undefined,
-    username: unescape(parts.user ?? ''),
-    password: unescape(parts.password ?? ''),
-    database: unescape(parts.name ?? ''),
-    ssl,
+    ...server,
     charset: 'utf8mb4_general_ci',
     dateStrings: true,
     bigNumberStrings: false,
@@ -63,7 +63,7 @@ export function createDataSource(config: Config, migrations: (new () => Migratio
     trace: false,
     connectTimeout: config.get(SqlDeadlineOptions).sql_timeout * 1000,
     poolSize: max_pool_size === 0 || max_overflow < 0 ? 100 : max_pool_size + max_overflow,
-    extra: { maxIdle: max_pool_size, decimalNumbers: true, enableKeepAlive: true, stream },
+    extra: { maxIdle: max_pool_size, decimalNumbers: true, gracefulEnd: true, stream },
     entities: getMetadataArgsStorage().tables.map(({ target }) => target),
     migrations,
     migrationsTableName: 'deuteron_migrations',

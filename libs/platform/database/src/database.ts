@@ -6,7 +6,7 @@ import { Counter } from 'prom-client';
 import type { DataSource, QueryRunner } from 'typeorm';
 import { createDataSource } from './data-source.js';
 import { BrokenReference, LostRace, UnconfirmedCommit } from './errors.js';
-import { SqlDeadlineOptions } from './options.js';
+import { DatabaseOptions, SqlDeadlineOptions } from './options.js';
 import type { Receipts } from './outbox.js';
 import { Pipeline } from './pipeline.js';
 import { Session } from './session.js';
@@ -35,8 +35,10 @@ const SHARE_FOR_CONNECTING = 0.75;
 /** Reads and writes, with no outbox. */
 export type Statements = Omit<Transaction, 'outbox'> & Session;
 
-interface Server {
+/** What is known of a connection that has been used. */
+interface Link {
   readonly galera: boolean;
+  readonly openedAt: number;
 }
 
 export interface Committed<T> {
@@ -49,7 +51,10 @@ export interface Committed<T> {
 export class Database implements OnApplicationShutdown {
   readonly #source: DataSource;
   readonly #timeoutMs: number;
-  readonly #configured = new WeakMap<PoolConnection, Server>();
+  readonly #configured = new WeakMap<PoolConnection, Link>();
+  readonly #recycleMs: number;
+  /** Connections from before it may lead to the same server, which a proxy has since replaced. */
+  #lastOutageAt = -Infinity;
   #opening: Promise<unknown> | undefined;
   #reachable = true;
   /** A service that is not ready is sent no work, so it has to find out by itself that MariaDB is back. */
@@ -60,6 +65,8 @@ export class Database implements OnApplicationShutdown {
   constructor(config: Config, @Optional() health?: Health) {
     this.#source = createDataSource(config);
     this.#timeoutMs = config.get(SqlDeadlineOptions).sql_timeout * 1000;
+    const { connection_recycle_time } = config.get(DatabaseOptions);
+    this.#recycleMs = connection_recycle_time < 0 ? Infinity : connection_recycle_time * 1000;
     health?.watch('mariadb', () => this.#reachable);
     if (health) this.#probe.start();
   }
@@ -135,33 +142,47 @@ export class Database implements OnApplicationShutdown {
   }
 
   async #connected<T>(work: (pipeline: Pipeline) => Promise<T>): Promise<T> {
-    const runner = this.#source.createQueryRunner();
     const askedAt = performance.now();
-    const acquiring = this.#acquire(runner);
+    const acquiring = this.#acquireFit();
     let pipeline: Pipeline | undefined;
+    let known: Link | undefined;
     try {
       const limitMs = this.#timeoutMs * SHARE_FOR_CONNECTING;
-      const connection = await withDeadline(
+      const { connection } = await withDeadline(
         acquiring,
         limitMs,
         () => new Unavailable('MariaDB', `no connection within ${limitMs} ms`),
       );
       pipeline = new Pipeline(connection, this.#timeoutMs, performance.now() - askedAt);
-      const server = this.#configured.get(connection) ?? (await this.#configure(pipeline));
-      this.#configured.set(connection, server);
-      if (server.galera) pipeline.sendSingly();
+      known = this.#configured.get(connection);
+      const link = known ?? (await this.#configure(pipeline));
+      this.#configured.set(connection, link);
+      if (link.galera) pipeline.sendSingly();
       return await work(pipeline);
+    } catch (error) {
+      if (!known || !pipeline?.turnedAway) throw error;
     } finally {
+      const broken = pipeline?.broken;
+      if (broken) this.#lastOutageAt = performance.now();
       const wasReachable = this.#reachable;
-      this.#reachable = pipeline?.broken === false;
+      this.#reachable = broken === false;
       if (wasReachable && !this.#reachable) this.#probe.wake();
       pipeline?.close();
       // Also returns a connection that arrives after its deadline.
-      void Promise.allSettled([acquiring]).then(() => runner.release());
+      void acquiring.then(
+        ({ connection, runner }) => {
+          if (broken) connection.destroy();
+          return runner.release();
+        },
+        () => undefined,
+      );
     }
+    // A connection from the pool was turned away. A new one may lead to another node.
+    return this.#connected(work);
   }
 
-  async #configure(pipeline: Pipeline): Promise<Server> {
+  async #configure(pipeline: Pipeline): Promise<Link> {
+    const openedAt = performance.now();
     const [cluster] = await Promise.all([
       new Session(pipeline).row(sql`SELECT 1 FROM DUAL WHERE @@wsrep_on`),
       pipeline.send(SESSION_SETTINGS),
@@ -169,7 +190,20 @@ export class Database implements OnApplicationShutdown {
       pipeline.send(`SET SESSION idle_write_transaction_timeout = ${this.#timeoutMs / 1000}`),
       pipeline.send('SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED'),
     ]);
-    return { galera: cluster !== undefined };
+    return { galera: cluster !== undefined, openedAt };
+  }
+
+  /** Passes over, and closes, the connections that are older than `connection_recycle_time` or the last outage. */
+  async #acquireFit(): Promise<{ runner: QueryRunner; connection: PoolConnection }> {
+    for (;;) {
+      const runner = this.#source.createQueryRunner();
+      const connection = await this.#acquire(runner);
+      const openedAt = this.#configured.get(connection)?.openedAt ?? Infinity;
+      if (openedAt < this.#lastOutageAt) connection.destroy();
+      else if (performance.now() - openedAt > this.#recycleMs) connection.end(() => undefined);
+      else return { runner, connection };
+      await runner.release();
+    }
   }
 
   async #acquire(runner: QueryRunner): Promise<PoolConnection> {

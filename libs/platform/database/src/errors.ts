@@ -22,12 +22,23 @@ export class LostRace extends Error {}
 /** The connection ended or fell silent during a COMMIT, so the transaction may or may not have taken effect. */
 export class UnconfirmedCommit extends Unavailable {}
 
+/** The server is out of service, and did not run the statement. */
+export class NodeNotReady extends Unavailable {}
+
 const DUPLICATE = 1062;
 const RACES = new Set([1213, 1205, 1020]);
 const REFERENCES = new Set([1451, 1452]);
 const UNSTORABLE = new Set([1264, 1265, 1267, 1270, 1271, 1292, 1366, 1406]);
-/** Too many connections, Galera not ready, shutting down, read-only, connection killed. */
-const OUTAGES = new Set([1040, 1047, 1053, 1290, 1927]);
+/** A Galera node that is cut off from its cluster, or not ready, refuses to run the statement. */
+const NOT_READY = 1047;
+const OUTAGES = new Set([
+  ...[1040, 1203], // Too many connections.
+  ...[1053, 1152, 1927], // Shutting down, or the connection was ended.
+  ...[1158, 1159, 1160, 1161], // The server could not read or write its socket.
+  1180, // A commit failed, as when a Galera node loses its cluster meanwhile.
+  ...[1290, 1836], // Read-only, as a former primary is.
+  ...[2006, 2013, 9001, 9002], // A proxy has lost the server.
+]);
 
 interface DriverError extends Error {
   errno?: number;
@@ -43,6 +54,7 @@ export function classify(error: Error): Error {
   if (RACES.has(errno)) return new LostRace(cause.message);
   if (REFERENCES.has(errno)) return new BrokenReference(cause.message);
   if (UNSTORABLE.has(errno)) return new UnstorableValue(cause.message);
+  if (errno === NOT_READY) return new NodeNotReady('MariaDB', message);
   if (fatal === true || sqlMessage === undefined || OUTAGES.has(errno)) return new Unavailable('MariaDB', message);
   return cause;
 }

@@ -8,8 +8,18 @@ export class DatabaseOptions {
     secret: true,
     formerly: ['DEFAULT.sql_connection', 'database.sql_connection', 'sql.connection'],
   })
-  @Matches(/^(mysql|mariadb)(\+\w+)?:\/\/.*\/\w/, { message: 'must look like mysql+pymysql://user:password@host/name' })
+  @Matches(/^(mysql|mariadb)(\+\w+)?:\/\/.*(\/\w|\?)/, {
+    message: 'must look like mysql+pymysql://user:password@host/name',
+  })
   connection!: string;
+
+  @StringOption('More parameters for the query of connection, as name=value&name=value.', { secret: true })
+  connection_parameters = '';
+
+  @IntOption('Seconds after which a connection is replaced before its next use; -1 for never.', {
+    formerly: ['database.idle_timeout', 'DEFAULT.sql_idle_timeout', 'database.sql_idle_timeout', 'sql.idle_timeout'],
+  })
+  connection_recycle_time = 3600;
 
   @IntOption('Connections that each service keeps open.')
   @Min(0)

@@ -1,9 +1,10 @@
 import { Unavailable, withDeadline } from '@deuteron/platform/runtime';
 import type { FieldPacket, PoolConnection } from 'mysql2';
-import { classify } from './errors.js';
+import { classify, NodeNotReady } from './errors.js';
 
 const TINY = 1;
 const LEAST_WAIT_MS = 1000;
+const PREPARATION = /^(SET|START TRANSACTION)\b/;
 
 interface Statement {
   readonly text: string;
@@ -25,7 +26,9 @@ function convertBooleans(result: unknown, fields: readonly FieldPacket[] | undef
 export class Pipeline {
   #waiting: Statement[] = [];
   #closed = false;
-  #broken = false;
+  /** Why the connection must not be used again. */
+  #outage: Unavailable | undefined;
+  #hasWorked = false;
   /** Set once statements go singly: the end of those that have been flushed. */
   #queue: Promise<unknown> | undefined;
 
@@ -37,7 +40,12 @@ export class Pipeline {
   ) {}
 
   get broken(): boolean {
-    return this.#broken;
+    return this.#outage !== undefined;
+  }
+
+  /** The server refused the work before any of it ran, so another may be given it. */
+  get turnedAway(): boolean {
+    return this.#outage instanceof NodeNotReady && !this.#hasWorked;
   }
 
   send(text: string): Promise<unknown> {
@@ -64,7 +72,7 @@ export class Pipeline {
   /** Closes the pipeline. A rollback fails only with its connection, whose end rolls back as well. */
   async rollBack(): Promise<void> {
     this.close();
-    if (!this.#broken) await this.#bounded(this.#query(['ROLLBACK'])).catch(() => undefined);
+    if (!this.broken) await this.#bounded(this.#query(['ROLLBACK'])).catch(() => undefined);
   }
 
   /**
@@ -74,9 +82,8 @@ export class Pipeline {
   #bounded<T>(work: Promise<T>): Promise<T> {
     const [since, limitMs] = [performance.now(), Math.max(this.timeoutMs - this.longestWaitMs, LEAST_WAIT_MS)];
     return withDeadline(work, limitMs, () => {
-      this.#broken = true;
       this.connection.destroy();
-      return new Unavailable('MariaDB', `no answer within ${Math.round(limitMs)} ms`);
+      return (this.#outage = new Unavailable('MariaDB', `no answer within ${Math.round(limitMs)} ms`));
     }).finally(() => (this.longestWaitMs = Math.max(this.longestWaitMs, performance.now() - since)));
   }
 
@@ -104,12 +111,18 @@ export class Pipeline {
   }
 
   #packet(statements: readonly string[]): Promise<unknown[]> {
+    if (this.#outage) return Promise.reject(this.#outage);
     return new Promise((resolve, reject) => {
       this.connection.query(statements.join(';\n'), (error, result, fields) => {
         if (error) {
-          reject(classify(error));
+          const failure = classify(error);
+          if (failure instanceof Unavailable) this.#outage ??= failure;
+          // The statements before the one that failed have run.
+          this.#hasWorked ||= statements.length > 1;
+          reject(failure);
           return;
         }
+        this.#hasWorked ||= statements.some((text) => !PREPARATION.test(text));
         const single = statements.length === 1;
         const results = single ? [result] : (result as unknown[]);
         const columns = (single ? [fields] : fields) as (FieldPacket[] | undefined)[] | undefined;

@@ -1,7 +1,6 @@
-import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { createSecureContext, getCACertificates, type SecureContext } from 'node:tls';
-import { messageOf, StartupError } from '@deuteron/platform/runtime';
+import { createSecureContext, type SecureContext } from 'node:tls';
+import { messageOf, StartupError, trustedAuthorities } from '@deuteron/platform/runtime';
 import type { SessionOptions } from './options.js';
 
 export interface TlsSettings {
@@ -26,14 +25,7 @@ export function loadTls(section: string, options: SessionOptions): TlsSettings {
 
 function contextOf({ cafile, certfile, keyfile }: SessionOptions): SecureContext {
   return createSecureContext({
-    ca: cafile ? readAuthorities(cafile) : [...getCACertificates(), ...getCACertificates('system')],
+    ca: trustedAuthorities(cafile),
     ...(certfile && { cert: readFileSync(certfile), key: readFileSync(keyfile ?? certfile) }),
   });
-}
-
-function readAuthorities(path: string): Buffer {
-  const pem = readFileSync(path);
-  // Node would take a file without a certificate and then trust no one; parsing it throws instead.
-  new X509Certificate(pem);
-  return pem;
 }

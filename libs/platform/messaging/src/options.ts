@@ -1,5 +1,14 @@
-import { BoolOption, IntOption, ListOption, MultiOption, Section, StringOption } from '@deuteron/platform/runtime';
-import { IsIn, Min } from 'class-validator';
+import {
+  BoolOption,
+  IntOption,
+  ListOption,
+  MultiOption,
+  Section,
+  StringOption,
+  TLS_VERSION,
+  TLS_VERSION_RULE,
+} from '@deuteron/platform/runtime';
+import { IsIn, Matches, Min } from 'class-validator';
 
 @Section('DEFAULT')
 export class BusOptions {
@@ -20,7 +29,7 @@ export class RabbitOptions {
   @BoolOption('Connect over TLS.', { formerly: ['oslo_messaging_rabbit.rabbit_use_ssl'] })
   ssl = false;
 
-  @StringOption("The authorities that may sign a broker's certificate; the usual public ones if empty.", {
+  @StringOption("The authorities that may sign a broker's certificate; the system's if empty.", {
     formerly: ['oslo_messaging_rabbit.kombu_ssl_ca_certs'],
   })
   ssl_ca_file = '';
@@ -30,6 +39,12 @@ export class RabbitOptions {
 
   @StringOption('The key of ssl_cert_file.', { formerly: ['oslo_messaging_rabbit.kombu_ssl_keyfile'] })
   ssl_key_file = '';
+
+  @StringOption('The oldest version of TLS to accept: TLSv1_2, which is also the least, or TLSv1_3.', {
+    formerly: ['oslo_messaging_rabbit.kombu_ssl_version'],
+  })
+  @Matches(TLS_VERSION, { message: TLS_VERSION_RULE })
+  ssl_version = '';
 
   @BoolOption("Require a broker's certificate to carry the name in the transport URL.")
   ssl_enforce_hostname_verification = true;

@@ -38,7 +38,7 @@ it.each([
 
 it("lets a URL's query override [oslo_messaging_rabbit]", () => {
   const { addresses, rabbit } = settingsOf(
-    'rabbit://u:p@mq/?ssl=0&heartbeat_timeout_threshold=30',
+    'rabbit://u:p@mq/?ssl=0&heartbeat_timeout_threshold=30&kombu_reconnect_delay=2',
     '[oslo_messaging_rabbit]\nssl = true\nrabbit_quorum_queue = true',
   );
 
@@ -50,6 +50,11 @@ it.each([
   ['kafka://u:hunter2@mq', 'must begin with rabbit://'],
   ['rabbit://u:hunter2/x@mq', '%2F'],
   ['rabbit://u:hunter2@mq,u:hunter2@mq:99999', 'broker 2'],
+  ['rabbit://u:hunter2@mq/?SSL=1', 'parameter SSL is not an option'],
+  ['rabbit://u:hunter2@mq/?rabbit_use_ssl=1', 'parameter rabbit_use_ssl is not an option'],
+  ['rabbit://u:x@mq?hunter2@mq/', 'one of its parameters'],
+  ['rabbit://u:hunter2@mq/?ssl=0&ssl=1', 'ssl has two values'],
+  ['rabbit://u:hunter2@mq/?ssl=1&ssl_version=SSLv3', 'must be TLSv1_2 or TLSv1_3'],
   ['rabbit://u:hunter2@mq/?ssl=perhaps', 'ssl must be a boolean'],
   ['rabbit://u:hunter2@mq/?ssl=1&ssl_ca_file=/absent.pem', '/absent.pem'],
 ])('refuses %s by its line, without the password', (url, cause) => {

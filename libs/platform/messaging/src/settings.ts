@@ -1,8 +1,19 @@
 import { readFileSync } from 'node:fs';
-import { messageOf, type Config, type OptionsClass } from '@deuteron/platform/runtime';
+import { createSecureContext } from 'node:tls';
+import {
+  messageOf,
+  oldestTlsVersion,
+  trustedAuthorities,
+  type Config,
+  type OptionsClass,
+} from '@deuteron/platform/runtime';
 import { credentials, type Options, type SocketOptions } from 'amqplib';
 import { RabbitOptions } from './options.js';
 import { parseTransportUrl } from './transport-url.js';
+
+/** oslo.messaging's options that tune only its own client. */
+const TUNING =
+  /^(kombu_(?!ssl)\w+|rabbit_(retry_\w+|interval_max)|heartbeat_(rate|in_pthread)|\w*conn_pool_\w+|direct_mandatory_flag|enable_cancel_on_failover|use_queue_manager|hostname|processname|ssl_enforce_fips_mode)$/;
 
 /** All that one transport URL and `[oslo_messaging_rabbit]` say about a cluster of brokers. */
 export interface BrokerSettings {
@@ -30,6 +41,15 @@ export function brokerSettings(config: Config, source: OptionsClass<{ transport_
 }
 
 function withOverrides(configured: RabbitOptions, query: URLSearchParams): RabbitOptions {
+  for (const name of query.keys()) {
+    if (!Object.hasOwn(new RabbitOptions(), name) && !TUNING.test(name)) {
+      // What does not look like a name may be a part of a password.
+      throw new SyntaxError(
+        `${/^[\w-]+$/.test(name) ? `its parameter ${name}` : 'one of its parameters'} is not an option of [oslo_messaging_rabbit]`,
+      );
+    }
+    if (new Set(query.getAll(name)).size > 1) throw new SyntaxError(`its parameter ${name} has two values`);
+  }
   const overrides = Object.entries(new RabbitOptions()).flatMap(([name, example]: [string, unknown]) => {
     const text = query.get(name);
     return text ? [[name, convert(name, text, example)] as const] : [];
@@ -49,11 +69,13 @@ function socketOptions(rabbit: RabbitOptions): SocketOptions {
   const options: SocketOptions = { noDelay: true };
   if (rabbit.rabbit_login_method === 'EXTERNAL') options.credentials = credentials.external();
   if (!rabbit.ssl) return options;
-  if (rabbit.ssl_ca_file) options.ca = readFileSync(rabbit.ssl_ca_file);
-  if (rabbit.ssl_cert_file) {
-    options.cert = readFileSync(rabbit.ssl_cert_file);
-    options.key = readFileSync(rabbit.ssl_key_file || rabbit.ssl_cert_file);
-  }
+  const { ssl_ca_file, ssl_cert_file, ssl_key_file, ssl_version } = rabbit;
+  options.rejectUnauthorized = true;
+  options.secureContext = createSecureContext({
+    ca: trustedAuthorities(ssl_ca_file),
+    minVersion: oldestTlsVersion(ssl_version),
+    ...(ssl_cert_file && { cert: readFileSync(ssl_cert_file), key: readFileSync(ssl_key_file || ssl_cert_file) }),
+  });
   if (!rabbit.ssl_enforce_hostname_verification) options.checkServerIdentity = () => undefined;
   return options;
 }

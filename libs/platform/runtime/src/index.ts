@@ -28,4 +28,5 @@ export type { ServiceReport } from './service/supervision.js';
 export { Task, type TaskOptions } from './task.js';
 export { Lull } from './lull.js';
 export { type Backoff, backoffDelay, withDeadline } from './time.js';
+export { oldestTlsVersion, TLS_VERSION, TLS_VERSION_RULE, trustedAuthorities } from './tls.js';
 export { vitals } from './vitals.js';

@@ -1,6 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { createSecureContext, type TlsOptions } from 'node:tls';
-import { BoolOption, messageOf, Section, StartupError, StringOption, type Config } from '@deuteron/platform/runtime';
+import {
+  BoolOption,
+  messageOf,
+  oldestTlsVersion,
+  Section,
+  StartupError,
+  StringOption,
+  TLS_VERSION,
+  TLS_VERSION_RULE,
+  type Config,
+} from '@deuteron/platform/runtime';
+import { Matches } from 'class-validator';
 
 @Section('DEFAULT')
 class TlsSwitch {
@@ -25,6 +36,10 @@ class TlsFiles {
 
   @StringOption("The ciphers to offer, in OpenSSL's notation.")
   ciphers?: string;
+
+  @StringOption('The oldest version of TLS to accept: TLSv1_2, which is also the least, or TLSv1_3.')
+  @Matches(TLS_VERSION, { message: TLS_VERSION_RULE })
+  version = '';
 }
 
 function readPem(config: Config, option: 'cert_file' | 'key_file' | 'ca_file'): Buffer | undefined {
@@ -42,7 +57,14 @@ export function tlsOf(config: Config): TlsOptions | undefined {
   const cert = readPem(config, 'cert_file');
   if (!cert) throw config.invalid(TlsSwitch, 'use_ssl', 'needs [ssl] cert_file');
   const key = readPem(config, 'key_file') ?? cert;
-  const context = { cert, key, ca: readPem(config, 'ca_file'), ciphers: config.get(TlsFiles).ciphers };
+  const { ciphers, version } = config.get(TlsFiles);
+  const context = {
+    cert,
+    key,
+    ca: readPem(config, 'ca_file'),
+    ciphers: ciphers || undefined,
+    minVersion: oldestTlsVersion(version),
+  };
   try {
     createSecureContext(context);
   } catch (error) {
