@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Unavailable } from '@deuteron/platform/runtime';
 import { eventually, freePort, freshFolder, freshVhost, run } from '@deuteron/testing';
@@ -117,4 +118,15 @@ it('connects over TLS only to a broker whose certificate it trusts', async () =>
   expect([await greet(byOptions), await greet(byQuery)]).toEqual(['Hello, Bob', 'Hello, Bob']);
   await expect(greet(otherAuthority)).rejects.toThrow('self-signed certificate');
   await expect(greet(otherName)).rejects.toThrow('does not match certificate');
+});
+
+it("trusts the system's store for a broker, without ssl_ca_file", async () => {
+  const { path } = await freshFolder({ 'broker.pem': readFileSync(pem('broker'), 'utf8') });
+  process.env.SSL_CERT_DIR = `${path}:${path}/more`;
+  using cleanup = new DisposableStack();
+  cleanup.defer(() => delete process.env.SSL_CERT_DIR);
+
+  await using service = await start(`rabbit://${account}@127.0.0.1:${tlsPort}/${vhost.name}?ssl=1&ssl_ca_file=`);
+
+  expect(await greet(service)).toBe('Hello, Bob');
 });

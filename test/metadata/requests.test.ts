@@ -116,6 +116,10 @@ it("checks Nova's certificate unless told not to, and shows its own", async () =
   expect(await statusWith(`auth_ca_cert = ${cert}`)).toBe(503);
   await expect(statusWith(`nova_client_cert = ${cert}`)).rejects.toThrow('must be set together');
   await expect(statusWith(`auth_ca_cert = ${folder}/absent.pem`)).rejects.toThrow('absent.pem');
+
+  // The system's store, moved to where the certificate is.
+  process.env.SSL_CERT_DIR = `${folder}:${folder}/more`;
+  expect(await statusWith(identity).finally(() => delete process.env.SSL_CERT_DIR)).toBe(200);
 });
 
 it.each([
