@@ -57,6 +57,22 @@ describe('signing in', () => {
     expect(signIns()[0].identity.password.user.name).toBe('robot');
   });
 
+  it("takes nothing else from auth_section, whose endpoint and region are another service's", async () => {
+    const others = { endpoint_override: keystone.origin, region_name: 'elsewhere', interface: 'nowhere' };
+    const session = openWith({ nova: { auth_section: 'shared' }, shared: { ...keystone.account('robot'), ...others } });
+
+    expect((await notify(session)).status).toBe(200);
+    expect(nova.requests).toHaveLength(1);
+  });
+
+  it.each([
+    () => ({ nova: { auth_section: 'open' }, open: { auth_type: 'none', endpoint: nova.url } }),
+    () => ({ nova: { auth_type: 'noauth', auth_section: nova.url } }),
+  ])('finds the endpoint through auth_section where nobody signs in (%#)', async (sections) => {
+    expect((await notify(openWith(sections()), { token: 'stale' })).status).toBe(401);
+    expect(nova.requests).toHaveLength(1);
+  });
+
   it('presents an application credential, and names the section when Keystone refuses it', async () => {
     const session = open({
       auth_type: 'v3applicationcredential',
@@ -98,6 +114,7 @@ describe('configuration', () => {
     [{ auth_url: 'keystone:5000' }, /auth_url must be an http/],
     [{ auth_type: 'v3kerberos' }, /auth_type must be one of/],
     [{ auth_type: undefined }, /no auth_type/],
+    [{ auth_section: 'misspelt' }, /\[misspelt\], which has no auth_type/],
     [{ auth_type: 'none' }, /needs endpoint_override/],
     [{ cafile: '/nonexistent/ca.pem' }, /cafile = \/nonexistent\/ca.pem.*ENOENT/],
   ])('is refused with %j', (options, message) => {

@@ -11,7 +11,8 @@ function novaThatAnswers(statusFor) {
     const status = statusFor(events);
     if (status === 500) throw new ServiceFailed('Nova', 'it answered 500');
     if (status === 200) accepted.push(events);
-    return { status, body: {} };
+    const bodies = { 200: { events: events.map((event) => ({ ...event, code: 200 })) }, 400: { badRequest: {} } };
+    return { status, body: bodies[status] ?? {} };
   };
   return { accepted, request };
 }
@@ -28,6 +29,23 @@ describe("Nova's events", () => {
     const nova = novaThatAnswers((events) => (events.some(({ server_uuid }) => server_uuid === 'bad') ? status : 200));
     await sendEvents(nova, [plugged('bad'), plugged('good', 'first'), plugged('good', 'second')]);
     expect(nova.accepted).toEqual([[plugged('good', 'first'), plugged('good', 'second')]]);
+  });
+
+  it.each([
+    [404, { itemNotFound: { code: 404 } }],
+    [302, undefined],
+    [300, { choices: [] }],
+    [200, '<html>Sign in</html>'],
+    [200, { events: [] }],
+    [400, 'The plain HTTP request was sent to an HTTPS port'],
+  ])('are kept when a wrong endpoint answers %i with %j', async (status, body) => {
+    const wrong = { request: async () => ({ status, body }) };
+    await expect(sendEvents(wrong, [plugged('one')])).rejects.toThrow(/check its endpoint/);
+  });
+
+  it('are done with when Nova knows none of their servers', async () => {
+    const nova = { request: async () => ({ status: 207, body: { events: [{ ...plugged('gone'), code: 404 }] } }) };
+    await expect(sendEvents(nova, [plugged('gone')])).resolves.toBeUndefined();
   });
 
   it.each([403, 500])('are kept while Nova answers %i to all of them', async (status) => {

@@ -57,12 +57,21 @@ async function post(nova: Nova, events: readonly NovaEvent[]): Promise<boolean> 
     });
   if (!reply) return false;
   const { status, body } = reply;
-  if (status === 400 && new Set(events.map((event) => event.server_uuid)).size > 1) return false;
+  const { events: verdicts, badRequest } = Object(body) as { events?: unknown; badRequest?: unknown };
+  if (status === 400 && badRequest) {
+    if (new Set(events.map((event) => event.server_uuid)).size > 1) return false;
+    for (const event of events) note(event, status);
+    return true;
+  }
   if (status === 403)
     throw new Unavailable('Nova', 'it forbids the user in [nova] to send events; grant it the service role');
-  if (![200, 207, 400, 404].includes(status)) throw new Unavailable('Nova', `it answered ${status}`);
-  const verdicts = (body as { events?: { code?: number }[] } | undefined)?.events;
-  events.forEach((event, position) => note(event, verdicts?.[position]?.code ?? status));
+  // Nova answers 207 even when it knows none of the servers, so a 404 comes from a wrong URL or a proxy.
+  if (![200, 207].includes(status) || !Array.isArray(verdicts) || verdicts.length !== events.length)
+    throw new Unavailable(
+      'Nova',
+      `it answered ${status} without a verdict on the events; check its endpoint and [nova]`,
+    );
+  events.forEach((event, position) => note(event, (verdicts[position] as { code?: number }).code ?? status));
   return true;
 }
 
@@ -71,5 +80,8 @@ function note({ name, server_uuid, tag }: NovaEvent, code: number): void {
   sent.inc({ event: name, outcome });
   // A server is routinely gone before its ports are.
   const level = code === 200 || (code === 404 && name !== 'network-vif-plugged') ? 'debug' : 'warn';
-  log[level]({ server: server_uuid, port: tag, code, outcome }, `Sent ${name} to Nova`);
+  log[level](
+    { server: server_uuid, port: tag, code, outcome },
+    code === 200 ? `Sent ${name} to Nova` : `Nova did not take ${name}`,
+  );
 }

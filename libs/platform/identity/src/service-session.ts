@@ -30,6 +30,19 @@ export function defineService(service: Service): Service {
   return service;
 }
 
+/** As in keystoneauth, an `auth_section` gives the way to sign in. The region, TLS and the timeout stay the section's own. */
+function signInOptions(
+  config: Config,
+  section: string,
+  own: SessionOptions,
+): { authSection: string; auth: SessionOptions } {
+  const { auth_type, auth_section: authSection = section } = own;
+  // Neutron's Placement client reads auth_section as the service's URL when it does not sign in.
+  if (auth_type === 'noauth' && /^https?:\/\//.test(authSection))
+    return { authSection: section, auth: { ...own, endpoint_override: authSection } };
+  return { authSection, auth: withoutBlanks(config.get(SessionOptions, authSection)) };
+}
+
 /** Calls another OpenStack service as the user in its section, at the endpoint that the catalog gives. */
 export class ServiceSession {
   /** False when the section has neither credentials nor an endpoint: this cloud does not use the service. */
@@ -48,17 +61,20 @@ export class ServiceSession {
     endpoint?: string,
   ) {
     this.options = withoutBlanks(config.get(SessionOptions, service.section));
-    const authSection = this.options.auth_section ?? service.section;
-    const auth = withoutBlanks(config.get(SessionOptions, authSection));
+    const { authSection, auth } = signInOptions(config, service.section, this.options);
     const tls = loadTls(service.section, this.options);
-    this.override = endpoint ?? this.options.endpoint_override ?? auth.endpoint_override;
+    this.override = endpoint ?? this.options.endpoint_override;
     if (auth.auth_type === 'none' || auth.auth_type === 'noauth') {
+      // Only here is the endpoint part of signing in. Otherwise that of an auth_section is another service's.
+      this.override ??= auth.endpoint_override;
       if (!this.override)
         throw new StartupError(`[${service.section}] needs endpoint_override, as it does not sign in`);
     } else if (auth.auth_type) {
       this.account = new ServiceAccount(authSection, auth, tls, this.options.timeout * 1000);
     } else if (auth.auth_url) {
       throw new StartupError(`[${authSection}] has auth_url but no auth_type; set it to password, for example`);
+    } else if (authSection !== service.section && !this.override) {
+      throw new StartupError(`[${service.section}] auth_section names [${authSection}], which has no auth_type`);
     }
     this.configured = this.account !== undefined || this.override !== undefined;
     this.authUrl = this.account?.authUrl;
