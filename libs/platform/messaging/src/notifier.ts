@@ -4,6 +4,7 @@ import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nest
 import { Broker } from './broker.js';
 import { seal, stamp, type Message, type MessageContext } from './envelope.js';
 import { publishedNotifications } from './metrics.js';
+import { notificationContext } from './notification-context.js';
 import { BusOptions, NotificationOptions } from './options.js';
 import { brokerSettings } from './settings.js';
 
@@ -75,12 +76,12 @@ export class Notifier implements OnModuleInit, OnApplicationShutdown {
       payload,
       timestamp: typeof timestamp === 'string' ? timestamp : osloTimestamp(timestamp),
     };
-    if (this.encodings.length > 0) await this.send(message, context);
+    if (this.encodings.length > 0) await this.send(message, notificationContext(context ?? {}, message.timestamp));
     if (this.logs) log.info({ notification: message }, event_type);
     publishedNotifications.inc();
   }
 
-  private async send(message: Message, context: MessageContext | undefined): Promise<void> {
+  private async send(message: Message, context: MessageContext): Promise<void> {
     const broker = this.ownBroker ?? this.rpcBroker;
     const link = broker.link();
     const sending = this.topics.map(async (topic) => {

@@ -38,6 +38,8 @@ export class Caller implements Viewer {
       tenant_id: credentials.project_id,
       tenant_name: credentials.project_name,
       is_admin: this.isAdmin,
+      has_global_access: this.authority.hasGlobalAccess,
+      can_set_project_id: this.authority.canSetProjectId,
       request_id: this.requestId,
     };
   }
