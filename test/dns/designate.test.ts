@@ -115,3 +115,104 @@ it('loses nothing while Designate fails', async () => {
   await delivered();
   expect(designate.recordsIn(zone)).toEqual({ [`web.${zone} A`]: [`${prefix}.6`] });
 });
+
+it.each([
+  ['POST', { status: 404 }],
+  ['POST', { status: 307, headers: { location: '/elsewhere' } }],
+  ['DELETE', { status: 404, body: { code: 404, type: 'not_found' } }],
+  ['GET', { status: 200, body: { versions: [] } }],
+])('loses nothing while a wrong endpoint answers a %s with %j', async (method, answer) => {
+  const { alice, network, zone, prefix } = await publisher();
+  const port = await alice.portOn(network, { dns_name: 'web', ...at(`${prefix}.5`) });
+  await delivered();
+
+  let intercepted = 0;
+  designate.intercept = (request) => (request.method === method && ++intercepted === 1 ? answer : undefined);
+  await alice.ports.update(port, { dns_name: 'www' });
+  await delivered();
+
+  expect(intercepted).toBeGreaterThan(1);
+  expect(designate.recordsIn(zone)).toEqual({ [`www.${zone} A`]: [`${prefix}.5`] });
+});
+
+it('delivers a change that names neither its holder nor its caller', async () => {
+  const { alice, zone, prefix } = await publisher();
+  const change = { project_id: alice.projectId, zone, fqdn: `old.${zone}`, before: [], after: [`${prefix}.5`] };
+  await cloud.sql(
+    "INSERT INTO deuteron_outbox (destination, items, created_at) VALUES ('designate', ?, NOW(6))",
+    JSON.stringify([change]),
+  );
+  await delivered();
+  expect(designate.recordsIn(zone)).toEqual({ [`old.${zone} A`]: [`${prefix}.5`] });
+});
+
+describe("the operator's zone", () => {
+  const admin = cloud.admin();
+
+  async function operatorsZone() {
+    const made = await publisher();
+    const zone = designate.addZone(`cloud${cloud.nextNumber()}.example.`, admin.projectId);
+    const floating_network_id = (await cloud.externalNetwork()).network.id;
+    const named = (dns_name) => ({ project_id: made.alice.projectId, dns_name, dns_domain: zone.name });
+    return { ...made, zone, floating_network_id, named, records: () => designate.recordsIn(zone.name) };
+  }
+
+  it("has the names that an administrator gives a project's addresses, until their owner lets them go", async () => {
+    const { alice, network, prefix, zone, floating_network_id, named, records } = await operatorsZone();
+    const floatingIp = await admin.floatingIps.create({ floating_network_id, ...named('shop') });
+    const port = await admin.portOn(network, { ...named('web'), ...at(`${prefix}.5`) });
+    const renamed = await admin.portOn(network, named('db'));
+    await admin.ports.update(port, at(`${prefix}.6`));
+    await alice.ports.update(renamed, { dns_name: 'login' });
+    await delivered();
+    expect(records()).toEqual({
+      [`shop.${zone.name} A`]: [floatingIp.floating_ip_address],
+      [`web.${zone.name} A`]: [`${prefix}.6`],
+    });
+
+    await alice.floatingIps.delete(floatingIp);
+    await cloud.novaUser().ports.delete(port);
+    await delivered();
+    expect(records()).toEqual({});
+  });
+
+  it('loses the records that Neutron made, when any administrator deletes their holders', async () => {
+    const { network, zone, floating_network_id, named, records } = await operatorsZone();
+    const floatingIp = await admin.floatingIps.create({ floating_network_id, ...named('shop') });
+    const port = await admin.portOn(network, named('web'));
+    await delivered();
+    expect(zone.sets).toHaveLength(2);
+    for (const set of zone.sets) delete set.description;
+
+    const colleague = cloud.user({ name: 'colleague', roles: ['admin', 'member', 'reader'] });
+    await colleague.floatingIps.delete(floatingIp);
+    await colleague.ports.delete(port);
+    await delivered();
+    expect(records()).toEqual({});
+  });
+
+  it('is closed to a member, also through Nova and with a matching name and address', async () => {
+    const { alice, network, prefix, reverse, zone, floating_network_id, named, records } = await operatorsZone();
+    await admin.portOn(network, { ...named('web'), ...at(`${prefix}.5`) });
+    await delivered();
+    zone.sets.push({
+      id: 'own',
+      name: `db.${zone.name}`,
+      type: 'A',
+      records: [`${prefix}.6`],
+      project_id: admin.projectId,
+    });
+    const before = [records(), designate.recordsIn(reverse)];
+
+    const nova = cloud.novaUser();
+    const twin = await alice.networkWithSubnet({ cidr: `${prefix}.0/24`, dns_publish_fixed_ip: true });
+    await alice.floatingIps.create({ floating_network_id, ...named('shop') });
+    await nova.ports.update(await alice.portOn(network, named('')), { dns_name: 'login' });
+    for (const deleter of [alice, nova]) {
+      await deleter.ports.delete(await alice.portOn(twin.network, { ...named('web'), ...at(`${prefix}.5`) }));
+      await deleter.ports.delete(await alice.portOn(twin.network, { ...named('db'), ...at(`${prefix}.6`) }));
+    }
+    await delivered();
+    expect([records(), designate.recordsIn(reverse)]).toEqual(before);
+  });
+});

@@ -34,7 +34,8 @@ it("gives Python's listener what Designate and Ceilometer read", async () => {
   const context = {
     user_id: alice.userId,
     project_id: alice.projectId,
-    tenant_id: alice.projectId,
+    project: alice.projectId,
+    auth_token: null,
     project_name: expect.any(String),
   };
   const common = {
@@ -50,6 +51,15 @@ it("gives Python's listener what Designate and Ceilometer read", async () => {
     'network.delete.start': { ...common, payload: { network_id: id } },
     'network.delete.end': { ...common, payload: { network_id: id, network: { id, name: 'shop' } } },
   });
+  expect(heard['network.create.start'].payload).toEqual({ network: { name: 'web' } });
+  // Ceilometer would report a tenant_id as the project of the network.
+  const neutronsKeys =
+    `auth_token can_set_project_id domain global_request_id has_global_access is_admin is_admin_project
+    project project_domain project_id project_name read_only request_id resource_uuid roles show_deleted system_scope
+    timestamp user user_domain user_id user_identity user_name`.split(/\s+/);
+  const addedByListener = ['client_timeout'];
+  for (const { context } of Object.values(heard))
+    expect(new Set(Object.keys(context))).toEqual(new Set([...neutronsKeys, ...addedByListener]));
   expect(heard['network.create.end'].context.request_id).toBe(headers['x-openstack-request-id']);
   expect(JSON.stringify(heard)).not.toContain(alice.token);
 });

@@ -20,6 +20,8 @@ const [EGRESS, INGRESS] = ['NET_BW_EGR_KILOBIT_PER_SEC', 'NET_BW_IGR_KILOBIT_PER
 const link = (name) => placement.named(`compute1:OVN Controller agent:${name}`);
 const logged = async (text) => (await liveness.log()).split(text).length - 1;
 
+const reservations = () => cloud.sql("SELECT id FROM deuteron_outbox WHERE destination = 'placement-reserved'");
+
 function declare(bandwidths) {
   return cloud.chassis('compute1').configure({
     'ovn-cms-options': [
@@ -105,43 +107,175 @@ it('follows a routed network in Placement and Nova, and restores what Placement 
   await eventually(() => expect([placement.named(name), cloud.nova.aggregates]).toEqual([undefined, []]));
 });
 
-it("moves a server's allocation with its ports' policies, also through an outage and a lack of capacity", async () => {
-  const alice = cloud.member('alice');
-  const [small, large, huge] = await Promise.all(
-    [100, 300, 5000].map((min_kbps) => policyWith(cloud, alice, { minimum_bandwidth: { min_kbps } })),
-  );
-  const network = await alice.networks.create({ qos_policy_id: small.id });
-  const [server, nic, elsewhere] = [randomUUID(), placement.add({ name: 'nic' }), randomUUID()];
-  nic.inventories[EGRESS] = { total: 1000 };
-  const [first, second] = await Promise.all(
-    [1, 2].map(async () => {
-      const port = await cloud.bind(await alice.portOn(network), 'compute1', server);
-      const allocation = { [port.resource_request.same_subtree[0]]: nic.uuid };
-      return cloud.novaUser().ports.update(port, { 'binding:profile': { allocation } });
-    }),
-  );
-  const compute = { [elsewhere]: { resources: { VCPU: 2 } } };
-  const holding = (kbps) => ({ ...compute, [nic.uuid]: { resources: { [EGRESS]: kbps } } });
-  const untilHeld = (allocations) =>
-    eventually(() => expect(placement.consumers.get(server).allocations).toEqual(allocations));
-  placement.consumers.set(server, { generation: 1, allocations: holding(200) });
+describe("a server's allocation", () => {
+  const CONFLICT = [409, 'QosPlacementAllocationUpdateConflict'];
+  const compute = { [randomUUID()]: { resources: { VCPU: 2 } } };
 
-  placement.races = 2;
-  await placement.whileStopped(() => alice.ports.update(first, { qos_policy_id: large.id }));
-  await untilHeld(holding(400));
-  const { resource_request, 'binding:profile': profile } = await admin.ports.show(first);
-  expect(profile).toEqual({ allocation: { [resource_request.same_subtree[0]]: nic.uuid } });
+  /** Servers on one link of 1,000 kbit/s. Each has two ports, which their network's policy guarantees 100. */
+  async function onOneLink(count = 1) {
+    const alice = cloud.member('alice');
+    const guarantee = async (min_kbps) => ({
+      qos_policy_id: (await policyWith(cloud, alice, { minimum_bandwidth: { min_kbps } })).id,
+    });
+    const network = await alice.networks.create(await guarantee(100));
+    const nic = placement.add({ name: `nic${cloud.nextNumber()}` });
+    nic.inventories[EGRESS] = { total: 1000 };
+    const holding = (kbps) => ({ ...compute, ...(kbps > 0 && { [nic.uuid]: { resources: { [EGRESS]: kbps } } }) });
+    const boot = async () => {
+      const id = randomUUID();
+      const ports = await Promise.all(
+        [1, 2].map(async () => {
+          const port = await cloud.bind(await alice.portOn(network), 'compute1', id);
+          const allocation = { [port.resource_request.same_subtree[0]]: nic.uuid };
+          return cloud.novaUser().ports.update(port, { 'binding:profile': { allocation } });
+        }),
+      );
+      placement.consumers.set(id, { generation: 1, allocations: holding(200) });
+      const holds = (kbps) => expect(placement.consumers.get(id).allocations).toEqual(holding(kbps));
+      const settlesAt = async (kbps) => {
+        for (const destination of ['placement-reserved', 'placement', 'placement-refused'])
+          await cloud.settled(destination);
+        holds(kbps);
+      };
+      return { id, ports, holds, settlesAt };
+    };
+    return { alice, network, nic, guarantee, servers: await Promise.all(Array.from({ length: count }, boot)) };
+  }
 
-  await alice.networks.update(network, { qos_policy_id: huge.id });
-  await eventually(async () =>
-    expect(await liveness.metric('deuteron_placement_refusals', { subject: 'allocation' })).toBe(1),
-  );
-  nic.inventories[EGRESS].total = 10_000;
-  await untilHeld(holding(5300));
+  it("grows with its ports' policies before the reply, and shrinks also through an outage", async () => {
+    const { alice, network, nic, guarantee, servers } = await onOneLink();
+    const [
+      {
+        ports: [first, second],
+        holds,
+        settlesAt,
+      },
+    ] = servers;
 
-  await alice.networks.update(network, { qos_policy_id: null });
-  await untilHeld(holding(300));
-  await alice.ports.update(first, { qos_policy_id: null });
-  await untilHeld(compute);
-  expect((await admin.ports.show(second))['binding:profile']).toEqual({ allocation: {} });
+    placement.races = 2;
+    await alice.ports.update(first, await guarantee(300));
+    holds(400);
+    const { resource_request, 'binding:profile': profile } = await admin.ports.show(first);
+    expect(profile).toEqual({ allocation: { [resource_request.same_subtree[0]]: nic.uuid } });
+    await alice.networks.update(network, await guarantee(700));
+    holds(1000);
+
+    await placement.whileStopped(() => alice.networks.update(network, { qos_policy_id: null }));
+    await settlesAt(300);
+    await alice.ports.update(first, { qos_policy_id: null });
+    await settlesAt(0);
+    expect((await admin.ports.show(second))['binding:profile']).toEqual({ allocation: {} });
+  });
+
+  it('cannot grow beyond the link, by any route', async () => {
+    const { alice, network, guarantee, servers } = await onOneLink(2);
+    const [port] = servers[0].ports;
+
+    await expect(alice.ports.update(port, await guarantee(701))).rejects.toFailWith(...CONFLICT);
+    expect(await admin.ports.show(port)).toMatchObject({
+      qos_policy_id: null,
+      'binding:profile': port['binding:profile'],
+    });
+    // There is room for the first server, which must then give it back.
+    await expect(alice.networks.update(network, await guarantee(300))).rejects.toFailWith(...CONFLICT);
+    expect((await alice.networks.show(network)).qos_policy_id).toBe(network.qos_policy_id);
+    const rules = admin.qosPolicies.nested(network.qos_policy_id, 'minimum_bandwidth_rules');
+    await expect(rules.update((await rules.list())[0], { min_kbps: 5000 })).rejects.toHaveStatus(501);
+    await expect(rules.create({ min_kbps: 5000, direction: 'ingress' })).rejects.toHaveStatus(501);
+    for (const server of servers) await server.settlesAt(200);
+
+    await alice.ports.update(port, await guarantee(10));
+    await servers[0].settlesAt(110);
+    await alice.networks.update(network, await guarantee(300));
+    await expect(alice.ports.update(port, { qos_policy_id: null })).rejects.toFailWith(...CONFLICT);
+    await servers[0].settlesAt(310);
+  });
+
+  it.each([1, 2])('grows for only one of two requests at once, on %i server(s)', async (count) => {
+    const { alice, guarantee, servers } = await onOneLink(count);
+    const ports = [servers[0].ports[0], servers.at(-1).ports[1]];
+    const large = await guarantee(600);
+
+    const updates = await placement.whilePaused(async () => {
+      const started = ports.map((port) => alice.request('PUT', `ports/${port.id}`, { body: { port: large } }));
+      await eventually(async () => expect(await reservations()).toHaveLength(2));
+      return started;
+    });
+
+    const statuses = (await Promise.all(updates)).map(({ status }) => status);
+    expect(statuses.toSorted()).toEqual([200, 409]);
+    for (const server of servers)
+      await server.settlesAt(server.ports.includes(ports[statuses.indexOf(200)]) ? 700 : 200);
+  });
+
+  it('is given back when the update fails after Placement has agreed', async () => {
+    const { alice, guarantee, servers } = await onOneLink();
+    const [{ id, ports, settlesAt }] = servers;
+    const large = await guarantee(600);
+
+    const [update] = await placement.whilePaused(async () => {
+      const started = alice.request('PUT', `ports/${ports[0].id}`, { body: { port: large } });
+      await eventually(async () => expect(await reservations()).toHaveLength(1));
+      await admin.qosPolicies.delete(large.qos_policy_id);
+      return [started];
+    });
+
+    expect(await update).toFailWith(404, 'QosPolicyNotFound');
+    await settlesAt(200);
+    expect(placement.consumers.get(id).generation).toBe(3);
+  });
+
+  it('is left to a request that has reserved it, and given back once that has died', async () => {
+    const { alice, nic, guarantee, servers } = await onOneLink();
+    const [{ id, ports, holds, settlesAt }] = servers;
+    const grown = [{ port_id: ports[0].id, provider: nic.uuid, resources: { [EGRESS]: 600 } }];
+    await cloud.sql(
+      `INSERT INTO deuteron_outbox (destination, items, created_at, held_until)
+       VALUES ('placement-reserved', ?, NOW(6), NOW(6) + INTERVAL 1 HOUR)`,
+      JSON.stringify([{ server: id, providers: [nic.uuid], grown }]),
+    );
+    placement.consumers.get(id).allocations[nic.uuid].resources[EGRESS] = 700;
+
+    await alice.ports.update(ports[1], await guarantee(50));
+    await cloud.settled('placement');
+    holds(650);
+
+    await cloud.sql("UPDATE deuteron_outbox SET held_until = NOW(6) WHERE destination = 'placement-reserved'");
+    await settlesAt(150);
+  });
+
+  it('is made whole again when a policy changes while Nova attaches a port', async () => {
+    const { alice, guarantee, servers } = await onOneLink();
+    const [{ ports, holds, settlesAt }] = servers;
+    const [first, attaching] = ports;
+    // Nova has allocated for the port, and has yet to write that into its profile.
+    await cloud.novaUser().ports.update(attaching, { 'binding:profile': {} });
+    const small = await guarantee(50);
+    // Second looks wait behind this row.
+    await cloud.sql(`INSERT INTO deuteron_outbox (destination, items, created_at, held_until)
+      VALUES ('placement-refused', '[]', NOW(6), NOW(6) + INTERVAL 1 HOUR)`);
+
+    await alice.ports.update(first, small);
+    await eventually(() => holds(50));
+    await cloud.novaUser().ports.update(attaching, { 'binding:profile': attaching['binding:profile'] });
+    await cloud.sql("DELETE FROM deuteron_outbox WHERE destination = 'placement-refused' AND items = '[]'");
+
+    await settlesAt(150);
+  });
+
+  it('does not grow unless Placement agrees', async () => {
+    const { alice, guarantee, servers } = await onOneLink();
+    const [{ id, ports, settlesAt }] = servers;
+    const large = await guarantee(300);
+    const grow = () => alice.ports.update(ports[0], large);
+
+    for (const status of [500, 404, 302, 200])
+      await placement.whileFailing(status, () => expect(grow()).rejects.toHaveStatus(503));
+    await settlesAt(200);
+    placement.consumers.get(id).allocations = compute;
+    await expect(grow()).rejects.toFailWith(400, 'PlacementAllocationRpNotExists');
+    placement.consumers.delete(id);
+    await expect(grow()).rejects.toFailWith(400, 'PlacementAllocationRemoved');
+    expect((await alice.ports.show(ports[0])).qos_policy_id).toBeNull();
+  });
 });

@@ -1,9 +1,20 @@
+import { BusModule } from '@deuteron/bus';
 import { DomainModule } from '@deuteron/domain/use-cases';
+import { GuaranteedCapacity } from '@deuteron/model';
+import { PlacementReservations } from '@deuteron/ovn/placement';
 import { createApiServer, RestModule } from '@deuteron/platform/rest';
 import { Health, runService } from '@deuteron/platform/runtime';
-import { Module } from '@nestjs/common';
+import { Global, Module } from '@nestjs/common';
 
-@Module({ imports: [DomainModule, RestModule] })
+@Global()
+@Module({
+  imports: [BusModule],
+  providers: [{ provide: GuaranteedCapacity, useClass: PlacementReservations }],
+  exports: [GuaranteedCapacity],
+})
+class CapacityModule {}
+
+@Module({ imports: [DomainModule, CapacityModule, RestModule] })
 class ApiGatewayModule {
   constructor(health: Health) {
     // Reads need no bus, and a load balancer that took every gateway out of service would end them too.

@@ -13,6 +13,12 @@ export class ExternalDnsOptions {
 export interface RecordChange {
   /** The project on whose account the zone is written. */
   project_id: string;
+  /** The caller's project, whose zones are used if `project_id` has none of that name. */
+  caller_project_id?: string;
+  /** What has the name, as `port <id>` or `floating IP <id>`. A record set that is made for it says so. */
+  holder?: string;
+  /** An administrator asked, so the addresses that go are taken from the zone whoever owns it. */
+  by_admin?: boolean;
   /** This and `fqdn` end with a dot. */
   zone: string;
   fqdn: string;

@@ -8,6 +8,7 @@ interface RecordSet {
   name: string;
   type: string;
   records: string[];
+  description?: string;
   project_id: string;
 }
 
@@ -27,6 +28,8 @@ export class Designate extends StandIn {
   readonly zones: Zone[] = [];
   /** How many record sets a zone may have. */
   quota = 500;
+  /** What something in front of Designate answers in its place, for the requests that it does not pass on. */
+  intercept?: (request: Request) => Answer | undefined;
 
   addZone(name: string, project_id: string, sharedWith: string[] = []): Zone {
     const zone = { id: randomUUID(), name, project_id, sharedWith, sets: [] };
@@ -42,11 +45,14 @@ export class Designate extends StandIn {
 
   protected answer(request: Request): Answer {
     const { method, path, query, headers, body } = request;
+    const intercepted = this.intercept?.(request);
+    if (intercepted) return intercepted;
     if (!headers['x-auth-token']) return { status: 401 };
     const [matched, zoneId, setId] = /^\/v2\/zones(?:\/([^/]+)\/recordsets(?:\/([^/]+))?)?$/.exec(path) ?? [];
     if (!matched) return refusal(404, 'not_found');
     const project = String(headers['x-auth-sudo-project-id'] ?? OWN_PROJECT);
-    const visible = this.zones.filter((zone) => [zone.project_id, ...zone.sharedWith].includes(project));
+    const seesAll = headers['x-auth-all-projects'] === 'true';
+    const visible = this.zones.filter((zone) => seesAll || [zone.project_id, ...zone.sharedWith].includes(project));
     if (zoneId) {
       const zone = visible.find(({ id }) => id === zoneId);
       return zone ? this.#answerIn(zone, setId, project, request) : refusal(404, 'zone_not_found');

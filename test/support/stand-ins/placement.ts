@@ -95,8 +95,13 @@ export class Placement extends StandIn {
   #allocate(id: string, { allocations, consumer_generation }): Answer {
     const consumer = this.consumers.get(id);
     if (this.#losesRace(consumer) || consumer_generation !== consumer.generation) return STALE;
+    const others = [...this.consumers.values()].filter((each) => each !== consumer);
+    const used = (uuid: string, name: string) =>
+      others.reduce((sum, other) => sum + (other.allocations[uuid]?.resources[name] ?? 0), 0);
     const fits = this.providers.every(({ uuid, inventories }) =>
-      Object.entries(allocations[uuid]?.resources ?? {}).every(([name, amount]) => amount <= inventories[name]?.total),
+      Object.entries(allocations[uuid]?.resources ?? {}).every(
+        ([name, amount]) => amount + used(uuid, name) <= inventories[name]?.total,
+      ),
     );
     if (!fits) return refusal(409, 'it would exceed the capacity');
     this.consumers.set(id, { allocations, generation: consumer.generation + 1 });

@@ -11,6 +11,7 @@ import {
   readQosRules,
   REALLOCATIONS,
   reviseObjects,
+  type Demand,
   type QosRule,
 } from '@deuteron/model';
 import { sql, type Sql, type Transaction } from '@deuteron/platform/database';
@@ -127,6 +128,12 @@ async function moveAllocation(
       return provider === undefined ? [] : [[id, provider]];
     }),
   );
-  tx.outbox.add(REALLOCATIONS, { server: device_id, providers: [...providers.values()] });
+  const former = new Map(guaranteesOf(port_id, before).flatMap(({ resources }) => Object.entries(resources)));
+  const grown = guaranteesOf(port_id, after).flatMap(({ type, resources }): Demand[] => {
+    const provider = providers.get(type);
+    const grows = Object.entries(resources).some(([name, amount]) => amount > (former.get(name) ?? 0));
+    return provider !== undefined && grows ? [{ port_id, provider, resources }] : [];
+  });
+  tx.outbox.add(REALLOCATIONS, { server: device_id, providers: [...providers.values()], grown });
   await tx.update(PortBindingRow, { port_id, host }, { profile: storedJson({ ...profile, allocation }) });
 }

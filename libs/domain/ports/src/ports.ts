@@ -45,6 +45,7 @@ export class Ports {
     await this.published.add(
       tx,
       ids.filter((_, index) => ports[index]?.dns_name),
+      viewer,
     );
     return ids;
   }
@@ -52,18 +53,21 @@ export class Ports {
   /** `port` must have been read after it was revised, or it may be out of date. */
   update(tx: Transaction, viewer: Viewer, port: Port, patch: PortPatch): Promise<void> {
     const named = port.dns_name || patch.dns_name ? [port.id] : [];
-    return this.published.following(tx, named, () => this.updater.update(tx, viewer, port, patch));
+    return this.published.following(tx, named, () => this.updater.update(tx, viewer, port, patch), viewer);
   }
 
   /** Stock DHCP agents hear of the ports that come with their `network_id`. */
-  async remove(tx: Transaction, ports: readonly { id: string; network_id?: string }[]): Promise<void> {
+  async remove(tx: Transaction, ports: readonly { id: string; network_id?: string }[], actor?: Viewer): Promise<void> {
     if (ports.length === 0) return;
     const ids = ports.map(({ id }) => id);
     for (const { id, network_id } of ports)
       if (network_id) tx.outbox.add(STOCK_AGENTS, { deleted_port: id, network_id });
     await Promise.all([this.ipam.release(tx, ids), deleteLogs(tx, { target_id: ids })]);
-    await this.published.following(tx, ids, () =>
-      Promise.all([this.binder.forgetFailures(tx, ids), deleteObjects(tx, PortRow, ids)]),
+    await this.published.following(
+      tx,
+      ids,
+      () => Promise.all([this.binder.forgetFailures(tx, ids), deleteObjects(tx, PortRow, ids)]),
+      actor,
     );
   }
 }

@@ -48,3 +48,25 @@ export const GuaranteeInUse = apiError(
   (ports: string) =>
     `A minimum rule cannot change while Placement tracks it for the server behind ${ports}: attach another policy instead.`,
 );
+export const QosPlacementAllocationUpdateConflict = apiError(
+  409,
+  'QosPlacementAllocationUpdateConflict',
+  () =>
+    "The new minimum would exceed the capacity available on a server's host: choose a smaller one, or move the server first.",
+);
+export const PlacementAllocationRpNotExists = apiError(
+  400,
+  'PlacementAllocationRpNotExists',
+  () =>
+    "A server's minimum cannot grow, because Placement has no allocation for it on its port's link. If the server is being moved, try again afterwards.",
+);
+export const PlacementAllocationRemoved = apiError(
+  400,
+  'PlacementAllocationRemoved',
+  () => "A server's minimum cannot grow, because Placement has no allocation for the server. It may have been deleted.",
+);
+export const PlacementAllocationGenerationConflict = apiError(
+  409,
+  'PlacementAllocationGenerationConflict',
+  () => "The servers' guarantees kept changing while capacity was being reserved, so nothing was changed. Try again.",
+);

@@ -1,5 +1,5 @@
 /** Minimum rules in Placement's terms. The API asks for them, Nova allocates them, and a change of policy moves them. */
-import { Destination } from '@deuteron/platform/database';
+import { Destination, type Transaction } from '@deuteron/platform/database';
 import { v5 as uuid5 } from 'uuid';
 import type { QosRule } from './rules.js';
 
@@ -69,10 +69,38 @@ export function providerOf(
   return typeof provider === 'string' ? provider : undefined;
 }
 
+/** What a port needs from the provider that serves one of its guarantees. */
+export interface Demand {
+  readonly port_id: string;
+  readonly provider: string;
+  readonly resources: Readonly<Record<string, number>>;
+}
+
 /** Asks that a server's allocations on these providers be made what its ports' policies guarantee. */
 export interface Reallocation {
   readonly server: string;
   readonly providers: readonly string[];
+  /** The guarantees that the change makes larger, at their new size. */
+  readonly grown?: readonly Demand[];
+  /** Only what is missing is to be added, and nothing taken away. */
+  readonly top_up?: boolean;
 }
 
 export const REALLOCATIONS = new Destination<Reallocation>('placement');
+
+/** Capacity that is set aside for a request. It lapses by itself if the request's process dies. */
+export interface Reservation {
+  /** Hands it over to the guarantees that `tx` stores. Resolves to false if it has lapsed. */
+  consume(tx: Transaction): Promise<boolean>;
+  /** Gives back whatever no stored guarantee needs. It never rejects. */
+  release(): Promise<void>;
+}
+
+/** The provider lacks the capacity, the server holds nothing on that provider, or it holds nothing at all. */
+export type ReservationRefusal = 'no_capacity' | 'other_provider' | 'no_allocation';
+
+/** The service that accounts for guarantees. An application that serves the API provides it. */
+export abstract class GuaranteedCapacity {
+  /** Reserves all that has `grown`, or nothing. It calls another service, so never from a transaction. */
+  abstract reserve(changes: readonly Reallocation[]): Promise<Reservation | ReservationRefusal>;
+}

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { defineService, ServiceSession, type ServiceReply } from '@deuteron/platform/identity';
 import type { Config } from '@deuteron/platform/runtime';
-import { accepted, listIn } from './refusals.js';
+import { accepted, documentWith, listIn, Refused } from './refusals.js';
 
 export const PLACEMENT = defineService({ name: 'Placement', section: 'placement', type: 'placement' });
 
@@ -28,6 +28,12 @@ export const INVENTORY_DEFAULTS = {
 
 export type Inventory = typeof INVENTORY_DEFAULTS & { total: number };
 export type Allocations = Record<string, { resources: Record<string, number> }>;
+
+export function atLeast(allocation: Allocations[string], amounts: Iterable<[string, number]>): Allocations[string] {
+  const resources = { ...allocation.resources };
+  for (const [name, amount] of amounts) resources[name] = Math.max(amount, resources[name] ?? 0);
+  return { ...allocation, resources };
+}
 
 /** Documents that are read and written whole, by the member that holds their content. */
 interface Contents {
@@ -71,7 +77,9 @@ export class PlacementClient {
 
   async deleteProvider({ uuid, name }: Provider): Promise<void> {
     const reply = await this.#send('DELETE', `/resource_providers/${uuid}`);
-    if (reply.status !== 404) accepted(`deleting provider ${name}`, reply);
+    // A wrong endpoint answers 404 too, but has no list of providers.
+    if (reply.status !== 404 || (await this.providers({ uuid })).length > 0)
+      accepted(`deleting provider ${name}`, reply);
   }
 
   /** Sets those of a provider's traits that are `ours`, and leaves an operator's alone. */
@@ -102,20 +110,28 @@ export class PlacementClient {
     return this.#rewrite(`/allocations/${encodeURIComponent(consumer)}`, 'allocations', change);
   }
 
+  /** Writes even what is there already. That raises the generation, so a writer who is about to shrink it looks again. */
+  claimAllocations(consumer: string, change: (held: Allocations) => Allocations): Promise<void> {
+    return this.#rewrite(`/allocations/${encodeURIComponent(consumer)}`, 'allocations', change, { always: true });
+  }
+
   /** The rest of the document goes back as it came, generation included. If that is stale, it starts again. */
   async #rewrite<Key extends keyof Contents>(
     path: string,
     key: Key,
     change: (content: Contents[Key]) => Contents[Key] | Promise<Contents[Key]>,
+    { always = false } = {},
   ): Promise<void> {
     for (let attempt = 1; ; attempt++) {
-      const document = (await this.#call('GET', path)) as Pick<Contents, Key>;
+      const document = documentWith(key, `GET ${path}`, await this.#send('GET', path)) as Pick<Contents, Key>;
       const content = await change(document[key]);
-      if (isDeepStrictEqual(comparable(content), comparable(document[key]))) return;
+      if (!always && isDeepStrictEqual(comparable(content), comparable(document[key]))) return;
       const reply = await this.#send('PUT', path, { ...document, [key]: content });
-      if (lostRace(reply) && attempt < CONFLICT_ATTEMPTS) continue;
-      accepted(`PUT ${path}`, reply);
-      return;
+      if (!lostRace(reply)) {
+        accepted(`PUT ${path}`, reply);
+        return;
+      }
+      if (attempt === CONFLICT_ATTEMPTS) throw new Refused(`PUT ${path} kept losing to other writers`);
     }
   }
 

@@ -1,1 +1,2 @@
 export { PlacementModule, PlacementReports } from './placement.module.js';
+export { PlacementReservations } from './reservations.js';

@@ -1,69 +1,45 @@
-import {
-  BANDWIDTH_CLASSES,
-  GUARANTEE_TYPES,
-  guaranteesOf,
-  PACKET_RATE_CLASSES,
-  providerOf,
-  readQosRules,
-  REALLOCATIONS,
-  type Reallocation,
-} from '@deuteron/model';
-import {
-  Destination,
-  OutboxRelay,
-  sql,
-  type Database,
-  type OutboxEntry,
-  type Session,
-} from '@deuteron/platform/database';
-import type { Allocations, PlacementClient } from './client.js';
+import { BANDWIDTH_CLASSES, PACKET_RATE_CLASSES, REALLOCATIONS, type Demand, type Reallocation } from '@deuteron/model';
+import { OutboxRelay, type Database, type OutboxEntry } from '@deuteron/platform/database';
+import { atLeast, type Allocations, type PlacementClient } from './client.js';
+import { grownOn, readReservations, REFUSED, RESERVED, storedDemands, totalsOn } from './demands.js';
 import type { PlacementPace } from './options.js';
 import { Refusals } from './refusals.js';
-
-/** What Placement refused waits here, where it holds up nothing else and outlasts a restart. */
-const REFUSED = new Destination<Reallocation>('placement-refused');
 
 const GUARANTEED_CLASSES = new Set<string>([
   ...Object.values(BANDWIDTH_CLASSES),
   ...Object.values(PACKET_RATE_CLASSES),
 ]);
 
-interface Demand {
-  readonly provider: string | undefined;
-  readonly resources: Readonly<Record<string, number>>;
-}
-
-async function demandsOf(session: Session, server: string): Promise<Demand[]> {
-  const ports = await session.rows<{ id: string; profile: string; policy_id: string | null }>(sql`
-    SELECT id, profile, IFNULL(own.policy_id, inherited.policy_id) AS policy_id FROM ports
-    JOIN ml2_port_bindings binding ON binding.port_id = id AND binding.status = 'ACTIVE'
-    LEFT JOIN qos_port_policy_bindings own ON own.port_id = id LEFT JOIN qos_network_policy_bindings inherited USING (network_id)
-    WHERE device_id = ${server} AND profile <> ''`);
-  const rulesOf = await readQosRules(
-    session,
-    ports.map(({ policy_id }) => policy_id),
-    GUARANTEE_TYPES,
-  );
-  return ports.flatMap(({ id, profile, policy_id }) =>
-    guaranteesOf(id, rulesOf(policy_id)).map((guarantee) => ({
-      provider: providerOf(guarantee, JSON.parse(profile) as Record<string, unknown>),
-      resources: guarantee.resources,
-    })),
-  );
-}
-
-/** A provider on which the server holds nothing is passed over: the server has been moved or deleted since. */
-function reallocated(held: Allocations, providers: ReadonlySet<string>, demands: readonly Demand[]): Allocations {
+/**
+ * A provider on which the server holds nothing is passed over: the server has been moved or deleted since. What a request
+ * has obtained for its reservation is left to it.
+ */
+function reallocated(
+  held: Allocations,
+  providers: ReadonlySet<string>,
+  stored: readonly Demand[],
+  reserved: readonly Demand[],
+): Allocations {
   const entries = Object.entries(held).map(([provider, allocation]) => {
     if (!providers.has(provider)) return [provider, allocation] as const;
     const amounts = new Map(Object.entries(allocation.resources).filter(([name]) => !GUARANTEED_CLASSES.has(name)));
-    for (const { resources } of demands.filter((demand) => demand.provider === provider)) {
-      for (const [name, amount] of Object.entries(resources))
-        if (amount > 0) amounts.set(name, (amounts.get(name) ?? 0) + amount);
+    const needed = totalsOn(provider, stored);
+    for (const [name, most] of totalsOn(provider, [...stored, ...reserved])) {
+      const amount = Math.max(needed.get(name) ?? 0, Math.min(most, allocation.resources[name] ?? 0));
+      if (amount > 0) amounts.set(name, amount);
     }
     return [provider, { ...allocation, resources: Object.fromEntries(amounts) }] as const;
   });
   return Object.fromEntries(entries.filter(([, { resources }]) => Object.keys(resources).length > 0));
+}
+
+/** Takes nothing away, so it does no harm while Nova attaches or detaches a port. */
+function toppedUp(held: Allocations, providers: ReadonlySet<string>, stored: readonly Demand[]): Allocations {
+  const entries = Object.entries(held).map(([provider, allocation]) => {
+    const needed = providers.has(provider) ? totalsOn(provider, stored) : [];
+    return [provider, atLeast(allocation, needed)] as const;
+  });
+  return Object.fromEntries(entries);
 }
 
 /**
@@ -73,6 +49,7 @@ function reallocated(held: Allocations, providers: ReadonlySet<string>, demands:
 export class Reallocations {
   readonly #fresh: OutboxRelay<Reallocation>;
   readonly #refused: OutboxRelay<Reallocation>;
+  readonly #lapsed: OutboxRelay<Reallocation>;
   readonly #refusals = new Refusals('allocation');
 
   constructor(
@@ -82,11 +59,14 @@ export class Reallocations {
   ) {
     this.#fresh = new OutboxRelay(db, REALLOCATIONS, (entries) => this.#deliver(entries));
     this.#refused = new OutboxRelay(db, REFUSED, (entries) => this.#deliver(entries));
+    this.#lapsed = new OutboxRelay(db, RESERVED, (entries) => this.#deliver(entries));
   }
 
   start(): void {
     this.#fresh.start();
-    if (this.placement.session.configured) this.#refused.start();
+    if (!this.placement.session.configured) return;
+    this.#refused.start();
+    this.#lapsed.start();
   }
 
   wake(): void {
@@ -94,7 +74,7 @@ export class Reallocations {
   }
 
   async stop(): Promise<void> {
-    await Promise.all([this.#fresh.stop(), this.#refused.stop()]);
+    await Promise.all([this.#fresh.stop(), this.#refused.stop(), this.#lapsed.stop()]);
   }
 
   /** In a cloud without Placement the rows are dropped here, so that no writer needs to know. */
@@ -104,23 +84,29 @@ export class Reallocations {
       entries.flatMap(({ items }) => items),
       ({ server }) => server,
     );
-    const refused: Reallocation[] = [];
+    const later: Reallocation[] = [];
     for (const [server, requests] of byServer) {
       const providers = new Set(requests.flatMap((request) => request.providers));
-      const taken = await this.#refusals.attempt(`server ${server}`, () => this.#reallocate(server, providers));
-      if (!taken) refused.push({ server, providers: [...providers] });
+      const topUp = requests.every(({ top_up }) => top_up);
+      const taken = await this.#refusals.attempt(`server ${server}`, () => this.#reallocate(server, providers, topUp));
+      // Nova changes a port and its allocation in two steps. A sum made between them leaves the server short.
+      if (!taken || !topUp) later.push({ server, providers: [...providers], top_up: taken || topUp });
     }
-    if (refused.length === 0) return;
+    if (later.length === 0) return;
     await this.db.transaction('postpone_reallocations', (tx) => {
-      tx.outbox.add(REFUSED, ...refused);
+      tx.outbox.add(REFUSED, ...later);
       tx.outbox.hold(REFUSED, this.pace.placement_retry_interval * 1000);
       return Promise.resolve();
     });
   }
 
-  #reallocate(server: string, providers: ReadonlySet<string>): Promise<void> {
-    return this.placement.changeAllocations(server, async (held) =>
-      reallocated(held, providers, await this.db.snapshot((session) => demandsOf(session, server))),
-    );
+  #reallocate(server: string, providers: ReadonlySet<string>, topUp: boolean): Promise<void> {
+    return this.placement.changeAllocations(server, async (held) => {
+      const [stored, reservations] = await this.db.snapshot((session) =>
+        Promise.all([storedDemands(session, server), readReservations(session)]),
+      );
+      if (topUp) return toppedUp(held, providers, stored);
+      return reallocated(held, providers, stored, grownOn(server, reservations));
+    });
   }
 }

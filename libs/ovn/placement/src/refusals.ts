@@ -10,21 +10,32 @@ const standing = new Gauge({
 });
 
 /** The service is well, but does not take this. That may change, as when a hypervisor registers or capacity is freed. */
-export class Refused extends Error {}
+export class Refused extends Error {
+  constructor(
+    message: string,
+    readonly status?: number,
+  ) {
+    super(message);
+  }
+}
 
 /** The body of a reply that succeeded, which is trusted to have the shape that its API documents. */
 export function accepted(what: string, { status, body }: ServiceReply): unknown {
   if (status < 300) return body;
   const [first] = (Object(body) as { errors?: { detail?: string }[] }).errors ?? [];
   const detail = (first?.detail ?? JSON.stringify(body ?? '')).replaceAll(/\s+/g, ' ').slice(0, 400);
-  throw new Refused(`${what} got ${status}: ${detail}`);
+  throw new Refused(`${what} got ${status}: ${detail}`, status);
 }
 
-/** The list that a reply holds under `key`. An endpoint that belongs to some other service has none. */
-export function listIn(key: string, what: string, reply: ServiceReply): unknown[] {
-  const list = (Object(accepted(what, reply)) as Record<string, unknown>)[key];
-  if (Array.isArray(list)) return list;
+/** The body of a reply, which must have a list or an object under `key`. That of some other service has none. */
+export function documentWith(key: string, what: string, reply: ServiceReply): Record<string, unknown> {
+  const document = Object(accepted(what, reply)) as Record<string, unknown>;
+  if (typeof document[key] === 'object' && document[key] !== null) return document;
   throw new Refused(`${what} got a reply without ${key}: check the service's endpoint`);
+}
+
+export function listIn(key: string, what: string, reply: ServiceReply): unknown[] {
+  return Object.values(documentWith(key, what, reply)[key] as object);
 }
 
 /** Keeps one refusal from holding up other work, and from filling the log. */

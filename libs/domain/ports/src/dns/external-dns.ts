@@ -10,6 +10,7 @@ const log = createLogger('dns');
 
 /** What external DNS shows of a port or a floating IP. */
 export interface Publication {
+  readonly holder: `${'port' | 'floating IP'} ${string}`;
   readonly project_id: string | null;
   readonly name: string;
   readonly domain: string;
@@ -38,17 +39,26 @@ export class ExternalDns {
     return zone ?? '';
   }
 
-  replace(tx: Transaction, before: Publication | undefined, after: Publication | undefined): void {
+  /** `actor` is whoever asked for the change. Without a caller, only the rights of the object's project apply. */
+  replace(tx: Transaction, before: Publication | undefined, after: Publication | undefined, actor?: Viewer): void {
     if (!this.enabled || isDeepStrictEqual(before, after)) return;
     const held = [...(before?.addresses ?? []), ...(before?.hidden ?? [])];
     const keepsName = before?.name === after?.name && before?.domain === after?.domain;
-    if (before && !keepsName) enqueue(tx, before, held, []);
-    if (after) enqueue(tx, after, keepsName ? held : [], after.addresses);
+    // A service acts for a member, on names that the member chose, so it lends them none of its own rights.
+    const caller = actor instanceof Caller && !actor.authority.isService ? actor : undefined;
+    if (before && !keepsName) enqueue(tx, before, held, [], caller);
+    if (!after) return;
+    // One who may edit another project's object does not thereby get to choose names in that project's zones.
+    const isStranger = caller && !keepsName && !caller.isAdmin && caller.projectId !== after.project_id;
+    const named = isStranger ? { ...after, project_id: caller.projectId } : after;
+    enqueue(tx, named, keepsName ? held : [], after.addresses, caller);
   }
 }
 
-function enqueue(tx: Transaction, { project_id, name, domain }: Publication, before: string[], after: string[]): void {
+function enqueue(tx: Transaction, publication: Publication, before: string[], after: string[], caller?: Caller): void {
+  const { holder, project_id, name, domain } = publication;
   if (!project_id || before.length + after.length === 0) return;
   const fqdn = name.endsWith('.') ? name : `${name}.${domain}`;
-  tx.outbox.add(DESIGNATE, { project_id, zone: domain, fqdn, before, after });
+  const rights = { caller_project_id: caller?.projectId ?? undefined, by_admin: caller?.isAdmin };
+  tx.outbox.add(DESIGNATE, { project_id, holder, zone: domain, fqdn, before, after, ...rights });
 }

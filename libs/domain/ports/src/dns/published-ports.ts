@@ -25,8 +25,8 @@ function publicationOf(rows: readonly PublishedAddress[]): Publication | undefin
   const choosy = rows.some(({ is_chosen }) => is_chosen);
   const addresses = (shown: boolean): string[] =>
     rows.filter(({ is_chosen }) => (!choosy || is_chosen === 1) === shown).map(({ address }) => address);
-  const { project_id, name, domain } = first;
-  return { project_id, name, domain, addresses: addresses(true), hidden: addresses(false) };
+  const { id, project_id, name, domain } = first;
+  return { holder: `port ${id}`, project_id, name, domain, addresses: addresses(true), hidden: addresses(false) };
 }
 
 /** Which ports external DNS shows, and with which addresses. Without a driver none of this reads anything. */
@@ -59,19 +59,19 @@ export class PublishedPorts {
     return published ? this.dns.zoneOf(domain, viewer) : '';
   }
 
-  async add(tx: Transaction, ids: readonly string[]): Promise<void> {
+  async add(tx: Transaction, ids: readonly string[], actor: Viewer): Promise<void> {
     if (!this.enabled || ids.length === 0) return;
     const created = await this.#read(tx, ids);
-    for (const id of ids) this.dns.replace(tx, undefined, created(id));
+    for (const id of ids) this.dns.replace(tx, undefined, created(id), actor);
   }
 
   /** Publishes whatever `change` does to these ports, which may be to delete them. */
-  async following<T>(tx: Transaction, ids: readonly string[], change: () => Promise<T>): Promise<T> {
+  async following<T>(tx: Transaction, ids: readonly string[], change: () => Promise<T>, actor?: Viewer): Promise<T> {
     if (!this.enabled || ids.length === 0) return change();
     const before = await this.#read(tx, ids);
     const result = await change();
     const after = await this.#read(tx, ids);
-    for (const id of ids) this.dns.replace(tx, before(id), after(id));
+    for (const id of ids) this.dns.replace(tx, before(id), after(id), actor);
     return result;
   }
 

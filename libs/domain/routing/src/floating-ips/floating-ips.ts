@@ -21,6 +21,7 @@ import {
   type Caller,
   type Query,
   type ResourceHandler,
+  type Viewer,
 } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import { ExternalIpAddressExhausted, FipInUseByPortForwarding } from '../errors.js';
@@ -76,22 +77,22 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
     ]);
   }
 
-  async delete(tx: Transaction, _caller: Caller, { id, port_id }: FloatingIp): Promise<void> {
+  async delete(tx: Transaction, caller: Caller, { id, port_id }: FloatingIp): Promise<void> {
     const [rows, forwarding] = await Promise.all([
       tx.find(FloatingIpRow, { id }),
       tx.findOne(PortForwardingRow, { floatingip_id: id }),
       port_id !== null && this.associations.leave(tx, port_id),
     ]);
     if (forwarding) throw new FipInUseByPortForwarding(id);
-    await this.#remove(tx, rows);
+    await this.#remove(tx, caller, rows);
   }
 
   /** Floating IPs that lead nowhere go with their network. */
-  async removeIdleOn(tx: Transaction, floating_network_id: string): Promise<void> {
+  async removeIdleOn(tx: Transaction, actor: Viewer, floating_network_id: string): Promise<void> {
     const idle = { floating_network_id, fixed_port_id: null, router_id: null };
     const id = (await tx.find(FloatingIpRow, idle)).map((row) => row.id);
     const [, rows] = await Promise.all([reviseObjects(tx, FloatingIpRow, id), tx.find(FloatingIpRow, { ...idle, id })]);
-    await this.#remove(tx, rows);
+    await this.#remove(tx, actor, rows);
   }
 
   async #create(tx: Transaction, caller: Caller, body: NewFloatingIp): Promise<string> {
@@ -130,8 +131,8 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
     return { floating_port_id: id, floating_ip_address: held.ip_address };
   }
 
-  async #remove(tx: Transaction, rows: readonly FloatingIpRow[]): Promise<void> {
-    await this.names.withdraw(tx, rows);
+  async #remove(tx: Transaction, actor: Viewer, rows: readonly FloatingIpRow[]): Promise<void> {
+    await this.names.withdraw(tx, rows, actor);
     await deleteObjects(
       tx,
       FloatingIpRow,

@@ -12,8 +12,9 @@ const NO_NAME: Name = { dns_name: '', dns_domain: '' };
 
 function publicationOf(floatingIp: Published, row: FloatingIpDnsRow | undefined): Publication | undefined {
   if (!row?.published_dns_domain) return undefined;
-  const { project_id, floating_ip_address } = floatingIp;
+  const { id, project_id, floating_ip_address } = floatingIp;
   return {
+    holder: `floating IP ${id}`,
     project_id,
     name: row.published_dns_name,
     domain: row.published_dns_domain,
@@ -33,7 +34,7 @@ export class FloatingNames {
     if (dns_name && !dns_domain) throw new BadRequest('dns_name cannot be specified without a dns_domain.');
     const own = { dns_name, dns_domain };
     const shown = dns_name ? own : await this.#nameOfPort(tx, floatingIp.fixed_port_id);
-    await this.#store(tx, floatingIp, undefined, shown && this.#rowFor(viewer, floatingIp, own, shown));
+    await this.#store(tx, viewer, floatingIp, undefined, shown && this.#rowFor(viewer, floatingIp, own, shown));
   }
 
   /** For a floating IP, as it was, that leads to `portId` from now on. */
@@ -46,15 +47,15 @@ export class FloatingNames {
     // Keywords were filled in for whoever associated it, and another caller's update must not move the name.
     const stays = portId === floatingIp.fixed_port_id && shown?.dns_name === row?.published_dns_name;
     if (row?.dns_name || stays) return;
-    await this.#store(tx, floatingIp, row, shown && this.#rowFor(viewer, floatingIp, NO_NAME, shown));
+    await this.#store(tx, viewer, floatingIp, row, shown && this.#rowFor(viewer, floatingIp, NO_NAME, shown));
   }
 
   /** For floating IPs that are about to be deleted. */
-  async withdraw(tx: Transaction, floatingIps: readonly Published[]): Promise<void> {
+  async withdraw(tx: Transaction, floatingIps: readonly Published[], actor?: Viewer): Promise<void> {
     if (!this.dns.enabled) return;
     const rows = await tx.find(FloatingIpDnsRow, { floatingip_id: floatingIps.map(({ id }) => id) });
     const rowOf = new Map(rows.map((row) => [row.floatingip_id, row]));
-    for (const each of floatingIps) this.dns.replace(tx, publicationOf(each, rowOf.get(each.id)), undefined);
+    for (const each of floatingIps) this.dns.replace(tx, publicationOf(each, rowOf.get(each.id)), undefined, actor);
   }
 
   async #nameOfPort(tx: Transaction, id: string | null): Promise<Name | undefined> {
@@ -69,8 +70,14 @@ export class FloatingNames {
     return { floatingip_id: id, ...own, published_dns_name: shown.dns_name, published_dns_domain };
   }
 
-  async #store(tx: Transaction, floatingIp: Published, old?: FloatingIpDnsRow, row?: FloatingIpDnsRow): Promise<void> {
-    this.dns.replace(tx, publicationOf(floatingIp, old), publicationOf(floatingIp, row));
+  async #store(
+    tx: Transaction,
+    actor: Viewer,
+    floatingIp: Published,
+    old?: FloatingIpDnsRow,
+    row?: FloatingIpDnsRow,
+  ): Promise<void> {
+    this.dns.replace(tx, publicationOf(floatingIp, old), publicationOf(floatingIp, row), actor);
     if (row) await tx.upsert(FloatingIpDnsRow, [row]);
     else if (old) await tx.delete(FloatingIpDnsRow, { floatingip_id: floatingIp.id });
   }

@@ -42,7 +42,7 @@ export class NetworkLifecycle {
   }
 
   async delete(tx: Transaction, viewer: Viewer, network_id: string): Promise<void> {
-    await Promise.all([checkNotTransitNetwork(tx, network_id), this.floatingIps.removeIdleOn(tx, network_id)]);
+    await Promise.all([checkNotTransitNetwork(tx, network_id), this.floatingIps.removeIdleOn(tx, viewer, network_id)]);
     const ports = await tx.find(PortRow, { network_id });
     const inTheWay = ports.filter(({ device_owner }) => !AUTO_DELETED_OWNERS.includes(device_owner));
     if (inTheWay.length > 0) throw new NetworkInUse(network_id, culprits(viewer, 'port', inTheWay));

@@ -1,4 +1,5 @@
 import { networks, Networks, type Network, type NetworkPatch } from '@deuteron/domain/networks';
+import { GuaranteeAdmission } from '@deuteron/domain/qos';
 import { Quotas } from '@deuteron/domain/quotas';
 import { NetworkRow, reviseObjects } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
@@ -8,6 +9,7 @@ import {
   type CreateBody,
   type Query,
   type ResourceHandler,
+  type UpdateAttempt,
 } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import { NetworkLifecycle } from './network-lifecycle.js';
@@ -21,6 +23,7 @@ export class NetworksHandler implements ResourceHandler<typeof networks> {
     private readonly service: Networks,
     private readonly lifecycle: NetworkLifecycle,
     private readonly quotas: Quotas,
+    private readonly guarantees: GuaranteeAdmission,
   ) {}
 
   read(session: Session, query: Query): Promise<Network[]> {
@@ -40,6 +43,10 @@ export class NetworksHandler implements ResourceHandler<typeof networks> {
     const ids = [];
     for (const body of bodies) ids.push(await this.lifecycle.create(tx, body, caller));
     return ids;
+  }
+
+  admitUpdate(attempt: UpdateAttempt): Promise<unknown> {
+    return this.guarantees.admit(attempt);
   }
 
   update(tx: Transaction, caller: Caller, network: Network, patch: NetworkPatch): Promise<void> {

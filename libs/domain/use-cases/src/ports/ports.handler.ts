@@ -1,5 +1,6 @@
 import { Networks } from '@deuteron/domain/networks';
 import { ports, Ports, tellNova, type Port, type PortPatch } from '@deuteron/domain/ports';
+import { GuaranteeAdmission } from '@deuteron/domain/qos';
 import { Quotas } from '@deuteron/domain/quotas';
 import { RoutedPorts } from '@deuteron/domain/routing';
 import { checkNotInTrunk } from '@deuteron/domain/trunks';
@@ -13,6 +14,7 @@ import {
   type CreateBody,
   type Query,
   type ResourceHandler,
+  type UpdateAttempt,
 } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import { checkNotRoutersPort, checkOwnRouter } from './router-ports.js';
@@ -33,6 +35,7 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
     private readonly networks: Networks,
     private readonly quotas: Quotas,
     private readonly routed: RoutedPorts,
+    private readonly guarantees: GuaranteeAdmission,
   ) {}
 
   read(session: Session, query: Query): Promise<Port[]> {
@@ -61,6 +64,10 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
     return this.service.create(tx, caller, bodies);
   }
 
+  admitUpdate(attempt: UpdateAttempt): Promise<unknown> {
+    return this.guarantees.admit(attempt);
+  }
+
   async update(tx: Transaction, caller: Caller, port: Port, patch: PortPatch): Promise<void> {
     const { device_id = port.device_id, device_owner = port.device_owner } = patch;
     const attached = { ...port, device_id, device_owner };
@@ -84,7 +91,7 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
       ...doomed.map((port) => checkNotVpnPort(tx, port)),
       this.routed.beforeDelete(tx, caller, ids),
     ]);
-    await this.service.remove(tx, doomed);
+    await this.service.remove(tx, doomed, caller);
     for (const port of doomed) tellNova(tx, 'network-vif-deleted', port);
   }
 }

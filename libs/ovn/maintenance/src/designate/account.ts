@@ -12,6 +12,7 @@ export interface RecordSet {
   name: string;
   type: 'A' | 'AAAA' | 'PTR';
   records: string[];
+  description?: string | null;
   project_id: string;
 }
 
@@ -25,9 +26,26 @@ export class Refusal extends Error {
   }
 }
 
-function errorIn({ status, body }: ServiceReply): Refusal {
-  const { type = 'unknown', message = type } = (body ?? {}) as { type?: string; message?: string };
-  return new Refusal(type, `it answered ${status} (${message})`);
+/** Stands for a project, to see the zones of them all. */
+export const ALL_PROJECTS = Symbol('all projects');
+
+/** The fault is in the configuration, so the change can wait for its repair. */
+function misconfigured({ status, body }: ServiceReply): Unavailable {
+  const { type, message = type ?? 'not as Designate does' } = Object(body) as { type?: string; message?: string };
+  return new Unavailable('Designate', `it answered ${status} (${message}); check [designate]`);
+}
+
+/** Designate names the type of each error. A reply without one, or for a path that it lacks, is no verdict on the change. */
+function errorIn(reply: ServiceReply): Refusal | Unavailable {
+  const { type, message = type } = Object(reply.body) as { type?: string; message?: string };
+  if (reply.status < 400 || type === undefined || type === 'not_found') return misconfigured(reply);
+  return new Refusal(type, `it answered ${reply.status} (${message})`);
+}
+
+function listIn<Item>(key: string, reply: ServiceReply): Item[] {
+  const list = (Object(reply.body) as Record<string, unknown>)[key];
+  if (reply.status !== 200 || !Array.isArray(list)) throw misconfigured(reply);
+  return list as Item[];
 }
 
 /**
@@ -39,20 +57,23 @@ export class Account {
 
   constructor(
     private readonly session: ServiceSession,
-    private readonly projectId?: string,
+    private readonly projectId?: string | typeof ALL_PROJECTS,
   ) {
     this.#headers = {
       'x-designate-edit-managed-records': 'true',
-      ...(projectId !== undefined && { 'x-auth-sudo-project-id': projectId }),
+      ...(typeof projectId === 'string' && { 'x-auth-sudo-project-id': projectId }),
+      ...(projectId === ALL_PROJECTS && { 'x-auth-all-projects': 'true' }),
     };
   }
 
   /** Searches are by a whole name, so the answer is never longer than a page. */
-  async zone(name: string): Promise<Zone | undefined> {
+  async zones(name: string): Promise<Zone[]> {
     const reply = await this.#send('GET', `?${new URLSearchParams({ name }).toString()}`);
-    // Every account may list zones, so the fault is in the configuration, and the change can wait for its repair.
-    if (reply.status !== 200) throw new Unavailable('Designate', `${errorIn(reply).message}; check [designate]`);
-    const zones = (reply.body as { zones: Zone[] }).zones.filter((zone) => zone.name.toLowerCase() === name);
+    return listIn<Zone>('zones', reply).filter((zone) => zone.name.toLowerCase() === name);
+  }
+
+  async zone(name: string): Promise<Zone | undefined> {
+    const zones = await this.zones(name);
     return zones.find(({ project_id }) => project_id === this.projectId) ?? zones[0];
   }
 
@@ -68,15 +89,16 @@ export class Account {
 
   async recordSet(zone: Zone, name: string, type: RecordSet['type']): Promise<RecordSet | undefined> {
     const reply = await this.#send('GET', `/${zone.id}/recordsets?${new URLSearchParams({ name, type }).toString()}`);
-    return (accepted(reply) as { recordsets: RecordSet[] }).recordsets.find((set) => set.name.toLowerCase() === name);
+    accepted(reply);
+    return listIn<RecordSet>('recordsets', reply).find((set) => set.name.toLowerCase() === name);
   }
 
   /** Designate would let the service's account change anything in a shared zone; the project itself could not. */
   mayChange(zone: Zone, set: RecordSet): boolean {
-    return this.projectId === undefined || [zone.project_id, set.project_id].includes(this.projectId);
+    return typeof this.projectId !== 'string' || [zone.project_id, set.project_id].includes(this.projectId);
   }
 
-  async create(zone: Zone, set: Pick<RecordSet, 'name' | 'type' | 'records'>): Promise<void> {
+  async create(zone: Zone, set: Pick<RecordSet, 'name' | 'type' | 'records' | 'description'>): Promise<void> {
     accepted(await this.#send('POST', `/${zone.id}/recordsets`, set));
   }
 
@@ -84,7 +106,8 @@ export class Account {
   async change(zone: Zone, { id }: RecordSet, records: readonly string[]): Promise<void> {
     const path = `/${zone.id}/recordsets/${id}`;
     const reply = await (records.length > 0 ? this.#send('PUT', path, { records }) : this.#send('DELETE', path));
-    if (records.length > 0 || reply.status !== 404) accepted(reply);
+    const isGone = reply.status === 404 && errorIn(reply) instanceof Refusal;
+    if (records.length > 0 || !isGone) accepted(reply);
   }
 
   #send(method: 'GET' | 'POST' | 'PUT' | 'DELETE', path: string, body?: object): Promise<ServiceReply> {

@@ -3,7 +3,7 @@ import { reverseName, versionOf, type IpVersion } from '@deuteron/ip';
 import type { ServiceSession } from '@deuteron/platform/identity';
 import { createLogger } from '@deuteron/platform/runtime';
 import { Counter } from 'prom-client';
-import { Account, Refusal, type RecordSet, type Zone } from './account.js';
+import { Account, ALL_PROJECTS, Refusal, type RecordSet, type Zone } from './account.js';
 import type { DesignateOptions } from './options.js';
 
 const log = createLogger('designate');
@@ -13,20 +13,28 @@ const refusals = new Counter({
   help: 'Changes to external DNS that were dropped, because the zone is missing, the name is taken or Designate refused.',
 });
 
-type Edit = Pick<RecordChange, 'before' | 'after'> & Pick<RecordSet, 'name' | 'type'>;
+type Edit = Pick<RecordChange, 'before' | 'after'> & Pick<RecordSet, 'name' | 'type' | 'description'>;
 
-/** A set is ours to edit only if it has one of our records, and whatever else it has is kept. */
-async function edit(account: Account, zone: Zone, { name, type, before, after }: Edit): Promise<void> {
+/** Begins the description of a record set that was made here. Its holder follows. */
+const MARK = 'Published by the Networking service for ';
+
+function nameTaken(name: string, type: RecordSet['type']): Refusal {
+  return new Refusal('duplicate_recordset', `${name} has other ${type} records already`);
+}
+
+/** Resolves to false if the set is not ours to edit. It is if it has one of our records; whatever else it has is kept. */
+async function edit(account: Account, zone: Zone, { name, type, description, before, after }: Edit): Promise<boolean> {
   const set = await account.recordSet(zone, name, type);
-  if (!set) return after.length > 0 ? account.create(zone, { name, type, records: after }) : undefined;
-  const others = set.records.filter((record) => !before.includes(record) && !after.includes(record));
-  if (others.length === set.records.length || !account.mayChange(zone, set)) {
-    if (after.length > 0) throw new Refusal('duplicate_recordset', `${name} has other ${type} records already`);
-    return;
+  if (!set) {
+    if (after.length > 0) await account.create(zone, { name, type, description, records: after });
+    return true;
   }
+  const others = set.records.filter((record) => !before.includes(record) && !after.includes(record));
+  if (others.length === set.records.length || !account.mayChange(zone, set)) return false;
   const records = [...others, ...after];
   const isSame = records.length === set.records.length && after.every((record) => set.records.includes(record));
   if (!isSame) await account.change(zone, set, records);
+  return true;
 }
 
 /** Resolves to false if the step was refused. An outage rejects, so that the change is tried again. */
@@ -57,20 +65,56 @@ export class Publisher {
       const only = (addresses: string[]): string[] => addresses.filter((address) => versionOf(address) === version);
       const part = { ...change, before: only(change.before), after: only(change.after) };
       if (part.before.length + part.after.length === 0) continue;
-      const published = await attempt(part, () => this.#forward(part, version));
+      const standing: string[] = [];
+      const published = await attempt(part, () => this.#forward(part, version, standing));
       if (!this.options.allow_reverse_dns_lookup) continue;
-      for (const address of part.before.filter((each) => !part.after.includes(each)))
+      // A port's address may be anybody's too, so the PTR record of a name that stays is not the port's to remove.
+      const kept = [...part.after, ...(part.holder?.startsWith('port ') ? standing : [])];
+      for (const address of part.before.filter((each) => !kept.includes(each)))
         await attempt(part, () => this.#reverse(part, address, false));
       // No address may lead to a name that does not lead back to it.
       for (const address of published ? part.after : []) await attempt(part, () => this.#reverse(part, address, true));
     }
   }
 
-  async #forward({ project_id, zone: zoneName, fqdn, before, after }: RecordChange, version: IpVersion): Promise<void> {
-    const account = new Account(this.session, project_id);
-    const zone = await account.zone(zoneName);
-    if (zone) await edit(account, zone, { name: fqdn, type: version === 4 ? 'A' : 'AAAA', before, after });
-    else if (after.length > 0) throw new Refusal('zone_not_found', `the project has no zone ${zoneName}`);
+  /** Adds to `standing` the addresses that should have gone, and stay because the change has no right to their set. */
+  async #forward(change: RecordChange, version: IpVersion, standing: string[]): Promise<void> {
+    const { project_id, caller_project_id = project_id, fqdn: name, holder, before, after } = change;
+    const type = version === 4 ? 'A' : 'AAAA';
+    let refusal = new Refusal('zone_not_found', `the project has no zone ${change.zone}`);
+    for (const project of new Set([project_id, caller_project_id])) {
+      const account = new Account(this.session, project);
+      const zone = await account.zone(change.zone);
+      if (!zone) continue;
+      if (await edit(account, zone, { name, type, before, after, description: holder && MARK + holder })) return;
+      refusal = nameTaken(name, type);
+    }
+    standing.push(...(await this.#withdrawElsewhere(change, type)));
+    if (after.length > 0) throw refusal;
+  }
+
+  /**
+   * For a record set that is out of the project's reach, such as one that an administrator had made in the operator's
+   * zone. Anyone can give a port a name and an address that match somebody's record, so a match proves nothing. The set
+   * must say that it was made for this holder, or, since Neutron's do not say, an administrator must have asked.
+   */
+  async #withdrawElsewhere(change: RecordChange, type: RecordSet['type']): Promise<string[]> {
+    const { holder, by_admin, before, after } = change;
+    const going = before.filter((address) => !after.includes(address));
+    if (holder === undefined || going.length === 0) return [];
+    const account = new Account(this.session, ALL_PROJECTS);
+    const standing = [];
+    for (const zone of await account.zones(change.zone)) {
+      const set = await account.recordSet(zone, change.fqdn, type);
+      if (!set?.records.some((record) => going.includes(record))) continue;
+      const mayWithdraw = set.description?.startsWith(MARK) ? set.description === MARK + holder : by_admin;
+      const others = set.records.filter((record) => !going.includes(record));
+      if (mayWithdraw) await account.change(zone, set, others);
+      else standing.push(...going.filter((address) => set.records.includes(address)));
+    }
+    if (standing.length > 0)
+      log.warn(`${change.fqdn} still leads to ${standing.join(', ')}: ${holder} has no right to that record`);
+    return standing;
   }
 
   /** Reverse zones are made when first needed, and never deleted. */
@@ -80,6 +124,7 @@ export class Publisher {
     const email = this.options.ptr_zone_email || `admin@${change.zone.slice(0, -1)}`;
     const zone = (await account.zone(zoneName)) ?? (wanted ? await account.createZone(zoneName, email) : undefined);
     const records = { before: [change.fqdn], after: wanted ? [change.fqdn] : [] };
-    if (zone) await edit(account, zone, { name: `${reverseName(address)}.`, type: 'PTR', ...records });
+    const name = `${reverseName(address)}.`;
+    if (zone && !(await edit(account, zone, { name, type: 'PTR', ...records })) && wanted) throw nameTaken(name, 'PTR');
   }
 }

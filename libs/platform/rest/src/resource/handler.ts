@@ -31,6 +31,9 @@ export type CheckedWrite =
   | { readonly verb: 'update'; readonly id: string; readonly patch: Item }
   | { readonly verb: 'delete'; readonly id: string };
 
+/** Runs an update's transaction, which ends with `lastStep`, and resolves to the reply. */
+export type UpdateAttempt = (lastStep?: (tx: Transaction) => Promise<void>) => Promise<unknown>;
+
 /**
  * All that is particular to a resource; mark the provider with `@HandlesResource()`. Parsing, policy, the transaction,
  * `If-Match`, notifications and the reply are done around it. A method that is left out is not served.
@@ -62,6 +65,9 @@ export interface ResourceHandler<D extends ResourceDefinition = ResourceDefiniti
     claim(tx: Transaction, ids: readonly string[]): Promise<unknown>;
     delete(tx: Transaction, caller: Caller, current: readonly View<D>[]): Promise<unknown>;
   };
+
+  /** For an update that may need another service's consent, which is asked for between attempts. */
+  admitUpdate?(attempt: UpdateAttempt): Promise<unknown>;
 
   /** For an object that another service keeps: these run once policy has allowed the write, before its transaction. */
   forwardUpdate?(current: View<D>, patch: UpdateBody<D>): Promise<unknown>;

@@ -2,13 +2,13 @@ import type { Database, Transaction } from '@deuteron/platform/database';
 import type { Caller } from '../caller.js';
 import { ApiError } from '../errors.js';
 import type { ApiRequest } from '../route.js';
-import { parseInput } from '../types/index.js';
-import type { Writes } from '../writes.js';
+import { isRecord, parseInput } from '../types/index.js';
+import type { Work, Writes } from '../writes.js';
 import { rulesFor } from './attribute-rules.js';
 import { parseCreate, parseUpdate, type CreateRequest } from './bodies.js';
 import { Convoys, type Several } from './convoys.js';
 import type { Item } from './definition.js';
-import type { Action, CheckedWrite } from './handler.js';
+import type { Action, CheckedWrite, UpdateAttempt } from './handler.js';
 import type { Addressed, Resource, Scope } from './resource.js';
 
 type CreateOrder = Addressed & CreateRequest;
@@ -29,8 +29,12 @@ export class WriteOperations {
     const { shape, handler } = this.resource;
     const { caller } = request;
     const parsed = parseCreate(shape, caller, request.body, this.maxBulk);
-    const announced = parsed.bodies.map((body) => this.resource.withoutSecrets(body));
-    this.writes.announceStart(caller, `${shape.definition.singular}.create.start`, this.#wrap(parsed, announced));
+    const { singular, plural } = shape.definition;
+    this.writes.announceStart(
+      caller,
+      `${singular}.create.start`,
+      this.#asSent(request, parsed.bulk ? plural : singular),
+    );
     const order = { ...request, ...parsed };
     if (handler.together && !parsed.bulk) return this.#creates.join(order);
     if (!handler.delegate) return (await this.#create([order]))[0];
@@ -43,10 +47,7 @@ export class WriteOperations {
     const { singular } = shape.definition;
     const [id, patch] = [request.param('id'), parseUpdate(shape, request.body)];
     const allowed = (): Promise<Item> => this.#allowed(request, rulesFor(shape, 'update', patch), patch);
-    this.writes.announceStart(request.caller, `${singular}.update.start`, {
-      [singular]: this.resource.withoutSecrets(patch),
-      id,
-    });
+    this.writes.announceStart(request.caller, `${singular}.update.start`, { ...this.#asSent(request, singular), id });
     await handler.forwardUpdate?.(await allowed(), patch);
     if (!handler.delegate) return this.#update(request, patch);
     await allowed();
@@ -116,6 +117,11 @@ export class WriteOperations {
   }
 
   #update(request: Addressed, patch: Item): Promise<unknown> {
+    const attempt: UpdateAttempt = (lastStep) => this.#attemptUpdate(request, patch, lastStep);
+    return this.resource.handler.admitUpdate?.(attempt) ?? attempt();
+  }
+
+  #attemptUpdate(request: Addressed, patch: Item, lastStep?: Work<void>): Promise<unknown> {
     const { resource, writes } = this;
     const { caller } = request;
     const { singular } = resource.shape.definition;
@@ -125,6 +131,7 @@ export class WriteOperations {
       await resource.handler.update?.(tx, caller, current, patch);
       const reply = await this.#readBack(tx, caller, current, scope);
       writes.announce(tx, caller, `${singular}.update.end`, { [singular]: resource.withoutSecrets(reply) });
+      await lastStep?.(tx);
       return { [singular]: reply };
     });
   }
@@ -151,6 +158,18 @@ export class WriteOperations {
       for (const { caller, current } of claimed) this.#announceRemoval(tx, caller, current);
     });
     return requests.map(() => undefined);
+  }
+
+  /** A body that has been parsed, as a `.start` notification shows it: with no defaults filled in, and no secrets. */
+  #asSent({ body }: ApiRequest, key: string): Item {
+    const { resource } = this;
+    const { singular } = resource.shape.definition;
+    const sent = (body as Item)[key] as Item | Item[];
+    const shown = (item: Item): Item => {
+      const inner = item[singular];
+      return isRecord(inner) ? { [singular]: resource.withoutSecrets(inner) } : resource.withoutSecrets(item);
+    };
+    return { [key]: Array.isArray(sent) ? sent.map(shown) : resource.withoutSecrets(sent) };
   }
 
   #wrap({ bulk }: CreateRequest, items: readonly Item[]): Item {
