@@ -10,5 +10,6 @@ export * from './quotas/index.js';
 export * from './routing/index.js';
 export * from './schema/index.js';
 export * from './security/index.js';
+export * from './stored-state.js';
 export * from './trunks/index.js';
 export * from './vpn/index.js';

@@ -16,10 +16,6 @@ export function zoneHints(): Type<string[]> {
   });
 }
 
-export function storedZoneHints(stored: string | null): string[] {
-  return stored ? (JSON.parse(stored) as string[]) : [];
-}
-
 export async function checkZonesExist(session: Session, hints: readonly string[]): Promise<void> {
   if (hints.length === 0) return;
   const zones = await readGatewayZones(session);

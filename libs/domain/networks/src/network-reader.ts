@@ -1,14 +1,14 @@
+import { childrenOf, EXTERNAL, grantedTo, Listing, ownOrGranted, SHARED, type Filter } from '@deuteron/domain/common';
 import {
-  childrenOf,
-  EXTERNAL,
-  grantedTo,
-  Listing,
-  ownOrGranted,
-  SHARED,
+  NetworkRbacRow,
+  NetworkRow,
+  SegmentRow,
+  storedFlag,
+  storedPortSecurity,
+  storedText,
   storedZoneHints,
-  type Filter,
-} from '@deuteron/domain/common';
-import { NetworkRbacRow, NetworkRow, SegmentRow } from '@deuteron/model';
+  type Flag,
+} from '@deuteron/model';
 import { sql, type Session, type Sql } from '@deuteron/platform/database';
 import { isStorable, type Query } from '@deuteron/platform/rest';
 import type { Network } from './network.resource.js';
@@ -17,9 +17,10 @@ interface Joined {
   shared: number;
   'router:external': number;
   is_default: boolean | null;
-  port_security_enabled: boolean | null;
+  admin_state_up: Flag;
+  port_security_enabled: Flag;
   qos_policy_id: string | null;
-  dns_domain: string | null;
+  dns_domain: string;
   zones_in_ovn: string | null;
 }
 
@@ -49,9 +50,10 @@ const listing = new Listing<NetworkRow, Joined>({
     shared: grantedTo(viewer, NetworkRbacRow),
     'router:external': sql`external.network_id IS NOT NULL`,
     is_default: sql`external.is_default`,
-    port_security_enabled: sql`security.port_security_enabled`,
+    admin_state_up: storedFlag('t', 'admin_state_up'),
+    port_security_enabled: storedPortSecurity('security'),
     qos_policy_id: sql`qos.policy_id`,
-    dns_domain: sql`dns.dns_domain`,
+    dns_domain: storedText('dns', 'dns_domain'),
     // The hints are what the switch says of its zones, once there is a switch.
     zones_in_ovn: sql`(SELECT t.availability_zone_hints FROM ovn_revision_numbers WHERE resource_uuid = t.id AND resource_type = 'networks')`,
   }),
@@ -113,13 +115,12 @@ export async function readNetworks(session: Session, query: Query): Promise<Netw
     ...row,
     ...providerView(segmentsOf(row.id)),
     ...subnetsView(subnetsOf.get(row.id) ?? []),
-    admin_state_up: row.admin_state_up ?? true,
+    admin_state_up: Boolean(row.admin_state_up),
     status: row.status ?? 'ACTIVE',
     shared: Boolean(row.shared),
     'router:external': Boolean(row['router:external']),
     is_default: row.is_default ?? undefined,
-    port_security_enabled: row.port_security_enabled ?? true,
-    dns_domain: row.dns_domain ?? '',
+    port_security_enabled: Boolean(row.port_security_enabled),
     availability_zone_hints: storedZoneHints(row.availability_zone_hints),
     availability_zones: storedZoneHints(row.zones_in_ovn),
   }));

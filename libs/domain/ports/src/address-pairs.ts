@@ -1,5 +1,5 @@
-import { Cidr, versionOf } from '@deuteron/ip';
-import { DeviceOwner, type AddressPairRow } from '@deuteron/model';
+import { versionOf } from '@deuteron/ip';
+import { DeviceOwner, isBoundByOvn, isInUse, readParents, singleAddressOf, type AddressPairRow } from '@deuteron/model';
 import { sql, type Session } from '@deuteron/platform/database';
 import { BadRequest, InvalidInput } from '@deuteron/platform/rest';
 import { Config, IntOption, Section } from '@deuteron/platform/runtime';
@@ -42,9 +42,7 @@ export class AddressPairs {
     );
     if (twice) throw new DuplicateAddressPairInRequest(twice.mac_address, twice.ip_address);
 
-    const single = rows
-      .filter(({ ip_address }) => Cidr.parse(ip_address).size === 1n)
-      .map(({ ip_address }) => ip_address.replace(/\/.*/, ''));
+    const single = rows.flatMap(({ ip_address }) => singleAddressOf(ip_address) ?? []);
     const metadata = await session.row<{ ip_address: string }>(sql`
       SELECT ip_address FROM ipallocations a JOIN ports p ON p.id = a.port_id
       WHERE a.ip_address IN (${single}) AND a.network_id = ${port.network_id} AND p.device_owner = ${DeviceOwner.metadata}`);
@@ -55,24 +53,30 @@ export class AddressPairs {
     return rows;
   }
 
-  /** Of other MAC addresses, OVN lets a plugged port answer only with those of VRRP. */
-  checkPluggable(portMac: string, pairs: Port['allowed_address_pairs']): void {
-    const foreign = pairs.find(
-      ({ mac_address, ip_address }) =>
-        mac_address !== portMac && !mac_address.startsWith(VRRP_MAC_PREFIX[versionOf(ip_address)]),
-    );
+  /**
+   * Of other MAC addresses, OVN lets a port that it has plugged answer only with those of VRRP. This is checked whenever
+   * the binding, the pairs or the port's own MAC address changes.
+   */
+  checkPluggable(vifType: string | undefined, portMac: string, pairs: Port['allowed_address_pairs']): void {
+    if (vifType === undefined || !isBoundByOvn(vifType)) return;
+    const foreign = pairs.find(({ mac_address, ip_address }) => {
+      const mac = mac_address.toLowerCase();
+      return mac !== portMac.toLowerCase() && !mac.startsWith(VRRP_MAC_PREFIX[versionOf(ip_address)]);
+    });
     if (foreign) throw new InvalidVirtualMACAddress(foreign.mac_address);
   }
 
-  /** A port whose address is in the pairs of others is virtual: it floats between them, and has no host of its own. */
-  async checkNotVirtual(session: Session, { id, network_id, fixed_ips }: Port): Promise<void> {
-    const spellings = fixed_ips.flatMap(({ ip_address }) => [ip_address, Cidr.parse(ip_address).toString()]);
-    const parent = await session.row<{ id: string }>(sql`
-      SELECT p.id FROM allowedaddresspairs pair JOIN ports p ON p.id = pair.port_id
-      WHERE pair.ip_address IN (${spellings}) AND p.network_id = ${network_id} AND p.id <> ${id} LIMIT 1`);
-    if (parent)
+  /** One of the ports that a virtual port's address floats between. Nothing for any other port. */
+  async parentOf(session: Session, port: Port): Promise<string | undefined> {
+    if (isInUse({ ...port, vif_type: port['binding:vif_type'] })) return undefined;
+    return (await readParents(session, [port]))[0]?.parent_id;
+  }
+
+  async checkNotVirtual(session: Session, port: Port): Promise<void> {
+    const parent = await this.parentOf(session, port);
+    if (parent !== undefined)
       throw new BadRequest(
-        `Port ${id} is virtual, since port ${parent.id} has its address as an allowed pair, so it cannot be bound to a host.`,
+        `Port ${port.id} is virtual, since port ${parent} has its address as an allowed pair, so it cannot be bound to a host.`,
       );
   }
 }

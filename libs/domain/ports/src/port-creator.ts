@@ -4,7 +4,14 @@ import { checkTagCount } from '@deuteron/domain/common';
 import { NetworkNotFound } from '@deuteron/domain/networks';
 import { attachPolicies } from '@deuteron/domain/qos';
 import { Memberships, SecurityGroups } from '@deuteron/domain/security';
-import { AddressPairRow, insertObjects, isNetworkDevice, PortRow } from '@deuteron/model';
+import {
+  AddressPairRow,
+  insertObjects,
+  isNetworkDevice,
+  PortRow,
+  storedPortSecurity,
+  type Flag,
+} from '@deuteron/model';
 import { sql, type Transaction } from '@deuteron/platform/database';
 import type { JsonObject, Viewer } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
@@ -65,6 +72,8 @@ export class PortCreator {
       ),
       this.ipam.allocate(tx, named),
     ]);
+    for (const [index, { mac_address }] of drafts.entries())
+      this.pairs.checkPluggable(decisions[index]?.bound?.vif_type, mac_address, pairs[index] ?? []);
     await checkNewPortsPolicies(tx, viewer, drafts, decisions);
 
     const defaults = { name: '', admin_state_up: true, device_id: '', status: 'DOWN' };
@@ -104,15 +113,15 @@ export class PortCreator {
 
   /** Settles which ports have port security, and their groups and address pairs. */
   async #secure(tx: Transaction, viewer: Viewer, ports: readonly Named[]) {
-    const networks = await tx.rows<{ id: string; port_security_enabled: boolean | null }>(sql`
-      SELECT id, port_security_enabled FROM networks LEFT JOIN networksecuritybindings ON network_id = id
+    const networks = await tx.rows<{ id: string; secured: Flag }>(sql`
+      SELECT id, ${storedPortSecurity('security')} AS secured
+      FROM networks LEFT JOIN networksecuritybindings security ON network_id = id
       WHERE id IN (${[...new Set(ports.map(({ network_id }) => network_id))]})`);
     const drafts = ports.map((port): Draft => {
       const { device_owner, allowed_address_pairs = [], security_groups = [] } = port;
       const network = networks.find(({ id }) => id === port.network_id);
       if (!network) throw new NetworkNotFound(port.network_id);
-      const secured =
-        !isNetworkDevice(device_owner) && (port.port_security_enabled ?? network.port_security_enabled ?? true);
+      const secured = !isNetworkDevice(device_owner) && (port.port_security_enabled ?? Boolean(network.secured));
       if (!secured && allowed_address_pairs.length > 0) throw new AddressPairAndPortSecurityRequired();
       if (!secured && security_groups.length > 0) throw new PortSecurityAndIPRequiredForSecurityGroups();
       return { ...port, port_security_enabled: secured };

@@ -1,11 +1,20 @@
 import { childrenOf, grantedTo, Listing, type Filter, type Listed } from '@deuteron/domain/common';
 import { readResourceRequests } from '@deuteron/domain/qos';
 import { addressVersion, canonicalAddress } from '@deuteron/ip';
-import { AddressPairRow, ExtraDhcpOptionRow, NetworkRbacRow, PortRow } from '@deuteron/model';
+import {
+  AddressPairRow,
+  ExtraDhcpOptionRow,
+  NetworkRbacRow,
+  PortRow,
+  storedBinding,
+  storedObject,
+  storedPortSecurity,
+  storedText,
+  type Flag,
+} from '@deuteron/model';
 import { allOf, anyOf, gathered, scattered, sql, type Session, type Sql } from '@deuteron/platform/database';
 import { byIds, isStorable, wants, type Query, type Viewer } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
-import { storedObject, UNBOUND } from './binding/binding.js';
 import { PortNames } from './dns/port-names.js';
 import { PortNotFound } from './errors.js';
 import type { Port } from './port.resource.js';
@@ -13,22 +22,22 @@ import type { Port } from './port.resource.js';
 interface Joined {
   'network:project_id': string | null;
   'network:shared': number;
-  'binding:host_id': string | null;
-  vnic_type: string | null;
-  vif_type: string | null;
+  'binding:host_id': string;
+  vnic_type: string;
+  'binding:vif_type': string;
   profile: string | null;
   vif_details: string | null;
   bound_driver: string | null;
-  port_security_enabled: boolean | null;
+  port_security_enabled: Flag;
   numa_affinity_policy: Port['numa_affinity_policy'];
   device_profile: string | null;
   hardware_offload_type: string | null;
   trusted: boolean | number | null;
-  propagate_uplink_status: boolean | number | null;
+  propagate_uplink_status: Flag;
   qos_policy_id: string | null;
   qos_network_policy_id: string | null;
-  dns_name: string | null;
-  dns_domain: string | null;
+  dns_name: string;
+  dns_domain: string;
   published_domain: string | null;
   trunk_id: string | null;
   /** Each is a subnet's id, a space and an address. */
@@ -66,22 +75,22 @@ const listing = new Listing<PortRow, Joined>({
   columns: (viewer) => ({
     'network:project_id': sql`network.project_id`,
     'network:shared': grantedTo(viewer, NetworkRbacRow, sql`t.network_id`),
-    'binding:host_id': sql`binding.host`,
-    vnic_type: sql`binding.vnic_type`,
-    vif_type: sql`binding.vif_type`,
+    'binding:host_id': storedBinding('binding', 'host'),
+    vnic_type: storedBinding('binding', 'vnic_type'),
+    'binding:vif_type': storedBinding('binding', 'vif_type'),
     profile: sql`binding.profile`,
     vif_details: sql`binding.vif_details`,
     bound_driver: sql`(SELECT driver FROM ml2_port_binding_levels WHERE port_id = t.id AND host = binding.host AND level = 0)`,
-    port_security_enabled: sql`security.port_security_enabled`,
+    port_security_enabled: storedPortSecurity('security'),
     numa_affinity_policy: sql`(SELECT numa_affinity_policy FROM portnumaaffinitypolicies WHERE port_id = t.id)`,
     device_profile: sql`(SELECT device_profile FROM portdeviceprofiles WHERE port_id = t.id)`,
     hardware_offload_type: sql`(SELECT hardware_offload_type FROM porthardwareoffloadtype WHERE port_id = t.id)`,
     trusted: sql`(SELECT trusted FROM porttrusted WHERE port_id = t.id)`,
-    propagate_uplink_status: sql`(SELECT propagate_uplink_status FROM portuplinkstatuspropagation WHERE port_id = t.id)`,
+    propagate_uplink_status: sql`IFNULL((SELECT propagate_uplink_status FROM portuplinkstatuspropagation WHERE port_id = t.id), TRUE)`,
     qos_policy_id: sql`(SELECT policy_id FROM qos_port_policy_bindings WHERE port_id = t.id)`,
     qos_network_policy_id: sql`(SELECT policy_id FROM qos_network_policy_bindings WHERE network_id = t.network_id)`,
-    dns_name: sql`dns.dns_name`,
-    dns_domain: sql`dns.dns_domain`,
+    dns_name: storedText('dns', 'dns_name'),
+    dns_domain: storedText('dns', 'dns_domain'),
     published_domain: sql`dns.current_dns_domain`,
     trunk_id: sql`(SELECT id FROM trunks WHERE port_id = t.id)`,
     addresses: sql`(SELECT ${gathered(sql`subnet_id, ' ', ip_address`)} FROM ipallocations WHERE port_id = t.id)`,
@@ -109,15 +118,15 @@ async function subportsOf(
   return Map.groupBy(subports, ({ trunk_id }) => trunk_id);
 }
 
-function bindingView(row: Row): Pick<Port, Extract<keyof Port, `binding:${string}`> | 'trusted'> {
+function bindingView(
+  row: Row,
+): Pick<Port, 'binding:vnic_type' | 'binding:profile' | 'binding:vif_details' | 'trusted'> {
   const [profile, details] = [storedObject(row.profile), storedObject(row.vif_details)];
   const trusted = row.trusted === null ? null : Boolean(row.trusted);
   if (trusted !== null) profile.trusted = trusted;
   if (row.bound_driver !== null) details.bound_drivers = { 0: row.bound_driver };
   return {
-    'binding:host_id': row['binding:host_id'] ?? '',
-    'binding:vnic_type': row.vnic_type ?? 'normal',
-    'binding:vif_type': row.vif_type ?? UNBOUND,
+    'binding:vnic_type': row.vnic_type,
     'binding:profile': profile,
     'binding:vif_details': details,
     trusted,
@@ -159,12 +168,10 @@ export class PortReader {
           opt_value,
           ip_version,
         })),
-        port_security_enabled: row.port_security_enabled ?? true,
-        propagate_uplink_status: Boolean(row.propagate_uplink_status ?? true),
+        port_security_enabled: Boolean(row.port_security_enabled),
+        propagate_uplink_status: Boolean(row.propagate_uplink_status),
         resource_request: requests.get(id) ?? null,
-        dns_name: row.dns_name ?? '',
-        dns_domain: row.dns_domain ?? '',
-        dns_assignment: this.names.assignment(fixed_ips, row.dns_name ?? '', row.published_domain ?? ''),
+        dns_assignment: this.names.assignment(fixed_ips, row.dns_name, row.published_domain ?? ''),
         trunk_details:
           trunk_id === null
             ? undefined

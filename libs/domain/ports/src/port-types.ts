@@ -1,5 +1,6 @@
 import { cidr, ipAddress, ipVersion, macAddress } from '@deuteron/domain/common';
 import { Cidr } from '@deuteron/ip';
+import { dhcpItemsOf, dhcpNameOf, dhcpSyntaxOf, isDhcpText, type ExtraDhcpOption } from '@deuteron/model';
 import {
   Invalid,
   InvalidInput,
@@ -91,13 +92,26 @@ function oneLine(max: number): Type<string> {
 /** An empty value for one of these stops the option from being announced. */
 const MAY_BE_BLANK = ['router', 'classless-static-route'];
 
+/** Provisioning tools set these for any DHCP server, also to a name or to an address of the other IP version. */
+const BOOT_SERVERS = ['next_server', 'tftp_server_address'];
+
+/** An option that OVN lacks is accepted with any value, since another DHCP server may have it. */
+function checkDhcpValue(option: ExtraDhcpOption): void {
+  const name = dhcpNameOf(option);
+  if (name === undefined || isDhcpText(name) || BOOT_SERVERS.includes(name) || dhcpItemsOf(name, option)) return;
+  const { expected } = dhcpSyntaxOf(name, option.ip_version);
+  throw new Invalid(`gives ${option.opt_name} the value ${quoted(option.opt_value)}, where it takes ${expected}`);
+}
+
 export const dhcpOptions = list(
   refine(
     object({ opt_name: nonEmpty(oneLine(64)), opt_value: nullable(oneLine(255)) }, { ip_version: ipVersion() }),
     (option) => {
       if (option.opt_value?.trim() === '' && !MAY_BE_BLANK.includes(option.opt_name))
         throw new Invalid('has a blank opt_value');
-      return { ip_version: 4 as const, ...option };
+      const { opt_name, opt_value, ip_version = 4 } = option;
+      if (opt_value !== null) checkDhcpValue({ opt_name, opt_value, ip_version });
+      return { opt_name, opt_value, ip_version };
     },
   ),
   { orNull: true, max: 255 },

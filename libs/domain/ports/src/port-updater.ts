@@ -108,6 +108,8 @@ export class PortUpdater {
     );
     const waiting = port['binding:host_id'] !== '' && !isBound(port['binding:vif_type']);
     if (!asked && !waiting) return undefined;
+    // Older releases of Neutron stored the parent's host in a virtual port's binding.
+    if (!asked && port['binding:vif_type'] === UNBOUND && (await this.pairs.parentOf(tx, port))) return undefined;
     const {
       'binding:host_id': host,
       'binding:vnic_type': vnic_type,
@@ -157,11 +159,12 @@ export class PortUpdater {
       if (groups.length > 0) await this.memberships.check(tx, viewer, port.project_id ?? '', groups);
       await this.memberships.replace(tx, port.id, groups);
     }
-    if (allowed_address_pairs) {
-      const rows = await this.pairs.rowsFor(tx, port, allowed_address_pairs);
-      if (decision ? decision.bound : isBound(port['binding:vif_type']))
-        this.pairs.checkPluggable(port.mac_address, rows);
-      await Promise.all([tx.delete(AddressPairRow, { port_id: port.id }), tx.insert(AddressPairRow, rows)]);
+    const rows = allowed_address_pairs && (await this.pairs.rowsFor(tx, port, allowed_address_pairs));
+    // The MAC address of a port that is bound already cannot change.
+    if (rows ?? decision) {
+      const vifType = decision ? decision.bound?.vif_type : port['binding:vif_type'];
+      this.pairs.checkPluggable(vifType, port.mac_address, rows ?? port.allowed_address_pairs);
     }
+    if (rows) await Promise.all([tx.delete(AddressPairRow, { port_id: port.id }), tx.insert(AddressPairRow, rows)]);
   }
 }

@@ -6,12 +6,6 @@ export class RouterOptions {
   @BoolOption('Turn source NAT on for a gateway whose request does not say.')
   enable_snat_by_default = true;
 
-  @BoolOption('Give a new router a default route through each of its gateways.')
-  enable_default_route_ecmp = false;
-
-  @BoolOption('Watch the default routes of a new router with BFD.')
-  enable_default_route_bfd = false;
-
   @ListOption('The zones of a router that is created without hints.')
   default_availability_zones: string[] = [];
 }

@@ -2,12 +2,14 @@
 import {
   followParents,
   lockObjects,
+  NO_BINDING,
   NovaPlugRow,
   PortBindingLevelRow,
   PortBindingRow,
   PortRow,
   ProvisioningBlockRow,
   reviseObjects,
+  storedObject,
 } from '@deuteron/model';
 import { nameOf, sql, type Session, type Transaction } from '@deuteron/platform/database';
 import type { PortFacts, Verdict } from './verdict.js';
@@ -17,6 +19,7 @@ const OVN_BLOCK = 'L2';
 
 export interface StoredPort extends PortFacts {
   readonly standardId: number;
+  readonly hasBinding: boolean;
   readonly awaitsOvn: boolean;
   readonly vifDetails: Record<string, unknown>;
 }
@@ -69,13 +72,15 @@ export async function loadPorts(session: Session, ids: readonly string[]): Promi
 
 function bindingFacts(bindings: readonly PortBindingRow[]) {
   const active = bindings.find(({ status }) => status === 'ACTIVE');
-  const vifDetails = parseObject(active?.vif_details);
-  const { migrating_to } = parseObject(active?.profile);
-  const destination = bindings.find(({ host }) => host === migrating_to) ?? active;
+  const { host, vif_type, vnic_type, profile, vif_details } = active ?? NO_BINDING;
+  const vifDetails = storedObject(vif_details);
+  const { migrating_to } = storedObject(profile);
+  const destination = bindings.find((binding) => binding.host === migrating_to) ?? active;
   return {
-    host: active?.host ?? '',
-    vifType: active?.vif_type ?? 'unbound',
-    vnicType: active?.vnic_type ?? 'normal',
+    hasBinding: active !== undefined,
+    host,
+    vifType: vif_type,
+    vnicType: vnic_type,
     vifDetails,
     parentHostname: typeof vifDetails.parent_hostname === 'string' ? vifDetails.parent_hostname : '',
     migration:
@@ -86,16 +91,7 @@ function bindingFacts(bindings: readonly PortBindingRow[]) {
 }
 
 function claimsEarly(binding: PortBindingRow | undefined): boolean {
-  return binding?.vif_type === 'ovs' && parseObject(binding.vif_details).ovs_create_tap === true;
-}
-
-/** These columns are free text, and one unreadable value must not stop the ports that share its batch. */
-function parseObject(text: string | undefined): Record<string, unknown> {
-  try {
-    return text ? { ...(JSON.parse(text) as object) } : {};
-  } catch {
-    return {};
-  }
+  return binding?.vif_type === 'ovs' && storedObject(binding.vif_details).ovs_create_tap === true;
 }
 
 /** Waits for other writers of these ports without raising a revision, which a verdict may not call for. */
@@ -158,6 +154,12 @@ export async function storeVerdicts(tx: Transaction, all: readonly Judged[]): Pr
       retold.flatMap(({ port, verdict: { told } }) => (told ? { port_id: port.id, ...told } : [])),
     ),
     forgetPlugs(tx, idsOf(retold.filter(({ verdict }) => !verdict.told))),
+    tx.upsert(
+      PortBindingRow,
+      all
+        .filter((judged) => !judged.port.hasBinding && (moves(judged) || changesParent(judged)))
+        .map(({ port }) => ({ ...NO_BINDING, port_id: port.id, status: 'ACTIVE' })),
+    ),
     ...all.filter(moves).flatMap((judged) => moveBinding(tx, judged)),
     ...all.filter(changesParent).map((judged) => setParentHost(tx, judged)),
   ]);

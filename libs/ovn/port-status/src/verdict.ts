@@ -1,6 +1,6 @@
 /** Decides what a port's status should be and what Nova has yet to hear, from state alone. */
 import type { NovaEvent } from '@deuteron/bus';
-import { DeviceOwner, ROUTER_INTERFACE_OWNERS } from '@deuteron/model';
+import { DeviceOwner, isBound, isBoundByOvn, ROUTER_INTERFACE_OWNERS } from '@deuteron/model';
 import { isUuid } from '@deuteron/platform/ovsdb';
 
 /** What Nova was last told: that the port is plugged on `host` and, during a live migration, on `destination` too. */
@@ -58,9 +58,6 @@ export interface Verdict {
   readonly unsettled: boolean;
 }
 
-const OVN_VIF_TYPES = new Set(['ovs', 'vhostuser', 'agilio_ovs']);
-const UNBOUND_VIF_TYPES = new Set(['unbound', 'binding_failed']);
-
 export function judge(port: PortFacts, seen: Observation): Verdict {
   const { status, host, parentHostname, told } = port;
   const unchanged = { status, host, parentHostname, told, unsettled: false };
@@ -68,11 +65,11 @@ export function judge(port: PortFacts, seen: Observation): Verdict {
     return { ...unchanged, status: statusIf(port, seen.gateway !== undefined), host: seen.gateway?.hostname ?? host };
   }
   if (ROUTER_INTERFACE_OWNERS.includes(port.deviceOwner)) return { ...unchanged, status: statusIf(port, seen.up) };
-  if (UNBOUND_VIF_TYPES.has(port.vifType)) {
+  if (!isBound(port.vifType)) {
     return { ...unchanged, ...unplugged(port), parentHostname: (seen.virtual && seen.chassis?.hostname) || '' };
   }
   // Such as an SR-IOV port, whose agent reports on it.
-  if (!OVN_VIF_TYPES.has(port.vifType)) return unchanged;
+  if (!isBoundByOvn(port.vifType)) return unchanged;
 
   const wiring = wiringOf(port, seen);
   if (wiring === 'absent') return { ...unchanged, ...unplugged(port) };

@@ -1,3 +1,4 @@
+import { storedZoneHints } from '@deuteron/model';
 import type { Context, Revised } from '@deuteron/ovn/engine';
 import { ExternalId } from '@deuteron/ovn/schema';
 import { identifier, sql, type Sql } from '@deuteron/platform/database';
@@ -20,7 +21,7 @@ export function revisionMark({ revision_number }: Pick<Revised, 'revision_number
 
 /** `hints` is the JSON of an `availability_zone_hints` column. */
 export function zonesOf(hints: string | null, { config }: Context): string[] {
-  const own = hints ? (JSON.parse(hints) as string[]) : [];
+  const own = storedZoneHints(hints);
   return own.length > 0 ? own.sort() : config.get(CloudOptions).default_availability_zones;
 }
 

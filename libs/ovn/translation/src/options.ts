@@ -1,3 +1,4 @@
+import { DefaultRouteOptions } from '@deuteron/model';
 import {
   BoolOption,
   DictOption,
@@ -19,6 +20,12 @@ export class CloudOptions {
 
   @ListOption('The availability zones of a network or router that has no hints of its own.')
   default_availability_zones: string[] = [];
+}
+
+@Section('ml2')
+export class DriverOptions {
+  @ListOption('The extension drivers to turn on.')
+  extension_drivers: string[] = [];
 }
 
 @Section('ovn')
@@ -130,6 +137,8 @@ export class NorthboundGlobalOptions {
 /** Read when the translator starts, so that a wrong value stops it there and does not fail every key. */
 export const TRANSLATION_OPTIONS: readonly OptionsClass[] = [
   CloudOptions,
+  DriverOptions,
+  DefaultRouteOptions,
   SwitchOptions,
   DhcpOptions,
   MulticastOptions,

@@ -4,9 +4,11 @@ import {
   AllocationPoolRow,
   NameserverRow,
   NetworkRbacRow,
+  storedFlag,
   SubnetRouteRow,
   SubnetRow,
   SubnetServiceTypeRow,
+  type Flag,
 } from '@deuteron/model';
 import { sql, type Session } from '@deuteron/platform/database';
 import { wants, type Query } from '@deuteron/platform/rest';
@@ -14,6 +16,7 @@ import { withRange } from './layout.js';
 import type { Subnet } from './subnet.resource.js';
 
 interface Extra {
+  enable_dhcp: Flag;
   shared: number;
   'router:external': number;
   'network:project_id': string | null;
@@ -26,11 +29,15 @@ const listing = new Listing<SubnetRow, Extra>({
     LEFT JOIN externalnetworks external ON external.network_id = t.network_id
     LEFT JOIN subnet_dns_publish_fixed_ips publication ON publication.subnet_id = t.id`,
   columns: (viewer) => ({
+    enable_dhcp: storedFlag('t', 'enable_dhcp'),
     shared: grantedTo(viewer, NetworkRbacRow, sql`t.network_id`),
     'router:external': sql`external.network_id IS NOT NULL`,
     'network:project_id': sql`network.project_id`,
     dns_publish_fixed_ip: sql`publication.dns_publish_fixed_ip`,
   }),
+  filters: {
+    dns_publish_fixed_ip: (values) => sql`${storedFlag('publication', 'dns_publish_fixed_ip')} IN (${values})`,
+  },
   visible: (viewer) => [
     sql`t.project_id = ${viewer.projectId}`,
     grantedTo(viewer, NetworkRbacRow, sql`t.network_id`, [SHARED, EXTERNAL]),
@@ -50,7 +57,7 @@ export async function readSubnets(session: Session, query: Query): Promise<Subne
   return rows.map((row) => ({
     ...row,
     ip_version: row.ip_version as IpVersion,
-    enable_dhcp: row.enable_dhcp === true,
+    enable_dhcp: Boolean(row.enable_dhcp),
     shared: Boolean(row.shared),
     'router:external': Boolean(row['router:external']),
     dns_publish_fixed_ip: row.dns_publish_fixed_ip ?? undefined,

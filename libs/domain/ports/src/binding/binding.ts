@@ -2,18 +2,9 @@ import type { SegmentRow } from '@deuteron/model';
 import type { Session } from '@deuteron/platform/database';
 import type { JsonObject } from '@deuteron/platform/rest';
 
-export const UNBOUND = 'unbound';
-export const BINDING_FAILED = 'binding_failed';
-
-export function isBound(vifType: string): boolean {
-  return vifType !== UNBOUND && vifType !== BINDING_FAILED;
-}
+export { BINDING_FAILED, isBound, storedObject, UNBOUND } from '@deuteron/model';
 
 /** A binding's profile and details are JSON text, and empty when they have no members. */
-export function storedObject(json: string | null): JsonObject {
-  return json ? (JSON.parse(json) as JsonObject) : {};
-}
-
 export function storedJson(object: JsonObject): string {
   return Object.keys(object).length > 0 ? JSON.stringify(object) : '';
 }

@@ -14,8 +14,9 @@ import {
   type UpdateBody,
 } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
+import { AddressPairs } from '../address-pairs.js';
 import { PortBindingAlreadyActive, PortBindingAlreadyExists, PortBindingError } from '../errors.js';
-import { deviceMacOf } from '../macs.js';
+import { deviceMacOf, Macs, rerunIfMacTaken } from '../macs.js';
 import { PortReader } from '../port-reader.js';
 import type { Port } from '../port.resource.js';
 import { Binder, type Decision } from './binder.js';
@@ -39,6 +40,8 @@ export class Bindings implements ResourceHandler<typeof bindings> {
   constructor(
     private readonly binder: Binder,
     private readonly reader: PortReader,
+    private readonly pairs: AddressPairs,
+    private readonly macs: Macs,
   ) {}
 
   async read(session: Session, query: Query): Promise<Binding[]> {
@@ -97,7 +100,11 @@ export class Bindings implements ResourceHandler<typeof bindings> {
     }
     await this.binder.activate(tx, port.id, binding.host);
     const mac_address = deviceMacOf(binding);
-    await tx.update(PortRow, { id: port.id }, { mac_address });
+    // The pairs may have changed since this binding was made.
+    this.pairs.checkPluggable(binding.vif_type, mac_address ?? port.mac_address, port.allowed_address_pairs);
+    if (mac_address === undefined || mac_address === port.mac_address) return;
+    await this.macs.checkFree(tx, [{ network_id: port.network_id, mac_address }]);
+    await tx.update(PortRow, { id: port.id }, { mac_address }).catch(rerunIfMacTaken);
   }
 
   async #bindOrRefuse(
@@ -113,6 +120,11 @@ export class Bindings implements ResourceHandler<typeof bindings> {
       profile,
     });
     if (decision.refusal !== undefined) throw new PortBindingError(port.id, host, decision.refusal);
+    this.pairs.checkPluggable(
+      decision.bound?.vif_type,
+      deviceMacOf(decision) ?? port.mac_address,
+      port.allowed_address_pairs,
+    );
     return decision;
   }
 

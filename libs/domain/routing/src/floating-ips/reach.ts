@@ -2,7 +2,7 @@
 import type { FixedIp } from '@deuteron/domain/addressing';
 import type { Port } from '@deuteron/domain/ports';
 import { versionOf } from '@deuteron/ip';
-import { DeviceOwner, ROUTER_INTERFACE_OWNERS, RouterRow } from '@deuteron/model';
+import { DeviceOwner, ROUTER_INTERFACE_OWNERS, RouterRow, storedPortType } from '@deuteron/model';
 import { LostRace, sql, type Transaction } from '@deuteron/platform/database';
 import { BadRequest, type Viewer } from '@deuteron/platform/rest';
 import type { Actor } from '../actor.js';
@@ -48,7 +48,7 @@ export async function holdRouterBetween(
       STRAIGHT_JOIN ports inside ON inside.network_id = s.network_id AND inside.device_owner IN (${ROUTER_INTERFACE_OWNERS})
       STRAIGHT_JOIN routerports leg ON leg.port_id = inside.id
       STRAIGHT_JOIN ipallocations ip ON ip.port_id = inside.id AND ip.subnet_id = s.id
-      STRAIGHT_JOIN routerports gateway ON gateway.router_id = leg.router_id AND gateway.port_type = ${DeviceOwner.routerGateway}
+      STRAIGHT_JOIN routerports gateway ON gateway.router_id = leg.router_id AND ${storedPortType('gateway')} = ${DeviceOwner.routerGateway}
       STRAIGHT_JOIN ports outside ON outside.id = gateway.port_id AND outside.network_id = ${networkId}
     WHERE s.id = ${subnetId}
     ORDER BY leg.router_id <=> ${preferred} DESC, ip.ip_address <=> s.gateway_ip DESC, leg.router_id LIMIT 1`;

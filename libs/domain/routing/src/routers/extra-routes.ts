@@ -1,5 +1,5 @@
 import { Quotas } from '@deuteron/domain/quotas';
-import { Cidr } from '@deuteron/ip';
+import { Cidr, versionOf } from '@deuteron/ip';
 import { reviseObjects, RouterRouteRow, RouterRow } from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
 import { Injectable } from '@nestjs/common';
@@ -17,7 +17,9 @@ export function routesExcept(routes: readonly ExtraRoute[], excluded: readonly E
 }
 
 /** Why a router with these legs could not use the next hop, if it could not. */
-function obstacleTo({ nexthop }: ExtraRoute, legs: readonly Leg[]): string | undefined {
+function obstacleTo({ destination, nexthop }: ExtraRoute, legs: readonly Leg[]): string | undefined {
+  if (versionOf(destination) !== versionOf(nexthop))
+    return 'the destination and the next hop are of different IP versions';
   const addresses = legs.flatMap((leg) => leg.addresses);
   if (addresses.some(({ ip_address }) => ip_address === nexthop)) return "the next hop is the router's own address";
   if (addresses.some(({ cidr }) => Cidr.parse(cidr).has(nexthop))) return undefined;

@@ -1,7 +1,7 @@
 /** A router's legs are its ports: interfaces on the networks behind it, and gateways on external ones. */
 import type { FixedIp } from '@deuteron/domain/addressing';
 import { Cidr } from '@deuteron/ip';
-import { DeviceOwner, reviseObjects, RouterRow, takeGuard, type SubnetRow } from '@deuteron/model';
+import { DeviceOwner, reviseObjects, RouterRow, storedPortType, takeGuard, type SubnetRow } from '@deuteron/model';
 import { sql, type Session, type Sql, type Transaction } from '@deuteron/platform/database';
 import { BadRequest } from '@deuteron/platform/rest';
 
@@ -23,7 +23,8 @@ type LegRow = Omit<Leg, 'isGateway' | 'addresses'> & { port_type: string | null 
 /** Oldest first, after the gateway that `external_gateway_info` shows. */
 async function readLegs(session: Session, which: Sql): Promise<Leg[]> {
   const rows = await session.rows<LegRow>(sql`
-    SELECT leg.router_id, leg.port_type, p.id, p.network_id, p.project_id, ip.subnet_id, ip.ip_address, s.cidr
+    SELECT leg.router_id, ${storedPortType('leg')} AS port_type, p.id, p.network_id, p.project_id,
+      ip.subnet_id, ip.ip_address, s.cidr
     FROM routerports leg STRAIGHT_JOIN routers r ON r.id = leg.router_id STRAIGHT_JOIN ports p ON p.id = leg.port_id
       LEFT JOIN ipallocations ip ON ip.port_id = p.id LEFT JOIN subnets s ON s.id = ip.subnet_id
     WHERE ${which} ORDER BY p.id <=> r.gw_port_id DESC, p.standard_attr_id, s.ip_version, ip.ip_address`);
@@ -43,7 +44,10 @@ export function legsOf(session: Session, routerId: string): Promise<Leg[]> {
 }
 
 export function gatewaysOf(session: Session, routerIds: readonly string[]): Promise<Leg[]> {
-  return readLegs(session, sql`leg.router_id IN (${routerIds}) AND leg.port_type = ${DeviceOwner.routerGateway}`);
+  return readLegs(
+    session,
+    sql`leg.router_id IN (${routerIds}) AND ${storedPortType('leg')} = ${DeviceOwner.routerGateway}`,
+  );
 }
 
 export function fixedIpsOf({ addresses }: Leg): FixedIp[] {

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { checkZonesExist, culprits } from '@deuteron/domain/common';
 import { Flavors } from '@deuteron/domain/flavors';
 import {
+  DefaultRouteOptions,
   deleteObjects,
   insertObjects,
   ProviderAssociationRow,
@@ -43,6 +44,7 @@ function checkHighlyAvailable(ha: boolean | null | undefined): void {
 @Injectable()
 export class Routers {
   readonly #options: RouterOptions;
+  readonly #defaults: DefaultRouteOptions;
   readonly #distributed: boolean;
 
   constructor(
@@ -53,11 +55,12 @@ export class Routers {
     config: Config,
   ) {
     this.#options = config.get(RouterOptions);
+    this.#defaults = config.get(DefaultRouteOptions);
     this.#distributed = config.get(DistributionOptions).enable_distributed_floating_ip;
   }
 
   read(session: Session, query: Query): Promise<Router[]> {
-    return readRouters(session, query, this.#options.default_availability_zones);
+    return readRouters(session, query, this.#options.default_availability_zones, this.#defaults);
   }
 
   async get(session: Session, viewer: Viewer, id: string): Promise<Router> {
@@ -79,14 +82,9 @@ export class Routers {
 
     const row = { id, project_id, name, description, admin_state_up, flavor_id, status: 'ACTIVE', enable_snat: true };
     const extras = {
-      router_id: id,
-      distributed: this.#distributed,
-      service_router: false,
+      ...this.#extrasOf(id, router),
       ha: true,
-      ha_vr_id: 0,
       availability_zone_hints: JSON.stringify(zones),
-      enable_default_route_ecmp: router.enable_default_route_ecmp ?? this.#options.enable_default_route_ecmp,
-      enable_default_route_bfd: router.enable_default_route_bfd ?? this.#options.enable_default_route_bfd,
     };
     await insertObjects(tx, RouterRow, [row], () => [
       tx.insert(RouterExtrasRow, [extras]),
@@ -105,10 +103,27 @@ export class Routers {
       enable_default_route_ecmp: patch.enable_default_route_ecmp ?? undefined,
       enable_default_route_bfd: patch.enable_default_route_bfd ?? undefined,
     };
-    await Promise.all([
+    const [, updated] = await Promise.all([
       updateObject(tx, RouterRow, id, { name, description, admin_state_up }),
       tx.update(RouterExtrasRow, { router_id: id }, extras),
     ]);
+    const wasLost = updated === 0 && Object.values(extras).some((value) => value !== undefined);
+    if (wasLost && !(await tx.findOne(RouterExtrasRow, { router_id: id })))
+      await tx.insert(RouterExtrasRow, [this.#extrasOf(id, patch)]);
+  }
+
+  /** The first row in `router_extra_attributes` of a new router, or of one that is older than that table. */
+  #extrasOf(router_id: string, given: Pick<RouterPatch, 'ha' | keyof DefaultRouteOptions>): RouterExtrasRow {
+    return {
+      router_id,
+      distributed: this.#distributed,
+      service_router: false,
+      ha: given.ha ?? false,
+      ha_vr_id: 0,
+      availability_zone_hints: '[]',
+      enable_default_route_ecmp: given.enable_default_route_ecmp ?? this.#defaults.enable_default_route_ecmp,
+      enable_default_route_bfd: given.enable_default_route_bfd ?? this.#defaults.enable_default_route_bfd,
+    };
   }
 
   /** Its gateways and routes go with it; an interface keeps it. */

@@ -1,12 +1,12 @@
 import { Dispatcher } from '@deuteron/bus';
 import { DhcpHosts, type DhcpHosting } from '@deuteron/domain/agents';
-import { storedZoneHints } from '@deuteron/domain/common';
 import {
   AgentOptions,
   DhcpAgentBindingRow,
   reportedWithin,
   SegmentHostRow,
   StockAgentType,
+  storedZoneHints,
   takeGuard,
   type AgentRow,
 } from '@deuteron/model';

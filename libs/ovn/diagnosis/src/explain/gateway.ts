@@ -1,5 +1,5 @@
 /** Whether a chassis hosts a router's gateway, and if none does, what each lacks. */
-import { readChassis, RouterExtrasRow, type Chassis } from '@deuteron/model';
+import { readChassis, RouterExtrasRow, storedPortType, storedZoneHints, type Chassis } from '@deuteron/model';
 import { redirectPortName, routerName } from '@deuteron/ovn/schema';
 import { CloudOptions } from '@deuteron/ovn/translation';
 import { sql } from '@deuteron/platform/database';
@@ -14,10 +14,10 @@ async function needsOf({ cloud, session }: Look, router_id: string) {
     session.rows<{ physical_network: string }>(sql`
       SELECT MIN(physical_network) AS physical_network FROM routerports JOIN ports ON ports.id = port_id
         JOIN networksegments USING (network_id)
-      WHERE router_id = ${router_id} AND port_type = 'network:router_gateway'
+      WHERE router_id = ${router_id} AND ${storedPortType('routerports')} = 'network:router_gateway'
       GROUP BY network_id HAVING COUNT(*) = 1 AND MIN(physical_network) IS NOT NULL`),
   ]);
-  const hints = JSON.parse(extras?.availability_zone_hints || '[]') as string[];
+  const hints = storedZoneHints(extras?.availability_zone_hints);
   return {
     zones: hints.length > 0 ? hints : cloud.config.get(CloudOptions).default_availability_zones,
     physicalNetworks: segments.map(({ physical_network }) => physical_network),

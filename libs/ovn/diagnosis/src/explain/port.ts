@@ -3,7 +3,9 @@ import {
   BindingFailureRow,
   DeviceOwner,
   IpAllocationRow,
+  isBoundByOvn,
   NetworkRow,
+  NO_BINDING,
   PortBindingLevelRow,
   PortBindingRow,
   PortBlock,
@@ -36,7 +38,6 @@ import { checkNova } from './nova.js';
 
 /** The ports of these are not on their host's Open vSwitch, unless its card offloads it. */
 const PASSED_THROUGH = ['direct', 'direct-physical', 'macvtap', 'baremetal'];
-const SWITCHED_VIFS = ['ovs', 'vhostuser', 'agilio_ovs'];
 
 export async function loadPort({ session }: Look, id: string) {
   const port = await certain(session.findOne(PortRow, { id }));
@@ -50,7 +51,7 @@ export async function loadPort({ session }: Look, id: string) {
     session.findOne(SubportRow, { port_id: id }),
     session.findOne(RouterPortRow, { port_id: id }),
   ]);
-  const { host = '', vif_type = 'unbound', vnic_type = 'normal', profile = '' } = { ...binding };
+  const { host, vif_type, vnic_type, profile } = binding ?? NO_BINDING;
   const bound = segments.filter((segment) =>
     levels.some((level) => level.host === host && level.segment_id === segment.id),
   );
@@ -61,7 +62,7 @@ export async function loadPort({ session }: Look, id: string) {
     host,
     vif_type,
     vnic_type,
-    switched: SWITCHED_VIFS.includes(vif_type) || !PASSED_THROUGH.includes(vnic_type) || profile.includes('switchdev'),
+    switched: isBoundByOvn(vif_type) || !PASSED_THROUGH.includes(vnic_type) || profile.includes('switchdev'),
     physicalNetworks: (bound.length > 0 ? bound : segments).map(({ physical_network }) => physical_network),
     failure: failure?.reason,
     trunk: subport && (await session.findOne(TrunkRow, { id: subport.trunk_id })),
@@ -213,7 +214,7 @@ export async function portSteps(look: Look, port: Port): Promise<Step[]> {
     const detail = `only reserves the address of a floating IP: see "deuteron explain floatingip ${port.device_id}"`;
     return [['database', () => ok(detail)]];
   }
-  const hasStatus = port.router_id !== undefined || port.trunk !== undefined || SWITCHED_VIFS.includes(port.vif_type);
+  const hasStatus = port.router_id !== undefined || port.trunk !== undefined || isBoundByOvn(port.vif_type);
   return [
     ['database', () => checkRecord(port)],
     outboxStep(look, [port.id, `network+:${port.network_id}`]),

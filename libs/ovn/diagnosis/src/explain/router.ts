@@ -31,7 +31,7 @@ export async function loadRouter({ session }: Look, id: string) {
 export type Router = Awaited<ReturnType<typeof loadRouter>>;
 
 function checkRecord({ id, admin_state_up, legs, interfaces, gateways, enable_snat }: Router): Finding {
-  if (admin_state_up === false) return disabled('the router', `openstack router set --enable ${id}`);
+  if (!admin_state_up) return disabled('the router', `openstack router set --enable ${id}`);
   const off = legs.find((leg) => !leg.admin_state_up);
   if (off) return disabled(`its port on network ${off.network}`, `openstack port set --enable ${off.id}`);
   const inside =

@@ -1,6 +1,6 @@
 /** What a project has, and the networks of others that it uses. */
 import { versionOf } from '@deuteron/ip';
-import { DeviceOwner } from '@deuteron/model';
+import { DeviceOwner, storedPortType } from '@deuteron/model';
 import { gathered, scattered, sql, type Session, type Sql } from '@deuteron/platform/database';
 import type { Cloud } from '../cloud.js';
 import { checkRouterWiring } from '../explain/router.js';
@@ -63,7 +63,7 @@ async function readRouters(cloud: Cloud, session: Session, project: string): Pro
       sql`SELECT id, name FROM routers WHERE project_id = ${project} ORDER BY name, id`,
     ),
     session.rows<{ router_id: string; network_id: string; port_type: string; addresses: string | null }>(sql`
-      SELECT router_id, network_id, port_type, ${ADDRESSES} AS addresses
+      SELECT router_id, network_id, ${storedPortType('routerports')} AS port_type, ${ADDRESSES} AS addresses
       FROM routers JOIN routerports ON router_id = routers.id JOIN ports ON ports.id = port_id
       WHERE routers.project_id = ${project} AND ${isNotTransit(sql`network_id`)} ORDER BY ports.standard_attr_id`),
   ]);

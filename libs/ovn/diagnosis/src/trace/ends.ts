@@ -1,6 +1,18 @@
 /** Turns what an operator calls the two ends into a packet, and finds where that first meets OVN. */
 import { addressVersion, canonicalAddress, Cidr, versionOf } from '@deuteron/ip';
-import { DeviceOwner, FloatingIpRow, RouterRow } from '@deuteron/model';
+import {
+  DEFAULT_DESTINATION,
+  DeviceOwner,
+  dhcpRoutesOf,
+  ExtraDhcpOptionRow,
+  FloatingIpRow,
+  ON_LINK,
+  RouterRow,
+  storedPortType,
+  SubnetRouteRow,
+  SubnetRow,
+  type HostRoute,
+} from '@deuteron/model';
 import { localnetPortName } from '@deuteron/ovn/schema';
 import { sql } from '@deuteron/platform/database';
 import { fault, ok, type Finding } from '../chain.js';
@@ -35,7 +47,6 @@ export interface Start {
   readonly tunnel?: Tunnel;
 }
 
-const METADATA_ADDRESS = '169.254.169.254';
 const NOT_UNICAST = ['0.0.0.0/8', '127.0.0.0/8', '224.0.0.0/4', '255.255.255.255', '::/127', 'ff00::/8'].map((text) =>
   Cidr.parse(text),
 );
@@ -86,29 +97,40 @@ export function addressesOf(from: End, to: End): Pick<Packet, 'source' | 'destin
 
 /** Routes as a server does with what DHCP has told it. */
 async function nextHopOf({ session }: Look, port: Port, { source, destination }: Packet): Promise<string | undefined> {
-  const subnetIds = port.addresses.map(({ subnet_id }) => subnet_id);
-  const own = port.addresses.find(({ ip_address }) => ip_address === source)?.subnet_id ?? '';
-  const routes = await session.rows<{ cidr: string; nexthop: string }>(sql`
-    SELECT cidr, ${destination} AS nexthop FROM subnets WHERE id IN (${subnetIds})
-    UNION ALL SELECT destination, nexthop FROM subnetroutes WHERE subnet_id = ${own}
-    UNION ALL SELECT ${`${METADATA_ADDRESS}/32`}, ip_address FROM ipallocations JOIN ports ON ports.id = port_id
-      WHERE subnet_id = ${own} AND device_owner = ${DeviceOwner.metadata}
-    UNION ALL SELECT IF(ip_version = 4, '0.0.0.0/0', '::/0'), gateway_ip FROM subnets WHERE id = ${own} AND gateway_ip IS NOT NULL`);
-  const [best] = routes
-    .map(({ cidr, nexthop }) => ({ cidr: Cidr.parse(cidr), nexthop }))
+  const subnet_id = port.addresses.find(({ ip_address }) => ip_address === source)?.subnet_id ?? '';
+  const [subnets, routes, options, metadata] = await Promise.all([
+    session.find(SubnetRow, { id: port.addresses.map((address) => address.subnet_id) }),
+    session.find(SubnetRouteRow, { subnet_id }),
+    session.find(ExtraDhcpOptionRow, { port_id: port.id }),
+    session.row<{ ip_address: string }>(sql`
+      SELECT ip_address FROM ipallocations JOIN ports ON ports.id = port_id
+      WHERE subnet_id = ${subnet_id} AND device_owner = ${DeviceOwner.metadata}`),
+  ]);
+  const own = subnets.find(({ id }) => id === subnet_id);
+  const known: HostRoute[] = subnets.map(({ cidr }) => ({ destination: cidr, nexthop: ON_LINK }));
+  if (own?.ip_version === 4) {
+    const { routers, classless } = dhcpRoutesOf({ ...own, routes, metadata_ip: metadata?.ip_address ?? null }, options);
+    known.push(...classless, ...routers.map((nexthop) => ({ destination: DEFAULT_DESTINATION, nexthop })));
+  } else if (own?.gateway_ip) known.push({ destination: '::/0', nexthop: own.gateway_ip });
+  const [best] = known
+    .map((route) => ({ cidr: Cidr.parse(route.destination), nexthop: route.nexthop }))
     .filter(({ cidr }) => cidr.has(destination))
     .sort((a, b) => Number(a.cidr.size - b.cidr.size));
-  return best?.nexthop === '0.0.0.0' ? destination : best?.nexthop;
+  return best?.nexthop === ON_LINK ? destination : best?.nexthop;
 }
 
 export async function startAtPort(look: Look, port: Port, packet: Packet): Promise<Start> {
   const nextHop = await nextHopOf(look, port, packet);
   const network = `network ${labelOf(port.network)}`;
   if (nextHop === undefined) {
-    const detail = `the subnet of ${packet.source} on ${network} has no gateway, and no host route to ${packet.destination}`;
+    const detail = `${packet.source} on ${network} has no gateway, and no host route to ${packet.destination}`;
     return {
       packet,
-      finding: fault('no_route', detail, 'Give it a gateway: openstack subnet set --gateway ADDRESS SUBNET'),
+      finding: fault(
+        'no_route',
+        detail,
+        "Give it a gateway, and check the port's DHCP option router: openstack subnet set --gateway ADDRESS SUBNET",
+      ),
     };
   }
   return {
@@ -178,7 +200,7 @@ export async function startOutside(look: Look, to: End, packet: Packet, project?
   const port = to.port ?? (await loadPort(look, await found()));
   const routers = await session.rows<{ router_id: string }>(sql`
     SELECT DISTINCT router_id FROM routerports JOIN ports ON ports.id = port_id
-    WHERE network_id = ${port.network_id} AND port_type <> ${DeviceOwner.routerGateway}`);
+    WHERE network_id = ${port.network_id} AND ${storedPortType('routerports')} <> ${DeviceOwner.routerGateway}`);
   const routerIds = routers.map(({ router_id }) => router_id);
   let start = await arriveByTunnel(look, routerIds, packet);
   const own = await session.findOne(FloatingIpRow, { fixed_port_id: port.id, fixed_ip_address: packet.destination });

@@ -1,4 +1,4 @@
-import { DeviceOwner, type PortForwardingRow } from '@deuteron/model';
+import { DeviceOwner, storedPortType, type PortForwardingRow } from '@deuteron/model';
 import type { LoadContext, Revised } from '@deuteron/ovn/engine';
 import { sql, type Session } from '@deuteron/platform/database';
 import { childrenBy, joinRevision } from '../common.js';
@@ -49,7 +49,7 @@ export async function loadFloatingIps(
         (SELECT MIN(subnet_id) FROM ipallocations FORCE INDEX (port_id)
           WHERE port_id = fixed_port_id AND ip_address = fixed_ip_address) AS fixed_subnet_id,
         (SELECT port_id FROM routerports STRAIGHT_JOIN ports gateway ON gateway.id = port_id
-          WHERE routerports.router_id = routers.id AND port_type = ${DeviceOwner.routerGateway}
+          WHERE routerports.router_id = routers.id AND ${storedPortType('routerports')} = ${DeviceOwner.routerGateway}
             AND gateway.network_id = floating_network_id
           ORDER BY port_id <=> routers.gw_port_id DESC, port_id LIMIT 1) AS gateway_port_id
       FROM floatingips ${joinRevision('floatingips')} JOIN ports ON ports.id = floating_port_id

@@ -3,7 +3,7 @@ import type { PortType } from './binding.js';
 import type { AddressPair, PortState } from './load.js';
 
 export function isFiltered(port: PortState, type: PortType): boolean {
-  return port.port_security_enabled === true && !isNetworkDevice(port.device_owner) && type !== 'vtep';
+  return Boolean(port.port_security_enabled) && !isNetworkDevice(port.device_owner) && type !== 'vtep';
 }
 
 function entry(mac: string, ips: readonly { ip_address: string }[]): string {

@@ -1,5 +1,5 @@
 /** What a port's binding means to OVN: the type of its switch port, and where that may be claimed. */
-import { DeviceOwner } from '@deuteron/model';
+import { DeviceOwner, isBound, isInUse, storedObject } from '@deuteron/model';
 import type { Context } from '@deuteron/ovn/engine';
 import { routerPortName } from '@deuteron/ovn/schema';
 import { SwitchOptions } from '../options.js';
@@ -17,7 +17,7 @@ export class BindingData {
   readonly #values: Partial<Record<string, unknown>>;
 
   constructor(json: string) {
-    this.#values = { ...(json ? (JSON.parse(json) as object | null) : null) };
+    this.#values = storedObject(json);
   }
 
   text(key: string): string | undefined {
@@ -48,8 +48,11 @@ export function typeOf(port: PortState, profile: BindingData): PortType {
   if (port.router_id) return 'router';
   if (profile.text('vtep-physical-switch')) return 'vtep';
   if (EXTERNAL_VNICS.includes(port.vnic_type) && !profile.list('capabilities').includes('switchdev')) return 'external';
-  if (isMetadataPort(port) || isHealthMonitorPort(port)) return 'localport';
-  return port.parents.length > 0 ? 'virtual' : '';
+  if (isMetadataPort(port)) return 'localport';
+  // The roles that follow are derived from other facts, and must not take a port from whoever has plugged it.
+  if (isBound(port.vif_type) || port.trunk_port_id !== null || profile.text('parent_name')) return '';
+  if (isHealthMonitorPort(port)) return 'localport';
+  return port.parents.length > 0 && !isInUse(port) ? 'virtual' : '';
 }
 
 /** A remote-managed port is plugged by the ovn-controller on its SmartNIC, not by the one on its host. */

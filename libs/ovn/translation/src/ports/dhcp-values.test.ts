@@ -1,10 +1,9 @@
 import * as fc from 'fast-check';
 import { overridesOf, renderValue } from './dhcp-values.js';
 
-const overrides = (options, subnet = {}, isBareMetal = false) =>
+const overrides = (options, isBareMetal = false) =>
   overridesOf(
     Object.entries<string>(options).map(([opt_name, opt_value]) => ({ opt_name, opt_value, ip_version: 4 })),
-    subnet,
     isBareMetal,
   );
 
@@ -25,15 +24,20 @@ it('writes several addresses as a list, with or without their braces', () => {
   });
 });
 
-it("adds a port's routes to its subnet's", () => {
-  expect(overrides({ 121: '10.9.0.0/24,10.0.0.3' }, { classless_static_route: '{0.0.0.0/0,10.0.0.1}' })).toEqual({
-    classless_static_route: '{0.0.0.0/0,10.0.0.1, 10.9.0.0/24,10.0.0.3}',
+it('leaves out a stored value that OVN could not read, and takes the brackets off an IPv6 address', () => {
+  expect(
+    overrides({ mtu: '70000', 'dns-server': '::1', 'ntp-server': '10.0.0.0/8', 'server-ip-address': 'boot' }),
+  ).toEqual({});
+  expect(overridesOf([{ opt_name: 'dns-server', opt_value: '[2001:db8::1]', ip_version: 6 }], false)).toEqual({
+    dns_server: '2001:db8::1',
   });
 });
 
+const render = (name, opt_value) => renderValue(name, { opt_name: name, opt_value, ip_version: 4 });
+
 it("reads Ironic's tags only on a bare-metal port", () => {
   const options = { 'tag:!ipxe,67': 'undionly.kpxe', 'tag:ipxe,67': 'http://boot/ipxe' };
-  expect(overrides(options, {}, true)).toEqual({
+  expect(overrides(options, true)).toEqual({
     bootfile_name_alt: '"undionly.kpxe"',
     bootfile_name: '"http://boot/ipxe"',
   });
@@ -48,7 +52,7 @@ const awkward = fc.string({
 it('keeps any text inside one string', async () => {
   await fc.assert(
     fc.property(awkward, (text) => {
-      const rendered = renderValue('bootfile_name', text, undefined);
+      const rendered = render('bootfile_name', text);
       expect([JSON.parse(rendered), rendered]).toContain(text);
       expect(typeof JSON.parse(rendered)).toBe('string');
     }),
@@ -59,7 +63,7 @@ it('keeps any text inside one string', async () => {
 it('passes on nothing but numbers and addresses for the other options', async () => {
   await fc.assert(
     fc.property(fc.constantFrom('mtu', 'dns_server', 'classless_static_route'), awkward, (name, text) => {
-      expect(renderValue(name, text, undefined) ?? '0').toMatch(/^([\d./]+|\{ ?[\d./]+( ?, ?[\d./]+)* ?\})$/);
+      expect(render(name, text) ?? '0').toMatch(/^([\d./]+|\{ ?[\d./]+( ?, ?[\d./]+)* ?\})$/);
     }),
     { seed: 1, numRuns: 5000 },
   );

@@ -1,7 +1,8 @@
 import type { Context, Draft, Ref } from '@deuteron/ovn/engine';
 import { DhcpOptions } from '../options.js';
+import { routingOf } from '../subnets/announcements.js';
 import { dhcpValuesOf, portDhcp, servesDhcp, subnetDhcp } from '../subnets/subnet.js';
-import { disablesDhcp, overridesOf } from './dhcp-values.js';
+import { disablesDhcp, isRoutingOption, overridesOf } from './dhcp-values.js';
 import type { PortState } from './load.js';
 
 export interface PortDhcp {
@@ -27,11 +28,12 @@ export function dhcpOf(port: PortState, version: 4 | 6, context: Context): PortD
   const subnet = port.subnets.find(({ id }) => id === chosen.subnet_id);
   if (!subnet) return shared;
   const { cidr, options: announced, external_ids } = dhcpValuesOf(subnet, context);
-  const overrides = overridesOf(options, announced, isBareMetal);
-  if (Object.keys(overrides).length === 0) return shared;
+  const routing = version === 4 ? routingOf(subnet, context.config, options) : {};
+  const overrides = overridesOf(options, isBareMetal);
+  if (!options.some(isRoutingOption) && Object.keys(overrides).length === 0) return shared;
   const row = portDhcp.row({
     cidr,
-    options: { ...announced, ...overrides },
+    options: { ...announced, ...routing, ...overrides },
     external_ids: { ...external_ids, port_id: port.id },
   });
   return { ref: portDhcp.ref(port.id, cidr), rows: [row] };

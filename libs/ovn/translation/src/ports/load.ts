@@ -1,8 +1,17 @@
+import {
+  readParents,
+  storedBinding,
+  storedPortSecurity,
+  type ExtraDhcpOption,
+  type Flag,
+  type ParentClaim,
+} from '@deuteron/model';
 import type { LoadContext, Revised } from '@deuteron/ovn/engine';
-import { sql, type Session } from '@deuteron/platform/database';
+import { identifier, sql, type Session } from '@deuteron/platform/database';
 import { childrenBy, joinRevision } from '../common.js';
+import { DriverOptions } from '../options.js';
 import { loadSubnets, type DhcpService, type SubnetState } from '../subnets/load.js';
-import { loadParents, mayBeVirtual, type ParentClaim } from './virtual.js';
+import { mayBeVirtual } from './virtual.js';
 
 /** The port with its network and its active binding. */
 interface PortFacts extends Revised {
@@ -13,7 +22,7 @@ interface PortFacts extends Revised {
   readonly admin_state_up: boolean;
   readonly device_id: string;
   readonly device_owner: string;
-  readonly port_security_enabled: boolean | null;
+  readonly port_security_enabled: Flag;
   readonly mtu: number;
   readonly availability_zone_hints: string | null;
   readonly host: string;
@@ -44,12 +53,6 @@ export interface AddressPair {
   readonly virtual_port_id: string | null;
 }
 
-export interface ExtraDhcpOption {
-  readonly opt_name: string;
-  readonly opt_value: string;
-  readonly ip_version: number;
-}
-
 export interface OwnPortState extends PortFacts {
   readonly fixed_ips: readonly FixedIp[];
   readonly pairs: readonly AddressPair[];
@@ -67,14 +70,23 @@ export interface PortState extends OwnPortState {
 type OfPort<Row> = Row & { readonly port_id: string };
 
 /** Every join is by a key, in the order written. STRAIGHT_JOIN spares the server a search for that order. */
-async function loadOwnState(session: Session, ids: readonly string[]): Promise<OwnPortState[]> {
+async function loadOwnState(
+  session: Session,
+  ids: readonly string[],
+  { config }: LoadContext,
+): Promise<OwnPortState[]> {
+  const secured = storedPortSecurity(
+    'portsecuritybindings',
+    config.get(DriverOptions).extension_drivers.includes('port_security'),
+  );
+  const binding = (['host', 'vif_type', 'vnic_type', 'profile', 'vif_details'] as const).map(
+    (name) => sql`${storedBinding('binding', name)} AS ${identifier(name)}`,
+  );
   const [ports, addresses, pairs, options, groups] = await Promise.all([
     session.rows<PortFacts>(sql`
       SELECT STRAIGHT_JOIN ports.id, ports.name, ports.project_id, ports.network_id, mac_address, ports.admin_state_up, device_id,
-        device_owner, ports.standard_attr_id, revision_number, port_security_enabled, mtu, availability_zone_hints,
-        IFNULL(host, '') AS host, IFNULL(vif_type, 'unbound') AS vif_type, IFNULL(vnic_type, 'normal') AS vnic_type,
-        IFNULL(profile, '') AS profile, IFNULL(vif_details, '') AS vif_details, router_id,
-        trunks.port_id AS trunk_port_id, segmentation_id AS trunk_tag
+        device_owner, ports.standard_attr_id, revision_number, ${secured} AS port_security_enabled, mtu, availability_zone_hints,
+        ${binding}, router_id, trunks.port_id AS trunk_port_id, segmentation_id AS trunk_tag
       FROM ports ${joinRevision('ports')} JOIN networks ON networks.id = ports.network_id
       LEFT JOIN ml2_port_bindings binding ON binding.port_id = ports.id AND binding.status = 'ACTIVE'
       LEFT JOIN portsecuritybindings ON portsecuritybindings.port_id = ports.id
@@ -88,7 +100,8 @@ async function loadOwnState(session: Session, ids: readonly string[]): Promise<O
     session.rows<OfPort<AddressPair>>(sql`
       SELECT STRAIGHT_JOIN pair.port_id, pair.mac_address, pair.ip_address, fixed.port_id AS virtual_port_id
       FROM allowedaddresspairs pair JOIN ports ON ports.id = pair.port_id
-      LEFT JOIN ipallocations fixed ON fixed.ip_address = pair.ip_address AND fixed.network_id = ports.network_id
+      LEFT JOIN ipallocations fixed ON fixed.ip_address = SUBSTRING_INDEX(pair.ip_address, '/', 1)
+        AND fixed.network_id = ports.network_id
       WHERE pair.port_id IN (${ids}) ORDER BY pair.port_id, pair.mac_address, pair.ip_address`),
     session.rows<OfPort<ExtraDhcpOption>>(sql`
       SELECT port_id, opt_name, opt_value, ip_version FROM extradhcpopts WHERE port_id IN (${ids}) ORDER BY port_id, opt_name`),
@@ -113,14 +126,14 @@ async function loadOwnState(session: Session, ids: readonly string[]): Promise<O
 
 /** An ordinary port takes one round trip. Virtual ports and ports with DHCP options of their own take a second. */
 export async function loadPorts(session: Session, ids: readonly string[], context: LoadContext): Promise<PortState[]> {
-  const ports = await loadOwnState(session, ids);
+  const ports = await loadOwnState(session, ids, context);
   const subnetIdsOf = (port: OwnPortState) =>
     port.dhcp_options.length > 0 ? port.fixed_ips.map(({ subnet_id }) => subnet_id) : [];
   const subnetIds = [...new Set(ports.flatMap(subnetIdsOf))];
   const suspects = mayBeVirtual(ports, context);
   const [subnets, claims] = await Promise.all([
     subnetIds.length > 0 ? loadSubnets(session, subnetIds) : [],
-    loadParents(session, suspects),
+    readParents(session, suspects),
   ]);
   const parentsOf = childrenBy(claims, ({ virtual_port_id }) => virtual_port_id);
   return ports.map((port) => ({

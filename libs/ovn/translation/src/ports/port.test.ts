@@ -70,6 +70,8 @@ const ports = fc
     device_id: fc.constantFrom('', 'server', 'ovnmeta-network'),
     port_security_enabled: fc.boolean(),
     host: fc.constantFrom('', 'compute1'),
+    vif_type: fc.constantFrom('unbound', 'binding_failed', 'ovs'),
+    trunk_port_id: fc.constantFrom(null, 'trunk-parent'),
     vnic_type: fc.constantFrom('normal', 'direct', 'baremetal', 'remote-managed'),
     profile: fc
       .dictionary(fc.constantFrom(...PROFILE_KEYS), fc.jsonValue({ maxDepth: 1 }))
@@ -124,6 +126,18 @@ it('pins no port to a chassis that OVN places by itself', () =>
     if (row.type === 'virtual' || row.type === 'external') expect(row.options['requested-chassis']).toBeUndefined();
     expect(row.ha_chassis_group !== undefined).toBe(row.type === 'external');
   }));
+
+it('never makes a port that is in use virtual', () =>
+  forAnyPort((port, row) => {
+    fc.pre(port.vif_type === 'ovs' || port.trunk_port_id !== null || port.device_owner.startsWith('network:'));
+    expect(row.type).not.toBe('virtual');
+  }));
+
+it("leaves a bound port to its host, though it has a health monitor's owner", () => {
+  const monitor = { device_owner: 'ovn-lb-hm:distributed', device_id: 'ovn-lb-hm-1' };
+  expect(switchPortOf(monitor).type).toBe('localport');
+  expect(switchPortOf({ ...monitor, host: 'a', vif_type: 'ovs' }).type).toBe('');
+});
 
 it('writes only text to the maps, whatever the binding profile holds', () =>
   forAnyPort((_, row) => {

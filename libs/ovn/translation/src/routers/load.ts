@@ -1,6 +1,13 @@
-import { DeviceOwner, type SubnetRow } from '@deuteron/model';
-import type { Revised } from '@deuteron/ovn/engine';
-import { sql, type Session } from '@deuteron/platform/database';
+import {
+  DefaultRouteOptions,
+  DeviceOwner,
+  storedFlag,
+  storedRouteSetting,
+  type Flag,
+  type SubnetRow,
+} from '@deuteron/model';
+import type { Context, Revised } from '@deuteron/ovn/engine';
+import { identifier, sql, type Session } from '@deuteron/platform/database';
 import { childrenBy, joinRevision } from '../common.js';
 
 export interface RouterAddress extends Pick<SubnetRow, 'ip_version' | 'cidr' | 'gateway_ip' | 'ipv6_address_mode'> {
@@ -23,13 +30,13 @@ export interface RouterPort {
 
 export interface RouterState extends Revised {
   readonly name: string | null;
-  readonly admin_state_up: boolean | null;
+  readonly admin_state_up: Flag;
   readonly is_served: 0 | 1;
   readonly gw_port_id: string | null;
   readonly enable_snat: boolean;
   readonly availability_zone_hints: string | null;
-  readonly enable_default_route_ecmp: boolean | null;
-  readonly enable_default_route_bfd: boolean | null;
+  readonly enable_default_route_ecmp: Flag;
+  readonly enable_default_route_bfd: Flag;
   readonly gateways: readonly RouterPort[];
   readonly interfaces: readonly RouterPort[];
   readonly routes: readonly { destination: string; nexthop: string }[];
@@ -39,11 +46,18 @@ export interface RouterState extends Revised {
 export const IS_SERVED = sql`(routers.flavor_id IS NULL OR EXISTS (
   SELECT 1 FROM providerresourceassociations WHERE resource_id = routers.id AND provider_name = 'ovn'))`;
 
-export async function loadRouters(session: Session, ids: readonly string[]): Promise<RouterState[]> {
+export async function loadRouters(
+  session: Session,
+  ids: readonly string[],
+  { config }: Context,
+): Promise<RouterState[]> {
+  const setting = (name: keyof DefaultRouteOptions) =>
+    sql`${storedRouteSetting('router_extra_attributes', name, config.get(DefaultRouteOptions))} AS ${identifier(name)}`;
   const [routers, ports, addresses, routes] = await Promise.all([
     session.rows<Omit<RouterState, 'gateways' | 'interfaces' | 'routes'>>(sql`
-      SELECT routers.id, name, admin_state_up, gw_port_id, enable_snat, standard_attr_id, revision_number,
-        availability_zone_hints, enable_default_route_ecmp, enable_default_route_bfd, ${IS_SERVED} AS is_served
+      SELECT routers.id, name, ${storedFlag('routers', 'admin_state_up')} AS admin_state_up, gw_port_id, enable_snat,
+        standard_attr_id, revision_number, availability_zone_hints, ${setting('enable_default_route_ecmp')},
+        ${setting('enable_default_route_bfd')}, ${IS_SERVED} AS is_served
       FROM routers ${joinRevision('routers')} LEFT JOIN router_extra_attributes ON router_id = routers.id
       WHERE routers.id IN (${ids})`),
     session.rows<Omit<RouterPort, 'addresses'>>(sql`

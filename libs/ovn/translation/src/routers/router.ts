@@ -31,7 +31,7 @@ function desiredRouter(router: ScheduledRouter, context: Context): Draft[] {
   return [
     logicalRouter.row({
       name: routerName(router.id),
-      enabled: router.admin_state_up === true,
+      enabled: Boolean(router.admin_state_up),
       external_ids: {
         [ExternalId.routerName]: router.name ?? '',
         [ExternalId.availabilityZoneHints]: zonesOf(router.availability_zone_hints, context).join(','),
@@ -88,9 +88,9 @@ export const router = new Kind<ScheduledRouter>({
   // A router that was being written while a chassis changed shows here.
   watches: hostingWatches((id, observed) => (needsScheduling(observed, id) ? [id] : [])),
   readsChassis: (observed) => gatewayRouterIds(observed).filter((id) => needsScheduling(observed, id)),
-  async load(session, ids, { observed }) {
-    const scheduler = new Scheduler((duty) => loadOn(observed, duty));
-    return (await loadRouters(session, ids)).map((state) => ({ ...state, scheduler }));
+  async load(session, ids, context) {
+    const scheduler = new Scheduler((duty) => loadOn(context.observed, duty));
+    return (await loadRouters(session, ids, context)).map((state) => ({ ...state, scheduler }));
   },
   desired: desiredRouter,
   related: relatedToRouter,

@@ -1,4 +1,5 @@
 /** How a router reaches the outside: default routes with their BFD sessions, extra routes, and SNAT. */
+import { Cidr } from '@deuteron/ip';
 import { Kind, Rows, type Context, type Draft } from '@deuteron/ovn/engine';
 import { ExternalId, idInRouterPortName, routerPortName } from '@deuteron/ovn/schema';
 import { sql, type Session } from '@deuteron/platform/database';
@@ -41,25 +42,39 @@ export const bfdSession = new Rows('BFD', {
   columns: ['logical_port'],
 });
 
-/** Without ECMP, only the first gateway carries default routes. */
+/**
+ * Without ECMP, only the first gateway carries default routes, and one of the user's own through another next hop takes
+ * their place. OVN would otherwise share the traffic between the two.
+ */
 function nextHopsOf({ id, addresses }: RouterPort, router: RouterState) {
   if (id !== router.gw_port_id && !router.enable_default_route_ecmp) return [];
   const bySubnet = new Map(addresses.map((address) => [address.subnet_id, address]));
-  return [...bySubnet.values()].flatMap(({ gateway_ip, subnet_id, ip_version }) =>
-    gateway_ip ? [{ nexthop: gateway_ip, subnet_id, ip_prefix: ip_version === 4 ? EVERYWHERE_V4 : EVERYWHERE_V6 }] : [],
-  );
+  return [...bySubnet.values()].flatMap(({ gateway_ip: nexthop, subnet_id, ip_version, cidr }) => {
+    const ip_prefix = ip_version === 4 ? EVERYWHERE_V4 : EVERYWHERE_V6;
+    const own = router.routes.filter(({ destination }) => destination === ip_prefix);
+    const isReplaced =
+      !router.enable_default_route_ecmp && own.length > 0 && own.every((route) => route.nexthop !== nexthop);
+    return nexthop && !isReplaced ? [{ nexthop, subnet_id, ip_prefix, isInSubnet: Cidr.parse(cidr).has(nexthop) }] : [];
+  });
 }
 
 function defaultRoutesOf(gateway: RouterPort, router: RouterState): Draft[] {
-  return nextHopsOf(gateway, router).map(({ ip_prefix, nexthop, subnet_id }) => {
-    const watched = { output_port: routerPortName(gateway.id), bfd: bfdSession.ref(gateway.id, nexthop) };
+  return nextHopsOf(gateway, router).map(({ ip_prefix, nexthop, subnet_id, isInSubnet }) => {
+    const output_port = routerPortName(gateway.id);
     const external_ids = {
       [ExternalId.isExternalGateway]: 'true',
       [ExternalId.isStaticRoute]: 'true',
       [ExternalId.subnetId]: subnet_id,
     };
     return defaultRoute.row(
-      { ip_prefix, nexthop, external_ids, ...(router.enable_default_route_bfd ? watched : {}) },
+      {
+        ip_prefix,
+        nexthop,
+        external_ids,
+        // Without a port, OVN drops a route whose next hop is on none of its subnets, and sends a link-local one anywhere.
+        ...(!isInSubnet && { output_port }),
+        ...(router.enable_default_route_bfd ? { output_port, bfd: bfdSession.ref(gateway.id, nexthop) } : {}),
+      },
       routerRoutes.of(router.id),
     );
   });
@@ -94,12 +109,16 @@ interface WatchedGateway {
   readonly peers: readonly string[];
 }
 
-async function loadWatchedGateways(session: Session, portIds: readonly string[]): Promise<WatchedGateway[]> {
+async function loadWatchedGateways(
+  session: Session,
+  portIds: readonly string[],
+  context: Context,
+): Promise<WatchedGateway[]> {
   const owners = await session.rows<{ router_id: string }>(
     sql`SELECT DISTINCT router_id FROM routerports WHERE port_id IN (${portIds})`,
   );
   const routerIds = owners.map(({ router_id }) => router_id);
-  const routers = routerIds.length > 0 ? await loadRouters(session, routerIds) : [];
+  const routers = routerIds.length > 0 ? await loadRouters(session, routerIds, context) : [];
   return routers.flatMap((router) =>
     router.gateways.map((gateway) => ({
       id: gateway.id,

@@ -2,13 +2,13 @@
 import { hash } from 'node:crypto';
 import { getServers } from 'node:dns';
 import { addressVersion } from '@deuteron/ip';
+import { dhcpRoutesOf, type ExtraDhcpOption } from '@deuteron/model';
 import type { Config } from '@deuteron/platform/runtime';
 import { CloudOptions, DhcpOptions } from '../options.js';
 import type { SubnetState } from './load.js';
 
 export type Announcements = Readonly<Partial<Record<string, string>>>;
 
-const METADATA_PREFIX = '169.254.169.254/32';
 const NO_DOMAIN = 'openstacklocal';
 /** A subnet's only name server is one of these when it is to have none. */
 const UNSPECIFIED = ['0.0.0.0', '::'];
@@ -38,13 +38,21 @@ function nameserversOf({ nameservers, ip_version }: SubnetState, config: Config)
   return servers.length === 1 && UNSPECIFIED.includes(servers.join()) ? undefined : listOf(servers);
 }
 
-function routesOf({ routes, gateway_ip }: SubnetState, metadataIp: string | null): string | undefined {
-  const specific = [
-    ...(metadataIp ? [`${METADATA_PREFIX},${metadataIp}`] : []),
-    ...routes.map((route) => `${route.destination},${route.nexthop}`),
-  ];
-  // A client that is given any static route ignores the router option (RFC 3442).
-  return listOf(specific.length > 0 && gateway_ip ? [...specific, `0.0.0.0/0,${gateway_ip}`] : specific);
+function metadataIpOf({ metadata_ip }: SubnetState, config: Config): string | null {
+  return config.get(DhcpOptions).ovn_metadata_enabled ? metadata_ip : null;
+}
+
+/** The routes of an IPv4 subnet, or of a port on it that has these options of its own. */
+export function routingOf(
+  subnet: SubnetState,
+  config: Config,
+  options: readonly ExtraDhcpOption[] = [],
+): Announcements {
+  const { routers, classless } = dhcpRoutesOf({ ...subnet, metadata_ip: metadataIpOf(subnet, config) }, options);
+  return {
+    router: routers.length > 1 ? listOf(routers) : routers[0],
+    classless_static_route: listOf(classless.map(({ destination, nexthop }) => `${destination},${nexthop}`)),
+  };
 }
 
 /** An empty value withdraws an option. */
@@ -56,20 +64,18 @@ function configured(options: Record<string, string>, version: 4 | 6): Announceme
 }
 
 function version4(subnet: SubnetState, config: Config, current: Announcements): Announcements {
-  const { ovn_metadata_enabled, dhcp_default_lease_time, ovn_dhcp4_global_options } = config.get(DhcpOptions);
+  const { dhcp_default_lease_time, ovn_dhcp4_global_options } = config.get(DhcpOptions);
   const { dns_domain } = config.get(CloudOptions);
-  const metadataIp = ovn_metadata_enabled ? subnet.metadata_ip : null;
-  const serverIp = subnet.gateway_ip ?? metadataIp;
+  const serverIp = subnet.gateway_ip ?? metadataIpOf(subnet, config);
   if (!serverIp) return {};
   return {
     server_id: serverIp,
     server_mac: current.server_mac ?? serverMacOf(subnet.id, config),
     lease_time: String(dhcp_default_lease_time),
     mtu: String(subnet.mtu),
-    router: subnet.gateway_ip ?? undefined,
     domain_name: dns_domain && dns_domain !== NO_DOMAIN ? JSON.stringify(dns_domain) : undefined,
     dns_server: nameserversOf(subnet, config),
-    classless_static_route: routesOf(subnet, metadataIp),
+    ...routingOf(subnet, config),
     ...configured(ovn_dhcp4_global_options, 4),
   };
 }

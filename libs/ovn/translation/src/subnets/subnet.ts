@@ -6,7 +6,10 @@ import { announcementsOf, type Announcements } from './announcements.js';
 import { loadSubnets, type DhcpService, type SubnetState } from './load.js';
 
 const MARKS = ['subnet_id', ExternalId.networkId, ExternalId.revisionNumber];
-const canonical = { classless_static_route: (routes: string) => routes.slice(1, -1).split(', ').sort().join(', ') };
+const canonical = {
+  classless_static_route: (routes: string) =>
+    (routes.replaceAll(/[{}\s]/g, '').match(/[^,]+(,[^,]+)?/g) ?? []).sort().join(' '),
+};
 
 export const subnetDhcp = new Rows('DHCP_Options', {
   owner: ({ external_ids }) => (external_ids.port_id === undefined ? external_ids.subnet_id : undefined),
