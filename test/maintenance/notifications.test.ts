@@ -13,6 +13,7 @@ async function endsOf(scope) {
   await cloud.settled('notifications');
   return (await cloud.notifications(scope)).filter(({ event_type }) => event_type.endsWith('.end'));
 }
+const leads = (copy, lock) => copy.metric('deuteron_leader', { lock });
 const namesIn = (notifications) => notifications.map(({ payload }) => payload.address_scope.name);
 
 it("gives Python's listener what Designate and Ceilometer read", async () => {
@@ -72,19 +73,22 @@ it('announces no end for a write that was refused', async () => {
   expect(namesIn(await endsOf(scope))).toEqual(['mine']);
 });
 
-it('goes on announcing while Northbound is away, and leaves off when another copy is elected', async () => {
+it('goes on announcing while Northbound is away, where a copy that starts then replaces one that hangs', async () => {
   const published = (copy) => copy.metric('deuteron_notifications_published_total');
-  const successor = await cloud.addService('maintenance');
+  const successor = await cloud.prepareService('maintenance', {});
   const scope = await alice.addressScopes.create({ name: 'before', ip_version: 4 });
 
+  let ready;
   await cloud.servers.northbound.whileStopped(async () => {
-    await eventually(async () => expect(await maintenance.metric('deuteron_leader')).toBe(0));
+    await eventually(async () => expect(await leads(maintenance, 'ovn_db_inconsistencies_periodics')).toBe(0));
     await alice.addressScopes.update(scope, { name: 'during' });
     expect(namesIn(await endsOf(scope))).toEqual(['before', 'during']);
     maintenance.pause();
+    ready = successor.start();
+    await alice.addressScopes.update(scope, { name: 'after' });
+    await cloud.settled('notifications');
   });
-  await alice.addressScopes.update(scope, { name: 'after' });
-  await cloud.settled('notifications');
+  await ready;
   maintenance.resume();
   const [names, earlier] = [['a', 'b', 'c', 'd', 'e'], await published(maintenance)];
   for (const name of names) await alice.addressScopes.update(scope, { name });
@@ -92,17 +96,18 @@ it('goes on announcing while Northbound is away, and leaves off when another cop
   expect(namesIn(await endsOf(scope))).toEqual(['before', 'during', 'after', ...names]);
   expect(await published(maintenance)).toBe(earlier);
   await successor.stop();
-  await eventually(async () => expect(await maintenance.metric('deuteron_leader')).toBe(1));
+  await eventually(async () => expect(await leads(maintenance, 'notifications')).toBe(1));
 });
 
 it('announces once and in order what was committed while the active copy hung and died', async () => {
   const second = await cloud.addService('maintenance');
   const names = Array.from({ length: 20 }, (_, index) => `name ${index}`);
+  expect(await leads(second, 'notifications')).toBe(0);
+  expect(await second.metric('deuteron_notifications_published_total')).toBe(0);
 
   maintenance.pause();
   const scope = await alice.addressScopes.create({ name: names[0], ip_version: 4 });
   for (const name of names.slice(1)) await alice.addressScopes.update(scope, { name });
-  expect(await second.metric('deuteron_notifications_published_total')).toBe(0);
   await maintenance.kill();
 
   const ends = await endsOf(scope);

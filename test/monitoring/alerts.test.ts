@@ -56,6 +56,18 @@ const STORIES = [
   },
   {
     alert: 'DeuteronNoLeader',
+    series: {
+      ...LEADERS,
+      'deuteron_leader{service="maintenance",lock="notifications"}': '1x20',
+      'deuteron_leader{service="maintenance",lock="ovn_db_inconsistencies_periodics"}': '1 0x20',
+    },
+    quiet: [1],
+    fires: 4,
+    labels: { service: 'maintenance' },
+    summary: 'No copy of maintenance is active.',
+  },
+  {
+    alert: 'DeuteronNoLeader',
     series: { ...LEADERS, 'deuteron_leader{service="maintenance"}': '1x4 stale' },
     quiet: [4],
     fires: 7,

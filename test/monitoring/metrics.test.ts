@@ -124,7 +124,8 @@ it('shows an outage of Northbound while no copy leads, and then how long its com
 
   await becomes('deuteron_outbox_rows{destination="ovn"}', 0);
   await holds(`deuteron_outbox_delay_seconds_sum{destination="ovn"} > ${late}`);
-  await becomes('sum(deuteron_leader)', 4);
+  // Four locks in OVN, and the leases of Nova, notifications, the census, Placement, segments and VPN agents.
+  await becomes('sum(deuteron_leader)', 10);
   await eventually(async () => expect(await gateway.metric('deuteron_breaker_open')).toBe(0));
   await gateway.stop();
 });

@@ -1,6 +1,6 @@
 import 'reflect-metadata';
-import { LivenessModule } from '@deuteron/ovn/liveness';
 import { createRpcService } from '@deuteron/platform/messaging';
 import { runService } from '@deuteron/platform/runtime';
+import { AgentLivenessModule } from './agent-liveness.module.js';
 
-await runService({ name: 'agent-liveness', module: LivenessModule, create: createRpcService });
+await runService({ name: 'agent-liveness', module: AgentLivenessModule, create: createRpcService });

@@ -1,5 +1,5 @@
-import { PortStatusModule } from '@deuteron/ovn/port-status';
 import { createRpcService } from '@deuteron/platform/messaging';
 import { runService } from '@deuteron/platform/runtime';
+import { PortStatusModule } from './port-status.module.js';
 
 await runService({ name: 'port-status', module: PortStatusModule, create: createRpcService });

@@ -25,7 +25,7 @@ groups:
           runbook: docs/runbooks.md#deuteronservicerestarting
       - alert: DeuteronNoLeader
         expr: |
-          sum by (service) (deuteron_leader) == 0
+          min by (service) (sum by (service, lock) (deuteron_leader)) == 0
             or absent(deuteron_leader{service="ovn-translator"})
             or absent(deuteron_leader{service="port-status"})
             or absent(deuteron_leader{service="agent-liveness"})

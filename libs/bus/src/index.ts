@@ -2,7 +2,6 @@ export * from './agents.js';
 export * from './bus.module.js';
 export * from './destinations.js';
 export * from './dispatcher.js';
-export * from './elected-relay.js';
 export * from './topics.js';
 export * from './gateways.js';
 export * from './repair.js';

@@ -2,16 +2,16 @@ import { OVN, STOCK_AGENTS_SERVED, type OvnKey } from '@deuteron/model';
 import { Destination, sql, type Transaction } from '@deuteron/platform/database';
 
 /** A changed object is named by its key. A deleted port also needs its network, which can no longer be looked up. */
-export type StockAgentNews = OvnKey | { deleted_port: string; network_id: string };
+export type StockAgentChange = OvnKey | { deleted_port: string; network_id: string };
 
-export const STOCK_AGENTS = new Destination<StockAgentNews>('stock-agents');
+export const STOCK_AGENTS = new Destination<StockAgentChange>('stock-agents');
 
 /** How long a service may go on believing that no stock agent is served. */
 export const STOCK_AGENTS_NOTICED_MS = 2000;
 
 const OF_INTEREST = /^(network|subnet|port|qos_policy|network_qos)\+?:/;
 
-/** Leaves news for stock agents only while rpc-server has some, so that other clouds write no row for them. */
+/** Records changes for stock agents only while rpc-server has some, so that other clouds write no row for them. */
 export class StockAgentFeed {
   #served = false;
   #askedAt = -Infinity;

@@ -1,4 +1,4 @@
-import type { StockAgentNews } from '@deuteron/bus';
+import type { StockAgentChange } from '@deuteron/bus';
 
 /** What some transactions touched. An object that is named may be gone by now. */
 export interface Changes {
@@ -9,11 +9,11 @@ export interface Changes {
   readonly subnets: string[];
   readonly ports: string[];
   readonly policies: string[];
-  readonly deletedPorts: Exclude<StockAgentNews, string>[];
+  readonly deletedPorts: Exclude<StockAgentChange, string>[];
 }
 
-export function changesIn(news: readonly StockAgentNews[]): Changes {
-  const keys = news.filter((item) => typeof item === 'string').map((key) => key.split(':'));
+export function changesIn(items: readonly StockAgentChange[]): Changes {
+  const keys = items.filter((item) => typeof item === 'string').map((key) => key.split(':'));
   const idsOf = (...kinds: string[]) => [
     ...new Set(keys.flatMap(([kind = '', id = '']) => (kinds.includes(kind) ? id : []))),
   ];
@@ -24,6 +24,6 @@ export function changesIn(news: readonly StockAgentNews[]): Changes {
     subnets: idsOf('subnet', 'subnet+'),
     ports: idsOf('port', 'port+'),
     policies: idsOf('qos_policy+'),
-    deletedPorts: news.filter((item) => typeof item !== 'string'),
+    deletedPorts: items.filter((item) => typeof item !== 'string'),
   };
 }

@@ -6,18 +6,19 @@ export const StockAgentType = { dhcp: 'DHCP agent', sriov: 'NIC Switch agent' } 
 /** The provisioning blocks that keep a port from turning ACTIVE: until it is plugged, and until it can get a lease. */
 export const PortBlock = { wiring: 'L2', dhcp: 'DHCP' } as const;
 
-/** A guard whose turn is the second at which the lease ends. */
-const LEASE = 'stock_agents_served_until';
-const LEASE_SECONDS = 300;
+/** A lease that elects nobody: other services record changes for the agents until it expires. */
+const SERVED = 'rpc-agents-served';
+const SERVED_SECONDS = 300;
 
 /** Holds while an rpc-server has agents to look after, and long enough afterwards to span its restart. */
 export const STOCK_AGENTS_SERVED = sql`
-  EXISTS (SELECT 1 FROM deuteron_guards WHERE name = ${LEASE} AND turn > UNIX_TIMESTAMP())`;
+  EXISTS (SELECT 1 FROM deuteron_leases WHERE name = ${SERVED} AND expires_at > NOW(6))`;
 
-export async function renewStockAgentsLease(tx: Pick<Transaction, 'execute'>): Promise<void> {
+export async function renewStockAgentsServed(tx: Pick<Transaction, 'execute'>): Promise<void> {
   await tx.execute(sql`
-    INSERT INTO deuteron_guards (name, turn) VALUES (${LEASE}, UNIX_TIMESTAMP() + ${LEASE_SECONDS})
-    ON DUPLICATE KEY UPDATE turn = VALUES(turn)`);
+    INSERT INTO deuteron_leases (name, holder, term, expires_at)
+    VALUES (${SERVED}, '', 0, NOW(6) + INTERVAL ${SERVED_SECONDS} SECOND)
+    ON DUPLICATE KEY UPDATE expires_at = VALUES(expires_at)`);
 }
 
 /** A condition on a row of `agents`. */

@@ -1,2 +1,3 @@
-export { LivenessModule } from './liveness.module.js';
+export { AgentReportsModule } from './agent-reports.module.js';
+export { OvnLivenessModule } from './ovn-liveness.module.js';
 export { NODE_AGENTS, type NodeAgentKind } from './registry.js';

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OVN_AGENTS } from '@deuteron/bus';
-import { AgentOptions, alignSegmentHosts, OvnAgentRow } from '@deuteron/model';
-import { PlacementReports } from '@deuteron/ovn/placement';
+import { AgentOptions, OvnAgentRow } from '@deuteron/model';
 import { openNorthbound, openSouthbound, sb } from '@deuteron/ovn/schema';
 import { Database } from '@deuteron/platform/database';
 import { RpcServer } from '@deuteron/platform/messaging';
@@ -17,10 +16,8 @@ const LOCK = 'deuteron_agent_liveness';
 /** Every agent answers a ping at nearly the same time, and one projection should cover many of them. */
 const GATHER_MS = 50;
 const LONGEST_VERDICT_DELAY_MS = 5000;
-/** Catches a segment that was created while a chassis changed, when neither transaction saw the other. */
-const SEGMENT_CHECK_MS = 60_000;
 
-/** While it holds Southbound's lock: pings the chassis, keeps SQL's copy of them current, and reports to Placement. */
+/** While it holds Southbound's lock: pings the chassis, and keeps SQL's copy of them current. */
 @Injectable()
 export class Liveness implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly northbound;
@@ -35,7 +32,6 @@ export class Liveness implements OnApplicationBootstrap, OnModuleDestroy {
   constructor(
     private readonly db: Database,
     private readonly server: RpcServer,
-    private readonly placement: PlacementReports,
     config: Config,
     health: Health,
   ) {
@@ -48,8 +44,7 @@ export class Liveness implements OnApplicationBootstrap, OnModuleDestroy {
       everyMs: Math.min(this.downTimeMs / 4, LONGEST_VERDICT_DELAY_MS),
     });
     this.pinger = new Pinger(this.northbound, () => this.observe().ping, this.downTimeMs / 2);
-    const mapSegments = () => db.transaction('map_segments', alignSegmentHosts);
-    this.tasks = [this.projecting, this.pinger, new Task('map segments', mapSegments, { everyMs: SEGMENT_CHECK_MS })];
+    this.tasks = [this.projecting, this.pinger];
     health.watch('ovn-northbound', () => this.northbound.ready);
     health.watch('ovn-southbound', () => this.southbound.ready);
   }
@@ -104,16 +99,11 @@ export class Liveness implements OnApplicationBootstrap, OnModuleDestroy {
 
   private async lead(): Promise<void> {
     for (const task of this.tasks) task.start();
-    this.placement.start();
     await this.server.start(OVN_AGENTS.topic);
   }
 
   private async stepDown(): Promise<void> {
-    await Promise.all([
-      this.server.stop(OVN_AGENTS.topic),
-      this.placement.stop(),
-      ...this.tasks.map((task) => task.stop()),
-    ]);
+    await Promise.all([this.server.stop(OVN_AGENTS.topic), ...this.tasks.map((task) => task.stop())]);
   }
 
   private observe(): Observation {

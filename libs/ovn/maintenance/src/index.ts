@@ -1,1 +1,4 @@
-export { MaintenanceModule } from './maintenance.module.js';
+export { CensusModule } from './census/census.module.js';
+export { DesignateModule } from './designate/designate.module.js';
+export { NotificationsModule } from './notifications.module.js';
+export { OvnRepairModule } from './ovn-repair.module.js';

@@ -1,14 +1,15 @@
-import { ElectedRelay, NOTIFICATIONS, type StoredNotification } from '@deuteron/bus';
-import { Database, type OutboxEntry } from '@deuteron/platform/database';
+import { NOTIFICATIONS, type StoredNotification } from '@deuteron/bus';
+import { Database, OutboxRelay, type OutboxEntry } from '@deuteron/platform/database';
 import { Notifier } from '@deuteron/platform/messaging';
-import { withRequestId } from '@deuteron/platform/runtime';
+import { currentTerm, withRequestId } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 
 /** Publishes the notifications that transactions committed, in order and at least once. */
 @Injectable()
-export class NotificationRelay extends ElectedRelay<StoredNotification> {
+export class NotificationRelay extends OutboxRelay<StoredNotification> {
   constructor(db: Database, notifier: Notifier) {
     super(db, NOTIFICATIONS, async (entries) => {
+      currentTerm()?.assertActive();
       await Promise.all(entries.map((entry) => publish(notifier, entry)));
     });
   }

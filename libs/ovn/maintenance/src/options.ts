@@ -14,9 +14,4 @@ export class MaintenanceOptions {
   @Min(0)
   @Max(WEEK)
   full_repair_interval = 3600;
-
-  @FloatOption('Seconds between the counts in SQL that feed the metrics of backlog, agents, tunnels and capacity.')
-  @Min(0.1)
-  @Max(WEEK)
-  census_interval = 30;
 }

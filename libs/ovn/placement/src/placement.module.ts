@@ -1,9 +1,9 @@
 import { BusModule, relayTopic } from '@deuteron/bus';
 import { REALLOCATIONS } from '@deuteron/model';
-import { Database } from '@deuteron/platform/database';
+import { Database, Leases, type LeasedDuty } from '@deuteron/platform/database';
 import { RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { Config, createLogger } from '@deuteron/platform/runtime';
-import { Injectable, Module, type OnApplicationShutdown } from '@nestjs/common';
+import { Injectable, Module, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
 import { SegmentAggregates } from './aggregates.js';
 import { Bandwidth } from './bandwidth.js';
 import { PLACEMENT, PlacementClient } from './client.js';
@@ -14,15 +14,19 @@ import { SegmentAddresses } from './segments.js';
 
 const log = createLogger('placement');
 
-/** All that Placement is told. Only one copy of the service may have it started. */
+/** All that Placement is told. The copy that holds the lease tells it. */
 @Injectable()
-export class PlacementReports implements OnApplicationShutdown {
+export class PlacementReports implements OnApplicationBootstrap, OnApplicationShutdown {
   readonly reallocations: Reallocations;
   readonly #placement: PlacementClient;
   readonly #aggregates: SegmentAggregates;
-  readonly #jobs: { start(): void; stop(): Promise<void> }[];
+  readonly #jobs: LeasedDuty[];
 
-  constructor(config: Config, db: Database) {
+  constructor(
+    config: Config,
+    db: Database,
+    private readonly leases: Leases,
+  ) {
     const pace = config.get(PlacementPace);
     const placement = (this.#placement = new PlacementClient(config));
     this.#aggregates = new SegmentAggregates(config, placement);
@@ -48,12 +52,8 @@ export class PlacementReports implements OnApplicationShutdown {
       mirror(new Bandwidth(placement, config.get(TunnelProviderOptions).tunnelled_network_rp_name));
   }
 
-  start(): void {
-    for (const job of this.#jobs) job.start();
-  }
-
-  async stop(): Promise<void> {
-    await Promise.all(this.#jobs.map((job) => job.stop()));
+  onApplicationBootstrap(): void {
+    this.leases.runWhileHeld('placement', ...this.#jobs);
   }
 
   async onApplicationShutdown(): Promise<void> {
@@ -75,6 +75,5 @@ class ReallocationsController {
   imports: [BusModule],
   controllers: [ReallocationsController],
   providers: [PlacementReports],
-  exports: [PlacementReports],
 })
 export class PlacementModule {}

@@ -1,8 +1,8 @@
-import { ElectedRelay, NOVA, type NovaEvent } from '@deuteron/bus';
-import { Database } from '@deuteron/platform/database';
+import { NOVA, type NovaEvent } from '@deuteron/bus';
+import { Database, Leases, OutboxRelay } from '@deuteron/platform/database';
 import { defineService, ServiceSession } from '@deuteron/platform/identity';
 import { BoolOption, Config, createLogger, Section } from '@deuteron/platform/runtime';
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
 import { sendEvents } from './nova-events.js';
 import { PlugTimer } from './plug-timer.js';
 
@@ -30,16 +30,20 @@ export async function whyNovaIsNotTold(config: Config): Promise<'option' | 'cred
 
 /** Empties Nova's part of the outbox. What Nova is not to hear is dropped here, so no writer needs to know. */
 @Injectable()
-export class NovaRelay {
+export class NovaRelay implements OnApplicationBootstrap, OnApplicationShutdown {
   readonly plugTimer = new PlugTimer();
   private readonly session: ServiceSession;
   private readonly options: NovaNotificationOptions;
-  private readonly relay: ElectedRelay<NovaEvent>;
+  private readonly relay: OutboxRelay<NovaEvent>;
 
-  constructor(config: Config, db: Database) {
+  constructor(
+    config: Config,
+    db: Database,
+    private readonly leases: Leases,
+  ) {
     this.session = new ServiceSession(config, NOVA_SERVICE);
     this.options = config.get(NovaNotificationOptions);
-    this.relay = new ElectedRelay(db, NOVA, async (entries) => {
+    this.relay = new OutboxRelay(db, NOVA, async (entries) => {
       const readAt = performance.now();
       const events = entries.flatMap(({ items }) => items).filter((event) => this.wants(event));
       await sendEvents(this.session, events);
@@ -57,16 +61,15 @@ export class NovaRelay {
     );
   }
 
-  lead(term: AbortSignal): void {
-    this.relay.lead(term);
+  onApplicationBootstrap(): void {
+    this.leases.runWhileHeld(NOVA.name, this.relay);
   }
 
   wake(released?: readonly number[]): void {
     this.relay.wake(released);
   }
 
-  async close(): Promise<void> {
-    await this.relay.close();
+  async onApplicationShutdown(): Promise<void> {
     await this.session.close();
   }
 }

@@ -2,6 +2,8 @@ export { createDataSource } from './data-source.js';
 export * from './database.js';
 export * from './database.module.js';
 export { BrokenReference, DuplicateKey, LostRace, UnconfirmedCommit, UnstorableValue } from './errors.js';
+export { termIsCurrent } from './lease-table.js';
+export * from './leases.js';
 export * from './options.js';
 export * from './outbox.js';
 export * from './outbox-delivery.js';

@@ -1,4 +1,5 @@
 import { Histogram } from 'prom-client';
+import { termIsCurrent } from './lease-table.js';
 import type { Destination } from './outbox.js';
 import type { Session } from './session.js';
 import { sql } from './sql.js';
@@ -24,7 +25,8 @@ export async function deleteDelivered(
   const now = performance.now();
   const msSince = new Map(ids.map((id) => [id, now - (deliveredAt(id) ?? now)]));
   const deleted = await session.rows<{ id: number; age: number }>(sql`
-    DELETE FROM deuteron_outbox WHERE id IN (${ids}) RETURNING id, TIMESTAMPDIFF(MICROSECOND, created_at, NOW(6)) AS age`);
+    DELETE FROM deuteron_outbox WHERE id IN (${ids}) AND ${termIsCurrent()}
+    RETURNING id, TIMESTAMPDIFF(MICROSECOND, created_at, NOW(6)) AS age`);
   for (const { id, age } of deleted)
     delay.observe({ destination: name }, Math.max(0, age / 1000 - (msSince.get(id) ?? 0)) / 1000);
 }

@@ -1,5 +1,6 @@
 import { Task } from '@deuteron/platform/runtime';
-import type { Database, Statements } from './database.js';
+import type { Database } from './database.js';
+import { termIsCurrent } from './lease-table.js';
 import { deleteDelivered } from './outbox-delivery.js';
 import type { Destination, OutboxRow } from './outbox.js';
 import type { Session } from './session.js';
@@ -13,7 +14,7 @@ export interface OutboxEntry<Item> {
   readonly hold: 'none' | 'running' | 'lapsed';
 }
 
-/** The oldest rows for a destination. Ids are not committed in order, so a reader keeps no high-water mark. */
+/** The oldest rows for a destination. Ids are not committed in order, so a relay keeps no high-water mark. */
 export async function readOutbox<Item>(
   session: Session,
   destination: Destination<Item>,
@@ -23,7 +24,7 @@ export async function readOutbox<Item>(
     Pick<OutboxRow, 'id' | 'items' | 'request_id'> & { age: number; held: number | null }
   >(sql`
     SELECT id, items, request_id, TIMESTAMPDIFF(MICROSECOND, created_at, NOW(6)) AS age, held_until > NOW(6) AS held
-    FROM deuteron_outbox WHERE destination = ${destination.name} ORDER BY id LIMIT ${limit}`);
+    FROM deuteron_outbox WHERE destination = ${destination.name} AND ${termIsCurrent()} ORDER BY id LIMIT ${limit}`);
   return rows.map(({ id, items, request_id, age, held }) => ({
     id,
     items: JSON.parse(items) as Item[],
@@ -35,6 +36,8 @@ export async function readOutbox<Item>(
 
 const BATCH = 200;
 const POLL_MS = 1000;
+/** A standby remembers the latest releases, so that it need not wait for those holds to lapse when it takes over. */
+const REMEMBERED_RELEASES = 10_000;
 
 /**
  * Hands a destination's rows to `deliver` in id order, at least once, and deletes exactly those. When `deliver`
@@ -45,13 +48,13 @@ export class OutboxRelay<Item> {
   readonly #released = new Set<number>();
 
   constructor(
-    protected readonly db: Database,
-    protected readonly destination: Destination<Item>,
-    private readonly deliver: (entries: OutboxEntry<Item>[]) => Promise<void>,
+    private readonly db: Database,
+    private readonly destination: Destination<Item>,
+    private readonly deliver: (entries: OutboxEntry<Item>[], stopping: AbortSignal) => Promise<void>,
     /** For a destination that also gets rows by a quicker way: when that way delivered a row, if it has. */
     private readonly deliveredAt: (id: number) => number | undefined = () => undefined,
   ) {
-    this.#task = new Task(`relay ${destination.name}`, () => this.#relay(), { everyMs: POLL_MS });
+    this.#task = new Task(`relay ${destination.name}`, (stopping) => this.#relay(stopping), { everyMs: POLL_MS });
   }
 
   start(): void {
@@ -61,6 +64,8 @@ export class OutboxRelay<Item> {
   /** Hurries the relay, and lifts the hold on the rows named. */
   wake(released: readonly number[] = []): void {
     for (const id of released) this.#released.add(id);
+    const surplus = Math.max(0, this.#released.size - REMEMBERED_RELEASES);
+    for (const id of this.#released.values().take(surplus)) this.#released.delete(id);
     this.#task.wake();
   }
 
@@ -68,18 +73,14 @@ export class OutboxRelay<Item> {
     return this.#task.stop();
   }
 
-  protected read(session: Statements): Promise<OutboxEntry<Item>[]> {
-    return readOutbox(session, this.destination, BATCH);
-  }
-
-  async #relay(): Promise<void> {
+  async #relay(stopping: AbortSignal): Promise<void> {
     const releasedBefore = [...this.#released];
-    const waiting = await this.db.autocommit((session) => this.read(session));
+    const waiting = await this.db.autocommit((session) => readOutbox(session, this.destination, BATCH));
     const isHeld = ({ id, hold }: OutboxEntry<Item>) => hold !== 'none' && !this.#released.has(id);
     const firstHeld = waiting.findIndex(isHeld);
     const ready = firstHeld < 0 ? waiting : waiting.slice(0, firstHeld);
     if (ready.length > 0) {
-      await this.deliver(ready);
+      await this.deliver(ready, stopping);
       const ids = ready.map(({ id }) => id);
       await this.db.autocommit((session) => deleteDelivered(session, this.destination, ids, this.deliveredAt));
     }

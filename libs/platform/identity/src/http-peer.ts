@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import {
   createLogger,
   currentRequestId,
+  currentTerm,
   measureBreaker,
   messageOf,
   Unavailable,
@@ -79,6 +80,7 @@ export class HttpPeer {
 
   /** Resolves with any status that is a verdict on the request. The rest (5xx, 429, no answer) are `Unavailable`. */
   async send(exchange: Exchange): Promise<ServiceReply> {
+    currentTerm()?.assertActive();
     const reply = await this.breaker.fire(exchange).catch((error: unknown) => {
       throw codeOf(error) === 'EOPENBREAKER' ? new Unavailable(this.name, this.lastOutage) : error;
     });
@@ -97,14 +99,20 @@ export class HttpPeer {
     const record = calls.startTimer({ dependency: this.name.toLowerCase() });
     const body = exchange.body === undefined ? undefined : JSON.stringify(exchange.body);
     const abandon = new AbortController();
+    const term = currentTerm();
     let reply: ServiceReply;
     try {
       // undici sees an abort only once it has a connection, so the deadline needs its own timer.
-      const sending = this.transmit(exchange, body, abandon.signal);
+      const sending = this.transmit(
+        exchange,
+        body,
+        term ? AbortSignal.any([abandon.signal, term.signal]) : abandon.signal,
+      );
       reply = await withDeadline(sending, timeLeft(exchange.deadline), () => new Error('no answer in time'));
     } catch (error) {
       abandon.abort();
       record({ outcome: 'failed' });
+      term?.assertActive();
       if (error instanceof errors.InvalidArgumentError) throw error;
       throw this.outage(messageOf(error), { cause: error });
     }

@@ -1,4 +1,4 @@
-import { Config, Unavailable } from '@deuteron/platform/runtime';
+import { Config, currentTerm, Unavailable } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { ClientProxy, type ReadPacket, type WritePacket } from '@nestjs/microservices';
 import { Broker } from './broker.js';
@@ -74,6 +74,7 @@ export class RpcClient extends ClientProxy {
     const exchange = this.exchangeOf(target);
     const send = async () => {
       await link.once(exchange.name, () => link.declareExchange(exchange));
+      currentTerm()?.assertActive();
       const options = { expiration: ttlMs };
       await link.send({ exchange: exchange.name, routingKey: routingKeyOf(target), content, options });
     };

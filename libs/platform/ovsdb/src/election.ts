@@ -1,5 +1,4 @@
-import { createLogger, vitals } from '@deuteron/platform/runtime';
-import { leader, leaderTerms } from './metrics.js';
+import { createLogger, leader, leaderTerms, vitals } from '@deuteron/platform/runtime';
 import { pause } from './server-finder.js';
 
 const log = createLogger('election');

@@ -1,4 +1,4 @@
-import { Counter, Gauge, Histogram } from 'prom-client';
+import { Counter, Histogram } from 'prom-client';
 
 export const disconnections = new Counter({
   name: 'deuteron_ovsdb_disconnections_total',
@@ -17,16 +17,4 @@ export const transactionSeconds = new Histogram({
   help: 'Time from sending an OVSDB transaction to its outcome.',
   labelNames: ['database'],
   buckets: [0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5],
-});
-
-export const leader = new Gauge({
-  name: 'deuteron_leader',
-  help: 'Whether this copy of the service is the active one (1) or stands by (0).',
-  labelNames: ['lock'],
-});
-
-export const leaderTerms = new Counter({
-  name: 'deuteron_leader_terms_total',
-  help: 'Times that this copy won the lock.',
-  labelNames: ['lock'],
 });

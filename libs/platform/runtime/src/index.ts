@@ -26,6 +26,7 @@ export { runService, type ServiceDefinition } from './service/run-service.js';
 export { ServiceOptions } from './service/service-options.js';
 export type { ServiceReport } from './service/supervision.js';
 export { Task, type TaskOptions } from './task.js';
+export { currentTerm, leader, leaderTerms, Term } from './term.js';
 export { Lull } from './lull.js';
 export { type Backoff, backoffDelay, withDeadline } from './time.js';
 export { oldestTlsVersion, TLS_VERSION, TLS_VERSION_RULE, trustedAuthorities } from './tls.js';

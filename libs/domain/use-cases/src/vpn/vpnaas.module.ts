@@ -9,7 +9,7 @@ import { DiscoveryModule } from '@nestjs/core';
 import { DomainModule } from '../domain.module.js';
 import { VpnGateways } from './vpn-gateways.js';
 import { VpnHosting } from './vpn-hosting.js';
-import { VpnOverseer } from './vpn-overseer.js';
+import { VpnPeriodicTask } from './vpn-periodic-task.js';
 import { VpnServices } from './vpn-services.js';
 import { VpnaasController } from './vpnaas.controller.js';
 
@@ -17,6 +17,6 @@ import { VpnaasController } from './vpnaas.controller.js';
 @Module({
   imports: [DomainModule, DiscoveryModule, FlavorsModule, PortsModule, QuotasModule, RoutingModule, VpnModule],
   controllers: [VpnaasController],
-  providers: [ApiCatalog, VpnGateways, VpnHosting, VpnOverseer, VpnServices],
+  providers: [ApiCatalog, VpnGateways, VpnHosting, VpnPeriodicTask, VpnServices],
 })
 export class VpnaasModule {}

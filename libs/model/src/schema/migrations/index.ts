@@ -1,6 +1,7 @@
 import { BindingFailures1798000000021 } from './binding-failures.js';
 import { Guards1798000000020 } from './guards.js';
 import { Chassis1798000000002 } from './chassis.js';
+import { Leases1798000000100 } from './leases.js';
 import { NeutronSchema1798000000000 } from './neutron-schema.js';
 import { NovaPlugs1798000000010 } from './nova-plugs.js';
 import { Outbox1798000000001 } from './outbox.js';
@@ -19,4 +20,5 @@ export const MIGRATIONS = [
   BindingFailures1798000000021,
   TunnelFailures1798000000040,
   Services1798000000090,
+  Leases1798000000100,
 ];

@@ -1,10 +1,11 @@
 import { AgentOptions, configuredRanges } from '@deuteron/model';
-import type { Database, Session } from '@deuteron/platform/database';
-import { Task, type Config } from '@deuteron/platform/runtime';
+import { Database, type Session } from '@deuteron/platform/database';
+import { Config, Task } from '@deuteron/platform/runtime';
+import { Injectable } from '@nestjs/common';
 import { Gauge } from 'prom-client';
-import { MaintenanceOptions } from '../options.js';
 import { countAddresses, countSegmentIds } from './capacity.js';
 import { ageOfOutbox, countAgents, countFailedBindings, countOutboxRows, countVpnConnections } from './counts.js';
+import { CensusOptions } from './options.js';
 import type { Sample } from './sample.js';
 
 const outboxRows = new Gauge({
@@ -40,18 +41,18 @@ const segmentIds = new Gauge({
 });
 
 /** Counts what only SQL knows. It runs on a timer, so no number of scrapes adds a query. */
+@Injectable()
 export class Census extends Task {
-  private readonly readers: Map<Gauge, (session: Session) => Promise<Sample[]>>;
+  private readonly queries: Map<Gauge, (session: Session) => Promise<Sample[]>>;
 
   constructor(
     private readonly db: Database,
     config: Config,
-    private readonly isOnDuty: () => boolean,
   ) {
-    super('count for metrics', () => this.count(), { everyMs: config.get(MaintenanceOptions).census_interval * 1000 });
+    super('count for metrics', () => this.count(), { everyMs: config.get(CensusOptions).census_interval * 1000 });
     const ranges = configuredRanges(config);
     const { agent_down_time } = config.get(AgentOptions);
-    this.readers = new Map<Gauge, (session: Session) => Promise<Sample[]>>([
+    this.queries = new Map<Gauge, (session: Session) => Promise<Sample[]>>([
       [outboxRows, countOutboxRows],
       [outboxAge, ageOfOutbox],
       [agents, (session) => countAgents(session, agent_down_time)],
@@ -63,19 +64,23 @@ export class Census extends Task {
     this.publish(new Map());
   }
 
-  /** Off duty or without SQL it reports nothing, since an old count would pass for a current one. */
+  override async stop(): Promise<void> {
+    await super.stop();
+    this.publish(new Map());
+  }
+
+  /** When stopped or without SQL it reports nothing, since an old count would pass for a current one. */
   private async count(): Promise<void> {
     const counts = new Map<Gauge, Sample[]>();
     try {
-      if (!this.isOnDuty()) return;
-      for (const [gauge, read] of this.readers) counts.set(gauge, await this.db.autocommit(read));
+      for (const [gauge, query] of this.queries) counts.set(gauge, await this.db.autocommit(query));
     } finally {
       this.publish(counts);
     }
   }
 
   private publish(counts: ReadonlyMap<Gauge, Sample[]>): void {
-    for (const gauge of this.readers.keys()) {
+    for (const gauge of this.queries.keys()) {
       // A reset leaves a gauge without labels at 0.
       gauge.reset();
       gauge.remove({});

@@ -1,9 +1,9 @@
-import { DESIGNATE, ElectedRelay, ExternalDnsOptions, relayTopic, type RecordChange } from '@deuteron/bus';
-import { Database, type OutboxEntry } from '@deuteron/platform/database';
+import { DESIGNATE, ExternalDnsOptions, relayTopic, type RecordChange } from '@deuteron/bus';
+import { Database, Leases, OutboxRelay, type OutboxEntry } from '@deuteron/platform/database';
 import { defineService, ServiceSession } from '@deuteron/platform/identity';
 import { RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { Config, StartupError, withRequestId } from '@deuteron/platform/runtime';
-import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
 import { DesignateOptions } from './options.js';
 import { Publisher } from './publisher.js';
 
@@ -11,42 +11,42 @@ const DESIGNATE_SERVICE = defineService({ name: 'Designate', section: 'designate
 
 /** Empties Designate's part of the outbox, one change at a time, since a name may pass from one port to another. */
 @Injectable()
-export class DesignateRelay implements OnApplicationShutdown {
+export class DesignateRelay implements OnApplicationBootstrap, OnApplicationShutdown {
   readonly #session?: ServiceSession;
-  readonly #relay?: ElectedRelay<RecordChange>;
+  readonly #relay?: OutboxRelay<RecordChange>;
   /** Rows of a batch that an outage cut short. Repeating them would take names away and back. */
   readonly #delivered = new Set<number>();
 
-  constructor(config: Config, db: Database) {
+  constructor(
+    config: Config,
+    db: Database,
+    private readonly leases: Leases,
+  ) {
     if (config.get(ExternalDnsOptions).external_dns_driver === '') return;
     const options = config.get(DesignateOptions);
     this.#session = new ServiceSession(config, DESIGNATE_SERVICE, options.url.replace(/\/v2\/?$/, '') || undefined);
     if (!this.#session.configured)
       throw new StartupError('external_dns_driver is designate, so [designate] needs auth_type and credentials');
     const publisher = new Publisher(this.#session, options);
-    this.#relay = new ElectedRelay(db, DESIGNATE, (entries) => this.#deliver(publisher, entries));
+    this.#relay = new OutboxRelay(db, DESIGNATE, (entries, stopping) => this.#deliver(publisher, entries, stopping));
   }
 
-  lead(term: AbortSignal): void {
-    this.#relay?.lead(term);
+  onApplicationBootstrap(): void {
+    if (this.#relay) this.leases.runWhileHeld(DESIGNATE.name, this.#relay);
   }
 
   wake(): void {
     this.#relay?.wake();
   }
 
-  async close(): Promise<void> {
-    await this.#relay?.close();
-  }
-
   async onApplicationShutdown(): Promise<void> {
     await this.#session?.close();
   }
 
-  async #deliver(publisher: Publisher, entries: OutboxEntry<RecordChange>[]): Promise<void> {
+  async #deliver(publisher: Publisher, entries: OutboxEntry<RecordChange>[], stopping: AbortSignal): Promise<void> {
     for (const { id, items, requestId } of entries.filter((entry) => !this.#delivered.has(entry.id))) {
       for (const change of items) {
-        if (!(await this.#relay?.isStillReader())) throw new Error('this copy is no longer the active one');
+        stopping.throwIfAborted();
         await withRequestId(requestId ?? undefined, () => publisher.apply(change));
       }
       this.#delivered.add(id);

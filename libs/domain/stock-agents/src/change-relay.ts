@@ -1,20 +1,23 @@
-import { relayTopic, STOCK_AGENTS, type StockAgentNews } from '@deuteron/bus';
+import { relayTopic, STOCK_AGENTS, type StockAgentChange } from '@deuteron/bus';
 import { Ports } from '@deuteron/domain/ports';
-import { Database, OutboxRelay } from '@deuteron/platform/database';
+import { Database, Leases, OutboxRelay } from '@deuteron/platform/database';
 import { RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { byIds, EVERYTHING } from '@deuteron/platform/rest';
-import type { BeforeApplicationShutdown, OnApplicationBootstrap } from '@nestjs/common';
+import type { OnApplicationBootstrap } from '@nestjs/common';
 import { changesIn } from './changes.js';
 import { DhcpCasts } from './dhcp/dhcp-casts.js';
+import { PeriodicTask } from './periodic-task.js';
 import { SriovCasts } from './sriov/sriov-casts.js';
 
-/** Turns the outbox into casts. Each cast carries the present state, so several copies may relay the same row. */
+/** Turns the outbox into casts. One copy does so, or an agent could get an older state after a newer one. */
 @RpcController({ ...relayTopic(STOCK_AGENTS), fanout: true })
-export class NewsRelay implements OnApplicationBootstrap, BeforeApplicationShutdown {
-  private readonly relay: OutboxRelay<StockAgentNews>;
+export class ChangeRelay implements OnApplicationBootstrap {
+  private readonly relay: OutboxRelay<StockAgentChange>;
 
   constructor(
     private readonly db: Database,
+    private readonly leases: Leases,
+    private readonly periodicTask: PeriodicTask,
     private readonly ports: Ports,
     private readonly dhcp: DhcpCasts,
     private readonly sriov: SriovCasts,
@@ -23,11 +26,7 @@ export class NewsRelay implements OnApplicationBootstrap, BeforeApplicationShutd
   }
 
   onApplicationBootstrap(): void {
-    this.relay.start();
-  }
-
-  beforeApplicationShutdown(): Promise<void> {
-    return this.relay.stop();
+    this.leases.runWhileHeld('rpc-agents', this.relay, this.periodicTask);
   }
 
   @RpcMethod('wake')
@@ -35,8 +34,8 @@ export class NewsRelay implements OnApplicationBootstrap, BeforeApplicationShutd
     this.relay.wake();
   }
 
-  private async deliver(news: readonly StockAgentNews[]): Promise<void> {
-    const changes = changesIn(news);
+  private async deliver(items: readonly StockAgentChange[]): Promise<void> {
+    const changes = changesIn(items);
     const ports =
       changes.ports.length > 0
         ? await this.db.snapshot((session) => this.ports.read(session, byIds(EVERYTHING, changes.ports)))

@@ -4,19 +4,19 @@ import {
   AgentOptions,
   leasedByAgent,
   PortBlock,
-  renewStockAgentsLease,
+  renewStockAgentsServed,
   reportedWithin,
   STOCK_AGENTS_SERVED,
   StockAgentType,
 } from '@deuteron/model';
-import { Database, sql } from '@deuteron/platform/database';
+import { Database, sql, type LeasedDuty } from '@deuteron/platform/database';
 import { Config, Task } from '@deuteron/platform/runtime';
-import { Injectable, type BeforeApplicationShutdown, type OnApplicationBootstrap } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { DhcpCasts } from './dhcp/dhcp-casts.js';
 import { DhcpScheduler } from './dhcp/dhcp-scheduler.js';
 import { Provisioning, SRIOV_VIFS } from './provisioning.js';
 
-/** A round apart, every service has noticed a new lease. */
+/** A round apart, every service has noticed that agents are served. */
 const ROUND_MS = STOCK_AGENTS_NOTICED_MS;
 const ROUNDS_BETWEEN_REMINDERS = 15;
 
@@ -25,15 +25,15 @@ interface DhcpAgent {
   admin_state_up: boolean;
 }
 
-/** Holds the lease that makes the other services leave news, and looks after what no news will bring up. */
+/** Keeps the other services recording changes for the agents, and does the work that no change starts. */
 @Injectable()
-export class Overseer implements OnApplicationBootstrap, BeforeApplicationShutdown {
+export class PeriodicTask implements LeasedDuty {
   readonly #task = new Task('oversee stock agents', () => this.#round(), { everyMs: ROUND_MS });
   readonly #bindsSriov: boolean;
   readonly #downTime: number;
   /** Whether each live DHCP agent was enabled, a round ago. */
   #enabled: Map<string, boolean> | undefined;
-  /** Changes went unrecorded while there was no lease. They are made up for from this time on. */
+  /** Changes went unrecorded while no agent was served. They are made up for from this time on. */
   #catchUpAt = Infinity;
   #rounds = 0;
 
@@ -49,16 +49,17 @@ export class Overseer implements OnApplicationBootstrap, BeforeApplicationShutdo
     this.#downTime = config.get(AgentOptions).agent_down_time;
   }
 
-  onApplicationBootstrap(): void {
+  start(): void {
+    this.#enabled = undefined;
     this.#task.start();
   }
 
-  beforeApplicationShutdown(): Promise<void> {
+  stop(): Promise<void> {
     return this.#task.stop();
   }
 
   async #round(): Promise<void> {
-    const [lease, agents] = await this.db.snapshot((session) =>
+    const [served, agents] = await this.db.snapshot((session) =>
       Promise.all([
         session.row<{ held: number }>(sql`SELECT ${STOCK_AGENTS_SERVED} AS held`),
         session.rows<DhcpAgent>(sql`
@@ -67,8 +68,8 @@ export class Overseer implements OnApplicationBootstrap, BeforeApplicationShutdo
       ]),
     );
     if (agents.length > 0 || this.#bindsSriov) {
-      await this.db.autocommit(renewStockAgentsLease);
-      if (!lease?.held) this.#catchUpAt = performance.now() + STOCK_AGENTS_NOTICED_MS;
+      await this.db.autocommit(renewStockAgentsServed);
+      if (!served?.held) this.#catchUpAt = performance.now() + STOCK_AGENTS_NOTICED_MS;
     }
     if (performance.now() > this.#catchUpAt) await this.#catchUp(agents);
     await this.#noticeChanged(agents);

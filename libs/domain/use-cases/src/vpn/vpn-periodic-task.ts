@@ -1,11 +1,11 @@
 import { Dispatcher } from '@deuteron/bus';
 import { AgentRelay, castToAgent, claimRouter, PENDING, VpnOptions, VpnSchedulerOptions } from '@deuteron/domain/vpn';
 import { OvnAgentType, VpnServiceRow } from '@deuteron/model';
-import { Database, sql } from '@deuteron/platform/database';
+import { Database, Leases, sql, type LeasedDuty } from '@deuteron/platform/database';
 import { RpcClient } from '@deuteron/platform/messaging';
 import { ApiError, Features } from '@deuteron/platform/rest';
 import { Config, createLogger, Task } from '@deuteron/platform/runtime';
-import { Injectable, type BeforeApplicationShutdown, type OnApplicationBootstrap } from '@nestjs/common';
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Gauge } from 'prom-client';
 import { VpnHosting } from './vpn-hosting.js';
 
@@ -49,12 +49,9 @@ function isDueAgain(rounds: number): boolean {
   return rounds > 1 && (Number.isInteger(Math.log2(rounds)) || rounds % MOST_ROUNDS_BETWEEN_TRIES === 0);
 }
 
-/**
- * Looks after what no request will: it schedules, fails over, and reminds agents. Every copy of the service does so,
- * since each step claims its router and decides again.
- */
+/** Does what no request will: it schedules, fails over, and reminds agents. The copy that holds the lease runs it. */
 @Injectable()
-export class VpnOverseer implements OnApplicationBootstrap, BeforeApplicationShutdown {
+export class VpnPeriodicTask implements OnApplicationBootstrap, LeasedDuty {
   readonly #options: VpnSchedulerOptions;
   readonly #everyMs: number;
   readonly #task: Task;
@@ -63,6 +60,7 @@ export class VpnOverseer implements OnApplicationBootstrap, BeforeApplicationShu
 
   constructor(
     private readonly db: Database,
+    private readonly leases: Leases,
     private readonly dispatcher: Dispatcher,
     private readonly rpc: RpcClient,
     private readonly relay: AgentRelay,
@@ -76,13 +74,18 @@ export class VpnOverseer implements OnApplicationBootstrap, BeforeApplicationShu
   }
 
   onApplicationBootstrap(): void {
-    if (!this.features.has('vpnaas')) return;
-    this.relay.start();
+    if (this.features.has('vpnaas')) this.leases.runWhileHeld('vpn-agents', this.relay, this);
+  }
+
+  start(): void {
     this.#task.start();
   }
 
-  async beforeApplicationShutdown(): Promise<void> {
-    await Promise.all([this.#task.stop(), this.relay.stop()]);
+  /** A standby reports no counts, since an old one would pass for a current one. */
+  async stop(): Promise<void> {
+    await this.#task.stop();
+    this.#rounds.clear();
+    troubledRouters.reset();
   }
 
   async #round(): Promise<void> {

@@ -1,0 +1,5 @@
+import { NovaEventsModule, OvnPortStatusModule } from '@deuteron/ovn/port-status';
+import { Module } from '@nestjs/common';
+
+@Module({ imports: [NovaEventsModule, OvnPortStatusModule] })
+export class PortStatusModule {}
