@@ -17,6 +17,21 @@ async function tool(name, ...args) {
   return { code, stdout, stderr };
 }
 
+it('does not start to filter the ports of a cloud that never had the port_security driver', async () => {
+  await using old = await startCloud({
+    chassis: [],
+    services: ['api-gateway', 'ovn-translator'],
+    config: { DEFAULT: { service_plugins: 'ovn-router' }, ml2: { extension_drivers: '' } },
+  });
+  const bob = old.member('bob');
+  const port = await bob.portOn((await bob.networkWithSubnet()).network);
+  await old.sql('DELETE FROM portsecuritybindings WHERE port_id = ?', port.id);
+
+  expect(await bob.ports.update(port, { name: 'old' })).not.toHaveProperty('port_security_enabled');
+
+  expect((await old.northbound.portOf(port)).port_security).toHaveLength(0);
+});
+
 it('shows orphans, and deletes them through the running translator within the cap', async () => {
   const id = randomUUID();
   await cloud.nbctl(

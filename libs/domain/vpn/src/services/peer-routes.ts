@@ -1,6 +1,6 @@
 /** A router sends what is meant for a peer over the transit network, to the agent's namespace. */
 import { routesExcept, type ExtraRoute, type RouterRef, type Routers } from '@deuteron/domain/routing';
-import { Cidr } from '@deuteron/ip';
+import { Cidr, versionOf } from '@deuteron/ip';
 import { RouterRouteRow } from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
 
@@ -25,5 +25,7 @@ export async function alignPeerRoutes(tx: Transaction, routers: Routers, router:
   ]);
   await routers.removeRoutes(tx, router, routesExcept(present, wanted));
   const missing = routesExcept(wanted, present);
-  if (missing.length > 0) await routers.addRoutes(tx, router, missing);
+  // The transit network is IPv4, and a connection that Neutron stored may have IPv6 peers.
+  const routable = missing.filter(({ destination }) => versionOf(destination) === 4);
+  if (routable.length > 0) await routers.addRoutes(tx, router, routable);
 }
