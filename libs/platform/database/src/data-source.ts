@@ -42,16 +42,19 @@ function serverOf({ connection, connection_parameters }: DatabaseOptions) {
   return { host, port: Number(port), username, password, database, ssl: tls?.options, stream };
 }
 
-/** An unconnected data source for the configured database, with every entity that has been imported. */
-export function createDataSource(config: Config, migrations: (new () => MigrationInterface)[] = []): DataSource {
+function checkedServerOf(config: Config) {
   const options = config.get(DatabaseOptions);
-  const { max_pool_size, max_overflow } = options;
-  let stream, server;
   try {
-    ({ stream, ...server } = serverOf(options));
+    return serverOf(options);
   } catch (error) {
     throw config.invalid(DatabaseOptions, 'connection', `cannot be used: ${messageOf(error)}`);
   }
+}
+
+/** An unconnected data source for the configured database, with every entity that has been imported. */
+export function createDataSource(config: Config, migrations: (new () => MigrationInterface)[] = []): DataSource {
+  const { max_pool_size, max_overflow } = config.get(DatabaseOptions);
+  const { stream, ...server } = checkedServerOf(config);
   return new DataSource({
     type: 'mariadb',
     driver: mysql,
