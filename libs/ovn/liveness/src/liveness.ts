@@ -4,7 +4,7 @@ import { AgentOptions, OvnAgentRow } from '@deuteron/model';
 import { openNorthbound, openSouthbound, sb } from '@deuteron/ovn/schema';
 import { Database } from '@deuteron/platform/database';
 import { RpcServer } from '@deuteron/platform/messaging';
-import { Election } from '@deuteron/platform/ovsdb';
+import { Election, locksWhileReady } from '@deuteron/platform/ovsdb';
 import { Config, Health, Task } from '@deuteron/platform/runtime';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { NORTHBOUND_MONITOR, Pinger } from './pinger.js';
@@ -17,7 +17,7 @@ const LOCK = 'deuteron_agent_liveness';
 const GATHER_MS = 50;
 const LONGEST_VERDICT_DELAY_MS = 5000;
 
-/** While it holds Southbound's lock: pings the chassis, and keeps SQL's copy of them current. */
+/** While it holds its lock: pings the chassis, and keeps SQL's copy of them current. */
 @Injectable()
 export class Liveness implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly northbound;
@@ -36,10 +36,12 @@ export class Liveness implements OnApplicationBootstrap, OnModuleDestroy {
     health: Health,
   ) {
     this.northbound = openNorthbound(config, NORTHBOUND_MONITOR);
-    this.southbound = openSouthbound(config, SOUTHBOUND_MONITOR, { leaderOnly: true });
+    this.southbound = openSouthbound(config, SOUTHBOUND_MONITOR);
     this.downTimeMs = config.get(AgentOptions).agent_down_time * 1000;
     this.projector = new Projector(db, () => this.observe());
-    this.election = new Election(this.southbound, LOCK, { start: () => this.lead(), stop: () => this.stepDown() });
+    // Southbound may be reached through relays or followers, each of which has locks of its own.
+    const locks = locksWhileReady(this.northbound, this.southbound);
+    this.election = new Election(locks, LOCK, { start: () => this.lead(), stop: () => this.stepDown() });
     this.projecting = new Task('project chassis', () => this.projector.project().then(() => sleep(GATHER_MS)), {
       everyMs: Math.min(this.downTimeMs / 4, LONGEST_VERDICT_DELAY_MS),
     });

@@ -35,7 +35,7 @@ export function openNorthbound<const M extends Monitor<Northbound>>(
   return new OvsdbClient(NORTHBOUND, monitor, { ...ovnOptions(config, 'nb'), leaderOnly: true, ...overrides });
 }
 
-/** A client, not yet started, of any member or relay. Pass `leaderOnly` to take a lock there. */
+/** A client, not yet started, of any member or relay. Each has locks of its own, so none is taken there. */
 export function openSouthbound<const M extends Monitor<Southbound>>(
   config: Config,
   monitor: M,

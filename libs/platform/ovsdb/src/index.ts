@@ -10,3 +10,4 @@ export type { Change } from './row-change.js';
 export type { Index } from './row-index.js';
 export type { Atom, ColumnType, DatabaseSchema, Input, Row, RowInput, Tables, TableSchema, Value } from './schema.js';
 export type { Table } from './table.js';
+export { locksWhileReady } from './while-ready.js';

@@ -99,7 +99,7 @@ export class ServerFinder {
     if (status.model === 'standalone') return;
     if (!status.connected) throw new Error('the server is cut off from its cluster');
     if (this.options.leaderOnly && (status.model === 'relay' || !status.leader)) {
-      throw new Error('the server is not the leader');
+      throw new Error('the server is not the leader, so list every member of its cluster');
     }
     if (status.index === undefined) return;
     const cluster = String(decodeMembers(status.cid)[0]);
