@@ -110,8 +110,15 @@ function parseField(text: string): Check {
   }
   // Neutron answers this one check from the parent when the object itself has no such attribute.
   const inherited = collection === 'networks' && attribute === 'shared' ? ['network:shared'] : [];
-  const expected = value.startsWith('~') ? new RegExp(`^(?:${value.slice(1)})`) : value;
+  const expected = value.startsWith('~') ? parsePattern(value.slice(1)) : value;
   return { kind: 'field', keys: [withProjectId(attribute), ...inherited], expected };
+}
+
+/** Python's anchors, which JavaScript would take for letters, so that the check would never match. */
+const ANCHORS: Readonly<Record<string, string>> = { '\\A': '^', '\\Z': '$', '\\z': '$' };
+
+function parsePattern(pattern: string): RegExp {
+  return new RegExp(`^(?:${pattern.replace(/\\./g, (escape) => ANCHORS[escape] ?? escape)})`);
 }
 
 function parseTemplate(text: string): Template {

@@ -61,6 +61,7 @@ describe('the language', () => {
     ['field:rbac_policy:target_project=*', { target_project: '*' }, true],
     ['field:port:device_owner=~^network:', { device_owner: 'network:dhcp' }, true],
     ['field:port:device_owner=~a|network', { device_owner: 'not-a-network' }, false],
+    ['field:port:device_owner=~\\Anetwork:dhcp\\Z', { device_owner: 'network:dhcp' }, true],
     ['field:port:device_owner=~.*', { device_owner: null }, false],
     ['rule:undefined_and_no_default', {}, false],
     [[], {}, true],

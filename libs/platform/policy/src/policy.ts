@@ -1,32 +1,43 @@
-import { createLogger, StartupError, type Config } from '@deuteron/platform/runtime';
+import { isDeepStrictEqual } from 'node:util';
+import { createLogger, messageOf, onReload, StartupError, type Config } from '@deuteron/platform/runtime';
 import { Authority, CALLER_RULES } from './authority.js';
 import type { Credentials } from './credentials.js';
 import { PolicyOptions } from './options.js';
-import { overridesIn, readPolicyFiles } from './policy-files.js';
+import { overridesIn, readPolicyFiles, type PolicyFile } from './policy-files.js';
 import { RuleBook, type PolicyRules } from './rule-book.js';
 
 const log = createLogger('policy');
 
+const LOOK_EVERY_MS = 250;
+
+/** The files, or why they cannot be read. */
+type Reading = readonly PolicyFile[] | string;
+
 /** The rules in force: a service's defaults under the operator's `policy.yaml` and `policy.d`. */
 export class Policy {
   private book: RuleBook;
+  private judged: Reading;
   private authorities = new WeakMap<Credentials, Authority>();
 
   private constructor(
     private readonly config: Config,
     private readonly defaults: PolicyRules,
   ) {
-    this.book = this.compile();
+    this.judged = readPolicyFiles(config);
+    this.book = this.compile(this.judged);
   }
 
   /** Throws a `StartupError` that names the file, line and rule when an override is bad. */
   static load(config: Config, defaults: PolicyRules): Policy {
-    const { enforce_scope, policy_file } = config.get(PolicyOptions);
+    const { enforce_scope, policy_file, policy_dirs } = config.get(PolicyOptions);
     if (!enforce_scope) log.warn('[oslo_policy] enforce_scope = false has no effect: scopes are always enforced');
-    if (policy_file && policy_file !== new PolicyOptions().policy_file && !config.findFile(policy_file)) {
-      log.warn(`[oslo_policy] policy_file ${policy_file} was not found, so its overrides do not apply`);
+    const policy = new Policy(config, { ...CALLER_RULES, ...defaults });
+    const usual = new PolicyOptions();
+    for (const name of [policy_file, ...policy_dirs]) {
+      if (name && name !== usual.policy_file && !usual.policy_dirs.includes(name) && !config.findFile(name))
+        log.warn(`[oslo_policy] names ${name}, which does not exist yet`);
     }
-    return new Policy(config, { ...CALLER_RULES, ...defaults });
+    return policy;
   }
 
   has(rule: string): boolean {
@@ -45,19 +56,51 @@ export class Policy {
 
   /** Reads the files again. When they are bad it logs why, keeps the rules in force and returns false. */
   reload(): boolean {
+    return this.adopt(this.read());
+  }
+
+  /**
+   * Reloads on SIGHUP, and whenever the files change. Comparing their content sees what inotify would miss, such as a
+   * link that Kubernetes swaps. A change must last for two looks, so that a file is not adopted while it is being
+   * written. Returns its undoing.
+   */
+  follow(): () => void {
+    let previous = this.judged;
+    const timer = setInterval(() => {
+      const reading = this.read();
+      if (isDeepStrictEqual(reading, previous) && !isDeepStrictEqual(reading, this.judged)) this.adopt(reading);
+      previous = reading;
+    }, LOOK_EVERY_MS).unref();
+    const ignoreSignal = onReload('the policy', () => this.reload());
+    return () => {
+      clearInterval(timer);
+      ignoreSignal();
+    };
+  }
+
+  private read(): Reading {
     try {
-      this.book = this.compile();
+      return readPolicyFiles(this.config);
     } catch (error) {
-      if (!(error instanceof StartupError)) throw error;
-      log.error(`Keeping the previous policy. ${error.message}`);
+      return messageOf(error);
+    }
+  }
+
+  private adopt(reading: Reading): boolean {
+    this.judged = reading;
+    try {
+      if (typeof reading === 'string') throw new StartupError(reading);
+      this.book = this.compile(reading);
+    } catch (error) {
+      log.error(`Keeping the previous policy. ${messageOf(error)}`);
       return false;
     }
     this.authorities = new WeakMap();
+    if (reading.length === 0) log.info('There are no policy files; the default rules apply');
     return true;
   }
 
-  private compile(): RuleBook {
-    const files = readPolicyFiles(this.config);
+  private compile(files: readonly PolicyFile[]): RuleBook {
     const book = new RuleBook(this.defaults, files.flatMap(overridesIn), this.config.get(PolicyOptions));
     for (const warning of book.warnings()) log.warn(warning);
     if (files.length > 0) log.info({ files: files.map(({ path }) => path) }, 'Loaded policy overrides');

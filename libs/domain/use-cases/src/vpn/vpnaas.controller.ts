@@ -20,7 +20,6 @@ import {
   Writes,
   type CheckedWrite,
 } from '@deuteron/platform/rest';
-import { onReload } from '@deuteron/platform/runtime';
 import type { OnModuleInit } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import { VpnHosting } from './vpn-hosting.js';
@@ -59,8 +58,7 @@ export class VpnaasController implements OnModuleInit {
   }
 
   onModuleInit(): void {
-    const { policy } = this.catalog.api;
-    onReload('the policy', () => policy.reload());
+    this.catalog.api.policy.follow();
   }
 
   @RpcMethod('write')

@@ -1,5 +1,5 @@
 import { Authenticator } from '@deuteron/platform/identity';
-import { Config, createLogger, onReload, withRequestId } from '@deuteron/platform/runtime';
+import { Config, createLogger, withRequestId } from '@deuteron/platform/runtime';
 import { All, Controller, Req, Res, type OnModuleInit } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Histogram } from 'prom-client';
@@ -48,7 +48,7 @@ export class ApiController implements OnModuleInit {
   onModuleInit(): void {
     const { routes, policy } = this.catalog.api;
     this.#router = new Router(routes);
-    onReload('the policy', () => policy.reload());
+    policy.follow();
   }
 
   @All([PREFIX, `${PREFIX}/*`])

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { IsIn, IsIP, Min, MinLength } from 'class-validator';
@@ -186,6 +186,27 @@ describe('files and folders', () => {
 
     expect([config.findFile('policy.yaml'), config.findFile(later)]).toEqual([later, later]);
     expect(config.findFile('missing.yaml')).toBeUndefined();
+  });
+
+  it.each(['\n', '\r\n', '\r'])('may start with a comment and end their lines with %j', (end) => {
+    const files = [write('a.conf', ['# Ours', '[shop]', 'workers = 2', ''].join(end))];
+    expect(load({ files }).get(ShopOptions).workers).toBe(2);
+  });
+
+  it.each(['\u0085', '\u2028', '\u2029', '\v', '\f'])('are not read as one comment when lines end with %j', (end) => {
+    const files = [write('a.conf', ['# Ours', '[shop]', 'workers = 2'].join(end))];
+    expect(() => load({ files })).toThrow('a.conf:1: the line holds a line end other than LF or CR');
+  });
+
+  it('are refused in UTF-16 without a byte order mark', () => {
+    const files = [write('a.conf', Buffer.from('# Ours\n', 'utf16le'))];
+    expect(() => load({ files })).toThrow('save it as UTF-8');
+  });
+
+  it.each(['plugins/ml2/ml2_conf.ini', 'neutron.conf.d'])('are not passed over when %s is a broken link', (name) => {
+    ['neutron.conf', 'plugins/ml2/other.ini'].forEach(provide);
+    symlinkSync('gone', join(root, name));
+    expect(() => load({})).toThrow(`${name}: it does not exist`);
   });
 
   it('are named when they cannot be read', () => {

@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { validateSync } from 'class-validator';
 import { StartupError } from '../errors.js';
 import { createLogger } from '../logging.js';
+import { mayExist, readTextFile } from './files.js';
 import { labelOf, normalSection, parseIni, type Setting } from './ini.js';
 import { type DeclaredOption, declaredOptions, type OptionsClass, optionsOf, Section, sectionOf } from './options.js';
 import { Settings } from './settings.js';
@@ -92,10 +92,29 @@ export class Config {
     return this.complaint(declaration(target, name, section), problem);
   }
 
-  /** The path of an existing file or folder: an absolute one, or one beside the configuration files. */
+  /** Where a file or folder is looked for, in order: at an absolute path, or beside the configuration files. */
+  placesOf(name: string): string[] {
+    return name.startsWith('/') ? [resolve(name)] : this.folders.map((folder) => resolve(folder, name));
+  }
+
+  /** The first of those places that is not known to be empty. */
   findFile(name: string): string | undefined {
-    const candidates = name.startsWith('/') ? [name] : this.folders.map((folder) => resolve(folder, name));
-    return candidates.find((path) => existsSync(path));
+    return this.placesOf(name).find(mayExist);
+  }
+
+  /** The text of such a file, read as the configuration files are. `kind` names it in an error. */
+  readFile(path: string, kind: string): string {
+    return readTextFile(path, kind);
+  }
+
+  /** The settings of such a file, if it is an INI file. */
+  readIni(path: string, kind: string): Setting[] {
+    return parseIni(readTextFile(path, kind), path);
+  }
+
+  /** This configuration with further settings, which beat those of its files. */
+  with(settings: readonly Setting[]): Config {
+    return new Config(this.settings.followedBy(settings), this.files, this.folders);
   }
 
   /** The options that are set but that no loaded class declares, each as `[section] name`. */

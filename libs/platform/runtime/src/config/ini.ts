@@ -11,6 +11,9 @@ export interface Setting extends OptionName {
   readonly origin: string;
 }
 
+/** An editor may show these as line ends, and a comment would then hide the settings that seem to follow it. */
+const FOREIGN_LINE_END = /[\v\f\u0085\u2028\u2029]/;
+
 export function normalSection(section: string): string {
   const lower = section.trim().toLowerCase();
   return lower === 'default' ? 'DEFAULT' : lower;
@@ -33,6 +36,9 @@ export function parseIni(content: string, file: string): Setting[] {
     const origin = `${file}:${index + 1}`;
     const line = raw.trim();
     const indent = raw.search(/[^ \t]/);
+    if (FOREIGN_LINE_END.test(line)) {
+      throw new StartupError(`${origin}: the line holds a line end other than LF or CR; save the file with LF`);
+    }
     if (line === '') {
       open = undefined;
     } else if (line.startsWith('#') || line.startsWith(';')) {

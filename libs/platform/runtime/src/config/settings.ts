@@ -11,6 +11,11 @@ export class Settings {
     private readonly overrides: readonly Setting[],
   ) {}
 
+  /** With a further file, which beats the others. */
+  followedBy(file: readonly Setting[]): Settings {
+    return new Settings([...this.files, file], this.overrides);
+  }
+
   all(): Setting[] {
     return [...this.files.flat(), ...this.overrides];
   }

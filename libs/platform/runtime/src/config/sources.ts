@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { messageOf, StartupError } from '../errors.js';
+import { StartupError } from '../errors.js';
+import { mayExist, readTextFile, reasonOf } from './files.js';
 import { normalSection, parseIni, type Setting } from './ini.js';
 
 /** One `--config-file` or `--config-dir`. Their order matters: what comes later wins. */
@@ -23,6 +24,11 @@ export function defaultFolder(env: Environment): string {
   return env.OS_NEUTRON_CONFIG_DIR?.trim() || '/etc/neutron';
 }
 
+/** A user who runs on files of their own need not be able to enter the usual folder. */
+function isOpen(folder: string): boolean {
+  return existsSync(`${folder}/.`);
+}
+
 /** Makes paths absolute, and puts the usual files, or the usual folder, in front when none of that kind is named. */
 export function completeSources(named: readonly ConfigSource[], env: Environment): ConfigSource[] {
   const usual = (flag: ConfigSource['flag'], names: string[]): ConfigSource[] =>
@@ -32,8 +38,8 @@ export function completeSources(named: readonly ConfigSource[], env: Environment
   const listed = env.OS_NEUTRON_CONFIG_FILES?.trim();
   const fileNames = (listed || DEFAULT_FILES).split(';').flatMap((name) => name.trim() || []);
   return [
-    ...usual('config-file', fileNames).filter(({ path }) => listed || existsSync(path)),
-    ...usual('config-dir', ['neutron.conf.d']).filter(({ path }) => existsSync(path)),
+    ...usual('config-file', fileNames).filter(({ path }) => listed || mayExist(path)),
+    ...usual('config-dir', ['neutron.conf.d']).filter(({ path }) => isOpen(dirname(path)) && mayExist(path)),
     ...named.map(({ flag, path }) => ({ flag, path: resolve(path.replace(/^~(?=\/|$)/, homedir)) })),
   ];
 }
@@ -47,7 +53,7 @@ export function readSources(sources: readonly ConfigSource[]): ConfigFile[] {
 /** Where files that the configuration names, such as policy.yaml, are looked for, in order. */
 export function searchFolders(sources: readonly ConfigSource[], env: Environment): string[] {
   const paths = (flag: string) => sources.filter((source) => source.flag === flag).map(({ path }) => path);
-  return [...paths('config-dir'), ...paths('config-file').map(dirname).reverse(), defaultFolder(env)];
+  return [...paths('config-dir'), ...paths('config-file').map(dirname).reverse(), defaultFolder(env)].filter(isOpen);
 }
 
 /** The variables of the form `OS_<SECTION>__<OPTION>`. */
@@ -64,27 +70,11 @@ function filesIn(folder: string): string[] {
     const names = readdirSync(folder).filter((name) => name.endsWith('.conf') && !name.startsWith('.'));
     return names.sort().map((name) => join(folder, name));
   } catch (error) {
-    throw new StartupError(`Cannot read the configuration folder ${folder}: ${reasonOf(error)}`);
+    const reason = reasonOf(error, { ENOTDIR: 'name a file with --config-file' });
+    throw new StartupError(`Cannot read the configuration folder ${folder}: ${reason}`);
   }
 }
 
 function readText(path: string): string {
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
-  } catch (error) {
-    throw new StartupError(`Cannot read the configuration file ${path}: ${reasonOf(error)}`);
-  }
-}
-
-const REASONS: Record<string, string> = {
-  ENOENT: 'it does not exist',
-  EACCES: 'this user has no permission to read it',
-  EISDIR: 'it is a folder; name it with --config-dir',
-  ENOTDIR: 'it is not a folder; name a file with --config-file',
-  ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text; save it as UTF-8',
-};
-
-function reasonOf(error: unknown): string {
-  const code = Error.isError(error) && 'code' in error ? String(error.code) : '';
-  return REASONS[code] ?? messageOf(error);
+  return readTextFile(path, 'configuration file', { EISDIR: 'name it with --config-dir' });
 }

@@ -17,6 +17,8 @@ import { tellSupervisor, whenOrphaned } from './supervision.js';
 export interface ServiceDefinition {
   readonly name: string;
   readonly module: Type | DynamicModule;
+  /** Adds what the service reads beyond the configuration files. */
+  readonly configure?: (config: Config) => Config;
   /**
    * Makes an HTTP or microservice application and has it listen. Give NestFactory `{ logger, abortOnError: false }`, so
    * that a failed start is reported here.
@@ -44,11 +46,12 @@ class Service {
   constructor(private readonly definition: ServiceDefinition) {}
 
   async start(args: string[]): Promise<void> {
-    const { name, module, create = createContext } = this.definition;
+    const { name, module, configure, create = createContext } = this.definition;
     const sources = parseFlags(args);
-    const config = Config.load({ sources });
+    const loaded = Config.load({ sources });
     vitals.service = name;
-    configureLogging(name, config);
+    configureLogging(name, loaded);
+    const config = configure?.(loaded) ?? loaded;
     onReload('the log settings', () => configureLogging(name, Config.load({ sources })));
     // The default of 10 ms would wake an idle process a hundred times a second.
     collectDefaultMetrics({ eventLoopMonitoringPrecision: 100 });
