@@ -1,21 +1,36 @@
-import { rm, writeFile } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { freshFolder, startCloud } from '@deuteron/testing';
+import { eventually, freshFolder, startCloud } from '@deuteron/testing';
 
 const HORIZON = 'https://horizon.example.com';
-const disablingFile = join((await freshFolder({})).path, 'disabled');
+const folder = (await freshFolder({})).path;
+const disablingFile = join(folder, 'disabled');
+const PASTE = `
+[pipeline:neutron]
+pipeline = cors proxy sizelimit routes
+[filter:cors]
+use = egg:oslo.middleware#cors
+[filter:proxy]
+use = egg:oslo.middleware#http_proxy_to_wsgi
+[filter:sizelimit]
+use = egg:oslo.middleware#sizelimit
+max_request_body_size = 4000
+[app:routes]
+paste.app_factory = neutron.api.v2.router:APIRouter.factory`;
 
 const cloud = await startCloud({
   chassis: [],
   services: ['api-gateway', 'ovn-translator'],
   config: {
-    DEFAULT: { service_plugins: 'ovn-router' },
+    DEFAULT: { service_plugins: 'ovn-router', vlan_transparent: false, vlan_qinq: false },
+    securitygroup: { enable_security_group: false },
+    oslo_policy: { policy_dirs: join(folder, 'policy.d') },
     ml2: { extension_drivers: 'port_security' },
     cors: { allowed_origin: HORIZON },
     oslo_middleware: { enable_proxy_headers_parsing: true },
-    healthcheck: { disable_by_file_path: disablingFile },
+    healthcheck: { disable_by_file_path: disablingFile, ignore_proxied_requests: true },
   },
-  files: { 'policy.yaml': '"get_network:provider:network_type": "role:member"\n' },
+  files: { 'api-paste.ini': PASTE, 'policy.yaml': '"get_network:provider:network_type": "role:member"\n' },
 });
 
 it('serves only the extensions that the configuration turns on', async () => {
@@ -34,6 +49,60 @@ it('serves only the extensions that the configuration turns on', async () => {
 
 it("obeys the operator's policy file", async () => {
   expect(await cloud.member('alice').networks.create()).toHaveProperty('provider:network_type', 'geneve');
+});
+
+it('follows a rule that is tightened while it runs, and outlasts a bad edit', async () => {
+  const alice = cloud.member('alice');
+  const file = join(folder, 'policy.d/ours.yaml');
+  await mkdir(join(folder, 'policy.d'));
+
+  await writeFile(file, '# No new routers\r"create_router": "!"\r');
+  await eventually(() => expect(cloud.service('api-gateway').log()).toContain('ours.yaml'));
+  await expect(alice.routers.create()).rejects.toHaveStatus(403);
+
+  await writeFile(file, '"create_router": "or"');
+  await eventually(() => expect(cloud.service('api-gateway').log()).toContain('Keeping the previous policy'));
+  await expect(alice.routers.create()).rejects.toHaveStatus(403);
+});
+
+it.each(['vlan_transparent', 'qinq'])('makes no network with %s when that is turned off', async (attribute) => {
+  const alice = cloud.member('alice');
+
+  await expect(alice.networks.create({ [attribute]: true })).rejects.toFailWith(
+    400,
+    'HTTPBadRequest',
+    RegExp(attribute),
+  );
+  expect(await alice.networks.create()).not.toHaveProperty(attribute);
+});
+
+it('has no security groups or address pairs when they are turned off', async () => {
+  const alice = cloud.member('alice');
+  const { network } = await alice.networkWithSubnet();
+  const port = await alice.portOn(network);
+
+  for (const path of ['security-groups', 'address-groups'])
+    await expect(alice.collection(path).list()).rejects.toHaveStatus(404);
+  for (const attribute of ['security_groups', 'allowed_address_pairs']) {
+    expect(port).not.toHaveProperty(attribute);
+    await expect(alice.ports.update(port, { [attribute]: [] })).rejects.toHaveStatus(400);
+  }
+  expect(await cloud.sql('SELECT id FROM securitygroups')).toEqual([]);
+  expect(await alice.ports.update(port, { port_security_enabled: false })).toMatchObject({
+    port_security_enabled: false,
+  });
+});
+
+it('keeps to the size limit of api-paste.ini', async () => {
+  await expect(cloud.member('alice').networks.create({ name: 'x'.repeat(4000) })).rejects.toFailWith(
+    413,
+    'HTTPRequestEntityTooLarge',
+    /4000 bytes.*max_request_body_size/,
+  );
+});
+
+it('hides its health from requests that came through a proxy', async () => {
+  expect((await fetch(`${cloud.url}/healthcheck`, { headers: { 'x-forwarded-for': '192.0.2.1' } })).status).toBe(404);
 });
 
 it.each([

@@ -2,7 +2,7 @@ import { BusModule } from '@deuteron/bus';
 import { DomainModule } from '@deuteron/domain/use-cases';
 import { GuaranteedCapacity } from '@deuteron/model';
 import { PlacementReservations } from '@deuteron/ovn/placement';
-import { createApiServer, RestModule } from '@deuteron/platform/rest';
+import { createApiServer, RestModule, withPasteFilters } from '@deuteron/platform/rest';
 import { Health, runService } from '@deuteron/platform/runtime';
 import { Global, Module } from '@nestjs/common';
 
@@ -22,4 +22,9 @@ class ApiGatewayModule {
   }
 }
 
-await runService({ name: 'api-gateway', module: ApiGatewayModule, create: createApiServer });
+await runService({
+  name: 'api-gateway',
+  module: ApiGatewayModule,
+  configure: withPasteFilters,
+  create: createApiServer,
+});

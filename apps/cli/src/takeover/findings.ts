@@ -4,7 +4,7 @@ import { DomainModule } from '@deuteron/domain/use-cases';
 import { foreignHeads, liveNeutronHosts, pendingMigrations, readHeads, type Ask } from '@deuteron/model';
 import { TRANSLATION_OPTIONS } from '@deuteron/ovn/translation';
 import type { Session } from '@deuteron/platform/database';
-import { inspectApi, RestModule, tlsOf } from '@deuteron/platform/rest';
+import { inspectApi, RestModule, tlsOf, withPasteFilters } from '@deuteron/platform/rest';
 import { type Config, Health, isSelfExplanatory, RuntimeModule } from '@deuteron/platform/runtime';
 import { withDatabase } from './connections.js';
 import { readPlan, summarise } from './plan.js';
@@ -25,7 +25,7 @@ export interface Finding extends Outcome {
 async function checkConfiguration(config: Config): Promise<Outcome> {
   for (const options of TRANSLATION_OPTIONS) config.get(options);
   tlsOf(config);
-  await inspectApi(RuntimeModule.of(config, new Health(), [DomainModule, RestModule]));
+  await inspectApi(RuntimeModule.of(withPasteFilters(config), new Health(), [DomainModule, RestModule]));
   return { verdict: 'ok', details: 'Every plugin and driver that it names is provided.' };
 }
 

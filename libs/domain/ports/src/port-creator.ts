@@ -13,7 +13,7 @@ import {
   type Flag,
 } from '@deuteron/model';
 import { sql, type Transaction } from '@deuteron/platform/database';
-import type { JsonObject, Viewer } from '@deuteron/platform/rest';
+import { Features, type JsonObject, type Viewer } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import { AddressPairs } from './address-pairs.js';
 import { Binder } from './binding/binder.js';
@@ -54,6 +54,7 @@ export class PortCreator {
     private readonly binder: Binder,
     private readonly macs: Macs,
     private readonly names: PortNames,
+    private readonly features: Features,
   ) {}
 
   async create(tx: Transaction, viewer: Viewer, requests: readonly NewPort[]): Promise<string[]> {
@@ -139,6 +140,7 @@ export class PortCreator {
     viewer: Viewer,
     drafts: readonly Draft[],
   ): Promise<{ port_id: string; security_group_id: string }[]> {
+    if (!this.features.has('security-group')) return [];
     const secured = drafts.filter(({ port_security_enabled }) => port_security_enabled);
     const members = [];
     for (const ports of Map.groupBy(secured, ({ project_id, security_groups }) =>

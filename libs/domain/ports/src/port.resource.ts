@@ -64,6 +64,7 @@ export const ports = defineResource({
     device_id: { type: text(), create: { default: '' }, update: true, filter: true, sort: true, policy: true },
     device_owner: { type: text(), create: { default: '' }, update: true, filter: true, sort: true, policy: true },
     security_groups: {
+      extension: 'security-group',
       type: list(uuid(), { unique: true, orNull: true, max: 1000 }),
       create: 'optional',
       update: true,
@@ -71,6 +72,7 @@ export const ports = defineResource({
     },
     port_security_enabled: { type: bool(), create: 'optional', update: true, policy: true, extension: 'port-security' },
     allowed_address_pairs: {
+      extension: 'allowed-address-pairs',
       type: addressPairs,
       view: list(object({ ip_address: text(), mac_address: text() })),
       create: 'optional',

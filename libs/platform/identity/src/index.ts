@@ -4,6 +4,6 @@ export { KEYSTONE } from './keystone-authenticator.js';
 export { NOAUTH_PROJECT_ID } from './no-authenticator.js';
 export { ServiceFailed, type ServiceReply } from './http-peer.js';
 export { defineService, ServiceSession, type Service, type ServiceRequest } from './service-session.js';
-export { SessionOptions } from './options.js';
+export { AuthStrategyOptions, SessionOptions } from './options.js';
 export { ServiceAccount } from './service-account.js';
 export { loadTls } from './tls.js';

@@ -100,7 +100,8 @@ export class SessionOptions {
   @IsHttpUrl()
   endpoint_override?: string;
 
-  @StringOption("PEM file of the authorities to trust, instead of the system's.") cafile?: string;
+  @StringOption("PEM file of the authorities to trust, instead of the system's.", { formerly: ['ca_cert'] })
+  cafile?: string;
   @StringOption('PEM file of the client certificate.') certfile?: string;
   @StringOption('PEM file of the client key, unless certfile holds it.') keyfile?: string;
   @BoolOption("Do not verify the server's certificate.") insecure = false;

@@ -5,6 +5,8 @@ export * from './features.js';
 export { asApiError } from './http/failure.js';
 export { createApiServer, inspectApi } from './http/server.js';
 export * from './openapi.js';
+export { ApiOptions } from './options.js';
+export { withPasteFilters } from './paste.js';
 export * from './resource/definition.js';
 export * from './resource/handler.js';
 export { requestedFields } from './resource/list-request.js';

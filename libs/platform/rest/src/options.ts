@@ -67,10 +67,31 @@ export class ProxyOptions {
   enable_proxy_headers_parsing = false;
 }
 
+@Section('oslo_middleware')
+export class SizeLimitOptions {
+  @IntOption(
+    'A lower limit than [deuteron] max_body_bytes, in bytes. If there is an api-paste.ini, it needs the sizelimit filter.',
+  )
+  max_request_body_size?: number;
+}
+
 @Section('healthcheck')
 export class HealthcheckOptions {
   @StringOption('While this file exists, /healthcheck answers 503, which drains the gateway from a load balancer.')
   disable_by_file_path = '/var/lib/neutron/healthcheck_disable';
+
+  @ListOption('The same for the gateway on one port, as port:path pairs.')
+  @Matches(/^\d+:./, { each: true, message: 'must be port:path pairs' })
+  disable_by_file_paths: string[] = [];
+
+  @ListOption('While one of these files is missing, /healthcheck answers 503.')
+  enable_by_file_paths: string[] = [];
+
+  @ListOption('The networks whose addresses may ask for /healthcheck. By default, all.')
+  allowed_source_ranges: string[] = [];
+
+  @BoolOption('Hide /healthcheck from requests that came through a proxy.')
+  ignore_proxied_requests = false;
 }
 
 const IDENTITY_HEADERS = ['X-Auth-Token', 'X-OpenStack-Request-ID'];

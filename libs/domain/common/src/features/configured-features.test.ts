@@ -6,6 +6,12 @@ const featuresOf = (ini) => new ConfiguredFeatures(Config.fromText(ini));
 it.each([
   ['[DEFAULT]\nservice_plugins = ovn-router,firewall_v2', /service_plugins.*firewall_v2/],
   ['[ml2]\nextension_drivers = port_security,pvlan', /extension_drivers.*pvlan/],
+  ['[DEFAULT]\nipam_driver = infoblox', /ipam_driver.*infoblox/],
+  ['[DEFAULT]\nnetwork_scheduler_driver = ours.Scheduler', /network_scheduler_driver.*ours.Scheduler/],
+  ['[DEFAULT]\nconfig_source = vault', /config_source.*vault/],
+  ['[keystone_authtoken]\nenforce_token_bind = required', /enforce_token_bind.*required/],
+  ['[keystone_authtoken]\nenforce_token_bind = kerberos', /enforce_token_bind.*kerberos/],
+  ['[ironic]\nenable_notifications = True', /enable_notifications.*Ironic/],
 ])('stops the start for what it lacks, by name', (ini, message) => {
   expect(() => featuresOf(ini)).toThrow(message);
 });
@@ -19,4 +25,37 @@ extension_drivers = dns_domain_ports`);
 
   expect(['trunk', 'dns-integration', 'dns-domain-ports'].filter((alias) => !features.has(alias))).toEqual([]);
   expect(['qos', 'subnet-dns-publish-fixed-ip'].filter((alias) => features.has(alias))).toEqual([]);
+});
+
+it.each([
+  ['vlan_transparent = false', ['vlan-transparent']],
+  ['vlan_qinq = false', ['qinq']],
+  ['filter_validation = false', ['filter-validation']],
+  ['vlan_transparent = true\nipam_driver = internal\n[keystone_authtoken]\nenforce_token_bind = permissive', []],
+  [
+    '[SECURITYGROUP]\nenable_security_group = False',
+    [
+      'address-group',
+      'allowed-address-pairs',
+      'rbac-security-groups',
+      'security-group',
+      'security-groups-default-statefulness',
+      'security-groups-normalized-cidr',
+      'security-groups-remote-address-group',
+      'security-groups-rules-belongs-to-default-sg',
+      'security-groups-shared-filtering',
+      'stateful-security-group',
+    ],
+  ],
+])('withdraws extensions for %j', (options, withdrawn) => {
+  const features = featuresOf(`[DEFAULT]\n${options}`);
+  const usual = featuresOf('').advertised.map(({ alias }) => alias);
+
+  expect(usual.filter((alias) => !features.has(alias))).toEqual(withdrawn);
+});
+
+it('offers QoS for floating IPs only where there are routers', () => {
+  const offered = (plugins) => featuresOf(`[DEFAULT]\nservice_plugins = ${plugins}`).has('qos-fip');
+
+  expect([offered('qos'), offered('qos,ovn-router')]).toEqual([false, true]);
 });

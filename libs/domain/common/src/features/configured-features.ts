@@ -5,6 +5,7 @@ import { configuredComponents } from './components.js';
 import { CORE_EXTENSIONS } from './core-extensions.js';
 import { ROUTING_EXTENSIONS } from './routing-extensions.js';
 import { SERVICES_EXTENSIONS } from './services-extensions.js';
+import { UNSUPPORTED_OPTIONS } from './unsupported-options.js';
 import { VPN_EXTENSIONS } from './vpn-extensions.js';
 
 const GROUPS = [...CORE_EXTENSIONS, ...ROUTING_EXTENSIONS, ...SERVICES_EXTENSIONS, ...VPN_EXTENSIONS];
@@ -17,6 +18,7 @@ export class ConfiguredFeatures extends Features {
 
   constructor(config: Config) {
     super();
+    for (const options of UNSUPPORTED_OPTIONS) config.get(options);
     const components = configuredComponents(config);
     const groups = GROUPS.filter(
       ({ needs, when }) => (needs === undefined || components.has(needs)) && (when?.(config) ?? true),

@@ -1,12 +1,29 @@
+import { ApiOptions } from '@deuteron/platform/rest';
+import { BoolOption, Section } from '@deuteron/platform/runtime';
 import { type ExtensionGroup, driver } from './extension-group.js';
+
+@Section('DEFAULT')
+class GuestTagOptions {
+  @BoolOption('Let networks be made with vlan_transparent.')
+  vlan_transparent = true;
+
+  @BoolOption('Let networks be made with qinq.')
+  vlan_qinq = true;
+}
+
+@Section('securitygroup')
+class SecurityGroupOptions {
+  @BoolOption(
+    'Serve security groups, address groups and address pairs. Without them, a new port that has port security passes no IP traffic.',
+  )
+  enable_security_group = true;
+}
 
 export const CORE_EXTENSIONS: readonly ExtensionGroup[] = [
   {
     extensions: [
-      ['address-group', 'Address group', '2020-07-15', 'Named sets of prefixes for security group rules.'],
       ['address-scope', 'Address scope', '2015-07-26', 'Groups of subnet pools within which addresses are unique.'],
       ['agent', 'agent', '2013-02-03', 'The agents of the cloud and whether they are alive.'],
-      ['allowed-address-pairs', 'Allowed Address Pairs', '2013-07-23', 'Further addresses that a port may send from.'],
       ['availability_zone', 'Availability Zone', '2015-01-01', 'The zones that agents are in.'],
       ['binding', 'Port Binding', '2014-02-03', 'The host that a port is bound to, and how to plug it there.'],
       [
@@ -24,7 +41,6 @@ export const CORE_EXTENSIONS: readonly ExtensionGroup[] = [
       ],
       ['external-net', 'Neutron external network', '2013-01-14', 'Networks that lead out of the cloud.'],
       ['extra_dhcp_opt', 'Neutron Extra DHCP options', '2013-03-17T12:00:00-00:00', 'DHCP options for a single port.'],
-      ['filter-validation', 'Filter parameters validation', '2018-07-04', 'Refusal of unknown filters.'],
       [
         'ip-substring-filtering',
         'IP address substring filtering',
@@ -56,7 +72,6 @@ export const CORE_EXTENSIONS: readonly ExtensionGroup[] = [
       ],
       ['project-id', 'project_id field enabled', '2016-09-09T09:09:09-09:09', 'project_id beside tenant_id.'],
       ['provider', 'Provider Network', '2012-09-07', 'The physical network and segment behind a network.'],
-      ['qinq', 'QinQ networks', '2024-12-02', 'Networks that carry 802.1ad tags.'],
       [
         'quota-check-limit',
         'Quota engine limit check',
@@ -79,24 +94,62 @@ export const CORE_EXTENSIONS: readonly ExtensionGroup[] = [
       ],
       ['rbac-policies', 'RBAC Policies', '2015-06-17T12:15:12-00:00', 'Sharing objects with chosen projects.'],
       [
-        'rbac-security-groups',
-        'Add security_group type to network RBAC',
-        '2019-02-14T00:00:00-00:00',
-        'Sharing security groups with chosen projects.',
-      ],
-      [
         'revision-if-match',
         'If-Match constraints based on revision_number',
         '2016-12-11T00:00:00-00:00',
         'Writes that depend on a revision, through If-Match.',
       ],
-      ['security-group', 'security-group', '2012-10-05', 'Packet filters for ports.'],
       [
         'security-groups-default-rules',
         'Default rules for security groups',
         '2022-12-19',
         'The rules that new security groups start with.',
       ],
+      ['sorting', 'Sorting support', '2016-06-12T00:00:00-00:00', 'Sorted lists.'],
+      ['standard-attr-description', 'standard-attr-description', '2016-02-10', 'A description on objects.'],
+      ['standard-attr-revisions', 'Resource revision numbers', '2016-04-11', 'A revision number on objects.'],
+      [
+        'standard-attr-tag',
+        'Tag support for resources with standard attribute: port, subnet, subnetpool, network, security_group, router, floatingip, policy, trunk, network_segment_range',
+        '2017-01-01T00:00:00-00:00',
+        'Tags on objects, and filters by them.',
+      ],
+      ['standard-attr-timestamp', 'Resource timestamps', '2016-09-12', 'When objects were created and last changed.'],
+      [
+        'subnet-external-network',
+        'Subnet belongs to an external network',
+        '2024-02-05T18:00:00-00:00',
+        'Whether a subnet is on an external network.',
+      ],
+      [
+        'subnet-service-types',
+        'Subnet service types',
+        '2016-03-15T18:00:00-00:00',
+        'Subnets reserved for certain kinds of port.',
+      ],
+      ['subnet_allocation', 'Subnet Allocation', '2015-03-30', 'Subnets taken from pools of prefixes.'],
+      ['subnet_onboard', 'Subnet Onboard', '2018-12-18T09:00:00-00:00', 'Moving existing subnets into a pool.'],
+      [
+        'subnetpool-prefix-ops',
+        'Subnet Pool Prefix Operations',
+        '2019-02-08',
+        'Adding and removing the prefixes of a pool.',
+      ],
+      ['tag-creation', 'Tag creation extension', '2024-23-07', 'Adding several tags in one request.'],
+    ],
+  },
+  {
+    when: (config) => config.get(SecurityGroupOptions).enable_security_group,
+    extensions: [
+      ['address-group', 'Address group', '2020-07-15', 'Named sets of prefixes for security group rules.'],
+      ['allowed-address-pairs', 'Allowed Address Pairs', '2013-07-23', 'Further addresses that a port may send from.'],
+      [
+        'rbac-security-groups',
+        'Add security_group type to network RBAC',
+        '2019-02-14T00:00:00-00:00',
+        'Sharing security groups with chosen projects.',
+      ],
+      ['security-group', 'security-group', '2012-10-05', 'Packet filters for ports.'],
       [
         'security-groups-default-statefulness',
         'Security Groups Default Statefulness',
@@ -127,43 +180,25 @@ export const CORE_EXTENSIONS: readonly ExtensionGroup[] = [
         '2021-10-05T09:00:00-00:00',
         'Finding the security groups that are shared.',
       ],
-      ['sorting', 'Sorting support', '2016-06-12T00:00:00-00:00', 'Sorted lists.'],
-      ['standard-attr-description', 'standard-attr-description', '2016-02-10', 'A description on objects.'],
-      ['standard-attr-revisions', 'Resource revision numbers', '2016-04-11', 'A revision number on objects.'],
-      [
-        'standard-attr-tag',
-        'Tag support for resources with standard attribute: port, subnet, subnetpool, network, security_group, router, floatingip, policy, trunk, network_segment_range',
-        '2017-01-01T00:00:00-00:00',
-        'Tags on objects, and filters by them.',
-      ],
-      ['standard-attr-timestamp', 'Resource timestamps', '2016-09-12', 'When objects were created and last changed.'],
       [
         'stateful-security-group',
         'Stateful security group',
         '2019-11-26T09:00:00-00:00',
         'Security groups that do not track connections.',
       ],
-      [
-        'subnet-external-network',
-        'Subnet belongs to an external network',
-        '2024-02-05T18:00:00-00:00',
-        'Whether a subnet is on an external network.',
-      ],
-      [
-        'subnet-service-types',
-        'Subnet service types',
-        '2016-03-15T18:00:00-00:00',
-        'Subnets reserved for certain kinds of port.',
-      ],
-      ['subnet_allocation', 'Subnet Allocation', '2015-03-30', 'Subnets taken from pools of prefixes.'],
-      ['subnet_onboard', 'Subnet Onboard', '2018-12-18T09:00:00-00:00', 'Moving existing subnets into a pool.'],
-      [
-        'subnetpool-prefix-ops',
-        'Subnet Pool Prefix Operations',
-        '2019-02-08',
-        'Adding and removing the prefixes of a pool.',
-      ],
-      ['tag-creation', 'Tag creation extension', '2024-23-07', 'Adding several tags in one request.'],
+    ],
+  },
+  {
+    when: (config) => config.get(ApiOptions).filter_validation,
+    extensions: [['filter-validation', 'Filter parameters validation', '2018-07-04', 'Refusal of unknown filters.']],
+  },
+  {
+    when: (config) => config.get(GuestTagOptions).vlan_qinq,
+    extensions: [['qinq', 'QinQ networks', '2024-12-02', 'Networks that carry 802.1ad tags.']],
+  },
+  {
+    when: (config) => config.get(GuestTagOptions).vlan_transparent,
+    extensions: [
       ['vlan-transparent', 'Vlantransparent', '2015-03-23T09:00:00-00:00', 'Networks that carry 802.1Q tags.'],
     ],
   },

@@ -1,4 +1,5 @@
 import { BoolOption, Section } from '@deuteron/platform/runtime';
+import { configuredComponents } from './components.js';
 import { type ExtensionGroup, driver, plugin } from './extension-group.js';
 
 @Section('DEFAULT')
@@ -98,8 +99,6 @@ export const SERVICES_EXTENSIONS: readonly ExtensionGroup[] = [
         '2017-041-06T10:00:00-00:00',
         'A default policy for the networks of a project.',
       ],
-      ['qos-fip', 'Floating IP QoS', '2017-07-20T00:00:00-00:00', 'Policies on floating IPs.'],
-      ['qos-gateway-ip', 'Router gateway IP QoS', '2018-02-24T00:00:00-00:00', 'Policies on router gateways.'],
       [
         'qos-port-network-policy',
         'QoS port network policy ID',
@@ -127,6 +126,14 @@ export const SERVICES_EXTENSIONS: readonly ExtensionGroup[] = [
         'Listing the rule types that some or all drivers support.',
       ],
       ['qos-rules-alias', 'Quality of Service rules alias API', '2018-10-07', 'Rules by their id alone.'],
+    ],
+  },
+  {
+    needs: plugin('qos'),
+    when: (config) => configuredComponents(config).has(plugin('ovn-router')),
+    extensions: [
+      ['qos-fip', 'Floating IP QoS', '2017-07-20T00:00:00-00:00', 'Policies on floating IPs.'],
+      ['qos-gateway-ip', 'Router gateway IP QoS', '2018-02-24T00:00:00-00:00', 'Policies on router gateways.'],
     ],
   },
   {

@@ -63,6 +63,7 @@ export const addressGroups = defineResource({
   singular: 'address_group',
   plural: 'address_groups',
   path: 'address-groups',
+  extension: 'address-group',
   refusesGuestsAsMissing: true,
   notFound: AddressGroupNotFound,
   attributes: {

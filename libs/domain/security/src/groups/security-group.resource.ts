@@ -57,6 +57,7 @@ export const securityGroups = defineResource({
   singular: 'security_group',
   plural: 'security_groups',
   path: 'security-groups',
+  extension: 'security-group',
   notFound: SecurityGroupNotFound,
   attributes: {
     ...ownedAttributes,

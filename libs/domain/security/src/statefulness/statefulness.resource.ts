@@ -15,6 +15,7 @@ export const defaultStatefulness = defineResource({
   singular: 'security_groups_default_statefulness',
   plural: 'security_groups_default_statefulness',
   path: 'security-groups-default-statefulness',
+  extension: 'security-groups-default-statefulness',
   storedOnly: true,
   notFound: notFound('SecurityGroupDefaultStatefulnessNotFound', 'Default statefulness'),
   attributes: {

@@ -1,7 +1,8 @@
 import type { IncomingMessage } from 'node:http';
+import type { Config } from '@deuteron/platform/runtime';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { ApiError, ServiceUnavailable } from '../errors.js';
-import type { ApiLimits } from '../options.js';
+import { ApiLimits, SizeLimitOptions } from '../options.js';
 
 /** A body up to this size is always taken, so that a flood of large ones does not hold up ordinary requests. */
 const SMALL_BYTES = 16 * 1024;
@@ -22,11 +23,21 @@ function whenOver({ socket }: IncomingMessage, reply: FastifyReply, action: () =
 /** Reads request bodies as text, within a limit for each and a budget for all that have not been answered. */
 class BodyReader {
   #held = 0;
+  readonly #budget: number;
+  readonly #largest: { bytes: number; option: string };
 
-  constructor(private readonly limits: ApiLimits) {}
+  constructor(config: Config) {
+    const { max_body_bytes } = config.get(ApiLimits);
+    const { max_request_body_size = Infinity } = config.get(SizeLimitOptions);
+    this.#budget = LARGEST_AT_ONCE * max_body_bytes;
+    this.#largest =
+      max_request_body_size < max_body_bytes
+        ? { bytes: max_request_body_size, option: '[oslo_middleware] max_request_body_size' }
+        : { bytes: max_body_bytes, option: '[deuteron] max_body_bytes' };
+  }
 
   read(request: IncomingMessage, reply: FastifyReply, done: (error: Error | null, text?: string) => void): void {
-    const { max_body_bytes } = this.limits;
+    const largest = this.#largest.bytes;
     const declared = Number(request.headers['content-length'] ?? 0);
     const chunks: Buffer[] = [];
     let [size, held] = [0, 0];
@@ -40,29 +51,29 @@ class BodyReader {
     const take = (chunk: Buffer): void => {
       chunks.push(chunk);
       size += chunk.length;
-      if (size <= Math.min(SMALL_BYTES, max_body_bytes)) return;
+      if (size <= Math.min(SMALL_BYTES, largest)) return;
       if (held === 0) whenOver(request, reply, () => (this.#held -= held));
       this.#held += size - held;
       held = size;
-      if (size > max_body_bytes) refuse(this.#tooLarge());
-      else if (this.#held > LARGEST_AT_ONCE * max_body_bytes)
+      if (size > largest) refuse(this.#tooLarge());
+      else if (this.#held > this.#budget)
         refuse(new ServiceUnavailable('The server has more large requests than it can hold. Try again shortly.'));
     };
     const finish = (): void => done(null, Buffer.concat(chunks.splice(0)).toString());
 
-    if (declared > max_body_bytes) refuse(this.#tooLarge());
+    if (declared > largest) refuse(this.#tooLarge());
     else request.on('data', take).on('end', finish);
   }
 
   #tooLarge(): ApiError {
-    const message = `The body is larger than ${this.limits.max_body_bytes} bytes, the limit in [deuteron] max_body_bytes.`;
+    const message = `The body is larger than ${this.#largest.bytes} bytes, the limit in ${this.#largest.option}.`;
     return new ApiError(413, 'HTTPRequestEntityTooLarge', message);
   }
 }
 
 /** Bodies are JSON whatever their Content-Type says, and are parsed only once the sender is known. */
-export function readBodiesAsText(fastify: FastifyInstance, limits: ApiLimits): void {
-  const reader = new BodyReader(limits);
+export function readBodiesAsText(fastify: FastifyInstance, config: Config): void {
+  const reader = new BodyReader(config);
   fastify.removeAllContentTypeParsers();
   // Fastify's own reading would close the connection on a refusal, so its parser is left with nothing to do.
   fastify.addContentTypeParser('*', (request, _payload, done) => done(null, request.body));

@@ -1,17 +1,21 @@
-import { existsSync } from 'node:fs';
 import { Config } from '@deuteron/platform/runtime';
 import { Controller, Get, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { HealthcheckOptions } from '../options.js';
+import { HTTPNotFound } from '../errors.js';
+import { Healthcheck } from './healthcheck.js';
 import { Origins } from './origin.js';
 
 /** What is served outside /v2.0, without a token. */
 @Controller()
 export class RootController {
+  readonly #healthcheck: Healthcheck;
+
   constructor(
     private readonly origins: Origins,
-    private readonly config: Config,
-  ) {}
+    config: Config,
+  ) {
+    this.#healthcheck = new Healthcheck(config);
+  }
 
   @Get('/')
   versions(@Req() request: FastifyRequest): object {
@@ -23,8 +27,9 @@ export class RootController {
   }
 
   @Get('/healthcheck')
-  healthcheck(@Res() reply: FastifyReply): void {
-    const disabled = existsSync(this.config.get(HealthcheckOptions).disable_by_file_path);
-    void reply.code(disabled ? 503 : 200).send(disabled ? 'DISABLED BY FILE' : 'OK');
+  healthcheck(@Req() { ip, headers, socket }: FastifyRequest, @Res() reply: FastifyReply): void {
+    if (!this.#healthcheck.admits(ip, headers)) throw new HTTPNotFound('There is nothing at this path.');
+    const trouble = this.#healthcheck.trouble(socket.localPort ?? 0);
+    void reply.code(trouble ? 503 : 200).send(trouble ?? 'OK');
   }
 }

@@ -30,7 +30,7 @@ function createAdapter(config: Config): FastifyAdapter {
   });
   const fastify = adapter.getInstance();
   fastify.server.maxConnections = limits.max_connections;
-  readBodiesAsText(fastify, limits);
+  readBodiesAsText(fastify, config);
   fastify.addHook('onRequest', (request, reply, done) => {
     reply.header('x-openstack-request-id', request.id);
     done();
