@@ -11,6 +11,7 @@ export async function standInAgent(cloud: TestCloud, host: string) {
   const connection = await connect(cloud.vhost.amqpUrl);
   const channel = await connection.on('error', () => undefined).createChannel();
   const { queue } = await channel.assertQueue(`ipsec_agent.${host}`, { exclusive: true, durable: false });
+  await channel.assertExchange('neutron', 'topic', { durable: false });
   await channel.bindQueue(queue, 'neutron', queue);
   await channel.consume(queue, ({ content }) => messages.push(JSON.parse(JSON.parse(content)['oslo.message'])), {
     noAck: true,

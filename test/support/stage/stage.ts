@@ -18,6 +18,8 @@ export interface StageOptions extends Pick<CloudSpec, 'chassis' | 'services' | '
   config?: Settings;
   /** Files to put beside neutron.conf, such as `policy.yaml`. */
   files?: Record<string, string>;
+  /** Statements to load in place of the schema. The test upgrades the database itself, so name no `services`. */
+  sqlDump?: string;
   /** A MariaDB that the test may break, at the price of a few seconds. A list holds more arguments for mariadbd. */
   ownMariaDb?: boolean | string[];
   /** A Galera cluster of three in MariaDB's place. The services use the first of `cloud.database.nodes`. */
@@ -54,7 +56,15 @@ export class Stage {
     return stage;
   }
 
-  async #start({ config = {}, files = {}, ownMariaDb, galera, ownRabbitMq, ...spec }: StageOptions): Promise<void> {
+  async #start({
+    config = {},
+    files = {},
+    ownMariaDb,
+    galera,
+    ownRabbitMq,
+    sqlDump,
+    ...spec
+  }: StageOptions): Promise<void> {
     await startAll([
       { start: resources.built },
       { start: async () => (this.database = await resources.database({ ownServer: ownMariaDb, galera })) },
@@ -66,7 +76,8 @@ export class Stage {
     this.bus = new Bus(this.vhost.amqpUrl);
     const { path: folder } = await resources.folder(files);
     this.cloud = await Cloud.prepare({ direct: true, ...spec, folder, config: merge(this.#surroundings(), config) });
-    await (galera ? this.cloud.deuteron('db', 'upgrade') : createSchema(this.cloud, this.database));
+    if (sqlDump) await this.database.mariadb.load(this.database.name, sqlDump);
+    else await (galera ? this.cloud.deuteron('db', 'upgrade') : createSchema(this.cloud, this.database));
     await this.cloud.start();
     await this.untilChassisAreKnown();
   }
