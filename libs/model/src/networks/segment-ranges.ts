@@ -31,7 +31,8 @@ const TABLES: Readonly<Record<NumberedType, { table: Sql; column: Sql }>> = {
 export function locateIds({ network_type, physical_network }: IdSpace): { table: Sql; column: Sql; within: Sql } {
   return {
     ...TABLES[network_type],
-    within: network_type === 'vlan' ? sql`physical_network = ${physical_network}` : sql`TRUE`,
+    // The table's key ignores case, so this comparison does too.
+    within: network_type === 'vlan' ? sql`${physical_network} = physical_network` : sql`TRUE`,
   };
 }
 

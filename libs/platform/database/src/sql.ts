@@ -1,4 +1,5 @@
 import { escape, escapeId } from 'mysql2';
+import { afterFragment, withExactComparisons } from './exact-columns.js';
 
 export type SqlScalar = string | number | bigint | boolean | null;
 export type SqlValue = SqlScalar | Sql | readonly SqlValue[];
@@ -26,7 +27,12 @@ function render(value: SqlValue): string {
 
 /** An array becomes a comma-separated list, and an empty one NULL: `IN` then matches nothing, and so does `NOT IN`. */
 export function sql(strings: TemplateStringsArray, ...values: readonly SqlValue[]): Sql {
-  return new Sql(strings.reduce((text, part, index) => text + render(values[index - 1] ?? null) + part));
+  return new Sql(
+    withExactComparisons(strings).reduce((text, part, index) => {
+      const value = values[index - 1] ?? null;
+      return text + render(value) + (value instanceof Sql ? afterFragment(value.text, part) : part);
+    }),
+  );
 }
 
 export function identifier(name: string): Sql {

@@ -12,7 +12,8 @@ const GUESSES_PER_WINDOW = 8;
 /** False if the id is taken. */
 export async function takeId(tx: Transaction, space: IdSpace, id: number): Promise<boolean> {
   const { table, column, within } = locateIds(space);
-  const key = space.network_type === 'vlan' ? [sql`${column} = ${id}`, within] : [sql`${column} = ${id}`];
+  const key = [sql`${column} = ${id}`];
+  if (space.network_type === 'vlan') key.push(sql`physical_network = ${space.physical_network}`);
   const [, taken] = await Promise.all([
     tx.execute(sql`INSERT INTO ${table} SET ${key}, allocated = FALSE ON DUPLICATE KEY UPDATE allocated = allocated`),
     tx.execute(sql`UPDATE ${table} SET allocated = TRUE WHERE ${within} AND ${column} = ${id} AND NOT allocated`),

@@ -104,7 +104,10 @@ export class SecurityGroups {
   }
 
   async #findOrMakeDefault(tx: Transaction, project_id: string): Promise<string> {
-    const existing = await tx.findOne(DefaultSecurityGroupRow, { project_id });
+    // The table's key ignores case, so this comparison does too.
+    const existing = await tx.row<DefaultSecurityGroupRow>(
+      sql`SELECT * FROM default_security_group WHERE ${project_id} = project_id`,
+    );
     if (existing) return existing.security_group_id;
 
     const [templates, group] = await Promise.all([

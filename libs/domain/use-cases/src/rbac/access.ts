@@ -8,7 +8,15 @@ import {
   SubnetPoolRow,
   type ObjectRow,
 } from '@deuteron/model';
-import { LostRace, sql, tableOf, type Entity, type Sql, type Transaction } from '@deuteron/platform/database';
+import {
+  DuplicateKey,
+  LostRace,
+  sql,
+  tableOf,
+  type Entity,
+  type Sql,
+  type Transaction,
+} from '@deuteron/platform/database';
 import { InvalidInput, type Caller } from '@deuteron/platform/rest';
 import { DuplicateRbacPolicy, InvalidActionForType, RbacPolicyInUse, type RbacPolicy } from './rbac-policy.resource.js';
 import { SHAREABLE, type Owned, type Shareable, type Users } from './shareable.js';
@@ -46,7 +54,10 @@ export class Access {
     const entry = { object_id: object.id, action: this.action, target_project };
     if (await tx.findOne(type.rbac, entry)) throw new DuplicateRbacPolicy(object.id, target_project);
     if (type.table === SubnetPoolRow) await this.#requireAddressScope(target_project);
-    await tx.insert(type.rbac, [{ ...entry, id, project_id }]);
+    await tx.insert(type.rbac, [{ ...entry, id, project_id }]).catch((error: unknown) => {
+      // The unique key also refuses a target that differs only in case.
+      throw error instanceof DuplicateKey ? new DuplicateRbacPolicy(object.id, target_project) : error;
+    });
     if (this.action === EXTERNAL && !(await this.#externalRow()))
       await tx.insert(ExternalNetworkRow, [{ network_id: object.id, is_default: false }]);
   }
