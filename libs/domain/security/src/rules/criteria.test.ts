@@ -37,6 +37,10 @@ it.each([
   [ports('udp', 80, null), 'SecurityGroupInvalidPortRange'],
   [ports(null, 80, 80), 'SecurityGroupProtocolRequiredWithPorts'],
   [ports('gre', 80, 80), 'SecurityGroupInvalidProtocolForPort'],
+  [ports('dccp', 80, 80), 'SecurityGroupInvalidProtocolForPort'],
+  [ports(33, 80, 90), 'SecurityGroupInvalidProtocolForPort'],
+  [ports('UDPLite', 80, 80), 'SecurityGroupInvalidProtocolForPort'],
+  [ports('136', 80, 80), 'SecurityGroupInvalidProtocolForPort'],
   [ports('icmp', 256, null), 'SecurityGroupInvalidIcmpValue'],
   [ports('icmp', null, 0), 'SecurityGroupMissingIcmpType'],
   [{ protocol: 256 }, 'SecurityGroupRuleInvalidProtocol'],
@@ -46,6 +50,7 @@ it.each([
 ])('refuses %j as %s', (sent, type) => expect(refusal(sent)).toBe(type));
 
 it.each([
+  [ports('dccp', 1, 65535), ports('dccp', null, null)],
   [ports('TCP', '1', 65535), ports('tcp', null, null)],
   [
     { ethertype: 'ipv6', protocol: 'icmp' },

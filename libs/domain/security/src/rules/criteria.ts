@@ -14,7 +14,9 @@ const ParameterConflict = apiError(400, 'SecurityGroupRuleParameterConflict');
 const EthertypeConflictWithProtocol = apiError(400, 'SecurityGroupEthertypeConflictWithProtocol');
 const MultipleRemotes = apiError(400, 'SecurityGroupMultipleRemoteEntites');
 
-const WITH_PORTS = ['tcp', 'udp', 'sctp', 'dccp', 'udplite'];
+const WITH_PORTS = ['tcp', 'udp', 'sctp'];
+/** These have ports too, but OVN has no field for them. */
+const WITH_UNMATCHED_PORTS = ['dccp', 'udplite'];
 const ICMP = ['icmp', 'ipv6-icmp'];
 const IPV6_ONLY = ['ipv6-encap', 'ipv6-frag', 'ipv6-icmp', 'ipv6-nonxt', 'ipv6-opts', 'ipv6-route'];
 const ICMP_UNDER_IPV6: Partial<Record<string, string>> = { icmp: 'ipv6-icmp', icmpv6: 'ipv6-icmp', '1': '58' };
@@ -52,9 +54,17 @@ function checkIcmp(type: number | null, code: number | null): void {
 function checkPorts({ protocol, port_range_min: min, port_range_max: max }: Criteria): void {
   if (min === null && max === null) return;
   if (protocol === null) throw new ProtocolRequiredWithPorts('A rule that gives ports must also give a protocol.');
+  if (isOneOf(WITH_UNMATCHED_PORTS, protocol)) {
+    throw new InvalidProtocolForPort(
+      `OVN cannot filter protocol ${protocol} by port. Leave the ports out to allow all of it, or use ${WITH_PORTS.join(', ')}.`,
+    );
+  }
   if (isOneOf(WITH_PORTS, protocol)) checkPortRange(min, max);
   else if (isOneOf(ICMP, protocol)) checkIcmp(min, max);
-  else throw new InvalidProtocolForPort(`Protocol ${protocol} has no ports; only ${WITH_PORTS.join(', ')} have.`);
+  else
+    throw new InvalidProtocolForPort(
+      `Protocol ${protocol} has no ports; give them only with ${WITH_PORTS.join(', ')}.`,
+    );
 }
 
 function checkFamily({ ethertype, protocol, remote_ip_prefix: prefix }: Criteria): void {
