@@ -4,7 +4,7 @@ import { Ports } from '@deuteron/domain/ports';
 import { changePolicy } from '@deuteron/domain/qos';
 import { DeviceOwner, RouterPortRow, RouterRow, type SubnetRow } from '@deuteron/model';
 import { sql, type Transaction } from '@deuteron/platform/database';
-import { ApiError, BadRequest, EVERYTHING, type Viewer } from '@deuteron/platform/rest';
+import { ApiError, BadRequest, Caller, EVERYTHING, type Viewer } from '@deuteron/platform/rest';
 import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { ExternalNetworks } from '../external-networks.js';
@@ -37,10 +37,13 @@ export class Gateways {
 
     const [primary] = steps;
     const undisturbed = primary?.leg === gateways[0] && !primary?.request;
-    const enable_snat = primary?.request?.enable_snat ?? this.config.get(RouterOptions).enable_snat_by_default;
+    // Leaving `enable_snat` out passes policy, so it must not undo what an administrator has set on a gateway.
+    const keepsSnat = primary !== undefined && gateways.length > 0 && viewer instanceof Caller && !viewer.isAdmin;
+    const unnamed = undisturbed || keepsSnat ? undefined : this.config.get(RouterOptions).enable_snat_by_default;
+    const enable_snat = primary?.request?.enable_snat ?? unnamed;
     const [after] = await Promise.all([
       legsOf(tx, routerId),
-      tx.update(RouterRow, { id: routerId }, { gw_port_id: portIds[0] ?? null, ...(!undisturbed && { enable_snat }) }),
+      tx.update(RouterRow, { id: routerId }, { gw_port_id: portIds[0] ?? null, enable_snat }),
       primary
         ? changePolicy(tx, viewer, 'gateway', routerId, primary.request?.qos_policy_id)
         : changePolicy(tx, EVERYTHING, 'gateway', routerId, null),
