@@ -3,7 +3,7 @@ import type { Network, Networks } from '@deuteron/domain/networks';
 import { isSwitched, PortInUse, PortNotFound, type Port, type Ports } from '@deuteron/domain/ports';
 import { PortRow, reviseObjects, SubportRow, TrunkRow } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
-import { byIds, EVERYTHING, InvalidInput, quoted, type Viewer } from '@deuteron/platform/rest';
+import { byIds, EVERYTHING, InvalidInput, PolicyNotAuthorized, quoted, type Caller } from '@deuteron/platform/rest';
 import {
   ParentPortInUse,
   PortInUseAsSubPort,
@@ -24,22 +24,30 @@ export function canChangeRole(port: Port): boolean {
   return port['binding:host_id'] === '' || isOnOvn(port);
 }
 
-/** Locks ports, and checks that none has a part in a trunk yet. */
+/** A network's owner sees its guests' ports, but a trunk would take their traffic and keep them from being deleted. */
+function checkOwned(caller: Caller, projectId: string | null, port: Port): void {
+  if (port.project_id === projectId || caller.isAdmin || caller.authority.isService) return;
+  throw new PolicyNotAuthorized(`Port ${port.id} is not in the trunk's project, so only an administrator may add it.`);
+}
+
+/** Locks ports for a trunk of this project, and checks that none has a part in a trunk yet. */
 export async function claimFreePorts(
   tx: Transaction,
   ports: Ports,
-  viewer: Viewer,
+  caller: Caller,
+  projectId: string | null,
   ids: readonly string[],
 ): Promise<Port[]> {
   const [, found, subport] = await Promise.all([
     reviseObjects(tx, PortRow, ids),
-    ports.read(tx, byIds(viewer, ids)),
+    ports.read(tx, byIds(caller, ids)),
     tx.findOne(SubportRow, { port_id: ids }),
   ]);
   const byId = new Map(found.map((port) => [port.id, port]));
   return ids.map((id) => {
     const port = byId.get(id);
     if (!port) throw new PortNotFound(id);
+    checkOwned(caller, projectId, port);
     if (port.trunk_details) throw new ParentPortInUse(id, 'it is the parent of a trunk');
     if (subport?.port_id === id) throw new TrunkPortInUse(id);
     return port;

@@ -24,7 +24,7 @@ import { subportRequests, trunks, type SubportRequest, type Trunk } from './trun
 const listing = new Listing({ entity: TrunkRow });
 const subportsBody = object({ sub_ports: subportRequests });
 
-type Known = Pick<Trunk, 'id' | 'port_id' | 'admin_state_up' | 'sub_ports'>;
+type Known = Pick<Trunk, 'id' | 'project_id' | 'port_id' | 'admin_state_up' | 'sub_ports'>;
 
 function checkEnabled({ id, admin_state_up }: Known): void {
   if (!admin_state_up) throw new TrunkDisabled(id);
@@ -80,7 +80,7 @@ export class Trunks implements ResourceHandler<typeof trunks> {
     );
     const ids = [];
     for (const { sub_ports, ...body } of bodies) {
-      const [parent] = (await claimFreePorts(tx, this.ports, caller, [body.port_id])) as [Port];
+      const [parent] = (await claimFreePorts(tx, this.ports, caller, body.project_id, [body.port_id])) as [Port];
       if (!canChangeRole(parent)) throw new ParentPortInUse(parent.id, 'it is bound by another driver than OVN');
       const trunk = { ...body, id: randomUUID(), status: isOnOvn(parent) ? 'ACTIVE' : 'DOWN' };
       await insertObjects(tx, TrunkRow, [trunk]);
@@ -112,6 +112,7 @@ export class Trunks implements ResourceHandler<typeof trunks> {
       tx,
       this.ports,
       caller,
+      trunk.project_id,
       requests.map(({ port_id }) => port_id),
     );
     const subports = await checkSubports(tx, this.networks, parent, ports, requests);

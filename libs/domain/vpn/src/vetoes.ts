@@ -56,11 +56,13 @@ export async function checkRoutesCanGo(
   if (lost) throw new RouteInUseByVpn(lost.destination);
 }
 
+/** A group of another project, which may name any subnet that it sees, does not keep the owner from deleting it. */
 export async function checkSubnetInNoGroup(tx: Transaction, viewer: Viewer, subnetId: string): Promise<void> {
   const [, groups] = await Promise.all([
     hold(tx, [subnetId]),
     tx.rows<User>(sql`
       SELECT g.id, g.project_id FROM vpn_endpoints e JOIN vpn_endpoint_groups g ON g.id = e.endpoint_group_id
+        JOIN subnets ON subnets.id = ${subnetId} AND g.project_id = subnets.project_id
       WHERE e.endpoint = ${subnetId} AND g.endpoint_type = 'subnet'`),
   ]);
   if (groups.length > 0) throw new SubnetInUseByGroup(subnetId, culprits(viewer, 'endpoint group', groups));

@@ -47,12 +47,13 @@ function passesAcls({ vif_type, vnic_type }: PortBindingRow): boolean {
 }
 
 /** The new revision keeps the group from being deleted until the log is there to go with it. */
-async function claimGroup(tx: Transaction, caller: Caller, id: string): Promise<void> {
+async function claimGroup(tx: Transaction, caller: Caller, id: string): Promise<SecurityGroupRow | undefined> {
   try {
-    await Promise.all([
+    const [, [group]] = await Promise.all([
       reviseObjects(tx, SecurityGroupRow, [id]),
       useSecurityGroups(tx, caller, caller.projectId, [id]),
     ]);
+    return group;
   } catch (error) {
     throw error instanceof SecurityGroupNotFound ? new ResourceNotFound(id) : error;
   }
@@ -75,7 +76,12 @@ async function checkScope(tx: Transaction, caller: Caller, log: NewLog): Promise
       'A log with neither resource_id nor target_id covers every project, so only an administrator may create one.',
     );
   }
-  if (security_group_id !== null) await claimGroup(tx, caller, security_group_id);
+  const group = security_group_id === null ? undefined : await claimGroup(tx, caller, security_group_id);
+  if (group && port_id === null && group.project_id !== caller.projectId && !caller.seesAllProjects) {
+    throw new PolicyNotAuthorized(
+      `Security group ${group.id} is only shared with you: name a port of your own as the log's target_id.`,
+    );
+  }
   if (port_id === null) return;
   await claimPort(tx, caller, port_id);
   if (security_group_id !== null && !(await tx.findOne(SecurityGroupMemberRow, { port_id, security_group_id })))

@@ -62,6 +62,7 @@ export class DhcpPorts {
           `The agent on ${host} does not host network ${network_id}.`,
           network_id,
         );
+      if (port.device_owner !== DeviceOwner.dhcp) return undefined;
       if (port.device_id !== RESERVED && port.device_id !== dhcpDeviceId(hosting)) return undefined;
       const device_id = wanted.device_id ?? port.device_id;
       await this.ports.update(tx, EVERYTHING, port, { device_id, 'binding:host_id': host, ...addressesOf(wanted) });

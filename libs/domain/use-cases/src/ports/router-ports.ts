@@ -6,20 +6,23 @@ import type { Caller } from '@deuteron/platform/rest';
 
 type Attachment = Pick<Port, 'project_id' | 'device_id' | 'device_owner'>;
 
-/** A port that claims to be an interface of another project's router would be a way into that project. */
+function isRouterOwner(deviceOwner: string): boolean {
+  return deviceOwner === DeviceOwner.routerGateway || ROUTER_INTERFACE_OWNERS.includes(deviceOwner);
+}
+
+/** A port that claims to be an interface or a gateway of another project's router would be a way into that project. */
 export async function checkOwnRouter(
   session: Session,
   caller: Caller,
   { project_id, device_id, device_owner }: Attachment,
 ): Promise<void> {
-  if (caller.isAdmin || !ROUTER_INTERFACE_OWNERS.includes(device_owner)) return;
+  if (caller.isAdmin || !isRouterOwner(device_owner)) return;
   const router = await session.findOne(RouterRow, { id: device_id });
   if (router && router.project_id !== project_id) throw new DeviceIDNotOwnedByTenant(device_id);
 }
 
 export async function checkNotRoutersPort(session: Session, { id, device_id, device_owner }: Port): Promise<void> {
-  const ofRouter = device_owner === DeviceOwner.routerGateway || ROUTER_INTERFACE_OWNERS.includes(device_owner);
-  if (ofRouter && (await session.findOne(RouterRow, { id: device_id })))
+  if (isRouterOwner(device_owner) && (await session.findOne(RouterRow, { id: device_id })))
     throw new ServicePortInUse(id, device_owner, `router ${device_id}`);
   if (device_owner === DeviceOwner.floatingIp && (await session.findOne(FloatingIpRow, { id: device_id }))) {
     throw new ServicePortInUse(id, device_owner, `floating IP ${device_id}`);
