@@ -264,3 +264,17 @@ it('answers reads while vpnaas is away, and leaves nothing of a create that it r
   await alice.ikePolicies.delete(policy);
   expect(await alice.ikePolicies.list()).toEqual([]);
 });
+
+it("lets a subnet go although a guest's endpoint group names it", async () => {
+  const [owner, guest] = [cloud.member('owner'), cloud.member('guest')];
+  const { network, subnet } = await owner.networkWithSubnet();
+  const sharing = { object_type: 'network', object_id: network.id, action: 'access_as_shared' };
+  await owner.rbacPolicies.create({ ...sharing, target_tenant: guest.projectId });
+  const group = { type: 'subnet', endpoints: [subnet.id] };
+  const [own, guests] = [await owner.endpointGroups.create(group), await guest.endpointGroups.create(group)];
+
+  await expect(owner.subnets.delete(subnet)).rejects.toFailWith(409, 'SubnetInUseByEndpointGroup');
+  await owner.endpointGroups.delete(own);
+  await owner.subnets.delete(subnet);
+  await guest.endpointGroups.delete(guests);
+});

@@ -85,7 +85,7 @@ export class World {
 
   async delete(thing: Thing): Promise<boolean> {
     const { outcome } = await this.#change(thing, 'DELETE');
-    if (outcome !== 'refused') thing.state = outcome === 'done' ? 'gone' : 'unsure';
+    if (outcome !== 'refused') thing.state = outcome === 'done' || outcome === 'stored' ? 'gone' : 'unsure';
     return outcome === 'done';
   }
 

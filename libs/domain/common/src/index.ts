@@ -2,6 +2,7 @@ export * from './address-types.js';
 export * from './attributes.js';
 export * from './common.module.js';
 export * from './listing.js';
+export { noteDeleteOfPortInUse } from './revocations.js';
 export * from './rules.js';
 export * from './sharing.js';
 export { configuredComponents, ExtensionDriverOptions } from './features/components.js';

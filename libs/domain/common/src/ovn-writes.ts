@@ -23,6 +23,7 @@ import {
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Min } from 'class-validator';
 import CircuitBreaker from 'opossum';
+import { takesAccessAway } from './revocations.js';
 
 const log = createLogger('writes');
 
@@ -119,10 +120,16 @@ export class OvnWrites extends Writes implements OnApplicationShutdown {
 
   async delete<T>(name: string, work: Work<T>): Promise<T> {
     const syncBy = this.#syncDeadline();
-    const committed = await this.dispatcher.commit(name, work);
-    await this.#sync(committed, syncBy);
+    const committed = await this.dispatcher.commit(name, async (tx) => ({
+      result: await work(tx),
+      revokes: takesAccessAway(name, tx),
+    }));
+    const failure = await this.#sync(committed, syncBy);
     this.dispatcher.wakeRelays(committed.receipts);
-    return committed.value;
+    if (failure === undefined || !committed.value.revokes) return committed.value.result;
+    throw new NotFollowedThrough(
+      `${failure}. The deletion is stored, and takes effect by itself as soon as it can. Until then traffic may still pass.`,
+    );
   }
 
   announceStart(caller: Caller, event_type: string, payload: unknown): void {

@@ -9,6 +9,7 @@ export * from './ports.module.js';
 export * from './nesting.js';
 export { isSwitched } from './binding/ovn-driver.js';
 export * from './dns/external-dns.js';
+export { syncNamesakes } from './dns/namesakes.js';
 export * from './dns/published-ports.js';
 export { MechanismOptions } from './binding/binder.js';
 export { SRIOV_DRIVER, SriovVif } from './binding/sriov-driver.js';

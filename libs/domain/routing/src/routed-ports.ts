@@ -27,7 +27,8 @@ const AddressNeeded = apiError(
 export class RoutedPorts {
   constructor(private readonly targets: FloatingTargets) {}
 
-  beforeDelete(tx: Transaction, actor: Actor, portIds: readonly string[]): Promise<void> {
+  /** Resolves to whether a floating IP or a forwarding led to one of the ports. */
+  beforeDelete(tx: Transaction, actor: Actor, portIds: readonly string[]): Promise<boolean> {
     return this.targets.release(tx, actor, portIds);
   }
 

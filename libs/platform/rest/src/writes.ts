@@ -4,7 +4,7 @@ import { ServiceUnavailable } from './errors.js';
 
 export type Work<T> = (tx: Transaction) => Promise<T>;
 
-/** A create was committed, and then met an outage or could not be undone. It is not to be run again. */
+/** A create or a delete was committed, and then met an outage or could not be undone. It is not to be run again. */
 export class NotFollowedThrough extends ServiceUnavailable {}
 
 /** How a request's transaction is committed and followed through. The three differ in what an outage then means. */
@@ -15,7 +15,7 @@ export abstract class Writes {
   /** Stays stored when it cannot be followed through, and says so with a 503. */
   abstract update<T>(name: string, work: Work<T>): Promise<T>;
 
-  /** Succeeds once it is stored. */
+  /** Succeeds once it is stored, unless it takes access away: then it is answered as an update is. */
   abstract delete<T>(name: string, work: Work<T>): Promise<T>;
 
   /** Publishes a `.start` notification, without waiting. */

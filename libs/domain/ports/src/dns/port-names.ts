@@ -1,13 +1,20 @@
-import { PortDnsRow } from '@deuteron/model';
+import { hostOf, PortDnsRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
-import { HTTPBadRequest, type Viewer } from '@deuteron/platform/rest';
+import { apiError, HTTPBadRequest, type Viewer } from '@deuteron/platform/rest';
 import { Config, Section, StringOption } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import type { Port, PortPatch } from '../port.resource.js';
+import { syncNamesakes, wouldDisplace, type Named } from './namesakes.js';
 import { PublishedPorts } from './published-ports.js';
 
 /** The default, under which ports have no names of their own. */
 const UNSET_DOMAIN = 'openstacklocal.';
+
+const DnsNameInUse = apiError(
+  409,
+  'DnsNameInUse',
+  (name: string) => `A port of another project has the dns_name ${name} on this network: choose another.`,
+);
 
 @Section('DEFAULT')
 export class DnsOptions {
@@ -50,7 +57,7 @@ export class PortNames {
   async store(
     tx: Transaction,
     viewer: Viewer,
-    before: Pick<Port, 'id' | 'network_id' | 'dns_name' | 'dns_domain'>,
+    before: Named & Pick<Port, 'dns_domain'>,
     patch: PortPatch,
   ): Promise<void> {
     const { dns_name = before.dns_name, dns_domain = before.dns_domain } = patch;
@@ -66,6 +73,11 @@ export class PortNames {
       previous_dns_domain: '',
     };
     await tx.upsert(PortDnsRow, [{ port_id: before.id, dns_name, dns_domain, ...publication }]);
+    const after = { ...before, dns_name };
+    const found = await syncNamesakes(tx, [before, after]);
+    const domain = this.#domain.slice(0, -1);
+    const renamed = hostOf(dns_name, domain) !== hostOf(before.dns_name, domain);
+    if (renamed && wouldDisplace(after, found, domain)) throw new DnsNameInUse(dns_name);
   }
 
   #check(name: string): void {

@@ -44,8 +44,8 @@ async function leadingTo(tx: Transaction, portIds: readonly string[]): Promise<[
 export class FloatingTargets {
   constructor(private readonly names: FloatingNames) {}
 
-  /** For ports that are about to be deleted. */
-  async release(tx: Transaction, actor: Actor, portIds: readonly string[]): Promise<void> {
+  /** For ports that are about to be deleted. Resolves to whether anything led to them. */
+  async release(tx: Transaction, actor: Actor, portIds: readonly string[]): Promise<boolean> {
     const [floatingIps, forwardings] = await leadingTo(tx, portIds);
     const foreign = floatingIps.find(({ project_id }) => project_id !== actor.projectId);
     if (foreign && !actor.seesAllProjects) throw new FipAssociated(String(foreign.fixed_port_id));
@@ -53,6 +53,7 @@ export class FloatingTargets {
       floatingIps.flatMap((each) => [point(tx, each, NOWHERE), this.names.follow(tx, actor, each, null)]),
     );
     await removeForwardings(tx, forwardings);
+    return floatingIps.length + forwardings.length > 0;
   }
 
   /** For a port that now has these addresses. A floating IP holds on to its address; a forwarding goes with it. */

@@ -1,5 +1,6 @@
+import { noteDeleteOfPortInUse } from '@deuteron/domain/common';
 import { Networks } from '@deuteron/domain/networks';
-import { ports, Ports, tellNova, type Port, type PortPatch } from '@deuteron/domain/ports';
+import { ports, Ports, syncNamesakes, tellNova, type Port, type PortPatch } from '@deuteron/domain/ports';
 import { GuaranteeAdmission } from '@deuteron/domain/qos';
 import { Quotas } from '@deuteron/domain/quotas';
 import { RoutedPorts } from '@deuteron/domain/routing';
@@ -18,8 +19,15 @@ import {
 } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import { checkNotRoutersPort, checkOwnRouter } from './router-ports.js';
+import { checkMayTakeRole } from './system-roles.js';
 
 type Bodies = readonly CreateBody<typeof ports>[];
+
+type Attached = Pick<Port, 'project_id' | 'network_id' | 'device_id' | 'device_owner'>;
+
+function checkDevice(session: Session, caller: Caller, port: Attached): Promise<unknown> {
+  return Promise.all([checkOwnRouter(session, caller, port), checkMayTakeRole(session, caller, port)]);
+}
 
 @HandlesResource()
 @Injectable()
@@ -55,7 +63,7 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
   }
 
   async create(tx: Transaction, caller: Caller, bodies: Bodies): Promise<string[]> {
-    await Promise.all(bodies.map((body) => checkOwnRouter(tx, caller, body)));
+    await Promise.all(bodies.map((body) => checkDevice(tx, caller, body)));
     await this.quotas.admit(
       tx,
       'port',
@@ -71,7 +79,7 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
   async update(tx: Transaction, caller: Caller, port: Port, patch: PortPatch): Promise<void> {
     const { device_id = port.device_id, device_owner = port.device_owner } = patch;
     const attached = { ...port, device_id, device_owner };
-    if (device_id !== port.device_id || device_owner !== port.device_owner) await checkOwnRouter(tx, caller, attached);
+    if (device_id !== port.device_id || device_owner !== port.device_owner) await checkDevice(tx, caller, attached);
     await this.service.update(tx, caller, port, patch);
     await this.routed.afterUpdate(tx, caller, port, patch);
     if (port.trunk_details && port['binding:host_id'] && patch['binding:host_id'] === '')
@@ -85,12 +93,14 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
 
   async #delete(tx: Transaction, caller: Caller, doomed: readonly Port[]): Promise<void> {
     const ids = doomed.map(({ id }) => id);
-    await Promise.all([
-      ...doomed.map((port) => checkNotRoutersPort(tx, port)),
+    const [, , , exposed] = await Promise.all([
+      Promise.all(doomed.map((port) => checkNotRoutersPort(tx, port))),
       checkNotInTrunk(tx, ids),
-      ...doomed.map((port) => checkNotVpnPort(tx, port)),
+      Promise.all(doomed.map((port) => checkNotVpnPort(tx, port))),
       this.routed.beforeDelete(tx, caller, ids),
+      syncNamesakes(tx, doomed),
     ]);
+    if (exposed || doomed.some((port) => port['binding:host_id'] !== '')) noteDeleteOfPortInUse(tx, caller);
     await this.service.remove(tx, doomed, caller);
     for (const port of doomed) tellNova(tx, 'network-vif-deleted', port);
   }
