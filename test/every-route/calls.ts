@@ -18,11 +18,20 @@ export const ROUTES = Object.entries(document.paths).flatMap(([template, operati
       name: `${verb.toUpperCase()} ${path}`,
       method: verb.toUpperCase(),
       path,
+      rule: operation['x-policy'],
       bodySchema: request?.oneOf?.[0] ?? request,
       queryNames: operation.parameters.filter((parameter) => parameter.in === 'query').map(({ name }) => name),
     };
   }),
 );
+
+export const RULES = document['x-policy-rules'];
+
+/** A conflict is only found once policy has let the request in. */
+export function isAdmitted(reply, shows) {
+  if (reply.status < 300) return shows?.(reply) ?? true;
+  return reply.status === 409;
+}
 
 const fill = (path, ids) => ids.reduce((filled, id) => filled.replace('{}', id), path);
 

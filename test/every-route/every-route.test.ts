@@ -1,7 +1,7 @@
 import { startCloud } from '@deuteron/testing';
 import * as fc from 'fast-check';
 import { placesIn } from './bad-values.ts';
-import { callsIn, ROUTES } from './calls.ts';
+import { callsIn, isAdmitted, ROUTES } from './calls.ts';
 import { buildWorld } from './expectations.ts';
 
 const cloud = await startCloud({ config: { DEFAULT: { agent_down_time: 3600 } } });
@@ -19,12 +19,6 @@ const CALLERS = Object.entries(ROLES).flatMap(([role, roles]) => [
   cloud.user({ name: `own ${role}`, roles, projectId: admin.projectId }),
   cloud.user({ name: `other ${role}`, roles }),
 ]);
-
-/** A conflict is only found once policy has let the request in. */
-function isAdmitted(reply, shows) {
-  if (reply.status < 300) return shows?.(reply) ?? true;
-  return reply.status === 409;
-}
 
 it('has an expectation for every route', () => {
   expect(ROUTES.filter((route) => !callOf(route)).map(({ name }) => name)).toEqual([]);

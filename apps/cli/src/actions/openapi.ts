@@ -16,6 +16,6 @@ connection = mysql://localhost/neutron
 
 export async function printOpenApi(sources: ConfigSource[]): Promise<void> {
   const config = sources.length > 0 ? Config.load({ sources }) : Config.fromText(EVERYTHING_ON);
-  const { routes } = await inspectApi(RuntimeModule.of(config, new Health(), [DomainModule, RestModule]));
-  console.log(JSON.stringify(describeApi(routes), undefined, 2));
+  const api = await inspectApi(RuntimeModule.of(config, new Health(), [DomainModule, RestModule]));
+  console.log(JSON.stringify(describeApi(api), undefined, 2));
 }

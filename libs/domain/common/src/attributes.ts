@@ -56,11 +56,13 @@ export const tagList = list(unicodeText(), { unique: true });
 export const tagsAttribute = { tags: { type: tagList } } as const;
 
 /** The `filters` of a resource with standard attributes, and of one with tags too. */
-export const standardFilters = { changed_since: moment };
+const tagFilter = { ...text(), reveals: 'tags' };
+
+export const standardFilters = { changed_since: { ...moment, reveals: 'updated_at' } };
 export const taggedFilters = {
   ...standardFilters,
-  tags: text(),
-  'tags-any': text(),
-  'not-tags': text(),
-  'not-tags-any': text(),
+  tags: tagFilter,
+  'tags-any': tagFilter,
+  'not-tags': tagFilter,
+  'not-tags-any': tagFilter,
 };

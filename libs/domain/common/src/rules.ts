@@ -42,6 +42,7 @@ export const BASE_RULES: PolicyRules = {
   owner: term('project_id:%(project_id)s'),
   admin_only: term('rule:context_is_admin'),
   admin_or_owner: term('rule:context_is_admin or rule:owner'),
+  admin_or_data_plane_int: term('rule:context_is_admin or role:data_plane_integrator'),
   regular_user: term(''),
   default: term('rule:admin_or_owner'),
   shared: term('field:networks:shared=True'),

@@ -35,7 +35,9 @@ export const vnicType = oneOf(
 
 /** Null clears it. */
 export const bindingProfile: Type<JsonObject> = refine(nullable(jsonObject()), (profile) => profile ?? {});
-export const bindingHost: Type<string> = refine(nullable(text()), (host) => host ?? '');
+
+/** Nova filters a server's ports by their host under its user's token, as during a resize. */
+export const bindingHost: Type<string> = { ...refine(nullable(text()), (host) => host ?? ''), impliedBy: 'device_id' };
 
 const FIXED_IP_FILTERS = /^(ip_address|ip_address_substr|subnet_id)=/;
 

@@ -71,14 +71,17 @@ export const PORT_RULES: PolicyRules = {
   'update_port:binding:vnic_type': replacing(either(OLD_OWNER, ADVSVC), either(OPERATOR, MEMBER)),
 
   // A port that another service has attached is deleted through that service, which adds its own token.
-  delete_port: replacing(
-    OLD_EITHER_OWNER,
-    either(
-      OPERATOR,
-      `service_roles:service and ${EITHER_OWNER}`,
-      `not rule:compute_device and not rule:baremetal_device and not rule:manila_device and ${EITHER_OWNER}`,
+  delete_port: {
+    ...replacing(
+      OLD_EITHER_OWNER,
+      either(
+        OPERATOR,
+        `service_roles:service and ${EITHER_OWNER}`,
+        `not rule:compute_device and not rule:baremetal_device and not rule:manila_device and ${EITHER_OWNER}`,
+      ),
     ),
-  ),
+    remedies: { device_owner: 'Detach the port from its server, node or share first.' },
+  },
 
   ...tagRules('port', 'ports', {
     get: either(ADMIN, ADVSVC, NETWORK_READER, READER),

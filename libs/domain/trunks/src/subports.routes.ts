@@ -17,7 +17,7 @@ export class SubportRoutes implements RouteProvider {
         async handle(request) {
           const resource = api.resource(trunks);
           const trunk = await api.db.snapshot((session) => resource.load(session, request.caller, request.param('id')));
-          resource.authorize(request.caller, ['get_subports'], trunk);
+          resource.authorize(request.caller, ['get_trunk', 'get_subports'], trunk);
           return { sub_ports: trunk.sub_ports };
         },
       },

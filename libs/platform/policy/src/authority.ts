@@ -54,6 +54,10 @@ export class Authority {
     return this.inScope(rule) && (this.isExempt() || this.evaluation.of(rule));
   }
 
+  remedyFor(rule: string, attribute: string): string | undefined {
+    return this.book.resolve(rule)?.remedies?.[attribute];
+  }
+
   inScope(rule: string): boolean {
     const scopes = this.book.scopesOf(rule);
     return scopes.length === 0 || scopes.includes(this.scope) || this.isExempt();

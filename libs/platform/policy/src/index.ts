@@ -1,4 +1,4 @@
-export type { Authority } from './authority.js';
+export { CALLER_RULES, type Authority } from './authority.js';
 export type { Credentials, TokenScope } from './credentials.js';
 export type { Decision, Target } from './decision.js';
 export { PolicyOptions } from './options.js';

@@ -6,6 +6,8 @@ import type { PolicyOptions } from './options.js';
 import { parseRule } from './parser.js';
 import type { Override } from './policy-files.js';
 
+export type Remedies = Readonly<Record<string, string>>;
+
 export interface PolicyRule {
   check: string;
   /** The tokens that may use the rule: project-scoped ones unless given, and any when empty. */
@@ -14,6 +16,8 @@ export interface PolicyRule {
   deprecated?: string;
   /** The rule's earlier name, under which an operator's override still applies. */
   formerly?: string;
+  /** What a refused caller can do, by the attribute of the object that stood in the way. */
+  remedies?: Remedies;
 }
 
 export type PolicyRules = Readonly<Record<string, string | PolicyRule>>;
@@ -23,6 +27,7 @@ export interface Rule {
   check: Check;
   scopes: readonly TokenScope[];
   origin: string;
+  remedies?: Remedies;
 }
 
 const PROJECT_SCOPE: readonly TokenScope[] = ['project'];
@@ -39,10 +44,10 @@ export class RuleBook {
     for (const override of overrides) this.rules.set(override.name, compile(override));
     const overridden = new Map(this.rules);
     for (const [name, rule] of Object.entries(defaults)) {
-      const declared = typeof rule === 'string' ? { check: rule } : rule;
+      const declared: PolicyRule = typeof rule === 'string' ? { check: rule } : rule;
       const chosen =
         overridden.get(name) ?? inherited(name, declared, overridden) ?? compileDefault(name, declared, options);
-      this.rules.set(name, { ...chosen, name, scopes: declared.scopes ?? PROJECT_SCOPE });
+      this.rules.set(name, { ...chosen, name, scopes: declared.scopes ?? PROJECT_SCOPE, remedies: declared.remedies });
     }
     this.refuseCycles();
   }

@@ -1,10 +1,11 @@
 import { Database } from '@deuteron/platform/database';
-import { Policy, type PolicyRules } from '@deuteron/platform/policy';
+import { CALLER_RULES, Policy, type PolicyRules } from '@deuteron/platform/policy';
 import { Config, StartupError } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { DiscoveryService, type DiscoverableDecorator } from '@nestjs/core';
 import { Features } from './features.js';
 import { ApiLimits, ApiOptions } from './options.js';
+import { attributeRules } from './resource/attribute-rules.js';
 import type { ResourceDefinition } from './resource/definition.js';
 import { HandlesResource, type ResourceHandler } from './resource/handler.js';
 import { ReadOperations } from './resource/read-operations.js';
@@ -19,6 +20,8 @@ import { Writes } from './writes.js';
 export class Api {
   readonly policy: Policy;
   readonly routes: readonly Route[];
+  /** The names of the policy rules that an operator can override. */
+  readonly ruleNames: readonly string[];
   readonly #resources = new Map<ResourceDefinition, Resource>();
 
   constructor(
@@ -33,7 +36,8 @@ export class Api {
       ...handlers.map(({ definition }) => definition.rules),
       ...providers.map((provider) => provider.rules),
     ];
-    this.policy = Policy.load(config, Object.assign({}, ...rules) as PolicyRules);
+    const defaults = Object.assign({}, ...rules) as PolicyRules;
+    this.policy = Policy.load(config, defaults);
 
     const parentsFirst = handlers.toSorted(
       (a, b) => Number('parent' in a.definition) - Number('parent' in b.definition),
@@ -43,6 +47,9 @@ export class Api {
       const parent = definition.parent && this.resource(definition.parent.resource);
       this.#resources.set(definition, new Resource(new Shape(definition, features), handler, parent, this.policy));
     }
+
+    const ofAttributes = this.resources.flatMap(({ shape }) => attributeRules(shape));
+    this.ruleNames = [...new Set([...Object.keys({ ...CALLER_RULES, ...defaults }), ...ofAttributes])].sort();
 
     const options = config.get(ApiOptions);
     const maxBulk = options.allow_bulk ? config.get(ApiLimits).max_bulk_size : 0;

@@ -1,6 +1,6 @@
 import type { Authority, Target } from '@deuteron/platform/policy';
 import { currentRequestId } from '@deuteron/platform/runtime';
-import { ApiError, PolicyNotAuthorized } from './errors.js';
+import { refusal } from './refusal.js';
 
 /** Whose eyes a read uses. `projectId` also decides what counts as shared. */
 export interface Viewer {
@@ -49,23 +49,6 @@ export class Caller implements Viewer {
   }
 
   enforce(rule: string, target: Target): void {
-    if (!this.allows(rule, target)) throw this.refusal(rule);
-  }
-
-  /** The 403 for a rule, which names the attribute and the roles at fault. */
-  refusal(rule: string): ApiError {
-    const [action = '', ...attribute] = rule.split(':');
-    const deed = action.replaceAll('_', ' ') + (attribute.length > 0 ? ` with '${attribute.join(':')}'` : '');
-    if (!this.authority.inScope(rule)) {
-      return new ApiError(
-        403,
-        'InvalidScope',
-        `The token's scope does not allow you to ${deed}: use a project-scoped token.`,
-      );
-    }
-    const roles = this.authority.credentials.roles.join(', ') || 'none';
-    return new PolicyNotAuthorized(
-      `You may not ${deed} here with your roles (${roles}): ${rule} is disallowed by policy.`,
-    );
+    if (!this.allows(rule, target)) throw refusal(this.authority, rule, target);
   }
 }

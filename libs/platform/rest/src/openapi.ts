@@ -1,3 +1,4 @@
+import type { Api } from './api.js';
 import type { Route } from './route.js';
 import { isRecord, type JsonSchema } from './types/index.js';
 
@@ -47,8 +48,8 @@ function hoist(value: unknown, named: Record<string, unknown>): unknown {
   return { $ref: `#/components/schemas/${copy.title}` };
 }
 
-/** The OpenAPI 3.0 document of these routes. */
-export function describeApi(routes: readonly Route[]): object {
+/** The OpenAPI 3.0 document of all that is served. */
+export function describeApi({ routes, ruleNames }: Api): object {
   const byPath = Map.groupBy(routes, ({ path }) => `/v2.0/${path.replaceAll(/:(\w+)/g, '{$1}')}`);
   const schemas: Record<string, unknown> = {};
   const paths = [...byPath].map(([path, its]) => [
@@ -62,6 +63,7 @@ export function describeApi(routes: readonly Route[]): object {
       version: '2.0',
       description: 'Every path also takes a .json suffix, and dashes and underscores in it are interchangeable.',
     },
+    'x-policy-rules': ruleNames,
     security: [{ keystone: [] }],
     paths: Object.fromEntries(paths) as unknown,
     components: { schemas, securitySchemes: { keystone: { type: 'apiKey', in: 'header', name: 'X-Auth-Token' } } },

@@ -1,7 +1,17 @@
-import { ADMIN, childrenOf, cidr, either, ipVersion, Listing, replacing, SERVICE } from '@deuteron/domain/common';
+import {
+  ADMIN,
+  childrenOf,
+  cidr,
+  either,
+  grantedTo,
+  ipVersion,
+  Listing,
+  replacing,
+  SERVICE,
+} from '@deuteron/domain/common';
 import { NetworkNotFound } from '@deuteron/domain/networks';
 import { Cidr, countAddresses } from '@deuteron/ip';
-import { AllocationPoolRow, NetworkRow, SubnetRow } from '@deuteron/model';
+import { AllocationPoolRow, NetworkRbacRow, NetworkRow, SubnetRow } from '@deuteron/model';
 import { sql, type Session } from '@deuteron/platform/database';
 import {
   defineResource,
@@ -51,8 +61,9 @@ export const ipAvailabilities = defineResource({
     ip_availability_details: { type: details },
     subnet_ip_availability: { type: list(subnetAvailability) },
   },
-  filters: { ip_version: ipVersion() },
+  filters: { ip_version: { ...ipVersion(), reveals: 'subnet_ip_availability' } },
   rules: { get_network_ip_availability: replacing(ADMIN, either(ADMIN, SERVICE)) },
+  readsAllProjects: (readable) => readable !== false,
 });
 
 type Availability = View<typeof ipAvailabilities>;
@@ -70,9 +81,19 @@ interface Tally {
   readonly usage: Omit<Usage, 'subnet_id'>;
 }
 
-const listing = new Listing<NetworkRow, { network_id: string; network_name: string | null }>({
+interface Computed {
+  network_id: string;
+  network_name: string | null;
+  'network:shared': number;
+}
+
+const listing = new Listing<NetworkRow, Computed>({
   entity: NetworkRow,
-  columns: () => ({ network_id: sql`t.id`, network_name: sql`t.name` }),
+  columns: (viewer) => ({
+    network_id: sql`t.id`,
+    network_name: sql`t.name`,
+    'network:shared': grantedTo(viewer, NetworkRbacRow),
+  }),
   filters: {
     ip_version: (versions) =>
       sql`EXISTS (SELECT 1 FROM subnets WHERE network_id = t.id AND ip_version IN (${versions}))`,
@@ -135,7 +156,8 @@ export class IpAvailabilities implements ResourceHandler<typeof ipAvailabilities
         cidr: each.subnet.cidr,
         ...figures([each]),
       }));
-      return { ...network, ...figures(tallies), subnet_ip_availability };
+      const facts = { 'network:project_id': network.project_id, 'network:shared': Boolean(network['network:shared']) };
+      return { ...network, ...facts, ...figures(tallies), subnet_ip_availability };
     });
   }
 }

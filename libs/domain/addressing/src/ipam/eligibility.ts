@@ -44,7 +44,7 @@ export function eligibleSubnets(port: AddressedPort, subnets: readonly AddressSp
 /** For a port with no eligible subnet on a network that has some: refuses it, unless a host would settle the matter. */
 export function requireDeferrable(port: AddressedPort, subnets: readonly AddressSpace[]): void {
   if (port.host !== '' && subnets.some(({ segmentId }) => segmentId !== null))
-    throw new HostNotConnectedToAnySegment(port.host, port.network_id);
+    throw new HostNotConnectedToAnySegment(port.network_id);
   if (!subnets.some((subnet) => serves(subnet, port.device_owner)))
     throw new NoMatchingSubnet(port.network_id, port.device_owner);
 }

@@ -40,14 +40,15 @@ export const FixedIpsSubnetsNotOnSameSegment = apiError(
   'FixedIpsSubnetsNotOnSameSegment',
   () => 'The subnets in fixed_ips are on different segments, and a port is on one.',
 );
+// A port's owner can get these two errors, and may not read its host.
 export const HostNotConnectedToAnySegment = apiError(
   409,
   'HostNotConnectedToAnySegment',
-  (host: string, networkId: string) =>
-    `Host ${host} reaches no segment of the routed network ${networkId} that has a subnet for this port.`,
+  (networkId: string) =>
+    `The port's host reaches no segment of the routed network ${networkId} that has a subnet for it.`,
 );
 export const HostNotCompatibleWithFixedIps = apiError(
   409,
   'HostNotCompatibleWithFixedIps',
-  (host: string, portId: string) => `Host ${host} does not reach the segment of port ${portId}'s fixed IPs.`,
+  (portId: string) => `The host of port ${portId} does not reach the segment of its fixed IPs.`,
 );

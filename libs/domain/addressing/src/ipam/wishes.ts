@@ -148,5 +148,5 @@ export function requireReachable(
   const beyond = subnets.filter((subnet) => !reaches(port.host, subnet));
   if (!held.some((ip) => beyond.some(({ id }) => id === ip.subnet_id))) return;
   if (eligibleSubnets(port, subnets).length === 0) requireDeferrable(port, subnets);
-  throw new HostNotCompatibleWithFixedIps(port.host, port.id);
+  throw new HostNotCompatibleWithFixedIps(port.id);
 }

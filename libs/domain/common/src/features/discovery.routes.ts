@@ -33,7 +33,7 @@ export class DiscoveryRoutes implements RouteProvider {
           links: [{ rel: 'self', href: `${origin}/v2.0/${path}` }],
         })),
       })),
-      read('openapi', () => (document ??= describeApi(api.routes))),
+      read('openapi', () => (document ??= describeApi(api))),
       read('extensions', () => ({ extensions })),
       read('extensions/:alias', (request) => {
         const extension = extensions.find(({ alias }) => alias === request.param('alias'));

@@ -45,7 +45,10 @@ interface Use {
 /** A range of tunnel ids may hold sixteen million. */
 const MOST_AVAILABLE_SHOWN = 100_000;
 
-const listing = new Listing<SegmentRangeRow, { minimum: number; maximum: number }>({ entity: SegmentRangeRow });
+const listing = new Listing<SegmentRangeRow, { minimum: number; maximum: number }>({
+  entity: SegmentRangeRow,
+  visible: (viewer) => [sql`t.project_id = ${viewer.projectId} OR t.shared`],
+});
 
 async function usesOf(session: Session, ids: readonly string[]): Promise<Map<string, Use[]>> {
   const uses = await session.rows<Use>(sql`

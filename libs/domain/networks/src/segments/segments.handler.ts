@@ -1,6 +1,7 @@
-import { culprits, Listing } from '@deuteron/domain/common';
+import { culprits, grantedTo, Listing } from '@deuteron/domain/common';
 import {
   AUTO_DELETED_OWNERS,
+  NetworkRbacRow,
   NetworkRow,
   reviseObjects,
   SegmentRow,
@@ -9,6 +10,7 @@ import {
   type PortRow,
 } from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import type { Target } from '@deuteron/platform/policy';
 import {
   HandlesResource,
   InvalidInput,
@@ -27,7 +29,13 @@ import { Segments } from './segments.js';
 
 type NewSegment = CreateBody<typeof segments>;
 
-const listing = new Listing<SegmentRow>({ entity: SegmentRow });
+const listing = new Listing<SegmentRow, { 'network:project_id': string | null; 'network:shared': number }>({
+  entity: SegmentRow,
+  columns: (viewer) => ({
+    'network:project_id': sql`(SELECT project_id FROM networks WHERE id = t.network_id)`,
+    'network:shared': grantedTo(viewer, NetworkRbacRow, sql`t.network_id`),
+  }),
+});
 
 /** A segment's rows in OVN are its network's, so adding or removing one revises the network. */
 @HandlesResource()
@@ -40,8 +48,19 @@ export class SegmentsHandler implements ResourceHandler<typeof segments> {
     private readonly types: SegmentTypes,
   ) {}
 
-  read(session: Session, query: Query): Promise<SegmentView[]> {
-    return listing.rows(session, query);
+  async read(session: Session, query: Query): Promise<SegmentView[]> {
+    const rows = await listing.rows(session, query);
+    return rows.map((row) => ({ ...row, 'network:shared': Boolean(row['network:shared']) }));
+  }
+
+  async policyFacts(session: Session, caller: Caller, bodies: readonly NewSegment[]): Promise<Target[]> {
+    const networks = await session.rows<{ id: string; project_id: string | null; shared: number }>(sql`
+      SELECT id, project_id, ${grantedTo(caller, NetworkRbacRow)} AS shared FROM networks t
+      WHERE id IN (${bodies.map(({ network_id }) => network_id)})`);
+    return bodies.map(({ network_id }) => {
+      const network = networks.find(({ id }) => id === network_id);
+      return { 'network:project_id': network?.project_id, 'network:shared': Boolean(network?.shared) };
+    });
   }
 
   claim(tx: Transaction, id: string): Promise<void> {

@@ -86,9 +86,11 @@ export class Associations {
     if (forwardedTo) throw new PortHasPortForwarding(portId);
     if (forwarding) throw new FipInUseByPortForwarding(id);
     if (rival && rival.id !== id) {
-      throw new FloatingIPPortAlreadyAssociated(
-        `${address} of port ${portId} already has the floating IP ${rival.floating_ip_address} from this network.`,
-      );
+      const which =
+        rival.project_id === floatingIp.project_id
+          ? `the floating IP ${rival.floating_ip_address}`
+          : "another project's floating IP";
+      throw new FloatingIPPortAlreadyAssociated(`${address} of port ${portId} already has ${which} from this network.`);
     }
   }
 }

@@ -75,9 +75,14 @@ export class RuleHandler implements ResourceHandler<typeof securityGroupRules> {
 
   async policyFacts(session: Session, _caller: Caller, bodies: readonly NewRule[]): Promise<Target[]> {
     const id = shared(bodies, 'security_group_id', SecurityGroupNotSingleGroupRules);
-    const group = await session.findOne(SecurityGroupRow, { id });
+    const group = await session.row<{ project_id: string | null; is_default: number }>(sql`
+      SELECT project_id, EXISTS (SELECT 1 FROM default_security_group WHERE security_group_id = t.id) AS is_default
+      FROM securitygroups t WHERE id = ${id}`);
     if (!group) throw new SecurityGroupNotFound(id);
-    return bodies.map(() => ({ 'security_group:project_id': group.project_id }));
+    return bodies.map(() => ({
+      'security_group:project_id': group.project_id,
+      belongs_to_default_sg: Boolean(group.is_default),
+    }));
   }
 
   async create(tx: Transaction, caller: Caller, bodies: readonly NewRule[]): Promise<string[]> {

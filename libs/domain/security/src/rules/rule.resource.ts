@@ -6,6 +6,7 @@ import {
   replacing,
   standardAttributes,
   standardFilters,
+  term,
 } from '@deuteron/domain/common';
 import { apiError, bool, defineResource, notFound, nullable, text, type View } from '@deuteron/platform/rest';
 import { criteriaAttributes, reference } from './criteria-attributes.js';
@@ -48,10 +49,13 @@ export const securityGroupRules = defineResource({
   },
   filters: standardFilters,
   rules: {
+    rule_default_sg: term('field:security_group_rules:belongs_to_default_sg=True'),
     get_security_group_rule: replacing('rule:admin_owner_or_sg_owner', either(ADMIN, 'role:reader and rule:sg_owner')),
     create_security_group_rule: MAY_WRITE,
     delete_security_group_rule: MAY_WRITE,
   },
+  // As in Neutron, a rule that asks for no owner opens other projects' rules, except in a list without filters.
+  readsAllProjects: (readable, filters) => readable === true && Object.keys(filters).length > 0,
 });
 
 export type Rule = View<typeof securityGroupRules>;

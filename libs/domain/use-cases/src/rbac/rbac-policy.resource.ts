@@ -10,6 +10,7 @@ import {
   replacing,
   term,
 } from '@deuteron/domain/common';
+import type { PolicyRule } from '@deuteron/platform/policy';
 import {
   anyCase,
   apiError,
@@ -50,6 +51,13 @@ const targetProject = refine(text(), (value) => {
 const NOT_EVERYONE = '(not field:rbac_policy:target_tenant=* and not field:rbac_policy:target_project=*)';
 const searchable = { filter: true, sort: true } as const;
 
+function targetRule(deprecated: string): PolicyRule {
+  return {
+    ...replacing(deprecated, either(ADMIN, NOT_EVERYONE)),
+    remedies: { target_tenant: 'Name one project, or ask an administrator to share it with all.' },
+  };
+}
+
 export const rbacPolicies = defineResource({
   singular: 'rbac_policy',
   plural: 'rbac_policies',
@@ -60,22 +68,20 @@ export const rbacPolicies = defineResource({
     object_type: {
       type: failingAs('InvalidInput', anyCase(oneOf(...OBJECT_TYPES))),
       create: 'required',
+      policy: true,
       ...searchable,
     },
-    object_id: { type: uuid(), create: 'required', ...searchable },
-    action: { type: text(), create: 'required', ...searchable },
+    object_id: { type: uuid(), create: 'required', policy: true, ...searchable },
+    action: { type: text(), create: 'required', policy: true, ...searchable },
     target_tenant: { type: targetProject, create: 'required', update: true, policy: true, ...searchable },
   },
   rules: {
     restrict_wildcard: term(either(NOT_EVERYONE, ADMIN)),
     get_rbac_policy: replacing(OLD_OWNER, either(ADMIN, READER)),
     create_rbac_policy: replacing(OLD_ANYONE, either(ADMIN, MEMBER)),
-    'create_rbac_policy:target_tenant': replacing('rule:restrict_wildcard', either(ADMIN, NOT_EVERYONE)),
+    'create_rbac_policy:target_tenant': targetRule('rule:restrict_wildcard'),
     update_rbac_policy: replacing(OLD_OWNER, either(ADMIN, MEMBER)),
-    'update_rbac_policy:target_tenant': replacing(
-      `rule:restrict_wildcard and ${OLD_OWNER}`,
-      either(ADMIN, NOT_EVERYONE),
-    ),
+    'update_rbac_policy:target_tenant': targetRule(`rule:restrict_wildcard and ${OLD_OWNER}`),
     delete_rbac_policy: replacing(OLD_OWNER, either(ADMIN, MEMBER)),
   },
 });

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isRecord } from '../types/index.js';
+import { isRecord, type JsonSchema } from '../types/index.js';
 import type { Attribute, Item } from './definition.js';
 import type { Shape } from './shape.js';
 
@@ -7,6 +7,21 @@ import type { Shape } from './shape.js';
 function membersUsed({ type }: Attribute, value: unknown): Set<string> {
   const objects: unknown[] = Array.isArray(value) ? value : type.schema.properties ? [value] : [];
   return new Set(objects.filter(isRecord).flatMap((object) => Object.keys(object)));
+}
+
+function membersOf({ items, properties }: JsonSchema): string[] {
+  return isRecord(items) ? membersOf(items) : Object.keys(isRecord(properties) ? properties : {});
+}
+
+/** Every rule that `rulesFor` can name for an attribute, whether or not it has a default of its own. */
+export function attributeRules(shape: Shape): string[] {
+  return (['create', 'update'] as const).flatMap((verb) =>
+    [...shape.attributes].flatMap(([name, attribute]) => {
+      if (!attribute.policy || !attribute[verb]) return [];
+      const rule = `${shape.rule(verb)}:${name}`;
+      return [rule, ...membersOf(attribute.type.schema).map((member) => `${rule}:${member}`)];
+    }),
+  );
 }
 
 /** The rules that a create or an update must pass: its own, and those of the guarded attributes that it sets. */

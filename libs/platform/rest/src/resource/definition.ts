@@ -1,6 +1,7 @@
-import type { PolicyRules } from '@deuteron/platform/policy';
+import type { Decision, PolicyRules } from '@deuteron/platform/policy';
 import type { ApiErrorClass } from '../errors.js';
 import type { Type, TypeOf } from '../types/index.js';
+import type { Query } from './query.js';
 
 export interface Attribute {
   readonly type: Type;
@@ -48,6 +49,8 @@ export interface ResourceDefinition<A extends Attributes = Attributes> {
   /** Query parameters that filter by something other than an attribute. */
   readonly filters?: Readonly<Record<string, Type>>;
   readonly rules: PolicyRules;
+  /** Whether the rule to read, as decided for a caller, alone says which objects a GET shows, whatever their project. */
+  readonly readsAllProjects?: (readable: Decision, filters: Query['filters']) => boolean;
 }
 
 export function defineResource<const A extends Attributes>(definition: ResourceDefinition<A>): ResourceDefinition<A> {

@@ -1,15 +1,14 @@
 import { Readable } from 'node:stream';
-import { setImmediate } from 'node:timers/promises';
 import type { Database, Session } from '@deuteron/platform/database';
+import type { Caller, Viewer } from '../caller.js';
 import type { ApiOptions } from '../options.js';
 import type { ApiRequest } from '../route.js';
 import type { Item } from './definition.js';
+import { listAccess } from './list-access.js';
+import { ListReader } from './list-reader.js';
 import { parseListRequest, requestedFields, type ListRequest } from './list-request.js';
-import { LongList, type Query } from './query.js';
+import type { Query } from './query.js';
 import type { Resource, Scope } from './resource.js';
-
-/** A long list is read and sent in pieces of this many, so that its size costs neither memory nor others' time. */
-const CHUNK = 500;
 
 function pageLinks(request: ApiRequest, { limit, reverse }: ListRequest, markers: readonly string[]): Item[] {
   const link = (rel: string, marker: string | undefined): Item => {
@@ -36,74 +35,70 @@ export class ReadOperations {
   async show(request: ApiRequest): Promise<unknown> {
     const { resource } = this;
     const { caller } = request;
+    const id = request.param('id');
     const fields = requestedFields(request.query);
+    const viewer = this.#viewer(caller, { [resource.shape.key]: [id] });
     const item = await this.db.snapshot(async (session) => {
       const scope = await this.#scope(session, request);
-      return resource.load(session, caller, request.param('id'), scope, resource.fieldsToRead(caller, fields));
+      return resource.load(session, viewer, id, scope, resource.fieldsToRead(caller, fields));
     });
     resource.authorize(caller, [resource.shape.rule('get')], item);
     return { [resource.shape.definition.singular]: resource.presenter(caller, fields)(item) };
   }
 
   async list(request: ApiRequest): Promise<unknown> {
-    const { shape } = this.resource;
+    const { shape, handler } = this.resource;
     const { plural } = shape.definition;
     const asked = parseListRequest(shape, request.query, this.options);
-    await this.resource.handler.beforeList?.(request.caller, asked.filters);
-    if (asked.limit === undefined && asked.sort.length === 0 && shape.attributes.has(shape.key)) {
-      return this.#listInChunks(request, asked);
-    }
-    const total = asked.limit === undefined || asked.sort.some(({ name }) => name === shape.key);
-    const order = total ? asked.sort : [...asked.sort, { name: shape.key, descending: false }];
-    const sort = order.map(({ name, descending }) => ({ name, descending: descending !== asked.reverse }));
+    const { limit, marker, reverse } = asked;
     const linksFor = (markers: readonly string[]): Item =>
-      asked.limit === undefined ? {} : { [`${plural}_links`]: pageLinks(request, asked, markers) };
-    try {
-      const items = await this.#read(request, { ...asked, sort, atOnce: shape.key === 'id' ? CHUNK : undefined });
-      if (asked.reverse) items.reverse();
-      return { [plural]: this.#present(request, items), ...linksFor(items.map((item) => String(item[shape.key]))) };
-    } catch (error) {
-      if (!(error instanceof LongList)) throw error;
-      const ids = asked.reverse ? error.ids.reverse() : error.ids;
-      return this.#stream(request, this.#chunksOf(request, asked, ids), linksFor(ids));
+      limit === undefined ? {} : { [`${plural}_links`]: pageLinks(request, asked, markers) };
+    await handler.beforeList?.(request.caller, asked.filters);
+
+    const reader = this.#readerFor(request, asked);
+    if (!reader) {
+      await this.db.snapshot((session) => this.#scope(session, request));
+      if (marker !== undefined) throw new shape.definition.notFound(marker);
+      return { [plural]: [], ...linksFor([]) };
     }
+    if (limit === undefined && asked.sort.length === 0 && shape.attributes.has(shape.key)) {
+      const all = await reader.all();
+      return Array.isArray(all) ? { [plural]: this.#present(request, all) } : this.#stream(request, all);
+    }
+
+    const total = limit === undefined || asked.sort.some(({ name }) => name === shape.key);
+    const order = total ? asked.sort : [...asked.sort, { name: shape.key, descending: false }];
+    const sort = order.map(({ name, descending }) => ({ name, descending: descending !== reverse }));
+    const found = await reader.page({ sort, limit, marker });
+    if ('ids' in found) {
+      const ids = reverse ? found.ids.toReversed() : found.ids;
+      return this.#stream(request, reader.chunksOf(ids), linksFor(ids));
+    }
+    const items = reverse ? found.items.toReversed() : found.items;
+    return { [plural]: this.#present(request, items), ...linksFor(items.map((item) => String(item[shape.key]))) };
   }
 
-  /** In the order of the keys, each piece can be found from the one before. */
-  async #listInChunks(request: ApiRequest, { filters }: ListRequest): Promise<unknown> {
-    const { key, definition } = this.resource.shape;
-    const chunkAfter = (last: Item | undefined): Promise<Item[]> =>
-      this.#read(request, {
-        filters,
-        sort: [{ name: key, descending: false }],
-        limit: CHUNK,
-        after: last && String(last[key]),
-      });
-    const first = await chunkAfter(undefined);
-    if (first.length < CHUNK) return { [definition.plural]: this.#present(request, first) };
-
-    async function* chunks(): AsyncGenerator<Item[]> {
-      for (let chunk = first; chunk.length > 0;) {
-        const next = chunk.length < CHUNK ? Promise.resolve([]) : chunkAfter(chunk.at(-1));
-        // A client that goes away leaves nobody to hear of a failure.
-        next.catch(() => undefined);
-        // Lets the query out, so that MariaDB works on the next piece while this one is sent.
-        await setImmediate();
-        yield chunk;
-        chunk = await next;
-      }
-    }
-    return this.#stream(request, chunks());
+  /** Gives nothing to a caller who may read no object at all. */
+  #readerFor(request: ApiRequest, asked: ListRequest): ListReader | undefined {
+    const { resource, db } = this;
+    const { caller } = request;
+    const access = listAccess(resource, caller, asked);
+    if (!access) return undefined;
+    const shown = resource.fieldsToRead(caller, requestedFields(request.query));
+    return new ListReader({
+      resource,
+      db,
+      access,
+      viewer: this.#viewer(caller, access.filters),
+      fields: shown && new Set([...shown, ...access.reads]),
+      scope: (session) => this.#scope(session, request),
+    });
   }
 
-  /** Leaves out the objects that are gone, or no longer match, by the time of their piece. */
-  async *#chunksOf(request: ApiRequest, { filters }: ListRequest, ids: readonly string[]): AsyncGenerator<Item[]> {
-    for (let start = 0; start < ids.length; start += CHUNK) {
-      const id = ids.slice(start, start + CHUNK);
-      const items = await this.#read(request, { filters: { ...filters, id }, sort: [] });
-      const byId = new Map(items.map((item) => [item.id, item]));
-      yield id.map((each) => byId.get(each)).filter((item) => item !== undefined);
-    }
+  #viewer(caller: Caller, filters: Query['filters']): Viewer {
+    const { shape } = this.resource;
+    const readable = caller.authority.decide(shape.rule('get'));
+    return shape.definition.readsAllProjects?.(readable, filters) ? caller.unrestricted : caller;
   }
 
   #stream(request: ApiRequest, chunks: AsyncIterable<Item[]>, rest: Item = {}): Readable {
@@ -124,20 +119,8 @@ export class ReadOperations {
     return Readable.from(pieces(), { objectMode: false });
   }
 
-  #read(request: ApiRequest, query: Omit<Query, 'viewer'>): Promise<Item[]> {
-    const { caller } = request;
-    const fields = this.resource.fieldsToRead(caller, requestedFields(request.query));
-    return this.db.snapshot(async (session) =>
-      this.resource.read(session, { ...query, viewer: caller, fields }, await this.#scope(session, request)),
-    );
-  }
-
   #present({ caller, query }: ApiRequest, items: readonly Item[]): Item[] {
-    const allowed = caller.authority.decide(this.resource.shape.rule('get'));
-    if (allowed === false) return [];
-    return (allowed === true ? items : items.filter(allowed)).map(
-      this.resource.presenter(caller, requestedFields(query)),
-    );
+    return items.map(this.resource.presenter(caller, requestedFields(query)));
   }
 
   #scope(session: Session, request: ApiRequest): Promise<Scope> {

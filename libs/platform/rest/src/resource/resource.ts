@@ -1,7 +1,8 @@
 import type { Session, Transaction } from '@deuteron/platform/database';
-import type { Policy, Target } from '@deuteron/platform/policy';
+import type { Decision, Policy, Target } from '@deuteron/platform/policy';
 import type { Caller, Viewer } from '../caller.js';
 import { HTTPNotFound } from '../errors.js';
+import { refusal } from '../refusal.js';
 import type { ApiRequest } from '../route.js';
 import { isStorable } from '../types/index.js';
 import type { Item } from './definition.js';
@@ -27,7 +28,7 @@ const storedSpelling = (id: string): string => id.toLowerCase().trimEnd();
 
 /** One served resource: how its objects are reached, guarded and shown. Its routes, and others, are built on this. */
 export class Resource {
-  readonly #shown: readonly { name: string; source: string; rule: string }[];
+  readonly #shown: readonly { name: string; source: string }[];
   /** V8 copies and serialises one shape of object much faster than it builds each anew. JSON omits what stays unset. */
   readonly #blank: Item;
 
@@ -39,7 +40,7 @@ export class Resource {
   ) {
     this.#shown = [...shape.attributes].flatMap(([source, { shown }]) => {
       const names = source === 'project_id' && !shape.definition.withoutTenantId ? [source, 'tenant_id'] : [source];
-      return shown === 'never' ? [] : names.map((name) => ({ name, source, rule: `${shape.rule('get')}:${source}` }));
+      return shown === 'never' ? [] : names.map((name) => ({ name, source }));
     });
     this.#blank = Object.fromEntries(this.#shown.map(({ name }) => [name, undefined]));
   }
@@ -141,15 +142,23 @@ export class Resource {
     const broken = rules.find((rule) => !caller.allows(rule, target));
     if (broken === undefined) return;
     const hidden = this.shape.definition.refusesGuestsAsMissing && current.project_id !== caller.projectId;
-    if (!hidden && caller.allows(this.shape.rule('get'), current)) throw caller.refusal(broken);
+    if (!hidden && caller.allows(this.shape.rule('get'), current)) throw refusal(caller.authority, broken, target);
     throw new HTTPNotFound('The resource could not be found.');
+  }
+
+  /** An attribute without a rule of its own is read with its object. */
+  mayRead(caller: Caller, attribute: string): Decision {
+    const rule = `${this.shape.rule('get')}:${attribute}`;
+    return !this.policy.has(rule) || caller.authority.decide(rule);
   }
 
   /** `fields`, and whatever else the caller's rules look at. */
   fieldsToRead(caller: Caller, fields: ReadonlySet<string> | undefined): ReadonlySet<string> | undefined {
     if (!fields) return undefined;
-    const rules = [this.shape.rule('get'), ...[...fields].flatMap((name) => this.#ruleToShow(name) ?? [])];
-    const decisions = rules.map((rule) => caller.authority.decide(rule));
+    const decisions = [
+      caller.authority.decide(this.shape.rule('get')),
+      ...this.#shown.filter(({ name }) => fields.has(name)).map(({ source }) => this.mayRead(caller, source)),
+    ];
     return new Set([
       ...fields,
       ...decisions.flatMap((decision) => (typeof decision === 'boolean' ? [] : [...decision.reads])),
@@ -158,8 +167,8 @@ export class Resource {
 
   /** Makes replies from objects, without the attributes that the caller may not see. Rules are settled once. */
   presenter(caller: Caller | undefined, fields?: ReadonlySet<string>): (item: Item) => Item {
-    const columns = this.#shown.flatMap(({ name, source, rule }) => {
-      const decision = caller && this.policy.has(rule) ? caller.authority.decide(rule) : true;
+    const columns = this.#shown.flatMap(({ name, source }) => {
+      const decision = !caller || this.mayRead(caller, source);
       return decision !== false && (fields?.has(name) ?? true) ? { name, source, decision } : [];
     });
     return (item) => {
@@ -178,10 +187,5 @@ export class Resource {
   #admit({ caller, ifMatch }: Addressed, rules: readonly string[], current: Item, patch?: Item): void {
     this.authorize(caller, rules, current, patch);
     checkRevision(current, expectedRevision(ifMatch));
-  }
-
-  #ruleToShow(attribute: string): string | undefined {
-    const rule = `${this.shape.rule('get')}:${attribute}`;
-    return this.policy.has(rule) ? rule : undefined;
   }
 }

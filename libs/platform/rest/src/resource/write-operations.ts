@@ -79,7 +79,7 @@ export class WriteOperations {
     const { caller } = request;
     const body = parseInput('the body', action.body, request.body ?? {});
     return this.writes.update(rule, async (tx) => {
-      const { current, scope } = await resource.claimFor(tx, request, [rule]);
+      const { current, scope } = await resource.claimFor(tx, request, [resource.shape.rule('get'), rule]);
       const reply = await action.run(tx, caller, current, body);
       if (reply !== undefined) return reply;
       const shown = await this.#readBack(tx, caller, current, scope);
@@ -178,7 +178,11 @@ export class WriteOperations {
   }
 
   #enforceCreate(caller: Caller, body: Item, target: Item): void {
-    for (const rule of rulesFor(this.resource.shape, 'create', body)) caller.enforce(rule, target);
+    const { shape } = this.resource;
+    // Rules see an object that stores no project, such as a segment, as the caller's.
+    const owned =
+      shape.attributes.get('project_id')?.shown === 'never' ? { project_id: caller.projectId, ...target } : target;
+    for (const rule of rulesFor(shape, 'create', body)) caller.enforce(rule, owned);
   }
 
   /** The object that a request names, unclaimed, if the caller passes `rules`. */

@@ -9,6 +9,10 @@ export interface Type<T = unknown> {
   parse(value: unknown): T;
   /** Reads a query string's text as a filter's value, or several. Without it, `storedForms` does. */
   readonly fromQuery?: (text: string) => unknown;
+  /** As a filter, the attribute that it tells about, if that has another name. */
+  readonly reveals?: string;
+  /** Another filter beside which this one is passed over, not refused, for a caller who may not read the attribute. */
+  readonly impliedBy?: string;
 }
 
 export type TypeOf<T> = T extends Type<infer Value> ? Value : never;
