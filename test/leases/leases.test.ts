@@ -11,11 +11,10 @@ const database = await freshDatabase({ galera: process.env.DEUTERON_TEST_GALERA 
 for (const Migration of [Outbox1798000000001, Guards1798000000020, Leases1798000000100])
   await new Migration().up({ query: database.sql });
 
-/** What one copy of a service has. On Galera, copies take the nodes in turn. */
-let copies = 0;
-function startCopy() {
+/** What one copy of a service has. On Galera it uses the given node, and the test's own statements use node 0. */
+function startCopy(node = 1) {
   const url = new URL(database.url);
-  if (database.nodes.length > 0) url.port = `${database.nodes[copies++ % database.nodes.length].mariadb.port}`;
+  if (database.nodes.length > 0) url.port = `${database.nodes[node % database.nodes.length].mariadb.port}`;
   const db = new Database(Config.fromText(`[database]\nconnection = ${url}`));
   const leases = new Leases(db);
   const stop = () => leases.onModuleDestroy().then(() => db.onApplicationShutdown());
@@ -35,7 +34,7 @@ const takeAway = (name) =>
 const expire = (name) => database.sql('UPDATE deuteron_leases SET expires_at = NOW(6) WHERE name = ?', name);
 
 it('elects one of many copies, and passes the lease on as each stops, without letting it expire', async () => {
-  const all = Array.from({ length: 6 }, startCopy);
+  const all = Array.from({ length: 6 }, (_, index) => startCopy(index));
   const diary = [];
   for (const [index, { leases }] of all.entries()) leases.runWhileHeld('crowded', noting(diary, index));
 
@@ -92,14 +91,14 @@ it('keeps a relay that was replaced during a delivery from deleting or reading r
 });
 
 it('ends a term by itself when no renewal gets through', async () => {
-  await using copy = startCopy();
+  await using copy = startCopy(0);
   let term;
   copy.leases.runWhileHeld('blocked', new Task('note the term', async () => (term ??= currentTerm())));
   await eventually(() => expect(term.active).toBe(true));
 
   await database.sql('START TRANSACTION');
   await database.sql("SELECT 1 FROM deuteron_leases WHERE name = 'blocked' FOR UPDATE");
-  await new Promise((resolve) => term.signal.addEventListener('abort', resolve));
+  await eventually(() => expect(term.signal.aborted).toBe(true));
   await database.sql('COMMIT');
 
   expect(term.active).toBe(false);
