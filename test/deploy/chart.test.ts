@@ -179,6 +179,21 @@ it('replaces no pod when the migration of an upgrade fails', async () => {
   expect(await templates()).toEqual(before);
 });
 
+it('stops the old pods first, once, where they were not elected by leases', async () => {
+  const recreated = async () =>
+    (await cluster.list('deployments')).flatMap(({ metadata, spec }) =>
+      spec.strategy.type === 'Recreate' ? metadata.name : [],
+    );
+  await cluster.patch('deployments', 'deuteron-maintenance', {
+    metadata: { annotations: { 'deuteron/election': null } },
+  });
+
+  await release('upgrade', values);
+  expect(await recreated()).toEqual(['deuteron-maintenance']);
+  await release('upgrade', values);
+  expect(await recreated()).toEqual([]);
+});
+
 it('upgrades to HTTPS, a policy and an existing Secret, and restarts only what reads a change', async () => {
   const pem = await selfSigned((await freshFolder()).path, 'DNS:neutron.example.test');
   const [cert, key] = [pem.cert, pem.key].map((path) => readFileSync(path, 'utf8'));
