@@ -64,6 +64,15 @@ describe('a security group rule', () => {
   });
 });
 
+it('reads null as the default for a flavor, and an empty text as no gateway', async () => {
+  const flavors = cloud.admin().collection('flavors');
+  const flavor = await flavors.create({ name: 'plain', service_type: 'L3_ROUTER_NAT', enabled: null });
+  await flavors.delete(flavor);
+
+  expect(flavor.enabled).toBe(true);
+  expect(await alice.routers.create({ external_gateway_info: '' })).toMatchObject({ external_gateway_info: null });
+});
+
 it('reads null as an empty list of allocation pools', async () => {
   const { subnet } = await alice.networkWithSubnet({ cidr: '10.45.0.0/24', allocation_pools: null });
 

@@ -17,6 +17,11 @@ describe('interfaces', () => {
     expect(added).toMatchObject({ id: router.id, network_id: network.id, subnet_ids: [subnet.id] });
     expect((await cloud.northbound.routerPortOf(added.port_id)).networks).toEqual(['10.0.0.1/24']);
     await cloud.untilStatus(added.port_id, 'ACTIVE');
+    await expect(attach(alice, router, { subnet_id: subnet.id })).rejects.toFailWith(
+      400,
+      'BadRequest',
+      `Router already has a port on subnet ${subnet.id}`,
+    );
     await expect(alice.subnets.update(subnet, { gateway_ip: null })).rejects.toFailWith(409, 'GatewayIpInUse');
 
     expect(await detach(alice, router, { subnet_id: subnet.id })).toEqual(added);
@@ -54,7 +59,7 @@ describe('interfaces', () => {
     await expect(attach(alice, router, { port_id: port.id })).rejects.toFailWith(
       400,
       'BadRequest',
-      'overlaps with 10.0.0.0/24',
+      'overlaps with cidr 10.0.0.0/24',
     );
     await expect(attach(alice, router, { port_id: double.id })).rejects.toFailWith(400, 'BadRequest', 'several IPv4');
     for (const body of [{}, [], { port_id: 'nonsense' }, { port_id: port.id, subnet_id: twin.subnet.id }])
@@ -234,6 +239,17 @@ describe('extra routes', () => {
 
     expect(reply.router.routes).toEqual([route(1), route(2), route(3)]);
     expect(await staticRoutes(cloud, router)).toHaveLength(4);
+  });
+
+  it('removes one that Neutron stored in another spelling', async () => {
+    const { alice, router } = await routedProject(cloud, outside);
+    const route = { destination: '10.8.0.0/255.255.0.0', nexthop: '10.0.0.9' };
+    await alice.routers.update(router, { routes: [route] });
+    await cloud.sql('UPDATE routerroutes SET destination = ? WHERE router_id = ?', route.destination, router.id);
+
+    await alice.routers.act(router, 'remove_extraroutes', { router: { routes: [route] } });
+
+    expect((await alice.routers.show(router)).routes).toEqual([]);
   });
 
   it('needs a next hop that the router reaches, and then holds on to the leg that reaches it', async () => {

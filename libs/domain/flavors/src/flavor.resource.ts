@@ -1,5 +1,5 @@
 import { ADMIN, either, idAttribute, nameAttribute, OLD_ANYONE, READER, replacing } from '@deuteron/domain/common';
-import { bool, defineResource, list, nullable, text, uuid, type View } from '@deuteron/platform/rest';
+import { bool, defineResource, list, nullable, refine, text, uuid, type View } from '@deuteron/platform/rest';
 import { BindingNotFound, FlavorNotFound, ServiceProfileNotFound } from './errors.js';
 
 const editable = { update: true, filter: true, sort: true } as const;
@@ -7,7 +7,12 @@ const editable = { update: true, filter: true, sort: true } as const;
 const sharedAttributes = {
   ...idAttribute,
   description: { type: nullable(text(1024)), create: { default: '' }, ...editable },
-  enabled: { type: bool(), create: { default: true }, ...editable },
+  enabled: {
+    type: refine(nullable(bool()), (enabled) => enabled ?? true),
+    view: bool(),
+    create: { default: true },
+    ...editable,
+  },
   // Clients send it, but flavors and profiles belong to the whole cloud.
   project_id: { type: text(), create: 'optional', shown: 'never' },
 } as const;

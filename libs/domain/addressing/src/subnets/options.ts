@@ -11,6 +11,6 @@ export class SubnetOptions {
   @Min(0)
   max_subnet_host_routes = 20;
 
-  @BoolOption('Whether prefix delegation stands in for the default IPv6 subnet pool.')
+  @BoolOption('Reads use_default_subnetpool for IPv6 as a request for prefix delegation, which is refused.')
   ipv6_pd_enabled = false;
 }

@@ -10,7 +10,7 @@ import {
   RouterInterfaceInUseByRoute,
 } from '../errors.js';
 import { strandedRoute } from './extra-routes.js';
-import type { Leg } from './legs.js';
+import { checkNoOverlap, legsBeside, type Leg } from './legs.js';
 
 export interface LegChange {
   readonly routerId: string;
@@ -49,4 +49,10 @@ export async function checkGatewaysCanChange(session: Session, viewer: Viewer, c
   if (floatingIps.length > 0)
     throw new RouterExternalGatewayInUseByFloatingIp(routerId, culprits(viewer, 'floating IP', floatingIps));
   if (route) throw new InvalidRoutes(route, 'it needs the gateway as it is, so remove the route first');
+  // The external network may have gained an overlapping subnet since the gateway was made.
+  const known = new Set(before.flatMap(({ addresses }) => addresses.map(({ subnet_id }) => subnet_id)));
+  for (const { network_id, addresses } of after.filter(({ isGateway }) => isGateway)) {
+    const joined = addresses.flatMap(({ subnet_id: id, cidr }) => (known.has(id) ? [] : { id, cidr }));
+    if (joined.length > 0) await checkNoOverlap(session, legsBeside(after, network_id), joined);
+  }
 }

@@ -1,5 +1,5 @@
 import { Quotas } from '@deuteron/domain/quotas';
-import { Cidr, versionOf } from '@deuteron/ip';
+import { canonicalAddress, Cidr, versionOf } from '@deuteron/ip';
 import { reviseObjects, RouterRouteRow, RouterRow } from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
 import { Injectable } from '@nestjs/common';
@@ -7,8 +7,9 @@ import { InvalidRoutes } from '../errors.js';
 import { claimLegs, type Leg } from './legs.js';
 import type { ExtraRoute, RouterRef } from './router.resource.js';
 
+/** Neutron stores a route as it was spelled. */
 function keyOf({ destination, nexthop }: ExtraRoute): string {
-  return `${destination} ${nexthop}`;
+  return `${Cidr.parse(destination).toString()} ${canonicalAddress(nexthop)}`;
 }
 
 export function routesExcept(routes: readonly ExtraRoute[], excluded: readonly ExtraRoute[]): ExtraRoute[] {
@@ -60,10 +61,15 @@ export class ExtraRoutes {
   /** Those that the router does not have are passed over. */
   async remove(tx: Transaction, { id }: RouterRef, routes: readonly ExtraRoute[]): Promise<void> {
     if (routes.length === 0) return;
-    const pairs = routes.map(({ destination, nexthop }) => sql`(${destination}, ${nexthop})`);
-    await Promise.all([
+    const [, present] = await Promise.all([
       reviseObjects(tx, RouterRow, [id]),
-      tx.execute(sql`DELETE FROM routerroutes WHERE router_id = ${id} AND (destination, nexthop) IN (${pairs})`),
+      tx.find(RouterRouteRow, { router_id: id }),
     ]);
+    const unwanted = new Set(routes.map(keyOf));
+    const pairs = present
+      .filter((route) => unwanted.has(keyOf(route)))
+      .map(({ destination, nexthop }) => sql`(${destination}, ${nexthop})`);
+    if (pairs.length > 0)
+      await tx.execute(sql`DELETE FROM routerroutes WHERE router_id = ${id} AND (destination, nexthop) IN (${pairs})`);
   }
 }

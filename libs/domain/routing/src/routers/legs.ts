@@ -72,6 +72,11 @@ export async function claimLegs(tx: Transaction, routerId: string): Promise<Leg[
   return legs;
 }
 
+/** The legs that a gateway's subnets must not overlap: all but the gateways on its own network. */
+export function legsBeside(legs: readonly Leg[], externalNetworkId: string): Leg[] {
+  return legs.filter(({ isGateway, network_id }) => !isGateway || network_id !== externalNetworkId);
+}
+
 /** Refuses subnets that the router could not tell from those of its other legs. A gateway has its whole network's. */
 export async function checkNoOverlap(
   session: Session,
@@ -90,10 +95,11 @@ export async function checkNoOverlap(
   for (const { id, cidr } of subnets) {
     const block = Cidr.parse(cidr);
     const clash = taken.find((other) => block.overlaps(Cidr.parse(other.cidr)));
-    if (clash?.subnet_id === id) throw new BadRequest(`The router already has a port on subnet ${id}.`);
+    // Clients match the words "Router already has a port on subnet" and "overlaps with cidr".
+    if (clash?.subnet_id === id) throw new BadRequest(`Router already has a port on subnet ${id}.`);
     if (clash) {
       throw new BadRequest(
-        `${cidr} of subnet ${id} overlaps with ${clash.cidr} of subnet ${clash.subnet_id}, which the router has already.`,
+        `${cidr} of subnet ${id} overlaps with cidr ${clash.cidr} of subnet ${clash.subnet_id}, which the router has already.`,
       );
     }
   }

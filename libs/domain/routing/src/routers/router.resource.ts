@@ -22,7 +22,6 @@ import {
   defineResource,
   failingAs,
   Invalid,
-  isRecord,
   list,
   nullable,
   object,
@@ -39,10 +38,10 @@ import { RouterNotFound } from '../errors.js';
 
 const MOST_GATEWAYS = 64;
 
-/** Clients say "none" with null or with `{}`. */
+/** Clients say "none" with null, with `{}` or with another empty value. */
 function orNothing<T>(type: Type<T>): Type<T | null> {
   const maybe = nullable(type);
-  return { ...maybe, parse: (value) => maybe.parse(isRecord(value) && Object.keys(value).length === 0 ? null : value) };
+  return { ...maybe, parse: (value) => maybe.parse(['{}', '[]', '""'].includes(JSON.stringify(value)) ? null : value) };
 }
 
 const gatewayRequest = object(
