@@ -114,6 +114,38 @@ describe('SR-IOV', () => {
       ...more,
     });
 
+  it('takes a guarantee for a function or a whole card before any agent has reported', async () => {
+    const policy = await admin.qosPolicies.create({ name: 'assured' });
+    await admin.collection(`qos/policies/${policy.id}/minimum_bandwidth_rules`).create({ min_kbps: 1000 });
+    const network = await vlan(4);
+    const assured = (type) => admin.portOn(network, { 'binding:vnic_type': type, qos_policy_id: policy.id });
+
+    for (const type of ['direct', 'macvtap']) await assured(type);
+    expect((await assured('direct-physical')).resource_request.request_groups).toMatchObject([
+      {
+        required: ['CUSTOM_PHYSNET_FOO', 'CUSTOM_VNIC_TYPE_DIRECT_PHYSICAL'],
+        resources: { NET_BW_EGR_KILOBIT_PER_SEC: 1000 },
+      },
+    ]);
+    await expect(assured('baremetal')).rejects.toFailWith(409, 'QosRuleNotSupported');
+    await expect(
+      admin.collection(`qos/policies/${policy.id}/dscp_marking_rules`).create({ dscp_mark: 8 }),
+    ).rejects.toFailWith(409, 'QosRuleNotSupported');
+  });
+
+  it('narrows the rule types to those that both drivers take', async () => {
+    const ruleTypes = admin.collection('qos/rule-types');
+    const listed = async (query) => (await ruleTypes.list(query)).map(({ type }) => type).sort();
+
+    expect(await listed()).toEqual(['bandwidth_limit', 'minimum_bandwidth']);
+    expect(await listed({ all_supported: true })).toEqual(['bandwidth_limit', 'dscp_marking', 'minimum_bandwidth']);
+    const egress = { parameter_name: 'direction', parameter_values: ['egress'], parameter_type: 'choices' };
+    expect((await ruleTypes.show('bandwidth_limit')).drivers).toMatchObject([
+      { name: 'OVNQosDriver' },
+      { name: 'sriovnicswitch', supported_parameters: expect.arrayContaining([egress]) },
+    ]);
+  });
+
   it('binds a function where a live agent has the network, and follows what that agent reports', async () => {
     const network = await vlan(5);
     expect(await serverPort(network, 'direct')).toMatchObject({ 'binding:vif_type': 'binding_failed' });
@@ -150,6 +182,54 @@ describe('SR-IOV', () => {
     const port = await serverPort(await vlan(6), 'direct-physical');
     expect(port['binding:vif_type']).toBe('hostdev_physical');
     await cloud.untilStatus(port, 'ACTIVE');
+  });
+
+  describe('on a routed network with two VLANs', () => {
+    const nova = cloud.novaUser();
+    const vlanOf = (port) => port['binding:vif_details'].vlan;
+
+    /** Each VLAN has a subnet with its id as the second byte. */
+    async function twoVlans(first, second, physical_network = 'foo') {
+      const provider = { 'provider:network_type': 'vlan', 'provider:physical_network': 'foo' };
+      const network = await admin.networks.create({ ...provider, 'provider:segmentation_id': first });
+      const network_id = network.id;
+      const segments = await admin.segments.list({ network_id });
+      segments.push(
+        await admin.segments.create({ network_id, network_type: 'vlan', physical_network, segmentation_id: second }),
+      );
+      const addSubnets = (ip_version, cidrOf) =>
+        admin.subnets.createMany(
+          segments.map(({ id, segmentation_id }) => ({
+            network_id,
+            ip_version,
+            cidr: cidrOf(segmentation_id),
+            segment_id: id,
+          })),
+        );
+      const subnets = await addSubnets(4, (id) => `10.${id}.0.0/29`);
+      const [onFirst, onSecond] = subnets.map(({ id }) => ({ fixed_ips: [{ subnet_id: id }] }));
+      return { network, onFirst, onSecond, addSubnets };
+    }
+
+    it('binds a port with the VLAN of its address, however it comes by either', async () => {
+      await using _source = await stockAgent(cloud, 'sriov', 'sriov1');
+      await using _target = await stockAgent(cloud, 'sriov', 'sriov2');
+      const { network, onFirst, onSecond } = await twoVlans(8, 9);
+      const hostless = (more) => serverPort(network, 'direct', { 'binding:host_id': '', ...more });
+      const bind = (port) => nova.ports.update(port, { 'binding:host_id': 'sriov1' });
+
+      const port = await serverPort(network, 'direct', onSecond);
+      expect(vlanOf(port)).toBe('9');
+      expect(vlanOf(await serverPort(network, 'direct-physical', onSecond))).toBe('9');
+      expect(vlanOf(await bind(await hostless(onSecond)))).toBe('9');
+      const migrating = await nova.ports.nested(port, 'bindings').create({ host: 'sriov2', vnic_type: 'direct' });
+      expect(migrating.vif_details.vlan).toBe('9');
+      expect(vlanOf(await nova.ports.update(port, onFirst))).toBe('8');
+
+      await admin.subnets.update(onFirst.fixed_ips[0].subnet_id, { allocation_pools: [] });
+      const deferred = await bind(await hostless());
+      expect([deferred.fixed_ips, vlanOf(deferred)]).toMatchObject([onSecond.fixed_ips, '9']);
+    });
   });
 
   it('takes the QoS rules that a card enforces, and gives them to the agent', async () => {

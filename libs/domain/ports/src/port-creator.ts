@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Ipam } from '@deuteron/domain/addressing';
 import { checkTagCount } from '@deuteron/domain/common';
 import { NetworkNotFound } from '@deuteron/domain/networks';
-import { attachPolicies } from '@deuteron/domain/qos';
+import { attachPolicies, qosDriversOf } from '@deuteron/domain/qos';
 import { Memberships, SecurityGroups } from '@deuteron/domain/security';
 import {
   AddressPairRow,
@@ -14,6 +14,7 @@ import {
 } from '@deuteron/model';
 import { sql, type Transaction } from '@deuteron/platform/database';
 import { Features, type JsonObject, type Viewer } from '@deuteron/platform/rest';
+import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { AddressPairs } from './address-pairs.js';
 import { Binder } from './binding/binder.js';
@@ -55,11 +56,12 @@ export class PortCreator {
     private readonly macs: Macs,
     private readonly names: PortNames,
     private readonly features: Features,
+    private readonly config: Config,
   ) {}
 
   async create(tx: Transaction, viewer: Viewer, requests: readonly NewPort[]): Promise<string[]> {
     const named = requests.map((request) => this.#name(request));
-    const [{ drafts, members, pairs }, , decisions, allocations] = await Promise.all([
+    const [{ drafts, members, pairs }, , proposals, allocations] = await Promise.all([
       this.#secure(tx, viewer, named),
       this.macs.checkFree(
         tx,
@@ -73,9 +75,12 @@ export class PortCreator {
       ),
       this.ipam.allocate(tx, named),
     ]);
+    const decisions = await Promise.all(
+      proposals.map((proposal, index) => this.binder.followAddresses(tx, proposal, allocations[index]?.segmentIds)),
+    );
     for (const [index, { mac_address }] of drafts.entries())
       this.pairs.checkPluggable(decisions[index]?.bound?.vif_type, mac_address, pairs[index] ?? []);
-    await checkNewPortsPolicies(tx, viewer, drafts, decisions);
+    await checkNewPortsPolicies(tx, qosDriversOf(this.config), viewer, drafts, decisions);
 
     const defaults = { name: '', admin_state_up: true, device_id: '', status: 'DOWN' };
     const rows = drafts.map((draft, index) => ({

@@ -1,9 +1,15 @@
 /** Where ports meet QoS policies. */
-import { changePolicy, checkFitsPort, holdPolicies, passesSwitch, type Plugging } from '@deuteron/domain/qos';
+import {
+  changePolicy,
+  checkFitsPort,
+  holdPolicies,
+  passesSwitch,
+  type Plugging,
+  type QosDriver,
+} from '@deuteron/domain/qos';
 import {
   GUARANTEE_TYPES,
   guaranteesOf,
-  HAS_SRIOV_AGENTS,
   NetworkQosRow,
   PortBindingRow,
   PortRow,
@@ -20,17 +26,16 @@ import type { Decision } from './binding/binder.js';
 import { storedJson, storedObject, UNBOUND } from './binding/binding.js';
 import type { NewPort, Port, PortPatch } from './port.resource.js';
 
+/** A port that is being bound past the switch is judged by its VNIC type, as it would be without a host. */
 function pluggingOf(decision: Decision | undefined): Plugging {
-  return { vnic_type: decision?.vnic_type ?? 'normal', vif_type: decision?.bound?.vif_type ?? UNBOUND };
-}
-
-function cloudFacts(tx: Transaction): Promise<Pick<Plugging, 'sriov'> | undefined> {
-  return tx.row(sql`SELECT ${HAS_SRIOV_AGENTS} AS sriov`);
+  const bound = { vnic_type: decision?.vnic_type ?? 'normal', vif_type: decision?.bound?.vif_type ?? UNBOUND };
+  return passesSwitch(bound) ? bound : { ...bound, vif_type: UNBOUND };
 }
 
 /** A network's policy fits any port that passes through the switch, so an ordinary port costs no query. */
 export async function checkNewPortsPolicies(
   tx: Transaction,
+  drivers: readonly QosDriver[],
   viewer: Viewer,
   ports: readonly NewPort[],
   decisions: readonly Decision[],
@@ -39,20 +44,20 @@ export async function checkNewPortsPolicies(
     .map(({ network_id, qos_policy_id }, index) => ({ network_id, qos_policy_id, ...pluggingOf(decisions[index]) }))
     .filter((port) => port.qos_policy_id ?? !passesSwitch(port));
   if (doubtful.length === 0) return;
-  const [cloud, inherited] = await Promise.all([
-    cloudFacts(tx),
+  const [inherited] = await Promise.all([
     tx.find(NetworkQosRow, { network_id: doubtful.flatMap((port) => (port.qos_policy_id ? [] : port.network_id)) }),
     holdPolicies(tx, viewer, [...new Set(doubtful.flatMap((port) => port.qos_policy_id ?? []))]),
   ]);
   const policyOf = (port: Pick<NewPort, 'network_id' | 'qos_policy_id'>): string | null =>
     port.qos_policy_id ?? inherited.find(({ network_id }) => network_id === port.network_id)?.policy_id ?? null;
   const rulesOf = await readQosRules(tx, doubtful.map(policyOf));
-  for (const port of doubtful) checkFitsPort(rulesOf(policyOf(port)), { ...port, ...cloud }, 'the new port');
+  for (const port of doubtful) checkFitsPort(drivers, rulesOf(policyOf(port)), port, 'the new port');
 }
 
 /** Follows the rest of the port's update, which bound it anew if there is a `decision`. */
 export async function changePortPolicy(
   tx: Transaction,
+  drivers: readonly QosDriver[],
   viewer: Viewer,
   port: Port,
   { qos_policy_id }: PortPatch,
@@ -65,8 +70,8 @@ export async function changePortPolicy(
     ? pluggingOf(decision)
     : { vnic_type: port['binding:vnic_type'], vif_type: port['binding:vif_type'] };
   if (qos_policy_id) {
-    const [rulesOf, cloud] = await Promise.all([readQosRules(tx, [after]), cloudFacts(tx)]);
-    checkFitsPort(rulesOf(after), { ...plugging, ...cloud }, `port ${port.id}`);
+    const rulesOf = await readQosRules(tx, [after]);
+    checkFitsPort(drivers, rulesOf(after), plugging, `port ${port.id}`);
   }
   await moveAllocations(tx, sql`ports.id = ${port.id}`, before, after);
 }

@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Ipam } from '@deuteron/domain/addressing';
+import { qosDriversOf } from '@deuteron/domain/qos';
 import { Memberships } from '@deuteron/domain/security';
 import { AddressPairRow, DeviceOwner, isNetworkDevice, PortRow, updateObject } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { Features, HTTPBadRequest, type Viewer } from '@deuteron/platform/rest';
+import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { AddressPairs } from './address-pairs.js';
 import { Binder, type Decision } from './binding/binder.js';
@@ -63,6 +65,7 @@ export class PortUpdater {
     private readonly macs: Macs,
     private readonly names: PortNames,
     private readonly features: Features,
+    private readonly config: Config,
   ) {}
 
   async update(tx: Transaction, viewer: Viewer, port: Port, patch: PortPatch): Promise<void> {
@@ -75,10 +78,11 @@ export class PortUpdater {
       throw new HTTPBadRequest('Cannot update read-only attribute propagate_uplink_status.');
     }
 
-    const decision = await this.#rebind(tx, port, patch);
-    const mac_address = this.#nextMac(port, patch, decision);
+    const proposal = await this.#rebind(tx, port, patch);
+    const mac_address = this.#nextMac(port, patch, proposal);
     if (mac_address !== port.mac_address) await this.macs.checkFree(tx, [{ network_id, mac_address }]);
-    await this.#readdress(tx, port, patch, mac_address);
+    const enteredSegment = await this.#readdress(tx, port, patch, mac_address);
+    const decision = enteredSegment ? await this.#rebind(tx, port, patch, true) : proposal;
     await this.#changeFilters(tx, viewer, { ...port, mac_address }, patch, decision);
 
     // Otherwise the status follows OVN alone, so that a change of profile does not take a running port down.
@@ -98,15 +102,15 @@ export class PortUpdater {
       storeSettings(tx, [{ ...patch, id }]),
       this.names.store(tx, viewer, port, patch),
     ]).catch(rerunIfMacTaken);
-    await changePortPolicy(tx, viewer, port, patch, decision);
+    await changePortPolicy(tx, qosDriversOf(this.config), viewer, port, patch, decision);
   }
 
-  /** Any update tries again to bind a port whose host refused it. */
-  async #rebind(tx: Transaction, port: Port, patch: PortPatch): Promise<Decision | undefined> {
+  /** Any update tries again to bind a port whose host refused it. A binding follows its addresses to another segment. */
+  async #rebind(tx: Transaction, port: Port, patch: PortPatch, enteredSegment = false): Promise<Decision | undefined> {
     const asked = (['binding:host_id', 'binding:vnic_type', 'binding:profile'] as const).some((name) =>
       changes(port, patch, name),
     );
-    const waiting = port['binding:host_id'] !== '' && !isBound(port['binding:vif_type']);
+    const waiting = port['binding:host_id'] !== '' && (enteredSegment || !isBound(port['binding:vif_type']));
     if (!asked && !waiting) return undefined;
     // Older releases of Neutron stored the parent's host in a virtual port's binding.
     if (!asked && port['binding:vif_type'] === UNBOUND && (await this.pairs.parentOf(tx, port))) return undefined;
@@ -134,16 +138,18 @@ export class PortUpdater {
     return (decision?.bound && deviceMacOf(decision)) ?? patch.mac_address ?? port.mac_address;
   }
 
-  async #readdress(tx: Transaction, port: Port, patch: PortPatch, mac_address: string): Promise<void> {
+  /** Resolves to whether the port got an address on a segment where it had none. */
+  async #readdress(tx: Transaction, port: Port, patch: PortPatch, mac_address: string): Promise<boolean> {
     if (patch.fixed_ips === undefined && mac_address === port.mac_address && !changes(port, patch, 'binding:host_id'))
-      return;
+      return false;
     const { id, network_id, device_owner, 'binding:host_id': host } = { ...port, ...patch };
     const before = { ...port, host: port['binding:host_id'] };
-    await this.ipam.reallocate(
+    const { enteredSegment } = await this.ipam.reallocate(
       tx,
       { id, network_id, device_owner, host, mac_address, fixed_ips: patch.fixed_ips },
       before,
     );
+    return enteredSegment;
   }
 
   async #changeFilters(

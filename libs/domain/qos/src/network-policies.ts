@@ -1,14 +1,19 @@
 import { QosDefaultPolicyRow, readQosRules, syncNetworkPolicyToOvn } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { EVERYTHING, Features, type Viewer } from '@deuteron/platform/rest';
+import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { attachPolicies, changePolicy, holdPolicies } from './attachments.js';
+import { qosDriversOf } from './drivers.js';
 import { checkFitsNetwork, checkFitsPorts, heirsOf } from './enforcement.js';
 
 /** The policy that a network's ports, floating IPs and gateways have unless they have their own. */
 @Injectable()
 export class NetworkPolicies {
-  constructor(private readonly features: Features) {}
+  constructor(
+    private readonly features: Features,
+    private readonly config: Config,
+  ) {}
 
   /** A new network that names no policy gets its project's default one. */
   async attach(
@@ -34,7 +39,7 @@ export class NetworkPolicies {
     if (policyId) {
       const [rulesOf, ports] = await Promise.all([readQosRules(tx, [policyId]), heirsOf(tx, [id])]);
       checkFitsNetwork(rulesOf(policyId), `network ${id}`);
-      checkFitsPorts(viewer, rulesOf(policyId), ports);
+      checkFitsPorts(qosDriversOf(this.config), viewer, rulesOf(policyId), ports);
     }
     return true;
   }

@@ -2,6 +2,7 @@ import {
   GUARANTEE_TYPES,
   guaranteesOf,
   physnetTrait,
+  readAddressedSegments,
   readQosRules,
   SegmentRow,
   TUNNEL_TRAIT,
@@ -35,10 +36,16 @@ export async function readResourceRequests(
     segments.toSorted((a, b) => a.segment_index - b.segment_index),
     ({ network_id }) => network_id,
   );
+  const hasChoice = (port: Requester): boolean =>
+    rulesOf(policyOf(port)).length > 0 && (segmentsOf.get(port.network_id) ?? []).length > 1;
+  const addressedOn = await readAddressedSegments(
+    session,
+    governed.filter(hasChoice).map(({ id }) => id),
+  );
 
   const requests = new Map<string, JsonObject>();
   for (const port of governed) {
-    const physnet = segmentsOf.get(port.network_id)?.[0]?.physical_network;
+    const physnet = (addressedOn(port.id)[0] ?? segmentsOf.get(port.network_id)?.[0])?.physical_network;
     const [link, vnic] = [physnet ? physnetTrait(physnet) : TUNNEL_TRAIT, vnicTrait(port.vnic_type ?? 'normal')];
     const groups = guaranteesOf(port.id, rulesOf(policyOf(port))).map(({ type, id, resources }) => ({
       id,

@@ -1,6 +1,8 @@
 import { Dispatcher, STOCK_AGENTS, STOCK_AGENTS_NOTICED_MS } from '@deuteron/bus';
-import { MechanismOptions, SRIOV_DRIVER, SriovVif } from '@deuteron/domain/ports';
+import { SriovVif } from '@deuteron/domain/ports';
 import {
+  MechanismOptions,
+  SRIOV_DRIVER,
   AgentOptions,
   leasedByAgent,
   PortBlock,

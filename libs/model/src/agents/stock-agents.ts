@@ -37,5 +37,3 @@ export function leasedByAgent(agentDownTime: number): Sql {
     WHERE hosting.network_id = ports.network_id AND networks.admin_state_up AND subnets.enable_dhcp
       AND agents.admin_state_up AND ${reportedWithin(agentDownTime)})`;
 }
-
-export const HAS_SRIOV_AGENTS = sql`EXISTS (SELECT 1 FROM agents WHERE agent_type = ${StockAgentType.sriov})`;

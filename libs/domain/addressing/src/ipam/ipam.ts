@@ -17,6 +17,12 @@ function rowOf(port: AddressedPort, { subnet, address }: ExactWish): IpAllocatio
   return { port_id: port.id, network_id: port.network_id, subnet_id: subnet.id, ip_address: address };
 }
 
+function segmentsOf(addresses: readonly FixedIp[], subnets: readonly AddressSpace[]): string[] {
+  return subnets
+    .filter(({ id }) => addresses.some((ip) => ip.subnet_id === id))
+    .flatMap(({ segmentId }) => segmentId ?? []);
+}
+
 /** Reserves what all the ports wish for, with one statement for the named addresses and one for each kind of choice. */
 async function fulfil(tx: Transaction, orders: readonly Order[]): Promise<IpAllocationRow[]> {
   const exact = orders.flatMap(({ port, wishes }) =>
@@ -68,8 +74,11 @@ export class Ipam {
       this.#subnetsFor(tx, ports),
     ]);
     const orders = ports.map((port) => ({ port, ...wishesOfNewPort(port, subnetsOf(port.network_id)) }));
-    const addresses = Map.groupBy(await fulfil(tx, orders), ({ port_id }) => port_id);
-    return orders.map(({ port, mode }) => ({ ip_allocation: mode, addresses: addresses.get(port.id) ?? [] }));
+    const byPort = Map.groupBy(await fulfil(tx, orders), ({ port_id }) => port_id);
+    return orders.map(({ port, mode }) => {
+      const addresses = byPort.get(port.id) ?? [];
+      return { ip_allocation: mode, addresses, segmentIds: segmentsOf(addresses, subnetsOf(port.network_id)) };
+    });
   }
 
   /** Stores what `allocate` reserved. It may share the round trip of the ports' insert, if it comes after it. */
@@ -82,16 +91,18 @@ export class Ipam {
     tx: Transaction,
     port: AddressedPort,
     before: PortBefore<Mode>,
-  ): Promise<{ changed: boolean; ip_allocation: Mode }> {
+  ): Promise<{ changed: boolean; enteredSegment: boolean; ip_allocation: Mode }> {
     const { ip_allocation } = before;
     const moved = port.host !== '' && port.host !== before.host;
     if (port.fixed_ips === undefined && port.mac_address === before.mac_address && !moved)
-      return { changed: false, ip_allocation };
+      return { changed: false, enteredSegment: false, ip_allocation };
     const subnets = (await this.#subnetsFor(tx, [port]))(port.network_id);
     const { wishes, dropped } = changeFor(port, before, subnets);
     const [, added] = await Promise.all([this.#drop(tx, port, dropped, subnets), fulfil(tx, [{ port, wishes }])]);
     await this.record(tx, added);
-    return { changed: added.length + dropped.length > 0, ip_allocation };
+    const former = segmentsOf(before.fixed_ips, subnets);
+    const enteredSegment = segmentsOf(added, subnets).some((id) => !former.includes(id));
+    return { changed: added.length + dropped.length > 0, enteredSegment, ip_allocation };
   }
 
   /** Gives existing ports the addresses that they derive on a new subnet, and resolves to the ids of those that do. */
@@ -101,7 +112,11 @@ export class Ipam {
     const isNew = ({ id }: AddressSpace): boolean => id === subnet.id;
     const orders = ports.map((port) => ({
       port,
-      wishes: autoconfigured(port, eligibleSubnets(port, subnets).filter(isNew)),
+      // One address tells the segment, so a port that Neutron addressed on two does not fail the subnet.
+      wishes: autoconfigured(
+        port,
+        eligibleSubnets({ ...port, fixed_ips: port.fixed_ips?.slice(0, 1) }, subnets).filter(isNew),
+      ),
     }));
     await this.record(tx, await fulfil(tx, orders));
     return orders.filter(({ wishes }) => wishes.length > 0).map(({ port }) => port.id);

@@ -24,6 +24,8 @@ export interface AddressedPort {
 export interface Allocation {
   ip_allocation: IpAllocationMode;
   addresses: IpAllocationRow[];
+  /** The segments that the addresses are on, if the network is routed. */
+  segmentIds: string[];
 }
 
 export interface PortBefore<Mode = IpAllocationMode | null> {

@@ -1,33 +1,43 @@
 import {
   AgentOptions,
   leasedByAgent,
+  MechanismOptions,
   PortBlock,
   STOCK_AGENTS_SERVED,
   BindingFailureRow,
   PortBindingLevelRow,
   PortBindingRow,
+  readAddressedSegments,
   SegmentRow,
 } from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
-import { Config, ListOption, Section } from '@deuteron/platform/runtime';
+import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
-import { ArrayContains } from 'class-validator';
 import { BINDING_FAILED, storedJson, UNBOUND, type BindRequest, type Bound, type MechanismDriver } from './binding.js';
 import { OvnDriver } from './ovn-driver.js';
 import { checkProfile } from './profile.js';
 import { SriovDriver } from './sriov-driver.js';
 
-@Section('ml2')
-export class MechanismOptions {
-  @ListOption('The drivers that are asked, in order, to bind a port.')
-  @ArrayContains(['ovn'], { message: 'must include ovn' })
-  mechanism_drivers = ['ovn'];
-}
+export { MechanismOptions };
 
 /** What came of a request to bind: a driver took it, all refused, or it named no host. */
 export interface Decision extends BindRequest {
   readonly bound?: Bound & { readonly driver: string };
   readonly refusal?: string;
+}
+
+/** A port's addresses work on their own segment only. Without any on a segment, it may be bound to each. */
+async function segmentsFor(
+  session: Session,
+  { port_id, network_id }: BindRequest,
+  addressedOn: readonly string[] | undefined,
+): Promise<SegmentRow[]> {
+  const segments = await session.find(SegmentRow, { network_id, is_dynamic: false });
+  if (segments.length < 2) return segments;
+  const ids = addressedOn ?? (await readAddressedSegments(session, [port_id]))(port_id).map(({ id }) => id);
+  return segments
+    .filter(({ id }) => ids.length === 0 || ids.includes(id))
+    .sort((a, b) => a.segment_index - b.segment_index);
 }
 
 /** Asks the mechanism drivers, and is the writer of bindings. */
@@ -50,11 +60,11 @@ export class Binder {
     });
   }
 
-  async decide(session: Session, request: BindRequest): Promise<Decision> {
+  /** `addressedOn` gives the segments of a new port's addresses, which are not stored yet. */
+  async decide(session: Session, request: BindRequest, addressedOn?: readonly string[]): Promise<Decision> {
     await checkProfile(session, request);
     if (request.host === '') return request;
-    const segments = await session.find(SegmentRow, { network_id: request.network_id, is_dynamic: false });
-    segments.sort((a, b) => a.segment_index - b.segment_index);
+    const segments = await segmentsFor(session, request, addressedOn);
     const refusals = [];
     for (const driver of this.#drivers) {
       const outcome = await driver.bind(session, request, segments);
@@ -62,6 +72,13 @@ export class Binder {
       refusals.push(outcome.refusal);
     }
     return { ...request, refusal: refusals.join('; ') };
+  }
+
+  /** Decides again if the addresses that a new port got meanwhile rule out the segment that was chosen. */
+  async followAddresses(session: Session, decision: Decision, addressedOn: readonly string[] = []): Promise<Decision> {
+    const { bound, ...request } = decision;
+    if (!bound || addressedOn.length === 0 || addressedOn.includes(bound.segment_id)) return decision;
+    return this.decide(session, request, addressedOn);
   }
 
   async add(tx: Transaction, decisions: readonly Decision[], status: 'ACTIVE' | 'INACTIVE'): Promise<void> {

@@ -1,4 +1,4 @@
-import { AgentOptions, reportedWithin, StockAgentType, type SegmentRow } from '@deuteron/model';
+import { AgentOptions, reportedWithin, SRIOV_DRIVER, StockAgentType, type SegmentRow } from '@deuteron/model';
 import { sql, type Session } from '@deuteron/platform/database';
 import { Config, ListOption, Section } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
@@ -12,7 +12,7 @@ export class SriovOptions {
   vnic_type_prohibit_list: string[] = [];
 }
 
-export const SRIOV_DRIVER = 'sriovnicswitch';
+export { SRIOV_DRIVER };
 
 /** A virtual function, which the host's agent sets up, or a whole card, which needs no agent. */
 export const SriovVif = { function: 'hw_veb', card: 'hostdev_physical' } as const;

@@ -20,7 +20,9 @@ import {
   type ResourceDefinition,
   type ResourceHandler,
 } from '@deuteron/platform/rest';
-import type { Type } from '@nestjs/common';
+import { Config } from '@deuteron/platform/runtime';
+import { Injectable, type Type } from '@nestjs/common';
+import { qosDriversOf, type QosDriver } from '../drivers.js';
 import { checkFitsNetwork, checkFitsPorts, checkNoServerAmong, portsUnder } from '../enforcement.js';
 import { QosRuleNotFound } from '../errors.js';
 import { claimPolicy } from '../policies/claim.js';
@@ -39,6 +41,7 @@ class StoredRules implements ResourceHandler {
   constructor(
     protected readonly type: QosRuleType,
     readonly definition: ResourceDefinition,
+    private readonly drivers: readonly QosDriver[],
   ) {
     this.#listing = new Listing({
       entity: QOS_RULE_TABLES[type],
@@ -89,7 +92,7 @@ class StoredRules implements ResourceHandler {
       policyId,
       networks.map(({ id }) => id),
     );
-    checkFitsPorts(caller, written, ports);
+    checkFitsPorts(this.drivers, caller, written, ports);
     if (networks.length > 0) checkFitsNetwork(written, culprits(caller, 'network', networks));
     if (GUARANTEE_TYPES.some((type) => type === this.type)) checkNoServerAmong(caller, ports);
     syncPolicyToOvn(tx, policyId);
@@ -110,9 +113,10 @@ class PolicyRules extends StoredRules {
 /** Handlers are discovered by their class, so each resource gets one of its own. */
 function provider(Base: typeof StoredRules, type: QosRuleType, definition: ResourceDefinition): Type<ResourceHandler> {
   @HandlesResource()
+  @Injectable()
   class RulesHandler extends Base {
-    constructor() {
-      super(type, definition);
+    constructor(config: Config) {
+      super(type, definition, qosDriversOf(config));
     }
   }
   return RulesHandler;

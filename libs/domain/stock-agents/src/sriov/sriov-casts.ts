@@ -1,4 +1,5 @@
-import { MechanismOptions, SRIOV_DRIVER, SriovVif, type Port } from '@deuteron/domain/ports';
+import { SriovVif, type Port } from '@deuteron/domain/ports';
+import { MechanismOptions, SRIOV_DRIVER } from '@deuteron/model';
 import { Database } from '@deuteron/platform/database';
 import { RpcClient } from '@deuteron/platform/messaging';
 import { Config } from '@deuteron/platform/runtime';
