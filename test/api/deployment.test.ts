@@ -81,7 +81,7 @@ it('has no security groups or address pairs when they are turned off', async () 
   const { network } = await alice.networkWithSubnet();
   const port = await alice.portOn(network);
 
-  for (const path of ['security-groups', 'address-groups'])
+  for (const path of ['security-groups', 'security-group-rules', 'address-groups'])
     await expect(alice.collection(path).list()).rejects.toHaveStatus(404);
   for (const attribute of ['security_groups', 'allowed_address_pairs']) {
     expect(port).not.toHaveProperty(attribute);

@@ -38,6 +38,7 @@ export const securityGroupRules = defineResource({
   singular: 'security_group_rule',
   plural: 'security_group_rules',
   path: 'security-group-rules',
+  extension: 'security-group',
   notFound: notFound('SecurityGroupRuleNotFound', 'Security group rule'),
   attributes: {
     ...ownedAttributes,

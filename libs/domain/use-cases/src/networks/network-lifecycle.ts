@@ -8,7 +8,7 @@ import { SecurityGroups } from '@deuteron/domain/security';
 import { checkNotTransitNetwork } from '@deuteron/domain/vpn';
 import { AUTO_DELETED_OWNERS, PortRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
-import { EVERYTHING, type Viewer } from '@deuteron/platform/rest';
+import { EVERYTHING, Features, type Viewer } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import { MetadataPorts } from './metadata-ports.js';
 
@@ -23,12 +23,13 @@ export class NetworkLifecycle {
     private readonly metadata: MetadataPorts,
     private readonly floatingIps: FloatingIps,
     private readonly policies: NetworkPolicies,
+    private readonly features: Features,
   ) {}
 
   async create(tx: Transaction, network: NewNetwork, viewer = EVERYTHING): Promise<string> {
     const { project_id } = network;
     // Nova expects a project that has a network to have its default group.
-    if (project_id !== '') await this.groups.defaultOf(tx, project_id);
+    if (project_id !== '' && this.features.has('security-group')) await this.groups.defaultOf(tx, project_id);
     const network_id = await this.networks.create(tx, network);
     await this.policies.attach(tx, viewer, { ...network, id: network_id });
     await this.metadata.create(tx, network_id, project_id);
