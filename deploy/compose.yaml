@@ -1,4 +1,5 @@
 # A trial cloud, with no authentication, at http://127.0.0.1:9696:
+#   (umask 077; echo "TRIAL_PASSWORD=$(openssl rand -hex 16)" > deploy/.env)
 #   docker compose --file deploy/compose.yaml up --build --wait
 name: deuteron
 
@@ -18,6 +19,9 @@ x-deuteron: &deuteron
   <<: *confined
   build: { context: .., dockerfile: deploy/Dockerfile, target: deuteron }
   volumes: ['./trial/neutron.conf:/etc/neutron/neutron.conf:ro,z']
+  environment:
+    OS_DEFAULT__TRANSPORT_URL: rabbit://deuteron:${TRIAL_PASSWORD:?set it in deploy/.env, to letters and digits}@rabbitmq/
+    OS_DATABASE__CONNECTION: mysql+pymysql://deuteron:${TRIAL_PASSWORD}@mariadb/neutron
 
 x-service: &service
   <<: *deuteron
@@ -37,14 +41,14 @@ services:
       MARIADB_RANDOM_ROOT_PASSWORD: 'yes'
       MARIADB_DATABASE: neutron
       MARIADB_USER: deuteron
-      MARIADB_PASSWORD: deuteron
+      MARIADB_PASSWORD: ${TRIAL_PASSWORD}
     volumes: ['mariadb:/var/lib/mysql']
     healthcheck: { <<: *health, test: [CMD, healthcheck.sh, --connect, --innodb_initialized] }
 
   rabbitmq:
     image: rabbitmq:3.13
     restart: unless-stopped
-    environment: { RABBITMQ_DEFAULT_USER: deuteron, RABBITMQ_DEFAULT_PASS: deuteron }
+    environment: { RABBITMQ_DEFAULT_USER: deuteron, RABBITMQ_DEFAULT_PASS: '${TRIAL_PASSWORD}' }
     healthcheck: { <<: *health, test: [CMD, bash, -c, ': </dev/tcp/127.0.0.1/5672'] }
 
   northbound: { <<: *ovn, command: [northbound], volumes: ['northbound:/var/lib/neutron'] }

@@ -52,7 +52,8 @@ conf:
   neutron_vpnaas: {}
   ovn_metadata_agent:
     DEFAULT:
-      metadata_proxy_shared_secret: password
+      # Required, and the same as in Nova. Whoever knows it and reaches Nova can read any server's metadata.
+      # metadata_proxy_shared_secret: ...
       metadata_proxy_user: '42424'
       metadata_proxy_group: '42424'
     ovs:
@@ -62,7 +63,7 @@ conf:
       ovsdb_connection: unix:/run/openvswitch/db.sock
 
 # A host is a Service's name, in `namespace` or else the release's, or an IP address. `host_fqdn_override` replaces it.
-# Names and passwords are plain text, with nothing to escape.
+# Names and passwords are plain text, with nothing to escape. No password has a default.
 # In `hosts`, `host_fqdn_override`, `scheme`, `path` and each port, `internal` wins over `default`.
 endpoints:
   cluster_domain_suffix: cluster.local
@@ -74,7 +75,7 @@ endpoints:
       api: { default: 9696, service: 9696 }
   oslo_db:
     auth:
-      neutron: { username: neutron, password: password }
+      neutron: { username: neutron, password: '' }
     hosts: { default: mariadb }
     scheme: mysql+pymysql
     path: /neutron
@@ -82,7 +83,7 @@ endpoints:
       mysql: { default: 3306 }
   oslo_messaging:
     auth:
-      neutron: { username: neutron, password: password }
+      neutron: { username: neutron, password: '' }
     # Lists each broker. With null, the Service is the only address.
     statefulset: { name: rabbitmq-rabbitmq, replicas: 2 }
     hosts: { default: rabbitmq }
@@ -103,7 +104,7 @@ endpoints:
     auth:
       neutron: &account
         username: neutron
-        password: password
+        password: ''
         project_name: service
         user_domain_name: service
         project_domain_name: service

@@ -63,15 +63,20 @@ beforeAll(async () => {
     ],
   });
 
-  const auth = { neutron: { username: 'deuteron', password: 'deuteron' } };
+  const authOf = (url) => ({ neutron: { username: 'deuteron', password: new URL(url).password } });
   const { password } = cloud.keystone.account('neutron');
   values = {
     conf: {
       neutron: { DEFAULT: { service_plugins: ['ovn-router', 'ovn-vpnaas'], bind_host: '${deuteron.health_host}' } },
+      ovn_metadata_agent: { DEFAULT: { metadata_proxy_shared_secret: 'as-in-nova' } },
     },
     endpoints: {
-      oslo_db: { auth, path: `/${database.name}`, port: { mysql: portOf(database.url) } },
-      oslo_messaging: { auth, path: `/${cloud.vhost.name}`, port: { amqp: portOf(cloud.vhost.transportUrl) } },
+      oslo_db: { auth: authOf(database.url), path: `/${database.name}`, port: { mysql: portOf(database.url) } },
+      oslo_messaging: {
+        auth: authOf(cloud.vhost.transportUrl),
+        path: `/${cloud.vhost.name}`,
+        port: { amqp: portOf(cloud.vhost.transportUrl) },
+      },
       ovn_ovsdb_nb: { port: { ovsdb: portOf(cloud.ovn.northbound.remote) } },
       ovn_ovsdb_sb: { port: { ovsdb: portOf(cloud.ovn.southbound.remote) } },
       identity: {
@@ -222,7 +227,9 @@ it('upgrades to HTTPS, a policy and an existing Secret, and restarts only what r
   expect(await restartedBy(changes)).toEqual(control);
 
   await cluster.patch('secrets', 'site', quota(7));
-  const agentChange = { conf: { ovn_metadata_agent: { DEFAULT: { debug: true } } } };
+  const agentChange = {
+    conf: { ovn_metadata_agent: { DEFAULT: { ...values.conf.ovn_metadata_agent.DEFAULT, debug: true } } },
+  };
   expect(await restartedBy(agentChange)).toEqual([...control, 'deuteron-metadata-agent']);
 
   await kubelet.rollOut(await cluster.get('deployments', 'deuteron-api-gateway'));

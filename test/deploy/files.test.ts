@@ -19,18 +19,22 @@ it('has a valid Dockerfile, whose images do not run as root', () => {
 });
 
 it('has a valid Compose file, which runs every control service and publishes only on loopback', async () => {
-  const { stdout, stderr } = await execute('docker-compose', [
-    '-f',
-    join(DEPLOY, 'compose.yaml'),
-    'config',
-    '--format=json',
-  ]);
+  const compose = (TRIAL_PASSWORD) =>
+    execute('docker-compose', ['-f', join(DEPLOY, 'compose.yaml'), 'config', '--format=json'], {
+      env: { TRIAL_PASSWORD },
+    });
+  await expect(compose('')).rejects.toThrow('TRIAL_PASSWORD');
+  const { stdout, stderr } = await compose('hunter2');
   const { services } = JSON.parse(stdout);
 
   expect(stderr).toBe('');
   for (const name of controlServices()) {
     const port = /:(\d+)\/readyz$/.exec(services[name].healthcheck.test.at(-1))[1];
     expect(services[name].command).toEqual(['serve', name]);
+    expect(services[name].environment).toEqual({
+      OS_DATABASE__CONNECTION: `mysql+pymysql://deuteron:${services.mariadb.environment.MARIADB_PASSWORD}@mariadb/neutron`,
+      OS_DEFAULT__TRANSPORT_URL: 'rabbit://deuteron:hunter2@rabbitmq/',
+    });
     expect(read('trial/neutron.conf')).toContain(`${name}:${port}`);
   }
   expect(Object.values(services).flatMap(({ ports = [] }) => ports)).toMatchObject([{ host_ip: '127.0.0.1' }]);

@@ -9,8 +9,21 @@ import { freshFolder, run } from '@deuteron/testing';
 import { parseAllDocuments } from 'yaml';
 import { CHART } from './cluster.ts';
 
-async function render(values: object) {
-  const args = ['template', 'neutron', CHART, '--namespace', 'openstack', '--values', '-'];
+const account = { password: 'hunter2' };
+const { path: site } = await freshFolder({
+  'passwords.json': JSON.stringify({
+    conf: { ovn_metadata_agent: { DEFAULT: { metadata_proxy_shared_secret: 'as-in-nova' } } },
+    endpoints: {
+      oslo_db: { auth: { neutron: account } },
+      oslo_messaging: { auth: { neutron: account } },
+      identity: { auth: { neutron: account, nova: account, placement: account } },
+    },
+  }),
+});
+const PASSWORDS = ['--values', join(site, 'passwords.json')];
+
+async function render(values: object, passwords = PASSWORDS) {
+  const args = ['template', 'neutron', CHART, '--namespace', 'openstack', ...passwords, '--values', '-'];
   const documents = parseAllDocuments(await run('helm', args, { input: JSON.stringify(values) }));
   const objects = documents.map((document) => document.toJS()).filter(Boolean);
   const find = (kind, name) => objects.find((object) => object.kind === kind && object.metadata.name === name);
@@ -29,7 +42,22 @@ async function render(values: object) {
   return { objects, find, secret, pod, config };
 }
 
-it('renders with no values, and passes the strict lint', async () => {
+it('has no default for any password, and names those that it lacks', async () => {
+  const own = [{ secret: { name: 'site' } }];
+
+  await expect(render({}, [])).rejects.toThrow(/metadata_proxy_shared_secret.*auth.nova.*oslo_db.*oslo_messaging/);
+  await expect(render({ pod: { etcSources: { neutron_server: own } } }, [])).rejects.toThrow(
+    /: conf.ovn_metadata_agent.DEFAULT.metadata_proxy_shared_secret$/m,
+  );
+  const { secret } = await render(
+    { pod: { etcSources: { neutron_server: own, neutron_rpc_server: own, neutron_ovn_metadata_agent: own } } },
+    [],
+  );
+  expect(secret('deuteron-metadata-agent-etc')['neutron.conf']).not.toContain('shared_secret');
+  expect(secret('deuteron-control-etc')['neutron.conf']).not.toMatch(/:password@|password = "password"/);
+});
+
+it('renders with only its passwords, and passes the strict lint', async () => {
   const { find, secret, config } = await render({});
 
   expect(find('Service', 'neutron-server').spec.ports).toMatchObject([{ port: 9696 }]);
@@ -37,7 +65,7 @@ it('renders with no values, and passes the strict lint', async () => {
     'http://keystone-api.openstack.svc.cluster.local:5000/v3',
   );
   expect(secret('deuteron-metadata-agent-etc')['neutron.conf']).not.toMatch(/mysql|rabbit:|keystone/);
-  expect(await run('helm', ['lint', '--strict', CHART])).toContain('0 chart(s) failed');
+  expect(await run('helm', ['lint', '--strict', CHART, ...PASSWORDS])).toContain('0 chart(s) failed');
 });
 
 it('keeps passwords as they are typed', async () => {
@@ -85,7 +113,7 @@ it("takes overrides in the shape of OpenStack-Helm's", async () => {
   expect(pod('maintenance').volumes).toContainEqual({ name: 'client-certs', secret: { secretName: 'neutron-client' } });
   expect(read.get(DatabaseOptions).connection).toContain('@mariadb.infra.svc.cluster.local:3306/neutron?ssl_ca=');
   expect(read.get(BusOptions)).toMatchObject({
-    transport_url: 'rabbit://neutron:password@bus.example.org:5672/neutron',
+    transport_url: 'rabbit://neutron:hunter2@bus.example.org:5672/neutron',
     control_exchange: 'one\n[database]\nconnection = two',
   });
   expect(read.get(NotificationOptions)).toMatchObject({ driver: ['log', 'noop'], topics: ['a', 'b'] });

@@ -1,6 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { createConnection } from 'mysql2/promise';
 import { built, Client, eventually, execute, freePort, freshFolder, ROOT, run } from '@deuteron/testing';
 
 /** Runs `npm start` in a process group of its own, as a terminal does. */
@@ -27,14 +30,29 @@ it('npm start serves a cloud in which the printed lines work, until Ctrl-C, and 
   const url = `http://127.0.0.1:${port}`;
 
   await using first = await npmStart(state.path, port);
+  const home = realpathSync(join(state.path, 'mariadb'));
+  using cleanup = new DisposableStack();
+  cleanup.defer(() => rmSync(home, { recursive: true }));
   expect(first.printed.split('\n')[0]).toBe(url);
   const curlLines = first.printed.split('\n\n').find((paragraph) => paragraph.includes('curl'));
   expect((await execute('bash', ['-e', '-c', curlLines])).stdout).toContain('"ACTIVE"');
   await expect(npmStart(state.path, await freePort())).rejects.toThrow('A cloud is already running');
   expect(await processesIn(state.path)).not.toBe('');
 
+  const urls = readFileSync(join(state.path, 'neutron.conf'), 'utf8').match(/(mysql\+pymysql|rabbit):\S+/g);
+  const servers = urls.map((text) => new URL(text));
+  expect(servers.map(({ password }) => password)).toEqual(Array(2).fill(expect.stringMatching(/^\w{32}$/)));
+  const guess = { host: '127.0.0.1', user: 'deuteron', password: 'deuteron' };
+  const mariadbPort = Number(servers.find(({ protocol }) => protocol !== 'rabbit:').port);
+  await expect(createConnection({ ...guess, port: mariadbPort })).rejects.toThrow('Access denied');
+  for (const secret of ['neutron.conf', 'mariadb/accounts.sql', 'mariadb/data', 'rabbitmq/rabbitmq.conf']) {
+    expect([secret, statSync(join(state.path, secret)).mode & 0o077]).toEqual([secret, 0]);
+  }
+  const [mariadbd] = /\/proc\/\d+/.exec(await processesIn(home));
+  expect(readFileSync(`${mariadbd}/status`, 'utf8')).toMatch(/^Uid:(\s+[1-9]\d*){4}$/m);
+
   await first.pressCtrlC();
-  expect(await processesIn(state.path)).toBe('');
+  expect((await processesIn(state.path)) + (await processesIn(home))).toBe('');
 
   await using second = await npmStart(state.path, port);
   const ports = new Client(second.printed.split('\n')[0]).collection('ports');

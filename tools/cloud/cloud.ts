@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Chassis, type ChassisSpec } from './chassis.ts';
 import { type Daemon, execute, startAll } from './daemon.ts';
@@ -46,6 +46,8 @@ export class Cloud {
   /** Lays out its folder and starts nothing. */
   static async prepare(spec: CloudSpec): Promise<Cloud> {
     const cloud = new Cloud(spec, await OvnCentral.in(join(spec.folder, 'ovn'), spec));
+    // It holds passwords, and a file that exists would keep its mode.
+    await rm(cloud.configFile, { force: true });
     await cloud.configure({});
     for (const chassis of spec.chassis ?? ['compute1', 'compute2']) cloud.prepareChassis(chassis);
     for (const app of spec.services ?? controlServices()) await cloud.prepareService(app, { apiPort: spec.apiPort });
@@ -71,7 +73,7 @@ export class Cloud {
   /** Changes neutron.conf. A service reads it when it starts. */
   async configure(changes: Settings): Promise<void> {
     this.#settings = merge(this.#settings, changes);
-    await writeFile(this.configFile, toIni(this.#settings));
+    await writeFile(this.configFile, toIni(this.#settings), { mode: 0o600 });
   }
 
   prepareChassis(wanted: string | ChassisSpec): Chassis {

@@ -34,6 +34,11 @@ export function execute(program: string, args: string[], { env, input }: RunOpti
   return running;
 }
 
+/** What precedes a command for root to run it as another user. A change of user forgets the signal, so it is set again. */
+export function asUser(user: string): [string, ...string[]] {
+  return ['setpriv', `--reuid=${user}`, `--regid=${user}`, '--clear-groups', '--pdeathsig', 'KILL'];
+}
+
 export interface DaemonSpec {
   name: string;
   /** Its working directory, which also gets `<name>.log`. */

@@ -1,14 +1,17 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtempDisposable, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { connect } from 'amqplib';
 import { Daemon, run } from './daemon.ts';
+import { keptPassword, writeSecret } from './secrets.ts';
 import { accepts, freePort, LOOPBACK } from './wait.ts';
 
 const ACCOUNT = 'deuteron';
 
 export interface RabbitMqAddress {
   port: number;
+  password: string;
   /** Erlang's distribution port and its secret, for administration. */
   controlPort: number;
   cookie: string;
@@ -24,7 +27,7 @@ export class RabbitMq {
 
   /** As `[DEFAULT] transport_url` spells it. */
   transportUrl(vhost: string): string {
-    return `rabbit://${ACCOUNT}:${ACCOUNT}@${LOOPBACK}:${this.address.port}/${encodeURIComponent(vhost)}`;
+    return `rabbit://${ACCOUNT}:${this.address.password}@${LOOPBACK}:${this.address.port}/${encodeURIComponent(vhost)}`;
   }
 
   amqpUrl(vhost: string): string {
@@ -51,8 +54,11 @@ export class RabbitMq {
   /** Evaluates Erlang in the broker, like `rabbitmqctl eval` but without the second that rabbitmqctl takes to boot. */
   async evaluate(expressions: string): Promise<string> {
     const { controlPort, cookie } = this.address;
-    const target = ['-address', `${LOOPBACK}:${controlPort}`, '-c', cookie, '-R'];
-    const answer = await run('erl_call', [...target, '-e'], { input: `${expressions}.\n` });
+    // As an argument, every user could see the cookie, and with it run anything as the broker's user.
+    await using home = await mkdtempDisposable(join(tmpdir(), 'deuteron-erlang-'));
+    await writeSecret(join(home.path, '.erlang.cookie'), cookie);
+    const args = ['-address', `${LOOPBACK}:${controlPort}`, '-R', '-e'];
+    const answer = await run('erl_call', args, { env: { HOME: home.path }, input: `${expressions}.\n` });
     const value = /^\{ok, (.*)\}$/s.exec(answer.trim())?.[1];
     if (value === undefined) throw new Error(`RabbitMQ answered ${answer} to ${expressions}`);
     return value;
@@ -73,7 +79,9 @@ export async function rabbitMqIn(
   folder: string,
   { config = [] }: RabbitMqOptions = {},
 ): Promise<{ rabbitmq: RabbitMq; epmd: Daemon; daemon: Daemon }> {
-  const address = { port: await freePort(), controlPort: await freePort(), cookie: randomUUID() };
+  // A broker takes default_pass only while it has no data.
+  const password = await keptPassword(folder, () => rm(join(folder, 'data'), { recursive: true, force: true }));
+  const address = { port: await freePort(), password, controlPort: await freePort(), cookie: randomUUID() };
   const rabbitmq = new RabbitMq(address);
   const epmdPort = await freePort();
   const configFile = join(folder, 'rabbitmq.conf');
@@ -81,13 +89,13 @@ export async function rabbitMqIn(
     `listeners.tcp.1 = ${LOOPBACK}:${address.port}`,
     `distribution.listener.interface = ${LOOPBACK}`,
     `default_user = ${ACCOUNT}`,
-    `default_pass = ${ACCOUNT}`,
+    `default_pass = ${password}`,
     'log.connection.level = warning',
     ...config,
   ];
-  await mkdir(folder, { recursive: true });
-  await writeFile(configFile, settings.join('\n') + '\n');
-  await writeFile(join(folder, '.erlang.cookie'), address.cookie, { mode: 0o600 });
+  await mkdir(join(folder, 'data'), { recursive: true, mode: 0o700 });
+  await writeSecret(configFile, settings.join('\n') + '\n');
+  await writeSecret(join(folder, '.erlang.cookie'), address.cookie);
 
   const erlang = { HOME: folder, ERL_EPMD_PORT: String(epmdPort), ERL_EPMD_ADDRESS: LOOPBACK };
   // Left to itself, the broker starts an epmd that outlives it.

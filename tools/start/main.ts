@@ -8,6 +8,7 @@ import { mariaDbIn } from '../cloud/mariadb.ts';
 import { rabbitMqIn } from '../cloud/rabbitmq.ts';
 import { isFree } from '../cloud/wait.ts';
 import { build, ROOT } from '../cloud/workspace.ts';
+import { mariaDbHome } from './mariadb-home.ts';
 import { tour } from './tour.ts';
 
 const DATABASE = 'neutron';
@@ -21,7 +22,11 @@ function parsePort(text: string): number {
 }
 
 async function startServers(folder: string) {
-  const [sql, bus] = await Promise.all([mariaDbIn(join(folder, 'mariadb')), rabbitMqIn(join(folder, 'rabbitmq'))]);
+  const home = await mariaDbHome(join(folder, 'mariadb'));
+  const [sql, bus] = await Promise.all([
+    mariaDbIn(home.folder, { user: home.user }),
+    rabbitMqIn(join(folder, 'rabbitmq')),
+  ]);
   started.push(sql.daemon, bus.daemon, bus.epmd);
   await bus.epmd.start();
   await startAll([sql.daemon, bus.daemon, { start: build }]);

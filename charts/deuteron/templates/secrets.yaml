@@ -1,3 +1,4 @@
+{{- include "deuteron.requirePasswords" . }}
 {{- $secrets := dict }}
 {{- range include "deuteron.workloads" . | fromJson }}
   {{- if .port }}{{ $_ := set $secrets .secret .config }}{{ end }}

@@ -41,11 +41,11 @@ export class Host {
       if (!STANDING_SERVERS) {
         const { mariadb, daemon } = await startMariaDb(this.#folder);
         this.#daemons.push(daemon);
-        return { port: mariadb.port };
+        return mariadb;
       }
       const { MariaDb } = await import('../../../tools/cloud/mariadb.ts');
       const address = (await readAddresses(STANDING_SERVERS)).mariadb;
-      const mariadb = new MariaDb(address.port);
+      const mariadb = new MariaDb(address);
       this.#sweeps.push(async () => {
         for (const name of (await mariadb.databases()).filter(isLeftOver)) await mariadb.dropDatabase(name);
       });

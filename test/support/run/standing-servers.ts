@@ -8,7 +8,7 @@ import { publishAddresses, STANDING_SERVERS, startMariaDb, startRabbitMq } from 
 const folder = STANDING_SERVERS ?? (await mkdtemp(join(tmpdir(), 'deuteron-servers-')));
 const [sql, bus] = await Promise.all([startMariaDb(folder), startRabbitMq(folder)]);
 const daemons = [sql.daemon, bus.daemon, bus.epmd];
-await publishAddresses(folder, { mariadb: { port: sql.mariadb.port }, rabbitmq: bus.rabbitmq.address });
+await publishAddresses(folder, { mariadb: sql.mariadb, rabbitmq: bus.rabbitmq.address });
 console.log(`Until Ctrl-C, tests use these servers wherever you run:\n\n  export DEUTERON_TEST_SERVERS=${folder}\n`);
 
 await untilInterrupted(daemons);

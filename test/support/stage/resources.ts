@@ -53,7 +53,7 @@ export async function database({ ownServer, galera }: DatabaseOptions = {}) {
   const nodes = galera ? await startGalera((await folder()).path) : [];
   if (ownServer) nodes.push(await startMariaDb((await folder()).path, listIn(ownServer)));
   const own = nodes.at(0);
-  const mariadb = own?.mariadb ?? new MariaDb((await askHost('mariadb')).port);
+  const mariadb = own?.mariadb ?? new MariaDb(await askHost('mariadb'));
   await mariadb.createDatabase(name);
 
   let connecting: ReturnType<MariaDb['connect']> | undefined;
