@@ -25,3 +25,12 @@ export class DhcpAgentBindingRow {
   @PrimaryColumn('varchar', { length: 36 }) dhcp_agent_id!: string;
   @Column('int') binding_index!: number;
 }
+
+/** A running process of a control service. `heartbeat` is a JSON object. */
+@Entity('deuteron_services')
+export class ServiceRow {
+  @PrimaryColumn('varchar', { length: 36 }) id!: string;
+  @Column('longtext') heartbeat!: string;
+  @Column('datetime', { precision: 6 }) started_at!: string;
+  @Column('datetime', { precision: 6 }) seen_at!: string;
+}

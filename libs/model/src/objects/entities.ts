@@ -40,3 +40,10 @@ export class OvnHashRingRow {
   @Column('datetime') created_at!: string;
   @Column('datetime') updated_at!: string;
 }
+
+/** A row to change, for a rule that has no object to lock. */
+@Entity('deuteron_guards')
+export class GuardRow {
+  @PrimaryColumn('varchar', { length: 512 }) name!: string;
+  @Column('bigint') turn!: number;
+}

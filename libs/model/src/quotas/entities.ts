@@ -16,3 +16,15 @@ export class QuotaUsageRow {
   @Column('int') in_use!: number;
   @Column('int') reserved!: number;
 }
+
+/** Room that a create has counted and set aside for the following ones. */
+@Entity('deuteron_quota_credits')
+export class QuotaCreditRow {
+  @PrimaryColumn('varchar', { length: 255 }) project_id!: string;
+  @PrimaryColumn('varchar', { length: 64 }) resource!: string;
+  @PrimaryColumn('smallint') stripe!: number;
+  @Column('bigint') turn!: number;
+  @Column('int') remaining!: number;
+  @Column('int', { nullable: true }) default_limit!: number | null;
+  @Column('datetime', { nullable: true }) expires_at!: string | null;
+}

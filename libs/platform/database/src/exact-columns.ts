@@ -6,7 +6,7 @@
  * A lookup that must agree with a unique key, which does ignore case, writes the column on the right instead.
  * Hosts are not listed: they are DNS names, whose case the code ignores too.
  */
-const EXACT_COLUMNS = [
+export const EXACT_COLUMNS: readonly string[] = [
   'action',
   'device_id',
   'device_owner',

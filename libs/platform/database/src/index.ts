@@ -2,13 +2,28 @@ export { createDataSource } from './data-source.js';
 export * from './database.js';
 export * from './database.module.js';
 export { BrokenReference, DuplicateKey, LostRace, UnconfirmedCommit, UnstorableValue } from './errors.js';
-export { termIsCurrent } from './lease-table.js';
+export { LeaseRow, termIsCurrent } from './lease-table.js';
 export * from './leases.js';
+export * from './lock.js';
 export * from './options.js';
 export * from './outbox.js';
 export * from './outbox-delivery.js';
 export * from './outbox-relay.js';
 export { nameOf, Session, type Where } from './session.js';
-export * from './sql.js';
+export { createQueryBuilder, precompiled, STRAIGHT_JOIN, type SqlList, type TypedQuery } from './query-builder.js';
+export {
+  allOf,
+  anyOf,
+  fragment,
+  gathered,
+  identifier,
+  joined,
+  scattered,
+  sql,
+  type Condition,
+  type Sql,
+  type SqlScalar,
+  type SqlValue,
+} from './sql.js';
 export * from './tables.js';
 export * from './transaction.js';

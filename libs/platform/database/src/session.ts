@@ -1,4 +1,5 @@
 import type { Pipeline } from './pipeline.js';
+import { textOf, type TypedQuery } from './query-builder.js';
 import { allOf, identifier, sql, type Sql, type SqlValue } from './sql.js';
 import { tableOf, type Entity } from './tables.js';
 
@@ -29,11 +30,11 @@ export function matchesNothing<Row>(where: Where<Row>): boolean {
 export class Session {
   constructor(protected readonly pipeline: Pipeline) {}
 
-  rows<Row>(statement: Sql): Promise<Row[]> {
-    return this.pipeline.send(statement.text) as Promise<Row[]>;
+  rows<Row>(statement: TypedQuery<Row> | Sql): Promise<Row[]> {
+    return this.pipeline.send(textOf(statement)) as Promise<Row[]>;
   }
 
-  async row<Row>(statement: Sql): Promise<Row | undefined> {
+  async row<Row>(statement: TypedQuery<Row> | Sql): Promise<Row | undefined> {
     return (await this.rows<Row>(statement))[0];
   }
 

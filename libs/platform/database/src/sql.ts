@@ -1,11 +1,24 @@
-import { escape, escapeId } from 'mysql2';
+import {
+  AliasedExpressionWrapper,
+  isExpression,
+  RawNode,
+  type AliasableExpression,
+  type AliasedExpression,
+  type Expression,
+  type SqlBool,
+} from 'kysely';
+import { escapeId } from 'mysql2';
+import { compile, escapeValue } from './compiler.js';
 import { afterFragment, withExactComparisons } from './exact-columns.js';
 
 export type SqlScalar = string | number | bigint | boolean | null;
-export type SqlValue = SqlScalar | Sql | readonly SqlValue[];
+export type SqlValue = SqlScalar | Expression<unknown> | readonly SqlValue[];
 
-/** A piece of SQL in which every value is already escaped. Only this module makes one, so text stays text. */
-class Sql {
+/**
+ * A piece of SQL in which every value is already escaped. Only this library makes one, so text stays text. It can
+ * stand wherever the query builder takes an expression of type `Value`.
+ */
+class Sql<Value = unknown> implements AliasableExpression<Value> {
   readonly #text: string;
 
   constructor(text: string) {
@@ -15,18 +28,36 @@ class Sql {
   get text(): string {
     return this.#text;
   }
+
+  get expressionType(): Value | undefined {
+    return undefined;
+  }
+
+  as<Alias extends string>(alias: Alias | Expression<unknown>): AliasedExpression<Value, Alias> {
+    return new AliasedExpressionWrapper(this, alias);
+  }
+
+  toOperationNode(): RawNode {
+    return RawNode.createWithSql(this.#text);
+  }
 }
 export type { Sql };
 
+export type Condition = Expression<SqlBool>;
+
+export function verbatim<Value>(text: string): Sql<Value> {
+  return new Sql(text);
+}
+
 function render(value: SqlValue): string {
   if (value instanceof Sql) return value.text;
-  if (typeof value === 'bigint') return value.toString();
-  if (value === null || typeof value !== 'object') return escape(value);
+  if (isExpression(value)) return `(${compile(value.toOperationNode())})`;
+  if (!Array.isArray(value)) return escapeValue(value);
   return value.length === 0 ? 'NULL' : value.map(render).join(', ');
 }
 
 /** An array becomes a comma-separated list, and an empty one NULL: `IN` then matches nothing, and so does `NOT IN`. */
-export function sql(strings: TemplateStringsArray, ...values: readonly SqlValue[]): Sql {
+export function sql<Value = unknown>(strings: TemplateStringsArray, ...values: readonly SqlValue[]): Sql<Value> {
   return new Sql(
     withExactComparisons(strings).reduce((text, part, index) => {
       const value = values[index - 1] ?? null;
@@ -35,19 +66,24 @@ export function sql(strings: TemplateStringsArray, ...values: readonly SqlValue[
   );
 }
 
+/** Compiles an expression now, so that one which is kept in a constant costs nothing at each use. */
+export function fragment<Value>(expression: Expression<Value>): Sql<Value> {
+  return new Sql(render(expression));
+}
+
 export function identifier(name: string): Sql {
   return new Sql(escapeId(name, true));
 }
 
-export function joined(parts: readonly Sql[], separator: Sql): Sql {
-  return new Sql(parts.map((part) => part.text).join(separator.text));
+export function joined(parts: readonly Expression<unknown>[], separator: Sql): Sql {
+  return new Sql(parts.map(render).join(separator.text));
 }
 
-export function allOf(conditions: readonly Sql[]): Sql {
+export function allOf(conditions: readonly Expression<unknown>[]): Sql<SqlBool> {
   return conditions.length === 0 ? sql`TRUE` : sql`(${joined(conditions, sql`) AND (`)})`;
 }
 
-export function anyOf(conditions: readonly Sql[]): Sql {
+export function anyOf(conditions: readonly Expression<unknown>[]): Sql<SqlBool> {
   return conditions.length === 0 ? sql`FALSE` : sql`((${joined(conditions, sql`) OR (`)}))`;
 }
 
@@ -55,7 +91,7 @@ export function anyOf(conditions: readonly Sql[]): Sql {
  * Aggregates a text column, which holds no NUL, into one value for `scattered` to split. Quoting it as JSON would make
  * it so wide that MariaDB creates a temporary table on disk for every statement.
  */
-export function gathered(column: Sql): Sql {
+export function gathered(column: Expression<unknown>): Sql<string | null> {
   return sql`GROUP_CONCAT(${column} SEPARATOR '\\0')`;
 }
 

@@ -1,5 +1,8 @@
+import { allNamed, type Resolved } from '@deuteron/platform/runtime';
 import type { ResultSetHeader } from 'mysql2';
+import { Lock, type Locking } from './lock.js';
 import { Outbox } from './outbox.js';
+import { textOf, type TypedQuery } from './query-builder.js';
 import { conditionOf, matchesNothing, nameOf, Session, type Where } from './session.js';
 import { identifier, sql, type Sql, type SqlValue } from './sql.js';
 import { tableOf, type Entity } from './tables.js';
@@ -33,9 +36,26 @@ export class Transaction extends Session {
     return this.#done.size < this.#done.add(key).size;
   }
 
+  /**
+   * Takes locks, in order, and then calls `read`, whose first statements share their round trip. What it reads is
+   * therefore as the last holder of each lock left it. It returns one promise, or several by name.
+   */
+  lock(locks: Locking): Promise<void>;
+  lock<Result>(locks: Locking, read: () => Promise<Result>): Promise<Result>;
+  lock<Reads extends Readonly<Record<string, unknown>>>(locks: Locking, read: () => Reads): Promise<Resolved<Reads>>;
+  async lock(locks: Locking, read?: () => Promise<unknown> | Readonly<Record<string, unknown>>): Promise<unknown> {
+    const statements = (locks instanceof Lock ? [locks] : locks).flatMap((lock) => lock.statementsFor(this));
+    const locked = Promise.all(statements.map((statement) => this.execute(statement)));
+    const result = Promise.try(() => {
+      const reads = read?.();
+      return reads === undefined || reads instanceof Promise ? reads : allNamed(reads);
+    });
+    return (await allNamed({ locked, result })).result;
+  }
+
   /** Resolves to the number of rows that the statement matched. */
-  async execute(statement: Sql): Promise<number> {
-    return ((await this.pipeline.send(statement.text)) as ResultSetHeader).affectedRows;
+  async execute(statement: TypedQuery<unknown> | Sql): Promise<number> {
+    return ((await this.pipeline.send(textOf(statement))) as ResultSetHeader).affectedRows;
   }
 
   async insert<Row>(entity: Entity<Row>, rows: readonly NewRow<Row>[]): Promise<void> {

@@ -1,3 +1,4 @@
+export * from './all-named.js';
 export { measureBreaker } from './breakers.js';
 export { Config, type ConfigLocation } from './config/config.js';
 export {

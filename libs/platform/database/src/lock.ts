@@ -1,0 +1,12 @@
+import type { Sql } from './sql.js';
+import type { Transaction } from './transaction.js';
+
+/**
+ * What to lock. It does nothing until `Transaction.lock` takes it. `statementsFor` returns at once, so the statements
+ * are always sent before the reads that depend on them.
+ */
+export class Lock {
+  constructor(readonly statementsFor: (tx: Transaction) => readonly Sql[]) {}
+}
+
+export type Locking = Lock | readonly Lock[];
