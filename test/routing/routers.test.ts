@@ -163,6 +163,46 @@ describe('gateways', () => {
     expect(await natRows(cloud, router, 'snat')).toEqual([]);
   });
 
+  it('removes a port that only names the router as its gateway, when the gateway is cleared', async () => {
+    const router = await admin.routers.create();
+    const port = await admin.portOn(outside, { device_id: router.id, device_owner: 'network:router_gateway' });
+    await expect(admin.ports.delete(port)).rejects.toFailWith(409, 'ServicePortInUse');
+
+    await admin.routers.update(router, { external_gateway_info: null });
+
+    await expect(admin.ports.show(port)).rejects.toHaveStatus(404);
+  });
+
+  it("holds a floating IP's own port, and no other that names it", async () => {
+    const { id } = await admin.floatingIps.create({ floating_network_id: outside.id });
+    const [own] = await admin.ports.list({ device_id: id });
+
+    await admin.ports.delete(await admin.portOn(outside, { device_id: id, device_owner: 'network:floatingip' }));
+
+    await expect(admin.ports.delete(own)).rejects.toFailWith(409, 'ServicePortInUse', id);
+  });
+
+  it('takes no address from a later external subnet that overlaps an interface', async () => {
+    const { network } = await cloud.externalNetwork();
+    const { alice, router } = await routedProject(cloud, network);
+    const block = { ip_version: 6, cidr: '2001:db8:77::/64' };
+    await attach(alice, router, { subnet_id: (await alice.networkWithSubnet(block)).subnet.id });
+
+    const late = await admin.subnets.create({ network_id: network.id, ...block });
+
+    const { external_fixed_ips } = (await admin.routers.show(router)).external_gateway_info;
+    expect(external_fixed_ips).toHaveLength(1);
+    const external_gateway_info = {
+      network_id: network.id,
+      external_fixed_ips: [...external_fixed_ips, { subnet_id: late.id }],
+    };
+    await expect(admin.routers.update(router, { external_gateway_info })).rejects.toFailWith(
+      400,
+      'BadRequest',
+      'overlaps with cidr',
+    );
+  });
+
   it('makes no router when its gateway is refused', async () => {
     const alice = cloud.member('alice');
     const inside = await alice.networks.create();

@@ -230,6 +230,35 @@ describe('SR-IOV', () => {
       const deferred = await bind(await hostless());
       expect([deferred.fixed_ips, vlanOf(deferred)]).toMatchObject([onSecond.fixed_ips, '9']);
     });
+
+    it("keeps all of a port's addresses on one of them", async () => {
+      await using _agent = await stockAgent(cloud, 'sriov', 'sriov1');
+      const { network, onFirst, onSecond, addSubnets } = await twoVlans(10, 11);
+      await addSubnets(6, (id) => `2001:db8:${id}::/64`);
+
+      await expect(
+        serverPort(network, 'direct', { fixed_ips: [...onFirst.fixed_ips, ...onSecond.fixed_ips] }),
+      ).rejects.toFailWith(400, 'FixedIpsSubnetsNotOnSameSegment');
+      const port = await serverPort(network, 'direct');
+      const prefixes = port.fixed_ips.map(({ ip_address }) => /^10\.\d+|^2001:db8:\d+/.exec(ip_address)[0]);
+      expect(prefixes.sort()).toEqual([`10.${vlanOf(port)}`, `2001:db8:${vlanOf(port)}`]);
+    });
+
+    it("gives a subport that inherits, and a guarantee, the segment of the port's address", async () => {
+      const { network, onSecond } = await twoVlans(12, 13, 'public');
+      const policy = await admin.qosPolicies.create({ name: 'assured' });
+      await admin.collection(`qos/policies/${policy.id}/minimum_bandwidth_rules`).create({ min_kbps: 1000 });
+      const port = await admin.portOn(network, { ...onSecond, qos_policy_id: policy.id });
+      const parent = await admin.portOn(await vlan(14));
+
+      const trunk = await admin.trunks.create({
+        port_id: parent.id,
+        sub_ports: [{ port_id: port.id, segmentation_type: 'inherit' }],
+      });
+
+      expect(trunk.sub_ports).toMatchObject([{ segmentation_type: 'vlan', segmentation_id: 13 }]);
+      expect(port.resource_request.request_groups[0].required).toContain('CUSTOM_PHYSNET_PUBLIC');
+    });
   });
 
   it('takes the QoS rules that a card enforces, and gives them to the agent', async () => {

@@ -11,5 +11,4 @@ export { isSwitched } from './binding/ovn-driver.js';
 export * from './dns/external-dns.js';
 export { syncNamesakes } from './dns/namesakes.js';
 export * from './dns/published-ports.js';
-export { MechanismOptions } from './binding/binder.js';
-export { SRIOV_DRIVER, SriovVif } from './binding/sriov-driver.js';
+export { SriovVif } from './binding/sriov-driver.js';

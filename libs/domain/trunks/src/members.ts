@@ -1,7 +1,7 @@
 /** Which ports may join a trunk. Each is revised before it is read, so that it cannot join two at once. */
 import type { Network, Networks } from '@deuteron/domain/networks';
 import { isSwitched, PortInUse, PortNotFound, type Port, type Ports } from '@deuteron/domain/ports';
-import { PortRow, reviseObjects, SubportRow, TrunkRow } from '@deuteron/model';
+import { PortRow, readAddressedSegments, reviseObjects, SubportRow, TrunkRow, type SegmentRow } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import { byIds, EVERYTHING, InvalidInput, PolicyNotAuthorized, quoted, type Caller } from '@deuteron/platform/rest';
 import {
@@ -54,10 +54,19 @@ export async function claimFreePorts(
   });
 }
 
-function segmentationOf(request: SubportRequest, network: Network | undefined): Subport {
+/** On a routed network, a subport inherits from the segment of its addresses. */
+function segmentationOf(
+  request: SubportRequest,
+  network: Network | undefined,
+  segment: SegmentRow | undefined,
+): Subport {
   const inherited = request.segmentation_type === 'inherit';
-  const type = inherited ? network?.['provider:network_type'] : request.segmentation_type;
-  const id = inherited ? network?.['provider:segmentation_id'] : request.segmentation_id;
+  const type = inherited ? (segment?.network_type ?? network?.['provider:network_type']) : request.segmentation_type;
+  const id = inherited
+    ? segment
+      ? segment.segmentation_id
+      : network?.['provider:segmentation_id']
+    : request.segmentation_id;
   const invalid = (reason: string): Error =>
     new InvalidInput(`Invalid sub_ports entry for port ${request.port_id}: ${reason}.`);
   if (!type || id === undefined) throw invalid('it needs a segmentation_type and a segmentation_id');
@@ -82,12 +91,17 @@ export async function checkSubports(
     ),
   );
   const networkOf = (port: Port | undefined): Network | undefined => found.find(({ id }) => id === port?.network_id);
+  const heirs = requests.filter(({ segmentation_type }) => segmentation_type === 'inherit');
+  const segmentsOf = await readAddressedSegments(
+    session,
+    heirs.map(({ port_id }) => port_id),
+  );
   const parentMtu = networkOf(parent)?.mtu ?? 0;
   return requests.map((request, index) => {
     const port = ports[index];
     const mtu = networkOf(port)?.mtu ?? 0;
     if (mtu > parentMtu) throw new SubPortMtuGreaterThanTrunkPortMtu(request.port_id, mtu, parentMtu);
-    const subport = segmentationOf(request, networkOf(port));
+    const subport = segmentationOf(request, networkOf(port), segmentsOf(request.port_id)[0]);
     if (port?.device_id) throw new PortInUse(port.id, `it is attached to device ${port.device_id}`);
     return subport;
   });

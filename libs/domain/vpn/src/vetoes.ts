@@ -1,9 +1,9 @@
 /** What a VPN holds on to. The use cases that remove these things ask here, in their own transaction. */
 import { culprits } from '@deuteron/domain/common';
 import { ServicePortInUse, type Port } from '@deuteron/domain/ports';
-import { RouterInUse, routesExcept, type ExtraRoute } from '@deuteron/domain/routing';
+import { legsOf, RouterInUse, routesExcept, type ExtraRoute } from '@deuteron/domain/routing';
 import { DeviceOwner, VpnGatewayRow, VpnServiceRow } from '@deuteron/model';
-import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import { sql, type Session, type Sql, type Transaction } from '@deuteron/platform/database';
 import type { Viewer } from '@deuteron/platform/rest';
 import { CONNECTION } from './connections/users.js';
 import {
@@ -20,13 +20,28 @@ type User = Pick<VpnServiceRow, 'id' | 'project_id'>;
 
 const SERVICE = 'VPN service';
 
-export async function checkRouterHasNoVpn(session: Session, viewer: Viewer, router_id: string): Promise<void> {
-  const services = await session.find(VpnServiceRow, { router_id });
+/** Refuses while the router has a service. Neutron may leave a gateway's row after the last service. It holds nothing, and goes with its router. */
+export async function releaseRouterFromVpn(tx: Transaction, viewer: Viewer, router_id: string): Promise<void> {
+  const services = await tx.find(VpnServiceRow, { router_id });
   if (services.length > 0) throw new RouterInUse(router_id, `delete ${culprits(viewer, SERVICE, services)} first`);
+  await tx.delete(VpnGatewayRow, { router_id });
 }
 
-/** The router must have been claimed. */
-export async function checkSubnetCanLeaveRouter(
+/** Follows a change of a claimed router's ports, which had addresses on these subnets and may have none now. */
+export async function checkSubnetsCanLeaveRouter(
+  session: Session,
+  viewer: Viewer,
+  routerId: string,
+  subnetIds: readonly string[],
+): Promise<void> {
+  const kept = (await legsOf(session, routerId)).flatMap(({ addresses }) =>
+    addresses.map(({ subnet_id }) => subnet_id),
+  );
+  const lost = subnetIds.filter((id) => !kept.includes(id));
+  await Promise.all(lost.map((id) => checkSubnetCanLeaveRouter(session, viewer, routerId, id)));
+}
+
+async function checkSubnetCanLeaveRouter(
   session: Session,
   viewer: Viewer,
   routerId: string,
@@ -68,15 +83,19 @@ export async function checkSubnetInNoGroup(tx: Transaction, viewer: Viewer, subn
   if (groups.length > 0) throw new SubnetInUseByGroup(subnetId, culprits(viewer, 'endpoint group', groups));
 }
 
+function gatewayInUse(session: Session, condition: Sql): Promise<Pick<VpnGatewayRow, 'router_id'> | undefined> {
+  return session.row(
+    sql`SELECT router_id FROM vpn_ext_gws JOIN vpnservices USING (router_id) WHERE ${condition} LIMIT 1`,
+  );
+}
+
 export async function checkNotTransitNetwork(session: Session, id: string): Promise<void> {
-  const gateway = await session.findOne(VpnGatewayRow, { transit_network_id: id });
+  const gateway = await gatewayInUse(session, sql`transit_network_id = ${id}`);
   if (gateway) throw new VpnNetworkInUse(id, `the VPN services of router ${gateway.router_id}`);
 }
 
 export async function checkNotVpnPort(session: Session, { id, device_owner }: Port): Promise<void> {
   if (device_owner !== DeviceOwner.vpnGateway && device_owner !== DeviceOwner.vpnNamespace) return;
-  const gateway = await session.row<VpnGatewayRow>(
-    sql`SELECT router_id FROM vpn_ext_gws WHERE gw_port_id = ${id} OR transit_port_id = ${id}`,
-  );
+  const gateway = await gatewayInUse(session, sql`gw_port_id = ${id} OR transit_port_id = ${id}`);
   if (gateway) throw new ServicePortInUse(id, device_owner, `the VPN services of router ${gateway.router_id}`);
 }

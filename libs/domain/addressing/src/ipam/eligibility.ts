@@ -1,5 +1,5 @@
 import { toNumber } from '@deuteron/ip';
-import { DeviceOwner } from '@deuteron/model';
+import { isNetworkDevice, DeviceOwner } from '@deuteron/model';
 import { FixedIpsSubnetsNotOnSameSegment, HostNotConnectedToAnySegment, NoMatchingSubnet } from './errors.js';
 import { ROUTER_PORT_OWNERS } from './owners.js';
 import type { AddressedPort, AddressSpace, FixedIpRequest } from './types.js';
@@ -32,10 +32,25 @@ function onSegmentOf(requests: readonly FixedIpRequest[], subnets: readonly Addr
   return subnets.filter(({ segmentId }) => segmentId === segment);
 }
 
+/** A host may reach several segments, but a server's port is bound to one, so all its addresses must lie there. */
+function onOneSegment(port: AddressedPort, reached: readonly AddressSpace[]): readonly AddressSpace[] {
+  const [first, second] = new Set(reached.flatMap(({ segmentId }) => segmentId ?? []));
+  if (second === undefined || isNetworkDevice(port.device_owner)) return reached;
+  if (port.fixed_ips?.length) return onSegmentOf(port.fixed_ips, reached);
+  const getsOneAddress = reached.every(
+    ({ automatic, cidr }) => !automatic && cidr.version === reached[0]?.cidr.version,
+  );
+  return getsOneAddress ? reached : reached.filter(({ segmentId }) => segmentId === first);
+}
+
 /** The subnets that serve a port's owner and lie where the port is. */
 export function eligibleSubnets(port: AddressedPort, subnets: readonly AddressSpace[]): readonly AddressSpace[] {
   const serving = subnets.filter((subnet) => serves(subnet, port.device_owner));
-  if (port.host !== '') return serving.filter((subnet) => reaches(port.host, subnet));
+  if (port.host !== '')
+    return onOneSegment(
+      port,
+      serving.filter((subnet) => reaches(port.host, subnet)),
+    );
   // The metadata port is on every host, so it is on every segment.
   if (port.fixed_ips && port.device_owner === DeviceOwner.metadata) return serving;
   return onSegmentOf(port.fixed_ips ?? [], serving);

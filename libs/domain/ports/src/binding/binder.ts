@@ -18,8 +18,6 @@ import { OvnDriver } from './ovn-driver.js';
 import { checkProfile } from './profile.js';
 import { SriovDriver } from './sriov-driver.js';
 
-export { MechanismOptions };
-
 /** What came of a request to bind: a driver took it, all refused, or it named no host. */
 export interface Decision extends BindRequest {
   readonly bound?: Bound & { readonly driver: string };

@@ -12,8 +12,6 @@ export class SriovOptions {
   vnic_type_prohibit_list: string[] = [];
 }
 
-export { SRIOV_DRIVER };
-
 /** A virtual function, which the host's agent sets up, or a whole card, which needs no agent. */
 export const SriovVif = { function: 'hw_veb', card: 'hostdev_physical' } as const;
 

@@ -11,9 +11,10 @@ import { ExternalNetworks } from '../external-networks.js';
 import { RouterOptions } from '../options.js';
 import { checkGatewaysCanChange, type LegChange } from './dependents.js';
 import type { GatewayPlan, GatewayStep } from './gateway-plans.js';
-import { checkNoOverlap, claimLegs, fixedIpsOf, legsOf, type Leg } from './legs.js';
+import { checkNoOverlap, claimLegs, fixedIpsOf, legsBeside, legsOf } from './legs.js';
 import { readdress } from './readdress.js';
 import type { GatewayRequest } from './router.resource.js';
+import { unlistedPortsOf } from './unlisted-ports.js';
 
 @Injectable()
 export class Gateways {
@@ -29,6 +30,7 @@ export class Gateways {
     const steps = plan(gateways);
     const dropped = gateways.filter((leg) => !steps.some((step) => step.leg === leg));
     // The old ones go first, so that the new ones may have their addresses.
+    if (steps.length === 0) dropped.push(...(await unlistedPortsOf(tx, routerId, [DeviceOwner.routerGateway])));
     if (dropped.length > 0) await tx.update(RouterRow, { id: routerId }, { gw_port_id: null });
     await this.ports.remove(tx, dropped);
 
@@ -63,11 +65,13 @@ export class Gateways {
         WHERE ip.port_id = p.id AND s.ip_version = ${subnet.ip_version})
       ORDER BY leg.router_id`);
     for (const { router_id, port_id } of lacking) {
-      const leg = (await claimLegs(tx, router_id)).find(({ id }) => id === port_id);
+      const legs = await claimLegs(tx, router_id);
+      const leg = legs.find(({ id }) => id === port_id);
       try {
+        await checkNoOverlap(tx, legsBeside(legs, subnet.network_id), [subnet]);
         if (leg) await readdress(tx, this.ports, leg, [...fixedIpsOf(leg), { subnet_id: subnet.id }]);
       } catch (error) {
-        // A subnet that is full, or is meant for other owners or another segment, is a good subnet all the same.
+        // A subnet that is full, overlaps one of the router's or is meant for other ports is a good subnet all the same.
         if (!(error instanceof ApiError)) throw error;
       }
     }
@@ -86,12 +90,7 @@ export class Gateways {
   async #create(tx: Transaction, viewer: Viewer, router_id: string, request: GatewayRequest): Promise<string> {
     const { network_id, external_fixed_ips = [] } = request;
     const [subnets, legs] = await Promise.all([this.#check(tx, viewer, request), legsOf(tx, router_id)]);
-    const isTwin = (leg: Leg): boolean => leg.isGateway && leg.network_id === network_id;
-    await checkNoOverlap(
-      tx,
-      legs.filter((leg) => !isTwin(leg)),
-      subnets,
-    );
+    await checkNoOverlap(tx, legsBeside(legs, network_id), subnets);
     const id = randomUUID();
     const device_owner = DeviceOwner.routerGateway;
     const fixed_ips = external_fixed_ips.length > 0 ? external_fixed_ips : undefined;

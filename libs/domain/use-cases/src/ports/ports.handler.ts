@@ -5,7 +5,7 @@ import { GuaranteeAdmission } from '@deuteron/domain/qos';
 import { Quotas } from '@deuteron/domain/quotas';
 import { RoutedPorts } from '@deuteron/domain/routing';
 import { checkNotInTrunk } from '@deuteron/domain/trunks';
-import { checkNotVpnPort } from '@deuteron/domain/vpn';
+import { checkNotVpnPort, checkSubnetsCanLeaveRouter } from '@deuteron/domain/vpn';
 import { followParents, PortRow, reviseObjects } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import type { Target } from '@deuteron/platform/policy';
@@ -81,7 +81,9 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
     const attached = { ...port, device_id, device_owner };
     if (device_id !== port.device_id || device_owner !== port.device_owner) await checkDevice(tx, caller, attached);
     await this.service.update(tx, caller, port, patch);
-    await this.routed.afterUpdate(tx, caller, port, patch);
+    const rewired = await this.routed.afterUpdate(tx, caller, port, patch);
+    const formerSubnets = port.fixed_ips.map(({ subnet_id }) => subnet_id);
+    if (rewired) await checkSubnetsCanLeaveRouter(tx, caller, rewired.routerId, formerSubnets);
     if (port.trunk_details && port['binding:host_id'] && patch['binding:host_id'] === '')
       await followParents(tx, [port.id], 'DOWN');
     tellNova(tx, 'network-changed', attached);

@@ -24,7 +24,7 @@ export async function checkOwnRouter(
 export async function checkNotRoutersPort(session: Session, { id, device_id, device_owner }: Port): Promise<void> {
   if (isRouterOwner(device_owner) && (await session.findOne(RouterRow, { id: device_id })))
     throw new ServicePortInUse(id, device_owner, `router ${device_id}`);
-  if (device_owner === DeviceOwner.floatingIp && (await session.findOne(FloatingIpRow, { id: device_id }))) {
-    throw new ServicePortInUse(id, device_owner, `floating IP ${device_id}`);
-  }
+  if (device_owner !== DeviceOwner.floatingIp) return;
+  const floatingIp = await session.findOne(FloatingIpRow, { floating_port_id: id });
+  if (floatingIp) throw new ServicePortInUse(id, device_owner, `floating IP ${floatingIp.id}`);
 }

@@ -11,7 +11,7 @@ import {
   type RouterPatch,
   type RouterRef,
 } from '@deuteron/domain/routing';
-import { checkRouterHasNoVpn, checkRoutesCanGo, checkSubnetCanLeaveRouter } from '@deuteron/domain/vpn';
+import { checkRoutesCanGo, checkSubnetsCanLeaveRouter, releaseRouterFromVpn } from '@deuteron/domain/vpn';
 import type { Transaction } from '@deuteron/platform/database';
 import type { Caller } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
@@ -58,13 +58,13 @@ export class RouterLifecycle {
     request: InterfaceRequest,
   ): Promise<RouterInterface> {
     const router_interface = await this.routers.removeInterface(tx, caller, router, request);
-    await Promise.all(router_interface.subnet_ids.map((id) => checkSubnetCanLeaveRouter(tx, caller, router.id, id)));
+    await checkSubnetsCanLeaveRouter(tx, caller, router.id, router_interface.subnet_ids);
     announce(tx, caller.context, 'router.interface.delete', { router_interface });
     return router_interface;
   }
 
   async delete(tx: Transaction, caller: Caller, router: RouterRef): Promise<void> {
-    await checkRouterHasNoVpn(tx, caller, router.id);
+    await releaseRouterFromVpn(tx, caller, router.id);
     await this.routers.remove(tx, caller, router);
   }
 }
