@@ -1,5 +1,6 @@
 // What two projects on one network cannot do to each other.
 import { sharedCloud } from '@deuteron/testing';
+import { attach } from '../routing/scenery.ts';
 
 const cloud = await sharedCloud();
 const admin = cloud.admin();
@@ -98,6 +99,23 @@ describe("another project's object", () => {
     await share(owner, 'security_group', group, guest);
     const log = { resource_type: 'security_group', resource_id: group.id };
     await expect(guest.logs.create(log)).rejects.toFailWith(403, 'PolicyNotAuthorized', 'target_id');
+  });
+
+  it("does not carry a floating IP's traffic: a guest's router is passed over", async () => {
+    const { owner, guest, network, subnet } = await sharedNetwork();
+    const { network: outside } = await cloud.externalNetwork();
+    const withGateway = { external_gateway_info: { network_id: outside.id } };
+    const guests = await guest.routers.create(withGateway);
+    await attach(guest, guests, { port_id: (await guest.portOn(network)).id });
+    const floatingIpFor = async (user) =>
+      user.floatingIps.create({ floating_network_id: outside.id, port_id: (await user.portOn(network)).id });
+
+    await expect(floatingIpFor(owner)).rejects.toFailWith(404, 'ExternalGatewayForFloatingIPNotFound');
+    expect((await floatingIpFor(guest)).router_id).toBe(guests.id);
+
+    const owners = await owner.routers.create(withGateway);
+    await attach(owner, owners, { subnet_id: subnet.id });
+    expect((await floatingIpFor(guest)).router_id).toBe(owners.id);
   });
 });
 

@@ -67,7 +67,8 @@ export class Associations {
     const stays = ip_address === present && request.router_id === undefined;
     const router_id = request.router_id
       ? await holdChosenRouter(tx, actor, request.router_id, floating_network_id)
-      : ((stays ? floatingIp.router_id : null) ?? (await holdRouterBetween(tx, subnet_id, floating_network_id)));
+      : ((stays ? floatingIp.router_id : null) ??
+        (await holdRouterBetween(tx, port.project_id, subnet_id, floating_network_id)));
     if (router_id === undefined) throw new ExternalGatewayForFloatingIPNotFound(floating_network_id, subnet_id);
     return { fixed_port_id: port.id, fixed_ip_address: ip_address, router_id };
   }

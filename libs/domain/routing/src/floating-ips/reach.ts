@@ -35,10 +35,12 @@ export function fixedIpOf(port: Port, address: string | null | undefined): Fixed
 
 /**
  * Finds and holds a router that has an interface on the subnet and a gateway on the network: `preferred` if that is
- * one, or else the one that hosts send their replies to.
+ * one, or else the one that hosts send their replies to. A router that a third project has attached beside the gateway
+ * does not count, since it would get the traffic of `projectId`'s port.
  */
 export async function holdRouterBetween(
   tx: Transaction,
+  projectId: string | null,
   subnetId: string,
   networkId: string,
   preferred: string | null = null,
@@ -50,7 +52,8 @@ export async function holdRouterBetween(
       STRAIGHT_JOIN ipallocations ip ON ip.port_id = inside.id AND ip.subnet_id = s.id
       STRAIGHT_JOIN routerports gateway ON gateway.router_id = leg.router_id AND ${storedPortType('gateway')} = ${DeviceOwner.routerGateway}
       STRAIGHT_JOIN ports outside ON outside.id = gateway.port_id AND outside.network_id = ${networkId}
-    WHERE s.id = ${subnetId}
+    WHERE s.id = ${subnetId} AND (ip.ip_address = s.gateway_ip OR leg.router_id = ${preferred}
+      OR inside.project_id IN (s.project_id, ${projectId}))
     ORDER BY leg.router_id <=> ${preferred} DESC, ip.ip_address <=> s.gateway_ip DESC, leg.router_id LIMIT 1`;
   const router = await tx.row<{ id: string }>(best);
   if (!router) return undefined;

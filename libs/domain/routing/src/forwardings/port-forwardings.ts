@@ -72,9 +72,15 @@ async function checkNoCollision(session: Session, draft: Draft, internal_ip_addr
 }
 
 /** All the forwardings of a floating IP go through one router, which the first of them chooses. */
-async function routeTo(tx: Transaction, floatingIp: FloatingIpRow, draft: Draft, subnetId: string): Promise<void> {
+async function routeTo(
+  tx: Transaction,
+  floatingIp: FloatingIpRow,
+  draft: Draft,
+  projectId: string | null,
+  subnetId: string,
+): Promise<void> {
   const { id, floating_network_id, router_id: present } = floatingIp;
-  const router_id = await holdRouterBetween(tx, subnetId, floating_network_id, present);
+  const router_id = await holdRouterBetween(tx, projectId, subnetId, floating_network_id, present);
   if (router_id === undefined)
     throw new BadRequest(`No router joins subnet ${subnetId} to the floating IP's network ${floating_network_id}.`);
   if (router_id === present) return;
@@ -173,7 +179,7 @@ export class PortForwardings implements ResourceHandler<typeof portForwardings> 
     }
     const { subnet_id, ip_address } = fixedIpOf(port, draft.address);
     await checkNoCollision(tx, draft, ip_address);
-    await routeTo(tx, floatingIp, draft, subnet_id);
+    await routeTo(tx, floatingIp, draft, port.project_id, subnet_id);
     return {
       id,
       floatingip_id,
