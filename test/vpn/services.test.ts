@@ -278,3 +278,58 @@ it("lets a subnet go although a guest's endpoint group names it", async () => {
   await owner.subnets.delete(subnet);
   await guest.endpointGroups.delete(guests);
 });
+
+it('says that a delete is only stored while the translator is away, if it takes access away', async () => {
+  const { alice, router, subnet, addService, connect } = await site();
+  const service = await addService();
+  const connection = await connect(service);
+  const { network } = await alice.networkWithSubnet({ cidr: '10.1.0.0/24' });
+  const port = () => alice.portOn({ id: subnet.network_id });
+  const floatingIp = (attributes = {}) => alice.floatingIps.create({ floating_network_id: outside.id, ...attributes });
+  const [idle, bound, novas, exposed, target, parent, child] = await Promise.all(Array.from({ length: 7 }, port));
+  for (const each of [bound, novas]) await cloud.bind(each, 'east');
+  await floatingIp({ port_id: exposed.id });
+  const associated = await floatingIp({ port_id: parent.id });
+  const forwardings = alice.floatingIps.nested(await floatingIp(), 'port_forwardings');
+  const forwarding = await forwardings.create({
+    protocol: 'tcp',
+    external_port: 80,
+    internal_port: 80,
+    internal_port_id: target.id,
+    internal_ip_address: target.fixed_ips[0].ip_address,
+  });
+  const sub_ports = [{ port_id: child.id, segmentation_type: 'vlan', segmentation_id: 5 }];
+  const trunk = await alice.trunks.create({ port_id: parent.id, sub_ports });
+  const [group, spareGroup] = [await alice.securityGroups.create(), await alice.securityGroups.create()];
+  const [spareRouter, addresses] = [await alice.routers.create(), await alice.addressGroups.create()];
+  const sharing = { object_type: 'network', object_id: subnet.network_id, action: 'access_as_shared' };
+  const policy = await alice.rbacPolicies.create({ ...sharing, target_tenant: cloud.member('bob').projectId });
+  const nova = alice.through(cloud.novaUser());
+
+  const stored = (deletion) => expect(deletion).rejects.toFailWith(503, 'ServiceUnavailable', /deletion is stored/);
+  await cloud
+    .service('ovn-translator')
+    .whileStopped(() =>
+      Promise.all([
+        stored(alice.securityGroupRules.delete(group.security_group_rules[0])),
+        stored(alice.securityGroups.delete(spareGroup)),
+        stored(alice.floatingIps.delete(associated)),
+        stored(forwardings.delete(forwarding)),
+        stored(alice.trunks.delete(trunk)),
+        stored(alice.siteConnections.delete(connection)),
+        stored(alice.ports.delete(exposed)),
+        stored(cloud.admin().ports.delete(bound)),
+        nova.ports.delete(novas),
+        cloud.member('colleague', alice).ports.delete(idle),
+        alice.networks.delete(network),
+        alice.routers.delete(spareRouter),
+        alice.addressGroups.delete(addresses),
+        alice.rbacPolicies.delete(policy),
+      ]),
+    );
+
+  await cloud.settled('ovn');
+  await expect(alice.securityGroupRules.delete(group.security_group_rules[0])).rejects.toHaveStatus(404);
+  expect((await cloud.northbound.portGroupOf(group)).acls).toHaveLength(1);
+  expect(await vpnRoutes(router)).toEqual([]);
+});
