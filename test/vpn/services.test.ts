@@ -182,6 +182,39 @@ it('routes to the peers of all connections, and keeps what they use', async () =
   expect(await vpnRoutes(router)).toEqual(['172.18.0.0/16 via 169.254.0.2']);
 });
 
+it('refuses to join IPv6 subnets, which the router would send no packets for', async () => {
+  const { alice, router, addService, connect } = await site();
+  const { subnet } = await alice.networkWithSubnet({ ip_version: 6, cidr: '2001:db8:1::/64' });
+  await attach(alice, router, { subnet_id: subnet.id });
+  const service = await addService({ subnet_id: subnet.id });
+
+  await expect(connect(service, { peer_cidrs: ['2001:db8:2::/64'] })).rejects.toFailWith(400, 'BadRequest', 'IPv4');
+});
+
+it("keeps the port API from moving an interface off a service's subnet", async () => {
+  const { alice, router, subnet, addService } = await site();
+  const { network_id } = subnet;
+  await addService({ subnet_id: subnet.id });
+  const other = await alice.subnets.create({ network_id, ip_version: 4, cidr: '10.9.0.0/24' });
+  const [port] = await alice.ports.list({ device_id: router.id, network_id });
+
+  await expect(alice.ports.update(port, { fixed_ips: [{ subnet_id: other.id }] })).rejects.toHaveStatus(409);
+  await alice.ports.update(port, { fixed_ips: [{ ip_address: '10.0.0.254' }] });
+});
+
+it('lets go of the parts of a gateway that Neutron left after the last service', async () => {
+  const { alice, router, subnet, addService } = await site();
+  await cloud.sql('DELETE FROM vpnservices WHERE id = ?', (await addService()).id);
+  const [outer, inner] = await vpnPorts(router);
+
+  for (const port of [outer, inner]) await admin.ports.delete(port);
+  for (const subnet_id of [subnet.id, inner.fixed_ips[0].subnet_id]) await detach(admin, router, { subnet_id });
+  await admin.networks.delete(inner.network_id);
+  await alice.routers.delete(router);
+
+  expect(await cloud.sql('SELECT id FROM vpn_ext_gws WHERE router_id = ?', router.id)).toEqual([]);
+});
+
 it("refuses connections that could not work, or that use another project's objects", async () => {
   const { alice, addService, connect } = await site();
   const service = await addService();
