@@ -1,21 +1,25 @@
 import nx from '@nx/eslint-plugin';
 import tseslint from 'typescript-eslint';
 
-/** From the bottom up: a project may import its own layer and the ones before it. */
-const DOMAIN_LAYERS = ['domain:base', 'domain:ports', 'domain:routing', 'domain:vpn', 'domain:use-cases'];
 const FOUNDATION = ['platform', 'model'];
+const SERVER = [...FOUNDATION, 'core', 'plugin'];
 
-const depConstraints = [
-  { sourceTag: 'platform', onlyDependOnLibsWithTags: ['platform'] },
-  { sourceTag: 'model', onlyDependOnLibsWithTags: FOUNDATION },
-  { sourceTag: 'ovn', onlyDependOnLibsWithTags: [...FOUNDATION, 'ovn'] },
-  { sourceTag: 'node', onlyDependOnLibsWithTags: [...FOUNDATION, 'ovn', 'node'] },
-  ...DOMAIN_LAYERS.map((layer, index) => ({
-    sourceTag: layer,
-    onlyDependOnLibsWithTags: [...FOUNDATION, ...DOMAIN_LAYERS.slice(0, index + 1)],
-  })),
-  { sourceTag: 'app', onlyDependOnLibsWithTags: [...FOUNDATION, 'ovn', 'node', ...DOMAIN_LAYERS] },
-];
+/** What the projects of each tag may import. */
+const ALLOWED = {
+  platform: ['platform'],
+  model: FOUNDATION,
+  node: [...FOUNDATION, 'node'],
+  core: SERVER,
+  plugin: SERVER,
+  integration: [...SERVER, 'integration'],
+  'backend:ovn': [...SERVER, 'integration', 'backend:ovn'],
+  'backend:agents': [...SERVER, 'integration', 'backend:agents'],
+  app: [...SERVER, 'integration', 'backend:ovn', 'backend:agents', 'node'],
+};
+const depConstraints = Object.entries(ALLOWED).map(([sourceTag, tags]) => ({
+  sourceTag,
+  onlyDependOnLibsWithTags: tags,
+}));
 
 export default tseslint.config(
   { ignores: ['dist', '.nx', '.state'] },

@@ -36,7 +36,7 @@ function render(constant, { name, version, tables }) {
 const share = process.argv[2] ?? '/usr/share';
 for (const [name, source] of Object.entries(SOURCES)) {
   const schema = JSON.parse(await readFile(join(share, source), 'utf8'));
-  const filepath = join(import.meta.dirname, '../libs/ovn/schema/src', `${name}.generated.ts`);
+  const filepath = join(import.meta.dirname, '../libs/ovn-schema/src', `${name}.generated.ts`);
   const style = await resolveConfig(filepath);
   await writeFile(filepath, await format(render(name.toUpperCase(), schema), { ...style, filepath }));
 }

@@ -1,4 +1,4 @@
-import { EVERY_COMPONENT } from '@deuteron/domain/common';
+import { EVERY_COMPONENT } from '@deuteron/core/extensions';
 import { startCloud } from '@deuteron/testing';
 import { callsIn, isAdmitted, ROUTES, RULES } from './calls.ts';
 import { buildWorld } from './expectations.ts';

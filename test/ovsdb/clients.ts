@@ -1,4 +1,4 @@
-import { openNorthbound } from '@deuteron/ovn/schema';
+import { openNorthbound } from '@deuteron/ovn-schema';
 import { Config } from '@deuteron/platform/runtime';
 import { run, toIni } from '@deuteron/testing';
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { createConnection, createServer } from 'node:net';
 import { pipeline } from 'node:stream';
-import { nb } from '@deuteron/ovn/schema';
+import { nb } from '@deuteron/ovn-schema';
 import { Election, OutcomeUnknown } from '@deuteron/platform/ovsdb';
 import { Unavailable } from '@deuteron/platform/runtime';
 import { Daemon, eventually, freePort, freshFolder, run, startOvsdb } from '@deuteron/testing';

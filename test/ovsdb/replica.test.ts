@@ -1,4 +1,4 @@
-import { nb } from '@deuteron/ovn/schema';
+import { nb } from '@deuteron/ovn-schema';
 import { UnstorableText } from '@deuteron/platform/ovsdb';
 import { eventually, OvnReader, startOvsdb } from '@deuteron/testing';
 import * as fc from 'fast-check';

@@ -1,12 +1,12 @@
 // The engine alone, on a real ovsdb-server, with a small catalog that has one of each sort of row.
 import 'reflect-metadata';
-import { Catalog, Comparison, defineExtension, Kind, Rows } from '@deuteron/ovn/engine';
-import { nb } from '@deuteron/ovn/schema';
+import { Catalog, Comparison, defineExtension, Kind, Rows } from '@deuteron/backends/ovn/engine';
+import { nb } from '@deuteron/ovn-schema';
 import { Config } from '@deuteron/platform/runtime';
 import { OvnReader, startOvsdb } from '@deuteron/testing';
 import * as fc from 'fast-check';
-import { workOf } from '../../libs/ovn/engine/src/keys.js';
-import { operationsFor } from '../../libs/ovn/engine/src/operations.js';
+import { workOf } from '../../libs/backends/ovn/engine/src/keys.js';
+import { operationsFor } from '../../libs/backends/ovn/engine/src/operations.js';
 
 const GROUPS = ['g1', 'g2'];
 const PORTS = ['p1', 'p2', 'p3'];

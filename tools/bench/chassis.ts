@@ -1,4 +1,4 @@
-import { VSWITCH, vswitch } from '@deuteron/ovn/schema';
+import { VSWITCH, vswitch } from '@deuteron/ovn-schema';
 import { OvsdbClient } from '@deuteron/platform/ovsdb';
 import type { Cleanup } from './cleanup.js';
 import { clientOptions, connected } from './northbound.js';

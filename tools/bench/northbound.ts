@@ -1,4 +1,4 @@
-import { ExternalId, NORTHBOUND, routerName, routerPortName, switchName } from '@deuteron/ovn/schema';
+import { ExternalId, NORTHBOUND, routerName, routerPortName, switchName } from '@deuteron/ovn-schema';
 import { OvsdbClient, type ClientOptions } from '@deuteron/platform/ovsdb';
 import { messageOf } from '@deuteron/platform/runtime';
 

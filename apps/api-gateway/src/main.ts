@@ -1,9 +1,9 @@
 import { BusModule } from '@deuteron/bus';
-import { DomainModule } from '@deuteron/domain/use-cases';
+import { PlacementReservations } from '@deuteron/integrations/placement';
 import { GuaranteedCapacity } from '@deuteron/model';
-import { PlacementReservations } from '@deuteron/ovn/placement';
 import { createApiServer, RestModule, withPasteFilters } from '@deuteron/platform/rest';
 import { Health, runService } from '@deuteron/platform/runtime';
+import { DomainModule } from '@deuteron/plugins/registry';
 import { Global, Module } from '@nestjs/common';
 
 @Global()

@@ -1,5 +1,8 @@
-import { CensusModule, DesignateModule, NotificationsModule, OvnRepairModule } from '@deuteron/ovn/maintenance';
+import { DesignateModule } from '@deuteron/integrations/designate';
+import { NotificationsModule } from '@deuteron/integrations/notifications';
 import { Module } from '@nestjs/common';
+import { CensusModule } from './census/census.module.js';
+import { OvnRepairModule } from './ovn-repair/ovn-repair.module.js';
 
 @Module({ imports: [NotificationsModule, DesignateModule, CensusModule, OvnRepairModule] })
 export class MaintenanceModule {}

@@ -1,3 +1,5 @@
+import { Translator, type Failures } from '@deuteron/backends/ovn/engine';
+import { hostChangeOf, hostsOf, routersOn } from '@deuteron/backends/ovn/translation';
 import {
   CompareRequest,
   ForceRequest,
@@ -14,8 +16,6 @@ import {
   type RepairReply,
   type SyncReply,
 } from '@deuteron/bus';
-import { Translator, type Failures } from '@deuteron/ovn/engine';
-import { hostChangeOf, hostsOf, routersOn } from '@deuteron/ovn/translation';
 import { Requeue, RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { Payload } from '@nestjs/microservices';
 

@@ -1,6 +1,11 @@
+import { Comparison, Translator } from '@deuteron/backends/ovn/engine';
+import {
+  CATALOG,
+  measureUnhostedGateways,
+  StaleMacBindings,
+  TRANSLATION_OPTIONS,
+} from '@deuteron/backends/ovn/translation';
 import { BusModule, TRANSLATOR } from '@deuteron/bus';
-import { Comparison, Translator } from '@deuteron/ovn/engine';
-import { CATALOG, measureUnhostedGateways, StaleMacBindings, TRANSLATION_OPTIONS } from '@deuteron/ovn/translation';
 import { Database } from '@deuteron/platform/database';
 import { RpcServer } from '@deuteron/platform/messaging';
 import { Config, Health } from '@deuteron/platform/runtime';

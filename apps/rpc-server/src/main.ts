@@ -1,6 +1,6 @@
 import 'reflect-metadata';
-import { StockAgentsModule } from '@deuteron/domain/stock-agents';
 import { createRpcService } from '@deuteron/platform/messaging';
 import { runService } from '@deuteron/platform/runtime';
+import { RpcServerModule } from './rpc-server.module.js';
 
-await runService({ name: 'rpc-server', module: StockAgentsModule, create: createRpcService });
+await runService({ name: 'rpc-server', module: RpcServerModule, create: createRpcService });

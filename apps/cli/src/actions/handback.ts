@@ -1,9 +1,9 @@
+import { FULL_REPAIR_KEY, WRITER_KEY } from '@deuteron/backends/ovn/engine';
 import type { RepairReply } from '@deuteron/bus';
 import { OVN } from '@deuteron/model';
-import { FULL_REPAIR_KEY, WRITER_KEY } from '@deuteron/ovn/engine';
-import { nb, openNorthbound } from '@deuteron/ovn/schema';
-import { type Database, identifier, sql } from '@deuteron/platform/database';
-import { type Config, StartupError } from '@deuteron/platform/runtime';
+import { nb, openNorthbound } from '@deuteron/ovn-schema';
+import { identifier, sql, type Database } from '@deuteron/platform/database';
+import { StartupError, type Config } from '@deuteron/platform/runtime';
 import { assertWritable, OVN_READY_MS, withDatabase } from '../takeover/connections.js';
 import { awaitBacklog, deliverOutbox, describeBacklog, isEmpty, readBacklog } from '../takeover/outbox.js';
 import { repairStale, withWriter } from '../takeover/writer.js';

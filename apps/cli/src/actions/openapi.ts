@@ -1,7 +1,7 @@
-import { EVERY_COMPONENT } from '@deuteron/domain/common';
-import { DomainModule } from '@deuteron/domain/use-cases';
+import { EVERY_COMPONENT } from '@deuteron/core/extensions';
 import { describeApi, inspectApi, RestModule } from '@deuteron/platform/rest';
 import { Config, Health, RuntimeModule, type ConfigSource } from '@deuteron/platform/runtime';
+import { DomainModule } from '@deuteron/plugins/registry';
 
 /** Nothing is started, so these servers are never asked. */
 const EVERYTHING_ON = `

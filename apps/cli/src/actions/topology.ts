@@ -1,4 +1,4 @@
-import { drawTopology, readTopology } from '@deuteron/ovn/diagnosis';
+import { drawTopology, readTopology } from '@deuteron/backends/ovn/diagnosis';
 import type { Config } from '@deuteron/platform/runtime';
 import { answer } from '../ask/answer.js';
 import type { QuestionFlags } from '../ask/flags.js';

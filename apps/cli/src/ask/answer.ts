@@ -1,4 +1,4 @@
-import { Cloud, Unanswerable } from '@deuteron/ovn/diagnosis';
+import { Cloud, Unanswerable } from '@deuteron/backends/ovn/diagnosis';
 import { isSelfExplanatory, silenceLogging, type Config } from '@deuteron/platform/runtime';
 import { clearProgress, showProgress } from '../progress.js';
 import { ExitCode, type QuestionFlags } from './flags.js';

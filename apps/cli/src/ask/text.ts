@@ -1,6 +1,6 @@
 /** Answers as text. Colour only repeats what the marks say, and is left out when the output is no terminal. */
 import { styleText } from 'node:util';
-import type { Link } from '@deuteron/ovn/diagnosis';
+import type { Link } from '@deuteron/backends/ovn/diagnosis';
 
 /** Names come from users, and must neither steer the operator's terminal nor add a line to the answer. */
 export function printable(text: string): string {

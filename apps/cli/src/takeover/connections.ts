@@ -1,8 +1,8 @@
+import { Comparison } from '@deuteron/backends/ovn/engine';
+import { CATALOG } from '@deuteron/backends/ovn/translation';
 import { obstacleToStart } from '@deuteron/model';
-import { Comparison } from '@deuteron/ovn/engine';
-import { CATALOG } from '@deuteron/ovn/translation';
 import { Database } from '@deuteron/platform/database';
-import { type Config, StartupError } from '@deuteron/platform/runtime';
+import { StartupError, type Config } from '@deuteron/platform/runtime';
 
 /** Long enough to load the replica of a large cloud. */
 export const OVN_READY_MS = 30_000;

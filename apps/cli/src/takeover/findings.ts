@@ -1,11 +1,11 @@
 /** What stands between a Neutron and its takeover. Nothing here writes. */
+import { TRANSLATION_OPTIONS } from '@deuteron/backends/ovn/translation';
 import type { PlanEntry } from '@deuteron/bus';
-import { DomainModule } from '@deuteron/domain/use-cases';
 import { foreignHeads, liveNeutronHosts, pendingMigrations, readHeads, type Ask } from '@deuteron/model';
-import { TRANSLATION_OPTIONS } from '@deuteron/ovn/translation';
 import type { Session } from '@deuteron/platform/database';
 import { inspectApi, RestModule, tlsOf, withPasteFilters } from '@deuteron/platform/rest';
-import { type Config, Health, isSelfExplanatory, RuntimeModule } from '@deuteron/platform/runtime';
+import { Health, isSelfExplanatory, RuntimeModule, type Config } from '@deuteron/platform/runtime';
+import { DomainModule } from '@deuteron/plugins/registry';
 import { withDatabase } from './connections.js';
 import { readPlan, summarise } from './plan.js';
 

@@ -1,16 +1,16 @@
 /** Northbound has one writer. A command asks the translator that runs, or stands for election itself and becomes it. */
+import { Comparison, Translator } from '@deuteron/backends/ovn/engine';
+import { CATALOG } from '@deuteron/backends/ovn/translation';
 import { TRANSLATOR, type PlanEntry, type PlanReply, type RepairReply, type RepairScope } from '@deuteron/bus';
-import { Comparison, Translator } from '@deuteron/ovn/engine';
-import { CATALOG } from '@deuteron/ovn/translation';
 import type { Database } from '@deuteron/platform/database';
 import { MessagingModule, RpcClient } from '@deuteron/platform/messaging';
 import {
-  type Config,
   createContext,
   Health,
   RuntimeModule,
   Unavailable,
   withDeadline,
+  type Config,
 } from '@deuteron/platform/runtime';
 import { OVN_READY_MS } from './connections.js';
 

@@ -1,4 +1,4 @@
-import { openVswitch, vswitch, type Vswitch } from '@deuteron/ovn/schema';
+import { openVswitch, vswitch, type Vswitch } from '@deuteron/ovn-schema';
 import type { Index, Monitor, MonitoredRow, Operation, OvsdbClient } from '@deuteron/platform/ovsdb';
 import { Config, Health, Unavailable } from '@deuteron/platform/runtime';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';

@@ -1,6 +1,6 @@
-import { openSouthbound, sb, type Southbound } from '@deuteron/ovn/schema';
+import { openSouthbound, sb, type Southbound } from '@deuteron/ovn-schema';
 import type { Monitor, OvsdbClient } from '@deuteron/platform/ovsdb';
-import { type Config, type Health, Task, Unavailable } from '@deuteron/platform/runtime';
+import { Task, Unavailable, type Config, type Health } from '@deuteron/platform/runtime';
 import { v5 as uuid5 } from 'uuid';
 import type { LocalSwitch } from './local-switch.js';
 

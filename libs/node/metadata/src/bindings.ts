@@ -1,6 +1,6 @@
 /** What Southbound's port bindings say about instances and their networks. */
 import { addressVersion, canonicalAddress, Cidr, eui64Address } from '@deuteron/ip';
-import { ExternalId, idInName } from '@deuteron/ovn/schema';
+import { ExternalId, idInName } from '@deuteron/ovn-schema';
 import { isUuid } from '@deuteron/platform/ovsdb';
 
 export const METADATA_OWNER = 'network:distributed';

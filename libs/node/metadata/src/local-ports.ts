@@ -1,19 +1,19 @@
 import { LocalSwitch } from '@deuteron/node/host';
-import { ExternalId, openSouthbound, sb, switchName, type Southbound } from '@deuteron/ovn/schema';
+import { ExternalId, openSouthbound, sb, switchName, type Southbound } from '@deuteron/ovn-schema';
 import type { Condition, Index, Monitor, OvsdbClient } from '@deuteron/platform/ovsdb';
 import { Config, createLogger, Health, Task, Unavailable } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import {
-  type Binding,
-  type Instance,
   instanceOf,
   METADATA_OWNER,
-  type MetadataPort,
   metadataPortOf,
   networkOfInstancePort,
   networkOfMetadataPort,
   sourceKey,
   sourceKeysOf,
+  type Binding,
+  type Instance,
+  type MetadataPort,
 } from './bindings.js';
 
 const log = createLogger('metadata');

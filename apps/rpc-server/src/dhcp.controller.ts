@@ -1,0 +1,98 @@
+import {
+  ActiveNetworksRequest,
+  CreatePortRequest,
+  DhcpNetworks,
+  DhcpPorts,
+  DhcpScheduler,
+  NetworkRequest,
+  PortRequest,
+  PortsRequest,
+  Provisioning,
+  ReadyRequest,
+  ReleaseRequest,
+  UpdatePortRequest,
+  type NetworkInfo,
+} from '@deuteron/backends/agents/ml2';
+import { Ports, type Port } from '@deuteron/core/ports';
+import { PortBlock } from '@deuteron/model';
+import { Database, sql } from '@deuteron/platform/database';
+import { RemoteFailure, RpcController, RpcMethod } from '@deuteron/platform/messaging';
+import { byIds, EVERYTHING } from '@deuteron/platform/rest';
+import { Payload } from '@nestjs/microservices';
+
+const PORT_FILTERS = ['id', 'network_id', 'device_id', 'device_owner', 'mac_address'];
+
+function valuesOf(name: string, values: unknown): string[] {
+  if (PORT_FILTERS.includes(name) && Array.isArray(values) && values.length > 0) return values.map(String);
+  throw new RemoteFailure(
+    'InvalidInput',
+    `Ports are filtered by lists of ${PORT_FILTERS.join(', ')}; ${name} is not one.`,
+  );
+}
+
+@RpcController({ topic: 'q-plugin', version: '1.10', addressable: true })
+export class DhcpController {
+  constructor(
+    private readonly db: Database,
+    private readonly ports: Ports,
+    private readonly networks: DhcpNetworks,
+    private readonly dhcpPorts: DhcpPorts,
+    private readonly scheduler: DhcpScheduler,
+    private readonly provisioning: Provisioning,
+  ) {}
+
+  @RpcMethod('get_active_networks_info')
+  async activeNetworks(@Payload() { host, enable_dhcp_filter }: ActiveNetworksRequest): Promise<NetworkInfo[]> {
+    await this.scheduler.offerTo(host);
+    return this.db.snapshot((session) => this.networks.activeOn(session, host, enable_dhcp_filter ?? true));
+  }
+
+  @RpcMethod('get_network_info')
+  async network(@Payload() { host, network_id }: NetworkRequest): Promise<NetworkInfo | null> {
+    const [network] = await this.db.snapshot((session) => this.networks.read(session, host, [network_id], true));
+    return network ?? null;
+  }
+
+  @RpcMethod('create_dhcp_port')
+  createPort(@Payload() { host, port }: CreatePortRequest): Promise<Port | null> {
+    return this.dhcpPorts.create(host, port.port);
+  }
+
+  @RpcMethod('update_dhcp_port')
+  updatePort(@Payload() { host, port_id, port }: UpdatePortRequest): Promise<Port | null> {
+    return this.dhcpPorts.update(host, port_id, port.port);
+  }
+
+  @RpcMethod('release_dhcp_port')
+  releasePort(@Payload() { network_id, device_id }: ReleaseRequest): Promise<void> {
+    return this.dhcpPorts.release(network_id, device_id);
+  }
+
+  @RpcMethod('get_dhcp_port')
+  async port(@Payload() { port_id }: PortRequest): Promise<Port> {
+    const [port] = await this.db.snapshot((session) => this.ports.read(session, byIds(EVERYTHING, [port_id])));
+    if (port) return port;
+    const details = { module: 'neutron_lib.exceptions', kwargs: { port_id } };
+    throw new RemoteFailure('PortNotFound', `There is no port ${port_id}.`, details);
+  }
+
+  /** The agent looks up OVN's metadata port with this. */
+  @RpcMethod('get_ports')
+  findPorts(@Payload() request: PortsRequest): Promise<Port[]> {
+    const filters = Object.fromEntries(
+      Object.entries(request.filters).map(([name, values]) => [name, valuesOf(name, values)]),
+    );
+    return this.db.snapshot((session) => this.ports.read(session, { viewer: EVERYTHING, filters }));
+  }
+
+  @RpcMethod('dhcp_ready_on_ports')
+  async ready(@Payload() { port_ids }: ReadyRequest): Promise<void> {
+    if (port_ids.length === 0) return;
+    const blocked = await this.db.autocommit((session) =>
+      session.rows<{ id: string }>(sql`
+        SELECT id FROM ports JOIN provisioningblocks USING (standard_attr_id)
+        WHERE id IN (${port_ids}) AND entity = ${PortBlock.dhcp}`),
+    );
+    for (const { id } of blocked) await this.provisioning.leaseReady(id);
+  }
+}

@@ -1,0 +1,115 @@
+import { DhcpCasts, DhcpScheduler, Provisioning, SRIOV_VIFS } from '@deuteron/backends/agents/ml2';
+import { Dispatcher, STOCK_AGENTS, STOCK_AGENTS_NOTICED_MS } from '@deuteron/bus';
+import { SriovVif } from '@deuteron/core/ports';
+import {
+  AgentOptions,
+  leasedByAgent,
+  MechanismOptions,
+  PortBlock,
+  renewStockAgentsServed,
+  reportedWithin,
+  SRIOV_DRIVER,
+  STOCK_AGENTS_SERVED,
+  StockAgentType,
+} from '@deuteron/model';
+import { Database, sql, type LeasedDuty } from '@deuteron/platform/database';
+import { Config, Task } from '@deuteron/platform/runtime';
+import { Injectable } from '@nestjs/common';
+
+/** A round apart, every service has noticed that agents are served. */
+const ROUND_MS = STOCK_AGENTS_NOTICED_MS;
+const ROUNDS_BETWEEN_REMINDERS = 15;
+
+interface DhcpAgent {
+  host: string;
+  admin_state_up: boolean;
+}
+
+/** Keeps the other services recording changes for the agents, and does the work that no change starts. */
+@Injectable()
+export class PeriodicTask implements LeasedDuty {
+  readonly #task = new Task('oversee stock agents', () => this.#round(), { everyMs: ROUND_MS });
+  readonly #bindsSriov: boolean;
+  readonly #downTime: number;
+  /** Whether each live DHCP agent was enabled, a round ago. */
+  #enabled: Map<string, boolean> | undefined;
+  /** Changes went unrecorded while no agent was served. They are made up for from this time on. */
+  #catchUpAt = Infinity;
+  #rounds = 0;
+
+  constructor(
+    private readonly db: Database,
+    private readonly dispatcher: Dispatcher,
+    private readonly scheduler: DhcpScheduler,
+    private readonly dhcp: DhcpCasts,
+    private readonly provisioning: Provisioning,
+    config: Config,
+  ) {
+    this.#bindsSriov = config.get(MechanismOptions).mechanism_drivers.includes(SRIOV_DRIVER);
+    this.#downTime = config.get(AgentOptions).agent_down_time;
+  }
+
+  start(): void {
+    this.#enabled = undefined;
+    this.#task.start();
+  }
+
+  stop(): Promise<void> {
+    return this.#task.stop();
+  }
+
+  async #round(): Promise<void> {
+    const [served, agents] = await this.db.snapshot((session) =>
+      Promise.all([
+        session.row<{ held: number }>(sql`SELECT ${STOCK_AGENTS_SERVED} AS held`),
+        session.rows<DhcpAgent>(sql`
+          SELECT host, admin_state_up FROM agents
+          WHERE agent_type = ${StockAgentType.dhcp} AND ${reportedWithin(this.#downTime)}`),
+      ]),
+    );
+    if (agents.length > 0 || this.#bindsSriov) {
+      await this.db.autocommit(renewStockAgentsServed);
+      if (!served?.held) this.#catchUpAt = performance.now() + STOCK_AGENTS_NOTICED_MS;
+    }
+    if (performance.now() > this.#catchUpAt) await this.#catchUp(agents);
+    await this.#noticeChanged(agents);
+    if (agents.length > 0) await this.scheduler.failOver();
+    await this.#attendBlocked(++this.#rounds % ROUNDS_BETWEEN_REMINDERS === 0);
+  }
+
+  async #catchUp(agents: readonly DhcpAgent[]): Promise<void> {
+    await Promise.all(agents.map((agent) => this.dhcp.askToSynchronise(agent)));
+    await this.dispatcher.transaction('retell_sriov_ports', async (tx) => {
+      const rows = await tx.rows<{ port_id: string; vif_type: string }>(sql`
+        SELECT port_id, vif_type FROM ml2_port_bindings WHERE vif_type IN (${SRIOV_VIFS})`);
+      for (const { port_id } of rows) tx.outbox.add(STOCK_AGENTS, `port:${port_id}`);
+      if (!rows.some(({ vif_type }) => vif_type === SriovVif.function)) return;
+      for (const { id } of await tx.rows<{ id: string }>(sql`SELECT id FROM qos_policies`))
+        tx.outbox.add(STOCK_AGENTS, `qos_policy+:${id}`);
+    });
+    this.#catchUpAt = Infinity;
+  }
+
+  /** A new agent asks for its networks before it has registered, and so gets none until it asks again. */
+  async #noticeChanged(agents: readonly DhcpAgent[]): Promise<void> {
+    const before = this.#enabled;
+    const changed = agents.filter(({ host, admin_state_up }) => before && before.get(host) !== admin_state_up);
+    await Promise.all(changed.map((agent) => this.dhcp.askToSynchronise(agent)));
+    this.#enabled = new Map(agents.map(({ host, admin_state_up }) => [host, admin_state_up]));
+  }
+
+  /** No port waits for an agent that is gone, or for the answer to a cast that was lost. */
+  async #attendBlocked(remind: boolean): Promise<void> {
+    const blocked = await this.db.autocommit((session) =>
+      session.rows<{ id: string; awaited: number }>(sql`
+        SELECT ports.id, ${leasedByAgent(this.#downTime)} AS awaited
+        FROM provisioningblocks STRAIGHT_JOIN ports USING (standard_attr_id) WHERE entity = ${PortBlock.dhcp}`),
+    );
+    for (const { id, awaited } of blocked) if (!awaited) await this.provisioning.leaseReady(id);
+    if (!remind || blocked.length === 0) return;
+    await this.dispatcher.transaction('remind_dhcp_agents', (tx) => {
+      for (const { id } of blocked) tx.outbox.add(STOCK_AGENTS, `port:${id}`);
+      return Promise.resolve();
+    });
+  }
+}

@@ -1,0 +1,22 @@
+import { POLICY, policyObjects } from '@deuteron/backends/agents/ml2';
+import { Database } from '@deuteron/platform/database';
+import { RpcController, RpcMethod } from '@deuteron/platform/messaging';
+import { Payload } from '@nestjs/microservices';
+import { Equals, IsUUID } from 'class-validator';
+
+class PullRequest {
+  @Equals(POLICY.name) resource_type!: string;
+  @Equals(POLICY.version) version!: string;
+  @IsUUID('loose') resource_id!: string;
+}
+
+@RpcController({ topic: 'q-plugin', version: '1.1' })
+export class QosController {
+  constructor(private readonly db: Database) {}
+
+  @RpcMethod('pull')
+  async pull(@Payload() { resource_id }: PullRequest): Promise<object | null> {
+    const [policy] = await this.db.snapshot((session) => policyObjects(session, [resource_id]));
+    return policy ?? null;
+  }
+}

@@ -1,0 +1,103 @@
+import type { Port } from '@deuteron/core/ports';
+import { AgentOptions, NetworkRow, reportedWithin, SubnetRow } from '@deuteron/model';
+import { Database, sql } from '@deuteron/platform/database';
+import { RpcClient } from '@deuteron/platform/messaging';
+import { BoolOption, Config, Section } from '@deuteron/platform/runtime';
+import { Injectable } from '@nestjs/common';
+import type { Changes } from '../changes.js';
+import { DhcpScheduler } from './dhcp-scheduler.js';
+
+@Section('DEFAULT')
+export class DhcpCastOptions {
+  @BoolOption('Tell stock DHCP agents of changes to their networks.')
+  dhcp_agent_notification = true;
+}
+
+const DHCP_AGENT = { topic: 'dhcp_agent', version: '1.0' };
+
+/** An agent works on the lowest first. */
+const PRIORITY = {
+  network_update_end: 1,
+  network_delete_end: 2,
+  subnet_update_end: 3,
+  port_update_end: 6,
+  port_delete_end: 6,
+};
+
+interface Cast {
+  readonly network_id: string;
+  readonly method: keyof typeof PRIORITY;
+  readonly payload: object;
+}
+
+/** On `subnet_update_end` an agent reads the whole network again. `network_update_end` restarts or stops its dnsmasq. */
+function castsAbout({ id: network_id, admin_state_up }: NetworkRow, reshaped: boolean): Cast[] {
+  const restart: Cast = {
+    network_id,
+    method: 'network_update_end',
+    payload: { network: { id: network_id, admin_state_up } },
+  };
+  const reread: Cast = { network_id, method: 'subnet_update_end', payload: { subnet: { network_id } } };
+  if (!admin_state_up) return [restart];
+  return reshaped ? [restart, reread] : [reread];
+}
+
+@Injectable()
+export class DhcpCasts {
+  readonly #enabled: boolean;
+  readonly #downTime: number;
+
+  constructor(
+    private readonly db: Database,
+    private readonly rpc: RpcClient,
+    private readonly scheduler: DhcpScheduler,
+    config: Config,
+  ) {
+    this.#enabled = config.get(DhcpCastOptions).dhcp_agent_notification;
+    this.#downTime = config.get(AgentOptions).agent_down_time;
+  }
+
+  askToSynchronise({ host, admin_state_up }: { host: string; admin_state_up: boolean }): Promise<void> {
+    return this.rpc.cast({ ...DHCP_AGENT, server: host }, 'agent_updated', { payload: { admin_state_up } });
+  }
+
+  async tell(changes: Changes, ports: readonly Port[]): Promise<void> {
+    if (!this.#enabled) return;
+    const subnets = await this.db.autocommit((session) => session.find(SubnetRow, { id: changes.subnets }));
+    const ofSubnets = subnets.map(({ network_id }) => network_id);
+    await this.scheduler.schedule(ofSubnets);
+    const named = [...changes.networks, ...ofSubnets];
+    const networks = await this.db.autocommit((session) => session.find(NetworkRow, { id: named }));
+    await this.#send([
+      ...networks.flatMap((network) => castsAbout(network, changes.reshapedNetworks.includes(network.id))),
+      ...changes.deletedPorts.map(({ deleted_port: port_id, network_id }): Cast => ({
+        network_id,
+        method: 'port_delete_end',
+        payload: { port_id, network_id },
+      })),
+      ...ports.map((port): Cast => ({ network_id: port.network_id, method: 'port_update_end', payload: { port } })),
+    ]);
+    // A deleted network has taken along the record of who served it.
+    for (const network_id of new Set(named).difference(new Set(networks.map(({ id }) => id)))) {
+      const payload = { network_id, priority: PRIORITY.network_delete_end };
+      await this.rpc.cast({ ...DHCP_AGENT, fanout: true }, 'network_delete_end', { payload });
+    }
+  }
+
+  /** Nothing is queued for an agent that is long silent: it reads everything when it comes back. */
+  async #send(casts: readonly Cast[]): Promise<void> {
+    if (casts.length === 0) return;
+    const rows = await this.db.autocommit((session) =>
+      session.rows<{ network_id: string; host: string }>(sql`
+        SELECT network_id, host FROM networkdhcpagentbindings JOIN agents ON agents.id = dhcp_agent_id
+        WHERE network_id IN (${casts.map(({ network_id }) => network_id)})
+          AND admin_state_up AND ${reportedWithin(2 * this.#downTime)}`),
+    );
+    const hostsOf = Map.groupBy(rows, (row) => row.network_id);
+    for (const { network_id, method, payload } of casts) {
+      const args = { payload: { ...payload, priority: PRIORITY[method] } };
+      const hosts = hostsOf.get(network_id) ?? [];
+      await Promise.all(hosts.map(({ host }) => this.rpc.cast({ ...DHCP_AGENT, server: host }, method, args)));
+    }
+  }
+}

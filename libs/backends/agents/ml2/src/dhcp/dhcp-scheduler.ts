@@ -1,0 +1,163 @@
+import { Dispatcher } from '@deuteron/bus';
+import { DhcpHosts, type DhcpHosting } from '@deuteron/core/agents';
+import {
+  AgentOptions,
+  DhcpAgentBindingRow,
+  reportedWithin,
+  SegmentHostRow,
+  StockAgentType,
+  storedZoneHints,
+  takeGuard,
+  type AgentRow,
+} from '@deuteron/model';
+import { Database, sql, type Session, type Transaction } from '@deuteron/platform/database';
+import { Features } from '@deuteron/platform/rest';
+import { BoolOption, Config, createLogger, IntOption, Section } from '@deuteron/platform/runtime';
+import { Injectable } from '@nestjs/common';
+import { Min } from 'class-validator';
+import { sameHost } from '../provisioning.js';
+import { DhcpPorts } from './dhcp-ports.js';
+
+const log = createLogger('dhcp');
+
+@Section('DEFAULT')
+export class DhcpSchedulerOptions {
+  @BoolOption('Give networks that lack DHCP agents to an agent that asks for its networks.')
+  network_auto_schedule = true;
+
+  @IntOption('How many stock DHCP agents serve a network, or each segment of a routed one.')
+  @Min(1)
+  dhcp_agents_per_network = 1;
+
+  @BoolOption('Move the networks of a dead DHCP agent to live ones.')
+  allow_automatic_dhcp_failover = true;
+}
+
+type Candidate = AgentRow & { networks: number };
+
+/** A network, or one segment of a routed network, that has a subnet with DHCP. */
+interface Need {
+  network_id: string;
+  segment_id: string | null;
+  availability_zone_hints: string | null;
+}
+
+function needsOf(session: Session, networkIds?: readonly string[]): Promise<Need[]> {
+  return session.rows(sql`
+    SELECT DISTINCT network_id, segment_id, availability_zone_hints FROM subnets JOIN networks ON networks.id = network_id
+    WHERE enable_dhcp AND ${networkIds ? sql`network_id IN (${networkIds})` : sql`TRUE`}`);
+}
+
+/** The agent with the fewest networks, in a zone that does not serve the network yet if there is one. */
+function best(candidates: readonly Candidate[], serving: readonly Candidate[]): Candidate | undefined {
+  const crowding = (agent: Candidate) =>
+    serving.filter((each) => each.availability_zone === agent.availability_zone).length;
+  return candidates.toSorted((a, b) => crowding(a) - crowding(b) || a.networks - b.networks)[0];
+}
+
+@Injectable()
+export class DhcpScheduler {
+  readonly #options: DhcpSchedulerOptions;
+  readonly #downTime: number;
+
+  constructor(
+    private readonly db: Database,
+    private readonly dispatcher: Dispatcher,
+    private readonly hosts: DhcpHosts,
+    private readonly ports: DhcpPorts,
+    private readonly features: Features,
+    config: Config,
+  ) {
+    this.#options = config.get(DhcpSchedulerOptions);
+    this.#downTime = config.get(AgentOptions).agent_down_time;
+  }
+
+  async schedule(networkIds: readonly string[]): Promise<void> {
+    if (networkIds.length === 0) return;
+    const added = await this.dispatcher.transaction('schedule_dhcp', (tx) => this.#fill(tx, networkIds));
+    for (const hosting of added) this.hosts.tellAdded(hosting);
+  }
+
+  /** For an agent that is asking for its networks, and so needs no cast. */
+  async offerTo(host: string): Promise<void> {
+    if (this.#options.network_auto_schedule)
+      await this.dispatcher.transaction('schedule_dhcp', (tx) => this.#fill(tx, undefined, host));
+  }
+
+  /** A network leaves a silent agent only for a live one, so an outage that silences them all moves nothing. */
+  async failOver(): Promise<void> {
+    if (!this.#options.allow_automatic_dhcp_failover) return;
+    const stranded = await this.db.autocommit((session) =>
+      session.rows<DhcpAgentBindingRow>(sql`
+        SELECT network_id, dhcp_agent_id FROM agents STRAIGHT_JOIN networkdhcpagentbindings ON dhcp_agent_id = agents.id
+        WHERE admin_state_up AND NOT ${reportedWithin(2 * this.#downTime)}`),
+    );
+    if (stranded.length === 0) return;
+    const { added, removed } = await this.dispatcher.transaction('fail_over_dhcp', (tx) => this.#move(tx, stranded));
+    for (const hosting of removed) this.hosts.tellRemoved(hosting);
+    for (const hosting of added) {
+      log.info(`Network ${hosting.network_id} moved from a dead DHCP agent to ${hosting.agent.host}`);
+      this.hosts.tellAdded(hosting);
+    }
+  }
+
+  async #move(tx: Transaction, stranded: readonly DhcpAgentBindingRow[]) {
+    const added = await this.#fill(
+      tx,
+      stranded.map(({ network_id }) => network_id),
+    );
+    const moved = new Set(added.map(({ network_id }) => network_id));
+    const removed = [];
+    for (const { dhcp_agent_id, network_id } of stranded) {
+      if (!moved.has(network_id) || !(await tx.findOne(DhcpAgentBindingRow, { dhcp_agent_id, network_id }))) continue;
+      const hosting = await this.hosts.remove(tx, dhcp_agent_id, network_id);
+      await this.ports.reserve(tx, hosting);
+      removed.push(hosting);
+    }
+    return { added, removed };
+  }
+
+  async #fill(tx: Transaction, networkIds?: readonly string[], onlyHost?: string): Promise<DhcpHosting[]> {
+    if (!this.features.has('dhcp_agent_scheduler')) return [];
+    const [, agents, needs, bindings] = await Promise.all([
+      takeGuard(tx, 'dhcp_hosts'),
+      this.#present(tx),
+      needsOf(tx, networkIds),
+      tx.find(DhcpAgentBindingRow, networkIds && { network_id: networkIds }),
+    ]);
+    const reach = await tx.find(SegmentHostRow, { segment_id: needs.flatMap(({ segment_id }) => segment_id ?? []) });
+    const hosted = new Set(bindings.map(({ network_id, dhcp_agent_id }) => `${network_id} ${dhcp_agent_id}`));
+    const added = [];
+    for (const { network_id, segment_id, availability_zone_hints } of needs) {
+      const zones = storedZoneHints(availability_zone_hints);
+      const hosts = (agent: Candidate) => hosted.has(`${network_id} ${agent.id}`);
+      const near = agents.filter(
+        ({ host }) =>
+          segment_id === null || reach.some((row) => row.segment_id === segment_id && sameHost(row.host, host)),
+      );
+      const willing = near.filter(
+        ({ alive, host, availability_zone }) =>
+          alive && sameHost(host, onlyHost ?? host) && (zones.length === 0 || zones.includes(availability_zone ?? '')),
+      );
+      while (near.filter(hosts).length < this.#options.dhcp_agents_per_network) {
+        const agent = best(
+          willing.filter((each) => !hosts(each)),
+          near.filter(hosts),
+        );
+        if (!agent) break;
+        added.push(await this.hosts.add(tx, agent.id, network_id));
+        hosted.add(`${network_id} ${agent.id}`);
+        agent.networks += 1;
+      }
+    }
+    return added;
+  }
+
+  /** An agent that has only just fallen silent gets no more networks, but still counts for those that it has. */
+  #present(session: Session): Promise<(Candidate & { alive: number })[]> {
+    return session.rows(sql`
+      SELECT agents.*, ${reportedWithin(this.#downTime)} AS alive,
+        (SELECT COUNT(*) FROM networkdhcpagentbindings WHERE dhcp_agent_id = agents.id) AS networks
+      FROM agents WHERE agent_type = ${StockAgentType.dhcp} AND admin_state_up AND ${reportedWithin(2 * this.#downTime)}`);
+  }
+}

@@ -1,0 +1,93 @@
+import { NORTHBOUND, type Northbound } from '@deuteron/ovn-schema';
+import type { Session } from '@deuteron/platform/database';
+import { shapeOf, type Monitor, type Shape, type Tables } from '@deuteron/platform/ovsdb';
+import { keyOf, type Key } from './keys.js';
+import type { AnyKind } from './kind.js';
+import { AnyRows, type Claim, type TableName } from './rows.js';
+
+/** All that is ours in one sort of row: its own claim and those of its amendments. */
+export interface Ownership {
+  readonly kind: AnyKind;
+  readonly columns: ReadonlyMap<string, Shape>;
+  readonly mapKeys: ReadonlyMap<string, ReadonlySet<string>>;
+}
+
+const TABLES: Tables = NORTHBOUND.tables;
+
+/** The kinds of key that exist, and what follows from their declarations. Prerequisites come before their dependents. */
+export class Catalog {
+  readonly #rowsByKind = new Map<AnyKind, AnyRows[]>();
+  readonly #ownership = new Map<AnyRows, Ownership>();
+  readonly #claims = new Map<AnyRows, Claim[]>();
+
+  constructor(readonly kinds: readonly AnyKind[]) {
+    for (const kind of kinds) {
+      const owned = kind.wirings.flatMap(({ owns }) => owns);
+      const sorts = owned.filter((each) => each instanceof AnyRows);
+      this.#rowsByKind.set(kind, sorts);
+      for (const rows of sorts) {
+        const amendments = owned.flatMap((each) => ('claim' in each && each.rows === rows ? [each.claim] : []));
+        const claims = [rows.declaration, { columns: rows.declaration.identifiedBy }, ...amendments];
+        this.#claims.set(rows, claims);
+        this.#ownership.set(rows, combine(kind, rows.table, claims));
+      }
+    }
+  }
+
+  get rows(): Iterable<AnyRows> {
+    return this.#ownership.keys();
+  }
+
+  kind(name: string): AnyKind | undefined {
+    return this.kinds.find((kind) => kind.name === name);
+  }
+
+  rowsOf(kind: AnyKind): readonly AnyRows[] {
+    return this.#rowsByKind.get(kind) ?? [];
+  }
+
+  ownership(rows: AnyRows): Ownership {
+    const ownership = this.#ownership.get(rows);
+    if (!ownership) throw new TypeError(`no kind lists these ${rows.table} rows in its "owns"`);
+    return ownership;
+  }
+
+  keyOwning(rows: AnyRows, id: string): Key {
+    return keyOf(this.ownership(rows).kind.name, id);
+  }
+
+  async dependents(session: Session, name: string, ids: readonly string[]): Promise<Key[]> {
+    const searches = this.kinds.flatMap((kind) =>
+      kind.wirings.map(async ({ dependsOn }) =>
+        ((await dependsOn?.[name]?.(session, ids)) ?? []).map(({ id }) => keyOf(kind.name, id)),
+      ),
+    );
+    return (await Promise.all(searches)).flat();
+  }
+
+  /** The tables and columns that the replica needs. */
+  monitor(): Monitor<Northbound> {
+    const wanted = new Map<TableName, string[]>([['NB_Global', ['external_ids']]]);
+    const want = (table: TableName, columns: readonly string[]) =>
+      wanted.set(table, [...(wanted.get(table) ?? []), ...columns]);
+    for (const { watches = [] } of this.kinds.flatMap(({ wirings }) => wirings))
+      for (const { table } of watches) want(table, ['name', 'external_ids']);
+    for (const [rows, claims] of this.#claims) {
+      want(rows.table, ['name', 'external_ids']);
+      for (const { columns = [], mapKeys = {}, reads = [] } of claims)
+        want(rows.table, [...columns, ...Object.keys(mapKeys), ...reads]);
+      for (const holder of rows.heldBy) want(holder.rows.table, [holder.column]);
+    }
+    return Object.fromEntries(Array.from(wanted, ([table, columns]) => [table, { columns }]));
+  }
+}
+
+function combine(kind: AnyKind, table: TableName, claims: readonly Claim[]): Ownership {
+  const whole = new Set(claims.flatMap(({ columns = [] }) => columns));
+  const types = Object.entries(TABLES[table] ?? {}).filter(([column]) => whole.has(column));
+  const mapKeys = new Map<string, Set<string>>();
+  for (const [column, keys = []] of claims.flatMap((claim) => Object.entries(claim.mapKeys ?? {}))) {
+    if (!whole.has(column)) mapKeys.set(column, new Set([...(mapKeys.get(column) ?? []), ...keys]));
+  }
+  return { kind, columns: new Map(types.map(([column, type]) => [column, shapeOf(type)])), mapKeys };
+}

@@ -1,0 +1,130 @@
+import type { Northbound } from '@deuteron/ovn-schema';
+import type { Index, OvsdbClient, Table } from '@deuteron/platform/ovsdb';
+import type { Catalog } from './catalog.js';
+import type { Chassis } from './chassis.js';
+import type { AnyRow, AnyRows, Holder, Lookup, NbRow, Rows, TableName } from './rows.js';
+
+export type NorthboundClient = OvsdbClient<Northbound>;
+export type AnyTable = Omit<Table<AnyRow>, 'indexMembers'> & { indexMembers(column: string): Index<AnyRow> };
+
+export interface Existing {
+  readonly row: AnyRow;
+  readonly identity: string;
+}
+
+/** A parent with more members than this is not walked in search of its few nested rows. */
+const WALKABLE = 256;
+
+function cached<K, V>(cache: Map<K, V>, key: K, make: () => V): V {
+  const value = cache.get(key) ?? make();
+  cache.set(key, value);
+  return value;
+}
+
+/** What OVN holds now, seen by owner. */
+export class Observed {
+  readonly #indexes = new Map<unknown, Index<AnyRow>>();
+
+  constructor(
+    private readonly client: Pick<NorthboundClient, 'table' | 'supports'>,
+    private readonly directory: { readonly all: readonly Chassis[] },
+    catalog: Catalog,
+  ) {
+    // Indexes that exist before the first load are filled with it, not during some request.
+    for (const rows of catalog.rows) {
+      this.#byOwner(rows);
+      if (rows.declaration.names) this.#byName(rows.table);
+      for (const holder of rows.heldBy) this.#byMember(holder);
+    }
+  }
+
+  /** Sorted by name. Throws `Unavailable` until Southbound has been read once. */
+  get chassis(): readonly Chassis[] {
+    return this.directory.all;
+  }
+
+  rows<N extends TableName>(rows: Rows<N>, id: string): NbRow<N>[] {
+    return this.existing(rows, id).map(({ row }) => row as NbRow<N>);
+  }
+
+  row<N extends TableName>(rows: Rows<N>, id: string): NbRow<N> | undefined {
+    return this.rows(rows, id)[0];
+  }
+
+  find<N extends TableName>(lookup: Lookup<N>, key: string): NbRow<N>[] {
+    const index = cached(this.#indexes, lookup, () =>
+      this.anyTable(lookup.table).index((row) => lookup.keysOf(row as NbRow<N>)),
+    );
+    return index.get(key) as NbRow<N>[];
+  }
+
+  table<N extends TableName>(name: N): Table<NbRow<N>> {
+    return this.client.table(name) as unknown as Table<NbRow<N>>;
+  }
+
+  anyTable(name: TableName): AnyTable {
+    return this.client.table(name);
+  }
+
+  supports(table: TableName, column: string): boolean {
+    return this.client.supports(table, column as never);
+  }
+
+  /** The ids of the objects that have such rows. */
+  owners(rows: AnyRows): Iterable<string> {
+    return rows.declaration.nested ? [] : this.#byOwner(rows).keys();
+  }
+
+  ownerOf(rows: AnyRows, row: AnyRow): string | undefined {
+    const { owner, nested } = rows.declaration;
+    if (!nested?.(row)) return owner?.(row);
+    const owners = rows.heldBy.flatMap((holder) =>
+      this.holding(holder, row._uuid).map((parent) => this.ownerOf(holder.rows, parent)),
+    );
+    return owners.find((id) => id !== undefined);
+  }
+
+  /** Any row of the holder's table whose set has this member, ours or not. */
+  holding(holder: Holder, uuid: string): AnyRow[] {
+    return this.#byMember(holder).get(uuid);
+  }
+
+  existing(rows: AnyRows, id: string): Existing[] {
+    const { nested, names, uuid } = rows.declaration;
+    if (nested) return rows.heldBy.flatMap((holder) => this.#nestedIn(holder, rows, id));
+    const found = new Set([
+      ...(uuid ? this.anyTable(rows.table).getAll([uuid(id)]) : []),
+      ...this.#byOwner(rows).get(id),
+      ...(names?.(id) ?? []).flatMap((name) => this.#byName(rows.table).get(name)),
+    ]);
+    return Array.from(found, (row) => ({ row, identity: rows.identityOf(row) }));
+  }
+
+  #nestedIn(holder: Holder, rows: AnyRows, id: string): Existing[] {
+    const ofThisSort = this.#byOwner(rows);
+    return this.existing(holder.rows, id).flatMap((parent) => {
+      const members = parent.row[holder.column] as ReadonlySet<string>;
+      const candidates = [...(members.size > WALKABLE ? ofThisSort.keys() : members)];
+      const found = this.anyTable(rows.table).getAll(
+        candidates.filter((uuid) => members.has(uuid) && ofThisSort.has(uuid)),
+      );
+      return found.map((row) => ({ row, identity: rows.identityOf(row, parent.identity) }));
+    });
+  }
+
+  /** Nested rows name no owner, so they are listed under their own UUIDs. */
+  #byOwner(rows: AnyRows): Index<AnyRow> {
+    const { owner, nested } = rows.declaration;
+    return cached(this.#indexes, rows, () =>
+      this.anyTable(rows.table).index((row) => (nested?.(row) ? row._uuid : owner?.(row))),
+    );
+  }
+
+  #byName(table: TableName): Index<AnyRow> {
+    return cached(this.#indexes, table, () => this.anyTable(table).index((row) => row.name as string));
+  }
+
+  #byMember({ rows: { table }, column }: Holder): Index<AnyRow> {
+    return cached(this.#indexes, `${table}.${column}`, () => this.anyTable(table).indexMembers(column));
+  }
+}

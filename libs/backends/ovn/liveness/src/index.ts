@@ -1,0 +1,2 @@
+export * from './liveness.js';
+export { NODE_AGENTS, type NodeAgentKind } from './registry.js';

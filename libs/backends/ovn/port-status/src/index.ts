@@ -1,0 +1,3 @@
+export * from './ovn-observer.js';
+export * from './port-store.js';
+export * from './verdict.js';

@@ -1,0 +1,131 @@
+/**
+ * A switch has one DNS row for all its ports. Asked for itself, the network's `dns` key reads every name; brought along
+ * by ports whose names have changed, it reads only theirs and keeps the rest as Northbound has it.
+ */
+import {
+  defineExtension,
+  keyOf,
+  Kind,
+  parseKey,
+  Rows,
+  type Context,
+  type Draft,
+  type Key,
+  type LoadContext,
+  type Observed,
+} from '@deuteron/backends/ovn/engine';
+import { reverseName } from '@deuteron/ip';
+import { ExternalId, idInName, switchName } from '@deuteron/ovn-schema';
+import { sql, type Session } from '@deuteron/platform/database';
+import { BoolOption, Section } from '@deuteron/platform/runtime';
+import { childrenBy } from '../common.js';
+import type { NetworkState } from '../networks/load.js';
+import { logicalSwitch } from '../networks/network.js';
+import type { PortState } from '../ports/load.js';
+import { switchPort } from '../ports/rows.js';
+import { loadNames, type PortName } from './load.js';
+import { editRecords } from './records.js';
+
+@Section('ovn')
+export class DnsRecordOptions {
+  @BoolOption("Have OVN refuse a query for a port's name that it cannot answer, rather than pass it on.")
+  dns_records_ovn_owned = false;
+}
+
+const OVN_OWNED = 'ovn-owned';
+
+const switchRecords = logicalSwitch.holder('dns_records');
+
+const dnsRow = new Rows('DNS', {
+  owner: ({ external_ids }) => idInName(external_ids.ls_name ?? ''),
+  heldBy: [switchRecords],
+  columns: ['records'],
+  byEntry: ['records'],
+  mapKeys: { external_ids: ['ls_name'], options: [OVN_OWNED] },
+});
+
+interface DnsState {
+  /** The network's. */
+  readonly id: string;
+  readonly names: readonly PortName[];
+  /** Set when `names` are those of some ports only: the addresses that these had. */
+  readonly replaces: readonly string[] | undefined;
+}
+
+function addressesInNorthbound(observed: Observed, portId: string): string[] {
+  return observed.row(switchPort, portId)?.external_ids[ExternalId.cidrs]?.match(/[^ /]+(?=\/)/g) ?? [];
+}
+
+/** The ports to read, or nothing if all are to be. */
+function changedPorts(id: string, { observed, askedBy }: LoadContext): string[] | undefined {
+  const askers = askedBy(keyOf('dns', id)).map(parseKey);
+  const onlyPorts = askers.length > 0 && askers.every(({ kind }) => kind === 'port');
+  return onlyPorts && observed.row(dnsRow, id) ? askers.map((asker) => asker.id) : undefined;
+}
+
+async function loadDns(session: Session, ids: readonly string[], context: LoadContext): Promise<DnsState[]> {
+  const portsOf = new Map(ids.map((id) => [id, changedPorts(id, context)]));
+  const formerOf = (id: string) => portsOf.get(id)?.flatMap((port) => addressesInNorthbound(context.observed, port));
+  const whole = ids.filter((id) => !portsOf.get(id));
+  const partial = ids.filter((id) => portsOf.get(id));
+  const portIds = partial.flatMap((id) => portsOf.get(id) ?? []);
+  const former = partial.flatMap((id) => formerOf(id) ?? []);
+  const conditions = [
+    whole.length > 0 && sql`ip.network_id IN (${whole})`,
+    portIds.length > 0 && sql`ip.port_id IN (${portIds})`,
+    // An address that a port has given up may be another's by now.
+    former.length > 0 &&
+      sql`ip.ip_address IN (${former}) AND ip.network_id IN (${partial}) AND ip.port_id NOT IN (${portIds})`,
+  ].filter((condition) => condition !== false);
+  const [networks, ...names] = await Promise.all([
+    session.rows<{ id: string }>(sql`SELECT id FROM networks WHERE id IN (${ids})`),
+    ...conditions.map((condition) => loadNames(session, context.config, condition)),
+  ]);
+  const namesOf = childrenBy(names.flat(), ({ network_id }) => network_id);
+  return networks.map(({ id }) => ({ id, names: namesOf(id), replaces: formerOf(id) }));
+}
+
+function desiredDns({ id, names, replaces }: DnsState, { observed, config }: Context): Draft[] {
+  const row = observed.row(dnsRow, id);
+  const records = editRecords((replaces && row?.records) ?? {}, replaces ?? [], names);
+  // The row goes with its last record. Neutron leaves empty ones, and sets the option late: neither is a difference.
+  const wasLeftEmpty = row !== undefined && Object.keys(row.records).length === 0;
+  if (Object.keys(records).length === 0 && !wasLeftEmpty) return [];
+  const owned = config.get(DnsRecordOptions).dns_records_ovn_owned;
+  const options = { [OVN_OWNED]: owned || row?.options[OVN_OWNED] !== undefined ? String(owned) : undefined };
+  return [dnsRow.row({ records, options, external_ids: { ls_name: switchName(id) } }, switchRecords.of(id))];
+}
+
+export const dns = new Kind<DnsState>({
+  name: 'dns',
+  source: 'networks',
+  owns: [dnsRow],
+  dependsOn: { network: (_, ids) => Promise.resolve(ids.map((id) => ({ id }))) },
+  load: loadDns,
+  desired: desiredDns,
+});
+
+/** Any change to a port's records shows in the PTR record of an address that it has or had. */
+function staleDnsOf(id: string, port: PortState | undefined, names: readonly PortName[], { observed }: Context): Key[] {
+  const networkId =
+    port?.network_id ?? idInName(observed.row(switchPort, id)?.external_ids[ExternalId.networkName] ?? '');
+  if (networkId === undefined) return [];
+  const records = observed.row(dnsRow, networkId)?.records;
+  if (!records) return names.length > 0 ? [keyOf('dns', networkId)] : [];
+  const isStale = (address: string): boolean =>
+    records[reverseName(address)] !== names.find((name) => name.address === address)?.fqdn;
+  const addresses = [...addressesInNorthbound(observed, id), ...names.map(({ address }) => address)];
+  return addresses.some(isStale) ? [keyOf('dns', networkId)] : [];
+}
+
+export const portWithName = defineExtension<PortState, PortName>({
+  owns: [],
+  load: (session, ids, { config }) => loadNames(session, config, sql`ip.port_id IN (${ids})`),
+  related: staleDnsOf,
+});
+
+/** A DNS row outlives its switch unless it is deleted. */
+export const networkWithDns = defineExtension<NetworkState>({
+  owns: [],
+  related: (id, network, _, { observed }) => (!network && observed.row(dnsRow, id) ? [keyOf('dns', id)] : []),
+});

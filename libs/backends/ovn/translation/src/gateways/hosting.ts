@@ -1,0 +1,101 @@
+/** Where routers' gateways are hosted, and where they could be, as OVN shows it. */
+import { Lookup, watch, type Chassis, type NbRow, type Observed, type Watch } from '@deuteron/backends/ovn/engine';
+import { ExternalId } from '@deuteron/ovn-schema';
+import type { Member } from '../chassis/groups.js';
+import {
+  EXCLUDED_KEY,
+  gatewayRowsOf,
+  isGatewayRow,
+  logicalRouter,
+  networkIdIn,
+  routerChassisGroup,
+  routerIdIn,
+} from '../routers/rows.js';
+import { isSettled, type Hosting } from './scheduler.js';
+
+/** What a router asks of a chassis: one of the zones, if there are any, and all of the physical networks. */
+export interface Needs {
+  readonly zones: readonly string[];
+  readonly physicalNetworks: readonly string[];
+}
+
+const gatewaysAmong = new WeakMap<readonly Chassis[], Chassis[]>();
+
+function candidatesFor({ zones, physicalNetworks }: Needs, all: readonly Chassis[]): Chassis[] {
+  const gateways = gatewaysAmong.get(all) ?? all.filter(({ isGateway }) => isGateway);
+  gatewaysAmong.set(all, gateways);
+  return gateways.filter(
+    (chassis) =>
+      (zones.length === 0 || zones.some((zone) => chassis.zones.includes(zone))) &&
+      physicalNetworks.every((name) => chassis.physicalNetworks.includes(name)),
+  );
+}
+
+const listIn = (text: string | undefined) => (text ? text.split(',') : []);
+const switchesByName = new Lookup('Logical_Switch', ({ name }) => name);
+
+function observedNeeds(observed: Observed, routerId: string): Needs {
+  const switches = gatewayRowsOf(observed, routerId).flatMap(({ external_ids }) =>
+    observed.find(switchesByName, external_ids[ExternalId.networkName] ?? ''),
+  );
+  return {
+    zones: listIn(observed.row(logicalRouter, routerId)?.external_ids[ExternalId.availabilityZoneHints]),
+    // A network of several segments has no type.
+    physicalNetworks: switches.flatMap(({ external_ids }) =>
+      external_ids[ExternalId.networkType] ? (external_ids[ExternalId.physicalNetwork] ?? []) : [],
+    ),
+  };
+}
+
+/** The highest priority first. A group whose router has no gateway is idle, and hosts nothing. */
+export function hostsOf(observed: Observed, routerId: string): Member[] {
+  return gatewayRowsOf(observed, routerId).length > 0 ? routerChassisGroup.current(observed, routerId) : [];
+}
+
+export function hostingOf(observed: Observed, routerId: string, needs = observedNeeds(observed, routerId)): Hosting {
+  return {
+    members: hostsOf(observed, routerId),
+    candidates: candidatesFor(needs, observed.chassis),
+    excluded: listIn(observed.row(routerChassisGroup.group, routerId)?.external_ids[EXCLUDED_KEY]),
+  };
+}
+
+export function needsScheduling(observed: Observed, routerId: string): boolean {
+  return gatewayRowsOf(observed, routerId).length > 0 && !isSettled(hostingOf(observed, routerId));
+}
+
+const gatewayRows = new Lookup('Logical_Router_Port', (row) => (isGatewayRow(row) ? 'all' : undefined));
+
+export function gatewayRouterIds(observed: Observed): string[] {
+  return [...new Set(observed.find(gatewayRows, 'all').flatMap((row) => routerIdIn(row) ?? []))];
+}
+
+/** Follows whatever may change `hostsOf` a router. */
+export function hostingWatches(idsFor: (routerId: string, observed: Observed) => Iterable<string>): Watch[] {
+  const following = <N extends 'Logical_Router_Port' | 'HA_Chassis_Group' | 'HA_Chassis'>(
+    table: N,
+    routerOf: (row: NbRow<N>, observed: Observed) => string | undefined,
+  ) =>
+    watch(table, ({ old, row }, observed) => {
+      const routerIds = new Set([old, row].flatMap((version) => (version && routerOf(version, observed)) ?? []));
+      return routerIds.values().flatMap((id) => Iterator.from(idsFor(id, observed)));
+    });
+  return [
+    following('Logical_Router_Port', (row) => (isGatewayRow(row) ? routerIdIn(row) : undefined)),
+    following('HA_Chassis_Group', (row, observed) => observed.ownerOf(routerChassisGroup.group, row)),
+    following('HA_Chassis', (row, observed) => observed.ownerOf(routerChassisGroup.members, row)),
+  ];
+}
+
+const interfacesByNetwork = new Lookup('Logical_Router_Port', (row) =>
+  isGatewayRow(row) ? undefined : networkIdIn(row),
+);
+
+/** The hosted router that a network leaves through. Of several, `preferred` stays. */
+export function hostedRouterOf(observed: Observed, networkId: string, preferred?: string): string | undefined {
+  const hosted = observed
+    .find(interfacesByNetwork, networkId)
+    .flatMap((row) => routerIdIn(row) ?? [])
+    .filter((id) => hostsOf(observed, id).length > 0);
+  return hosted.find((id) => id === preferred) ?? hosted.sort()[0];
+}

@@ -1,0 +1,64 @@
+/** An administrator's view of the gateway chassis, and changes to them. The scheduler keeps whatever is valid. */
+import { Lookup, type Observed } from '@deuteron/backends/ovn/engine';
+import type { HostChange, HostRefusal } from '@deuteron/bus';
+import { nb } from '@deuteron/ovn-schema';
+import type { Operation } from '@deuteron/platform/ovsdb';
+import { MOST_MEMBERS } from '../chassis/groups.js';
+import { EXCLUDED_KEY, gatewayRowsOf, routerChassisGroup } from '../routers/rows.js';
+import { hostingOf } from './hosting.js';
+import type { Hosting } from './scheduler.js';
+
+const membersByChassis = new Lookup('HA_Chassis', ({ chassis_name }) => chassis_name);
+
+export function routersOn(observed: Observed, chassisName: string): string[] {
+  return observed
+    .find(membersByChassis, chassisName)
+    .flatMap((member) => observed.ownerOf(routerChassisGroup.members, member) ?? [])
+    .filter((routerId) => gatewayRowsOf(observed, routerId).length > 0);
+}
+
+function exclusion(group: string, excluded: readonly string[]): Operation {
+  return nb.setKeys('HA_Chassis_Group', group, 'external_ids', { [EXCLUDED_KEY]: excluded.join(',') || null });
+}
+
+function addition(group: string, hosting: Hosting, { chassis_name, priority }: HostChange): Operation[] | HostRefusal {
+  const { members, candidates, excluded } = hosting;
+  if (!candidates.some(({ name }) => name === chassis_name)) return 'unsuitable';
+  const last = members.at(-1);
+  const chosen = priority ?? (last ? last.priority - 1 : MOST_MEMBERS);
+  if (chosen < 0) return 'no_priority_left';
+  const member = nb.insert('HA_Chassis', { chassis_name, priority: chosen });
+  return [
+    member,
+    nb.mutate('HA_Chassis_Group', group, [['ha_chassis', 'insert', [member.uuid]]]),
+    exclusion(
+      group,
+      excluded.filter((name) => name !== chassis_name),
+    ),
+  ];
+}
+
+export function hostChangeOf(observed: Observed, change: HostChange): Operation[] | HostRefusal {
+  const { action, router_id, chassis_name, priority } = change;
+  if (gatewayRowsOf(observed, router_id).length === 0) return action === 'add' ? 'no_gateway' : 'not_hosted';
+  const group = observed.row(routerChassisGroup.group, router_id)?._uuid;
+  const members = observed.rows(routerChassisGroup.members, router_id);
+  const member = members.find((each) => each.chassis_name === chassis_name);
+  const isTaken = members.some((each) => each !== member && each.priority === priority);
+  const hosting = hostingOf(observed, router_id);
+  if (action === 'add') {
+    if (member) return 'hosted';
+    if (isTaken) return 'priority_taken';
+    // A router has no group only while no chassis suits it.
+    return group ? addition(group, hosting, change) : 'unsuitable';
+  }
+  if (!group || !member) return 'not_hosted';
+  if (action === 'update')
+    return isTaken
+      ? 'priority_taken'
+      : [nb.update('HA_Chassis', member._uuid, { priority: priority ?? member.priority })];
+  return [
+    nb.mutate('HA_Chassis_Group', group, [['ha_chassis', 'delete', [member._uuid]]]),
+    exclusion(group, [...hosting.excluded, chassis_name]),
+  ];
+}

@@ -1,0 +1,16 @@
+import type { Comparison } from '@deuteron/backends/ovn/engine';
+import { Gauge } from 'prom-client';
+import { gatewayRouterIds, hostingOf } from './hosting.js';
+import { validMembers } from './scheduler.js';
+
+/** Counted when the metrics are read. During an outage of OVN the last count stands. */
+export function measureUnhostedGateways({ northbound, chassis, observed }: Comparison): Gauge {
+  return new Gauge({
+    name: 'deuteron_unhosted_gateways',
+    help: 'Routers that have a gateway, and no suitable chassis to host it.',
+    collect() {
+      if (!northbound.ready || !chassis.client.ready) return;
+      this.set(gatewayRouterIds(observed).filter((id) => validMembers(hostingOf(observed, id)).length === 0).length);
+    },
+  });
+}

@@ -1,0 +1,76 @@
+import { Lookup, Rows, type NbRow, type Observed } from '@deuteron/backends/ovn/engine';
+import { ExternalId, idInName, idInRouterPortName, routerName } from '@deuteron/ovn-schema';
+import { ChassisGroup } from '../chassis/groups.js';
+import { inAnyOrder } from '../common.js';
+
+type Marked = Pick<NbRow<'NAT'>, 'external_ids'>;
+
+export const routerIdIn = ({ external_ids }: Marked) => idInName(external_ids[ExternalId.routerName] ?? '');
+export const networkIdIn = ({ external_ids }: Marked) => idInName(external_ids[ExternalId.networkName] ?? '');
+export const isGatewayRow = ({ external_ids }: Marked) =>
+  external_ids[ExternalId.isExternalGateway]?.toLowerCase() === 'true';
+/** Neutron leaves no mark on some sorts of row, so there any mark says that the row is someone else's. */
+export const isUnmarked = ({ external_ids }: Marked) => Object.keys(external_ids).length === 0;
+
+const canonical = {
+  [ExternalId.availabilityZoneHints]: inAnyOrder(','),
+  [ExternalId.subnetIds]: inAnyOrder(' '),
+};
+
+export const logicalRouter = new Rows('Logical_Router', {
+  owner: ({ name, external_ids }) => (ExternalId.routerName in external_ids ? idInName(name) : undefined),
+  names: (id) => [routerName(id)],
+  columns: ['name', 'enabled'],
+  mapKeys: {
+    external_ids: [ExternalId.routerName, ExternalId.revisionNumber, ExternalId.availabilityZoneHints],
+    options: ['always_learn_from_arp_request', 'dynamic_neigh_routers', 'mac_binding_age_threshold', 'chassis'],
+  },
+  canonical,
+});
+export const routerPorts = logicalRouter.holder('ports');
+export const routerRoutes = logicalRouter.holder('static_routes');
+export const routerNats = logicalRouter.holder('nat');
+
+export const routerPort = new Rows('Logical_Router_Port', {
+  owner: (row) => (idInRouterPortName(row.name) === undefined ? undefined : routerIdIn(row)),
+  heldBy: [routerPorts],
+  identifiedBy: ['name'],
+  columns: ['mac', 'networks', 'ha_chassis_group'],
+  mapKeys: {
+    external_ids: [
+      ExternalId.revisionNumber,
+      ExternalId.subnetIds,
+      ExternalId.networkName,
+      ExternalId.isExternalGateway,
+      ExternalId.routerName,
+    ],
+    options: ['gateway_mtu', 'reside-on-redirect-chassis', 'redirect-type'],
+    ipv6_ra_configs: ['address_mode', 'send_periodic', 'mtu', 'route_info'],
+  },
+  canonical,
+});
+
+export const routerPortsByPort = new Lookup('Logical_Router_Port', ({ name }) => idInRouterPortName(name));
+
+export function gatewayRowsOf(observed: Observed, routerId: string): NbRow<'Logical_Router_Port'>[] {
+  return observed.rows(routerPort, routerId).filter(isGatewayRow);
+}
+
+export function attachedNetworkIds(observed: Observed, routerId: string): string[] {
+  return observed.rows(routerPort, routerId).flatMap((row) => (isGatewayRow(row) ? [] : (networkIdIn(row) ?? [])));
+}
+
+/** Lists the chassis that an administrator has taken a router off, which the scheduler would otherwise put back. */
+export const EXCLUDED_KEY = 'deuteron:excluded_chassis';
+
+/** All gateways of a router share one group. */
+export const routerChassisGroup = new ChassisGroup(
+  new Rows('HA_Chassis_Group', {
+    owner: ({ name, external_ids }) =>
+      idInName(name) === external_ids[ExternalId.routerId] ? idInName(name) : undefined,
+    names: (id) => [routerName(id)],
+    columns: ['name'],
+    mapKeys: { external_ids: [ExternalId.availabilityZoneHints, ExternalId.routerId] },
+    canonical,
+  }),
+);

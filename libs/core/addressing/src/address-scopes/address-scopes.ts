@@ -1,0 +1,74 @@
+import { randomUUID } from 'node:crypto';
+import { culprits, grantedTo, grantToEveryone, Listing, ownOrGranted } from '@deuteron/core/resources';
+import type { IpVersion } from '@deuteron/ip';
+import { AddressScopeRbacRow, AddressScopeRow, SubnetPoolRow } from '@deuteron/model';
+import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import {
+  HandlesResource,
+  type Caller,
+  type CreateBody,
+  type Query,
+  type ResourceHandler,
+  type UpdateBody,
+} from '@deuteron/platform/rest';
+import { Injectable } from '@nestjs/common';
+import {
+  AddressScopeInUse,
+  addressScopes,
+  AddressScopeUpdateError,
+  type AddressScope,
+} from './address-scope.resource.js';
+
+const listing = new Listing<AddressScopeRow, { shared: number }>({
+  entity: AddressScopeRow,
+  columns: (viewer) => ({ shared: grantedTo(viewer, AddressScopeRbacRow) }),
+  visible: ownOrGranted(AddressScopeRbacRow),
+});
+
+@HandlesResource()
+@Injectable()
+export class AddressScopes implements ResourceHandler<typeof addressScopes> {
+  readonly definition = addressScopes;
+
+  async read(session: Session, query: Query): Promise<AddressScope[]> {
+    const rows = await listing.rows(session, query);
+    return rows.map((row) => ({ ...row, ip_version: row.ip_version as IpVersion, shared: Boolean(row.shared) }));
+  }
+
+  /**
+   * A scope has no revision, so its guard is the `shared` column, which nothing reads since RBAC entries replaced it.
+   * Writers of pools claim their scope too, so none can join between a check and a delete.
+   */
+  claim(tx: Transaction, id: string): Promise<unknown> {
+    return tx.execute(sql`UPDATE address_scopes SET shared = NOT shared WHERE id = ${id}`);
+  }
+
+  async create(
+    tx: Transaction,
+    _caller: Caller,
+    bodies: readonly CreateBody<typeof addressScopes>[],
+  ): Promise<string[]> {
+    const scopes = bodies.map((body) => ({ ...body, id: randomUUID() }));
+    await tx.insert(AddressScopeRow, scopes);
+    for (const scope of scopes) if (scope.shared) await grantToEveryone(tx, AddressScopeRbacRow, scope, true);
+    return scopes.map(({ id }) => id);
+  }
+
+  async update(
+    tx: Transaction,
+    _caller: Caller,
+    scope: AddressScope,
+    { name, shared }: UpdateBody<typeof addressScopes>,
+  ): Promise<void> {
+    if (scope.shared && shared === false)
+      throw new AddressScopeUpdateError(`Address scope ${scope.id} is shared, and cannot be unshared.`);
+    await tx.update(AddressScopeRow, { id: scope.id }, { name });
+    if (shared) await grantToEveryone(tx, AddressScopeRbacRow, scope, true);
+  }
+
+  async delete(tx: Transaction, caller: Caller, { id }: AddressScope): Promise<void> {
+    const pools = await tx.find(SubnetPoolRow, { address_scope_id: id });
+    if (pools.length > 0) throw new AddressScopeInUse(id, culprits(caller, 'subnet pool', pools));
+    await tx.delete(AddressScopeRow, { id });
+  }
+}

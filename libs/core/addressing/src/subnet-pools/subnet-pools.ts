@@ -1,0 +1,240 @@
+import { randomUUID } from 'node:crypto';
+import { NetworkNotFound } from '@deuteron/core/networks';
+import {
+  childrenOf,
+  cidr,
+  culprits,
+  grantedTo,
+  grantToEveryone,
+  Listing,
+  ownOrGranted,
+} from '@deuteron/core/resources';
+import { Cidr, shareAddresses, sortRanges, subtractRanges, toCidrs, versionOf, type IpVersion } from '@deuteron/ip';
+import {
+  deleteObjects,
+  insertObjects,
+  NetworkRow,
+  reviseObjects,
+  SubnetPoolPrefixRow,
+  SubnetPoolRbacRow,
+  SubnetPoolRow,
+  SubnetRow,
+  syncToOvnWithDependents,
+  takeGuard,
+  updateObject,
+} from '@deuteron/model';
+import type { Session, Transaction } from '@deuteron/platform/database';
+import {
+  action,
+  byIds,
+  HandlesResource,
+  Invalid,
+  InvalidInput,
+  object,
+  refine,
+  uuid,
+  type Caller,
+  type CreateBody,
+  type Query,
+  type ResourceHandler,
+  type UpdateBody,
+  type Viewer,
+} from '@deuteron/platform/rest';
+import { Injectable } from '@nestjs/common';
+import {
+  EmptySubnetPoolPrefixList,
+  IllegalSubnetPoolPrefixUpdate,
+  IllegalSubnetPoolUpdate,
+  NotAuthorized,
+  SubnetPoolDeleteError,
+  SubnetPoolNotFound,
+} from './errors.js';
+import { blocksOf, boundsOf, compact, settleBounds } from './prefixes.js';
+import { ScopeRules } from './scope-rules.js';
+import { subnetPools, type SubnetPool } from './subnet-pool.resource.js';
+
+const listing = new Listing<SubnetPoolRow, { shared: number }>({
+  entity: SubnetPoolRow,
+  columns: (viewer) => ({ shared: grantedTo(viewer, SubnetPoolRbacRow) }),
+  visible: ownOrGranted(SubnetPoolRbacRow),
+});
+
+const somePrefixes = object({
+  prefixes: refine(subnetPools.attributes.prefixes.type, (prefixes) => {
+    if (prefixes.length === 0) throw new Invalid('must not be empty');
+    return prefixes;
+  }),
+});
+
+async function storePrefixes(tx: Transaction, subnetpool_id: string, blocks: readonly Cidr[]): Promise<string[]> {
+  const prefixes = blocks.map(String);
+  await Promise.all([
+    tx.delete(SubnetPoolPrefixRow, { subnetpool_id }),
+    tx.insert(
+      SubnetPoolPrefixRow,
+      prefixes.map((cidr) => ({ subnetpool_id, cidr })),
+    ),
+  ]);
+  return prefixes;
+}
+
+async function requireSoleDefault(tx: Transaction, id: string, ip_version: IpVersion): Promise<void> {
+  const [, defaults] = await Promise.all([
+    takeGuard(tx, 'default_subnetpool'),
+    tx.find(SubnetPoolRow, { is_default: true, ip_version }),
+  ]);
+  const other = defaults.find((pool) => pool.id !== id);
+  if (other) throw new InvalidInput(`Subnet pool ${other.id} is the default for IPv${ip_version} already.`);
+}
+
+@HandlesResource()
+@Injectable()
+export class SubnetPools implements ResourceHandler<typeof subnetPools> {
+  readonly definition = subnetPools;
+
+  readonly actions = {
+    add_prefixes: action({
+      body: somePrefixes,
+      response: somePrefixes.schema,
+      run: async (tx, caller, pool: SubnetPool, { prefixes }) => ({
+        prefixes: await this.update(tx, caller, pool, { prefixes: [...pool.prefixes, ...prefixes] }),
+      }),
+    }),
+    remove_prefixes: action({
+      body: somePrefixes,
+      response: somePrefixes.schema,
+      run: async (tx, caller, pool: SubnetPool, { prefixes }) => ({
+        prefixes: await this.#removePrefixes(tx, caller, pool, prefixes),
+      }),
+    }),
+    onboard_network_subnets: action({
+      body: object({ network_id: uuid() }),
+      response: { type: 'array', items: object({ id: uuid(), cidr: cidr() }).schema },
+      run: (tx, caller, pool: SubnetPool, { network_id }) => this.#onboard(tx, caller, pool, network_id),
+    }),
+  };
+
+  constructor(private readonly scopeRules: ScopeRules) {}
+
+  async read(session: Session, query: Query): Promise<SubnetPool[]> {
+    const rows = await listing.rows(session, query);
+    const ids = rows.map(({ id }) => id);
+    const prefixesOf = await childrenOf(session, SubnetPoolPrefixRow, 'subnetpool_id', ids);
+    return rows.map((row) => ({
+      ...row,
+      ip_version: row.ip_version as IpVersion,
+      shared: Boolean(row.shared),
+      prefixes: sortRanges(blocksOf(prefixesOf(row.id))).map(String),
+      min_prefixlen: String(row.min_prefixlen),
+      default_prefixlen: String(row.default_prefixlen),
+      max_prefixlen: String(row.max_prefixlen),
+    }));
+  }
+
+  async findDefault(session: Session, viewer: Viewer, version: IpVersion): Promise<SubnetPool | undefined> {
+    return (await this.read(session, { viewer, filters: { is_default: [true], ip_version: [version] } }))[0];
+  }
+
+  claim(tx: Transaction, id: string): Promise<unknown> {
+    return Promise.all([this.#lock(tx, id), reviseObjects(tx, SubnetPoolRow, [id])]);
+  }
+
+  /** Locks a pool that a subnet is to be cut from. Its scope is locked too, so that no pool leaves it meanwhile. */
+  async hold(tx: Transaction, viewer: Viewer, id: string): Promise<SubnetPool> {
+    const [, [pool]] = await Promise.all([this.#lock(tx, id), this.read(tx, byIds(viewer, [id]))]);
+    if (!pool) throw new SubnetPoolNotFound(id);
+    await this.scopeRules.hold(tx, pool);
+    return pool;
+  }
+
+  async create(tx: Transaction, caller: Caller, bodies: readonly CreateBody<typeof subnetPools>[]): Promise<string[]> {
+    const ids: string[] = [];
+    for (const body of bodies) ids.push(await this.#create(tx, caller, body));
+    return ids;
+  }
+
+  /** Resolves to the pool's prefixes. */
+  async update(
+    tx: Transaction,
+    caller: Caller,
+    pool: SubnetPool,
+    patch: UpdateBody<typeof subnetPools>,
+  ): Promise<string[]> {
+    const { id, ip_version } = pool;
+    const { address_scope_id = pool.address_scope_id } = patch;
+    const prefixes = compact(patch.prefixes ?? pool.prefixes, ip_version);
+    if (subtractRanges(compact(pool.prefixes, ip_version), prefixes).length > 0)
+      throw new IllegalSubnetPoolPrefixUpdate(
+        'The prefixes must cover the existing ones: use remove_prefixes instead.',
+      );
+    const bounds = settleBounds({ ...boundsOf(pool), ...patch }, ip_version);
+    await this.scopeRules.requireControl(tx, caller, pool);
+    await this.scopeRules.requireFit(tx, caller, { id, ip_version, address_scope_id }, prefixes);
+    if (address_scope_id !== pool.address_scope_id) await this.scopeRules.moveSubnets(tx, pool, address_scope_id);
+
+    await updateObject(tx, SubnetPoolRow, id, { ...patch, ...bounds });
+    if (patch.is_default) await requireSoleDefault(tx, id, ip_version);
+    return patch.prefixes ? storePrefixes(tx, id, prefixes) : pool.prefixes;
+  }
+
+  async delete(tx: Transaction, caller: Caller, { id }: SubnetPool): Promise<void> {
+    const subnets = await tx.find(SubnetRow, { subnetpool_id: id });
+    if (subnets.length > 0) throw new SubnetPoolDeleteError(id, culprits(caller, 'subnet', subnets));
+    await deleteObjects(tx, SubnetPoolRow, [id]);
+  }
+
+  /** `hash` is the guard, as it is in Neutron: taking a subnet from a pool does not change its revision. */
+  #lock(tx: Transaction, id: string): Promise<unknown> {
+    return tx.update(SubnetPoolRow, { id }, { hash: randomUUID() });
+  }
+
+  async #create(tx: Transaction, caller: Caller, body: CreateBody<typeof subnetPools>): Promise<string> {
+    const [first] = body.prefixes;
+    if (first === undefined) throw new EmptySubnetPoolPrefixList();
+    const ip_version = versionOf(first);
+    const prefixes = compact(body.prefixes, ip_version);
+    const pool = { ...body, ...settleBounds(body, ip_version), id: randomUUID(), ip_version, hash: '' };
+    await this.scopeRules.requireFit(tx, caller, pool, prefixes);
+
+    await insertObjects(tx, SubnetPoolRow, [pool], () => [storePrefixes(tx, pool.id, prefixes)]);
+    if (pool.shared) await grantToEveryone(tx, SubnetPoolRbacRow, pool, true);
+    if (pool.is_default) await requireSoleDefault(tx, pool.id, ip_version);
+    return pool.id;
+  }
+
+  async #removePrefixes(tx: Transaction, caller: Caller, pool: SubnetPool, prefixes: string[]): Promise<string[]> {
+    const removed = compact(prefixes, pool.ip_version);
+    const subnets = await tx.find(SubnetRow, { subnetpool_id: pool.id });
+    const users = subnets.filter((subnet) => shareAddresses(blocksOf([subnet]), removed));
+    if (users.length > 0)
+      throw new IllegalSubnetPoolPrefixUpdate(`The prefixes are in use by ${culprits(caller, 'subnet', users)}.`);
+    const left = subtractRanges(compact(pool.prefixes, pool.ip_version), removed);
+    return storePrefixes(tx, pool.id, toCidrs(left, pool.ip_version));
+  }
+
+  /** Moves a network's subnets of the pool's IP version into the pool, which grows to cover them. */
+  async #onboard(tx: Transaction, caller: Caller, pool: SubnetPool, network_id: string): Promise<object[]> {
+    const [, network, joining, members] = await Promise.all([
+      reviseObjects(tx, NetworkRow, [network_id]),
+      tx.findOne(NetworkRow, { id: network_id }),
+      tx.find(SubnetRow, { network_id, ip_version: pool.ip_version }),
+      tx.find(SubnetRow, { subnetpool_id: pool.id }),
+    ]);
+    if (!network) throw new NetworkNotFound(network_id);
+    if (!caller.isAdmin && network.project_id !== caller.projectId)
+      throw new NotAuthorized(`Only the owner of network ${network_id} may move its subnets into a pool.`);
+    const taken = blocksOf(members);
+    const clash = joining.find((subnet) => shareAddresses(blocksOf([subnet]), taken));
+    if (clash)
+      throw new IllegalSubnetPoolUpdate(`Subnet ${clash.id} (${clash.cidr}) overlaps a subnet of pool ${pool.id}.`);
+
+    const ids = joining.map(({ id }) => id);
+    await this.update(tx, caller, pool, { prefixes: [...pool.prefixes, ...joining.map(({ cidr }) => cidr)] });
+    await Promise.all([
+      reviseObjects(tx, SubnetRow, ids),
+      tx.update(SubnetRow, { id: ids }, { subnetpool_id: pool.id }),
+    ]);
+    syncToOvnWithDependents(tx, 'subnet', ids);
+    return joining.map(({ id, cidr }) => ({ id, cidr }));
+  }
+}

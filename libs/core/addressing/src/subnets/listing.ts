@@ -1,0 +1,73 @@
+import { childrenOf, EXTERNAL, grantedTo, Listing, SHARED } from '@deuteron/core/resources';
+import { sortRanges, type IpVersion } from '@deuteron/ip';
+import {
+  AllocationPoolRow,
+  NameserverRow,
+  NetworkRbacRow,
+  storedFlag,
+  SubnetRouteRow,
+  SubnetRow,
+  SubnetServiceTypeRow,
+  type Flag,
+} from '@deuteron/model';
+import { sql, type Session } from '@deuteron/platform/database';
+import { wants, type Query } from '@deuteron/platform/rest';
+import { withRange } from './layout.js';
+import type { Subnet } from './subnet.resource.js';
+
+interface Extra {
+  enable_dhcp: Flag;
+  shared: number;
+  'router:external': number;
+  'network:project_id': string | null;
+  dns_publish_fixed_ip: boolean | null;
+}
+
+const listing = new Listing<SubnetRow, Extra>({
+  entity: SubnetRow,
+  joins: sql`LEFT JOIN networks network ON network.id = t.network_id
+    LEFT JOIN externalnetworks external ON external.network_id = t.network_id
+    LEFT JOIN subnet_dns_publish_fixed_ips publication ON publication.subnet_id = t.id`,
+  columns: (viewer) => ({
+    enable_dhcp: storedFlag('t', 'enable_dhcp'),
+    shared: grantedTo(viewer, NetworkRbacRow, sql`t.network_id`),
+    'router:external': sql`external.network_id IS NOT NULL`,
+    'network:project_id': sql`network.project_id`,
+    dns_publish_fixed_ip: sql`publication.dns_publish_fixed_ip`,
+  }),
+  filters: {
+    dns_publish_fixed_ip: (values) => sql`${storedFlag('publication', 'dns_publish_fixed_ip')} IN (${values})`,
+  },
+  visible: (viewer) => [
+    sql`t.project_id = ${viewer.projectId}`,
+    grantedTo(viewer, NetworkRbacRow, sql`t.network_id`, [SHARED, EXTERNAL]),
+  ],
+});
+
+/** `dns_publish_fixed_ip` is left out where it is not set. */
+export async function readSubnets(session: Session, query: Query): Promise<Subnet[]> {
+  const rows = await listing.rows(session, query);
+  const idsFor = (attribute: string): string[] => (wants(query, attribute) ? rows.map(({ id }) => id) : []);
+  const [poolsOf, nameserversOf, routesOf, serviceTypesOf] = await Promise.all([
+    childrenOf(session, AllocationPoolRow, 'subnet_id', idsFor('allocation_pools')),
+    childrenOf(session, NameserverRow, 'subnet_id', idsFor('dns_nameservers')),
+    childrenOf(session, SubnetRouteRow, 'subnet_id', idsFor('host_routes')),
+    childrenOf(session, SubnetServiceTypeRow, 'subnet_id', idsFor('service_types')),
+  ]);
+  return rows.map((row) => ({
+    ...row,
+    ip_version: row.ip_version as IpVersion,
+    enable_dhcp: Boolean(row.enable_dhcp),
+    shared: Boolean(row.shared),
+    'router:external': Boolean(row['router:external']),
+    dns_publish_fixed_ip: row.dns_publish_fixed_ip ?? undefined,
+    allocation_pools: sortRanges(
+      poolsOf(row.id).map(({ first_ip, last_ip }) => withRange({ start: first_ip, end: last_ip })),
+    ).map(({ start, end }) => ({ start, end })),
+    dns_nameservers: nameserversOf(row.id)
+      .sort((a, b) => a.order - b.order)
+      .map(({ address }) => address),
+    host_routes: routesOf(row.id).map(({ destination, nexthop }) => ({ destination, nexthop })),
+    service_types: serviceTypesOf(row.id).map(({ service_type }) => service_type),
+  }));
+}

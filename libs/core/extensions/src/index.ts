@@ -1,0 +1,4 @@
+export * from './components.js';
+export * from './configured-features.js';
+export * from './discovery.routes.js';
+export * from './extension-group.js';

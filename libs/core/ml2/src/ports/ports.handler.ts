@@ -1,0 +1,109 @@
+import { Networks } from '@deuteron/core/networks';
+import { ports, Ports, syncNamesakes, tellNova, type Port, type PortPatch } from '@deuteron/core/ports';
+import { Quotas } from '@deuteron/core/quotas';
+import { noteDeleteOfPortInUse } from '@deuteron/core/resources';
+import { followParents, PortRow, reviseObjects } from '@deuteron/model';
+import type { Session, Transaction } from '@deuteron/platform/database';
+import type { Target } from '@deuteron/platform/policy';
+import {
+  HandlesResource,
+  type Caller,
+  type CreateBody,
+  type Query,
+  type ResourceHandler,
+  type UpdateAttempt,
+} from '@deuteron/platform/rest';
+import { GuaranteeAdmission } from '@deuteron/plugins/qos';
+import { RoutedPorts } from '@deuteron/plugins/router';
+import { checkNotInTrunk } from '@deuteron/plugins/trunk';
+import { checkNotVpnPort, checkSubnetsCanLeaveRouter } from '@deuteron/plugins/vpn';
+import { Injectable } from '@nestjs/common';
+import { checkNotRoutersPort, checkOwnRouter } from './router-ports.js';
+import { checkMayTakeRole } from './system-roles.js';
+
+type Bodies = readonly CreateBody<typeof ports>[];
+
+type Attached = Pick<Port, 'project_id' | 'network_id' | 'device_id' | 'device_owner'>;
+
+function checkDevice(session: Session, caller: Caller, port: Attached): Promise<unknown> {
+  return Promise.all([checkOwnRouter(session, caller, port), checkMayTakeRole(session, caller, port)]);
+}
+
+@HandlesResource()
+@Injectable()
+export class PortsHandler implements ResourceHandler<typeof ports> {
+  readonly definition = ports;
+  readonly together = {
+    claim: (tx: Transaction, ids: readonly string[]) => reviseObjects(tx, PortRow, ids),
+    delete: (tx: Transaction, caller: Caller, doomed: readonly Port[]) => this.#delete(tx, caller, doomed),
+  };
+
+  constructor(
+    private readonly service: Ports,
+    private readonly networks: Networks,
+    private readonly quotas: Quotas,
+    private readonly routed: RoutedPorts,
+    private readonly guarantees: GuaranteeAdmission,
+  ) {}
+
+  read(session: Session, query: Query): Promise<Port[]> {
+    return this.service.read(session, query);
+  }
+
+  claim(tx: Transaction, id: string): Promise<void> {
+    return reviseObjects(tx, PortRow, [id]);
+  }
+
+  policyFacts(session: Session, caller: Caller, bodies: Bodies): Promise<Target[]> {
+    return this.networks.policyFacts(
+      session,
+      caller,
+      bodies.map(({ network_id }) => network_id),
+    );
+  }
+
+  async create(tx: Transaction, caller: Caller, bodies: Bodies): Promise<string[]> {
+    await Promise.all(bodies.map((body) => checkDevice(tx, caller, body)));
+    await this.quotas.admit(
+      tx,
+      'port',
+      bodies.map(({ project_id }) => project_id),
+    );
+    return this.service.create(tx, caller, bodies);
+  }
+
+  admitUpdate(attempt: UpdateAttempt): Promise<unknown> {
+    return this.guarantees.admit(attempt);
+  }
+
+  async update(tx: Transaction, caller: Caller, port: Port, patch: PortPatch): Promise<void> {
+    const { device_id = port.device_id, device_owner = port.device_owner } = patch;
+    const attached = { ...port, device_id, device_owner };
+    if (device_id !== port.device_id || device_owner !== port.device_owner) await checkDevice(tx, caller, attached);
+    await this.service.update(tx, caller, port, patch);
+    const rewired = await this.routed.afterUpdate(tx, caller, port, patch);
+    const formerSubnets = port.fixed_ips.map(({ subnet_id }) => subnet_id);
+    if (rewired) await checkSubnetsCanLeaveRouter(tx, caller, rewired.routerId, formerSubnets);
+    if (port.trunk_details && port['binding:host_id'] && patch['binding:host_id'] === '')
+      await followParents(tx, [port.id], 'DOWN');
+    tellNova(tx, 'network-changed', attached);
+  }
+
+  delete(tx: Transaction, caller: Caller, port: Port): Promise<void> {
+    return this.#delete(tx, caller, [port]);
+  }
+
+  async #delete(tx: Transaction, caller: Caller, doomed: readonly Port[]): Promise<void> {
+    const ids = doomed.map(({ id }) => id);
+    const [, , , exposed] = await Promise.all([
+      Promise.all(doomed.map((port) => checkNotRoutersPort(tx, port))),
+      checkNotInTrunk(tx, ids),
+      Promise.all(doomed.map((port) => checkNotVpnPort(tx, port))),
+      this.routed.beforeDelete(tx, caller, ids),
+      syncNamesakes(tx, doomed),
+    ]);
+    if (exposed || doomed.some((port) => port['binding:host_id'] !== '')) noteDeleteOfPortInUse(tx, caller);
+    await this.service.remove(tx, doomed, caller);
+    for (const port of doomed) tellNova(tx, 'network-vif-deleted', port);
+  }
+}

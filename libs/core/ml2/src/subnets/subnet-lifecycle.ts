@@ -1,0 +1,106 @@
+import {
+  GatewayIpInUse,
+  Ipam,
+  isAutomatic,
+  SubnetInUse,
+  Subnets,
+  type NewSubnet,
+  type Subnet,
+  type SubnetPatch,
+} from '@deuteron/core/addressing';
+import { PublishedPorts } from '@deuteron/core/ports';
+import { culprits } from '@deuteron/core/resources';
+import {
+  AUTO_DELETED_OWNERS,
+  holdOffReferences,
+  IpAllocationRow,
+  NetworkRow,
+  PortRow,
+  reviseObjects,
+  ROUTER_INTERFACE_OWNERS,
+  type SubnetRow,
+} from '@deuteron/model';
+import { sql, type Transaction } from '@deuteron/platform/database';
+import type { Viewer } from '@deuteron/platform/rest';
+import { Routers } from '@deuteron/plugins/router';
+import { checkSubnetInNoGroup } from '@deuteron/plugins/vpn';
+import { Injectable } from '@nestjs/common';
+import { MetadataPorts } from '../networks/metadata-ports.js';
+
+interface Holder extends Pick<PortRow, 'id' | 'project_id' | 'device_owner'> {
+  has_other_address: number;
+}
+
+/** An address that a host gave itself goes with its subnet, unless it is all that ties the port to its segment. */
+function holdsUp(subnet: Subnet, { device_owner, has_other_address }: Holder): boolean {
+  if (AUTO_DELETED_OWNERS.includes(device_owner)) return false;
+  if (!isAutomatic(subnet) || ROUTER_INTERFACE_OWNERS.includes(device_owner)) return true;
+  return subnet.segment_id !== null && !has_other_address;
+}
+
+/** A subnet together with what it means for the ports of its network. */
+@Injectable()
+export class SubnetLifecycle {
+  constructor(
+    private readonly subnets: Subnets,
+    private readonly ipam: Ipam,
+    private readonly metadata: MetadataPorts,
+    private readonly routers: Routers,
+    private readonly published: PublishedPorts,
+  ) {}
+
+  async create(tx: Transaction, viewer: Viewer, requests: readonly NewSubnet[]): Promise<string[]> {
+    const subnets = await this.subnets.create(tx, viewer, requests);
+    // Before the metadata port is touched, which would give it these addresses out of turn.
+    for (const subnet of subnets.filter(isAutomatic)) await this.#autoconfigurePorts(tx, subnet);
+    for (const subnet of subnets) await this.metadata.follow(tx, subnet);
+    for (const subnet of subnets) await this.routers.adoptSubnet(tx, subnet);
+    return subnets.map(({ id }) => id);
+  }
+
+  async update(tx: Transaction, viewer: Viewer, subnet: Subnet, patch: SubnetPatch): Promise<void> {
+    if (patch.gateway_ip !== undefined && patch.gateway_ip !== subnet.gateway_ip)
+      await this.#requireGatewayUnused(tx, viewer, subnet);
+    await this.subnets.update(tx, subnet, patch);
+    if (patch.enable_dhcp !== undefined || patch.service_types) await this.metadata.follow(tx, { ...subnet, ...patch });
+  }
+
+  async delete(tx: Transaction, viewer: Viewer, subnet: Subnet): Promise<void> {
+    await Promise.all([this.subnets.close(tx, subnet.id), checkSubnetInNoGroup(tx, viewer, subnet.id)]);
+    const holders = await tx.rows<Holder>(sql`
+      SELECT DISTINCT port.id, port.project_id, port.device_owner,
+        EXISTS (SELECT 1 FROM ipallocations WHERE port_id = port.id AND subnet_id <> ${subnet.id}) AS has_other_address
+      FROM ipallocations held JOIN ports port ON port.id = held.port_id WHERE held.subnet_id = ${subnet.id}`);
+    const inTheWay = holders.filter((holder) => holdsUp(subnet, holder));
+    if (inTheWay.length > 0) throw new SubnetInUse(subnet.id, culprits(viewer, 'port', inTheWay));
+    const portIds = holders.map(({ id }) => id);
+    await reviseObjects(tx, PortRow, portIds);
+    await this.published.following(tx, portIds, () => this.subnets.remove(tx, subnet));
+  }
+
+  async #autoconfigurePorts(tx: Transaction, subnet: SubnetRow): Promise<void> {
+    const { network_id } = subnet;
+    // Ports that are being created finish first, and later ones see the subnet.
+    const [, ports, held] = await Promise.all([
+      holdOffReferences(tx, NetworkRow, network_id),
+      tx.rows<PortRow & { host: string }>(sql`
+        SELECT port.*, COALESCE(binding.host, '') AS host FROM ports port
+        LEFT JOIN ml2_port_bindings binding ON binding.port_id = port.id AND binding.status = 'ACTIVE'
+        WHERE port.network_id = ${network_id}`),
+      tx.find(IpAllocationRow, { network_id }),
+    ]);
+    const heldBy = Map.groupBy(held, ({ port_id }) => port_id);
+    const addressed = ports.map((port) => ({ ...port, fixed_ips: heldBy.get(port.id) ?? [] }));
+    const ids = ports.map(({ id }) => id);
+    const changed = await this.published.following(tx, ids, () => this.ipam.autoconfigure(tx, subnet, addressed));
+    await reviseObjects(tx, PortRow, changed);
+  }
+
+  async #requireGatewayUnused(tx: Transaction, viewer: Viewer, { id, gateway_ip }: Subnet): Promise<void> {
+    if (gateway_ip === null) return;
+    const ports = await tx.rows<PortRow>(sql`
+      SELECT port.id, port.project_id FROM ipallocations held JOIN routerports USING (port_id)
+      JOIN ports port ON port.id = held.port_id WHERE held.ip_address = ${gateway_ip} AND held.subnet_id = ${id}`);
+    if (ports.length > 0) throw new GatewayIpInUse(gateway_ip, culprits(viewer, 'port', ports));
+  }
+}

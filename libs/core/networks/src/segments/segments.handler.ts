@@ -1,0 +1,113 @@
+import { culprits, grantedTo, Listing } from '@deuteron/core/resources';
+import {
+  AUTO_DELETED_OWNERS,
+  NetworkRbacRow,
+  NetworkRow,
+  reviseObjects,
+  SegmentRow,
+  SubnetRow,
+  updateObject,
+  type PortRow,
+} from '@deuteron/model';
+import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import type { Target } from '@deuteron/platform/policy';
+import {
+  HandlesResource,
+  InvalidInput,
+  type Caller,
+  type CreateBody,
+  type Query,
+  type ResourceHandler,
+  type UpdateBody,
+} from '@deuteron/platform/rest';
+import { Injectable } from '@nestjs/common';
+import { NetworkNotFound, SegmentInUse } from '../errors.js';
+import { checkGuestTags } from '../provider-segments.js';
+import { SegmentTypes } from './segment-types.js';
+import { segments, type SegmentView } from './segment.resource.js';
+import { Segments } from './segments.js';
+
+type NewSegment = CreateBody<typeof segments>;
+
+const listing = new Listing<SegmentRow, { 'network:project_id': string | null; 'network:shared': number }>({
+  entity: SegmentRow,
+  columns: (viewer) => ({
+    'network:project_id': sql`(SELECT project_id FROM networks WHERE id = t.network_id)`,
+    'network:shared': grantedTo(viewer, NetworkRbacRow, sql`t.network_id`),
+  }),
+});
+
+/** A segment's rows in OVN are its network's, so adding or removing one revises the network. */
+@HandlesResource()
+@Injectable()
+export class SegmentsHandler implements ResourceHandler<typeof segments> {
+  readonly definition = segments;
+
+  constructor(
+    private readonly service: Segments,
+    private readonly types: SegmentTypes,
+  ) {}
+
+  async read(session: Session, query: Query): Promise<SegmentView[]> {
+    const rows = await listing.rows(session, query);
+    return rows.map((row) => ({ ...row, 'network:shared': Boolean(row['network:shared']) }));
+  }
+
+  async policyFacts(session: Session, caller: Caller, bodies: readonly NewSegment[]): Promise<Target[]> {
+    const networks = await session.rows<{ id: string; project_id: string | null; shared: number }>(sql`
+      SELECT id, project_id, ${grantedTo(caller, NetworkRbacRow)} AS shared FROM networks t
+      WHERE id IN (${bodies.map(({ network_id }) => network_id)})`);
+    return bodies.map(({ network_id }) => {
+      const network = networks.find(({ id }) => id === network_id);
+      return { 'network:project_id': network?.project_id, 'network:shared': Boolean(network?.shared) };
+    });
+  }
+
+  claim(tx: Transaction, id: string): Promise<void> {
+    return reviseObjects(tx, SegmentRow, [id]);
+  }
+
+  async create(tx: Transaction, _caller: Caller, bodies: readonly NewSegment[]): Promise<string[]> {
+    const ids: string[] = [];
+    for (const body of bodies) ids.push(...(await this.#create(tx, body)));
+    return ids;
+  }
+
+  update(tx: Transaction, _caller: Caller, { id }: SegmentView, patch: UpdateBody<typeof segments>): Promise<void> {
+    return updateObject(tx, SegmentRow, id, patch);
+  }
+
+  async delete(tx: Transaction, caller: Caller, { id, network_id }: SegmentView): Promise<void> {
+    const [, rows, subnets, ports] = await Promise.all([
+      reviseObjects(tx, NetworkRow, [network_id]),
+      // Bindings that are being made hold this row shared. One on another Galera node conflicts with its deletion.
+      tx.rows<SegmentRow>(sql`SELECT * FROM networksegments WHERE id = ${id} FOR UPDATE`),
+      tx.find(SubnetRow, { segment_id: id }),
+      tx.rows<PortRow>(sql`
+        SELECT DISTINCT port.id, port.project_id FROM ml2_port_binding_levels JOIN ports port ON port.id = port_id
+        WHERE segment_id = ${id} AND device_owner NOT IN (${AUTO_DELETED_OWNERS})`),
+    ]);
+    if (subnets.length > 0) throw new SegmentInUse(id, culprits(caller, 'subnet', subnets));
+    if (ports.length > 0) throw new SegmentInUse(id, culprits(caller, 'bound port', ports));
+    await this.service.remove(tx, rows);
+  }
+
+  async #create(tx: Transaction, body: NewSegment): Promise<string[]> {
+    const { network_id, name, description } = body;
+    const [, network, siblings] = await Promise.all([
+      reviseObjects(tx, NetworkRow, [network_id]),
+      tx.findOne(NetworkRow, { id: network_id }),
+      tx.find(SegmentRow, { network_id }),
+    ]);
+    if (!network) throw new NetworkNotFound(network_id);
+    const segment = await this.service.reserve(tx, [this.types.check(body)], network.project_id);
+    checkGuestTags({ vlan_transparent: network.vlan_transparent ?? false, qinq: network.qinq ?? false }, [segment]);
+    const largest = this.types.largestMtu([segment]);
+    if (largest < network.mtu)
+      throw new InvalidInput(
+        `The segment carries at most ${largest} bytes: lower the network's mtu (${network.mtu}) first.`,
+      );
+    const next = Math.max(-1, ...siblings.map(({ segment_index }) => segment_index)) + 1;
+    return this.service.attach(tx, network_id, [{ ...segment, name, description }], next);
+  }
+}

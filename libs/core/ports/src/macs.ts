@@ -1,0 +1,64 @@
+import { randomBytes } from 'node:crypto';
+import { macAddress } from '@deuteron/core/resources';
+import { anyOf, DuplicateKey, LostRace, sql, type Session } from '@deuteron/platform/database';
+import { parseInput } from '@deuteron/platform/rest';
+import { Config, Section, StringOption } from '@deuteron/platform/runtime';
+import { Injectable } from '@nestjs/common';
+import { IsMACAddress } from 'class-validator';
+import type { BindRequest } from './binding/binding.js';
+import { MacAddressInUse } from './errors.js';
+
+@Section('DEFAULT')
+export class MacOptions {
+  @StringOption('The prefix of generated MAC addresses: three octets, or four when the fourth is not 00.')
+  @IsMACAddress()
+  base_mac = 'fa:16:3e:00:00:00';
+}
+
+interface MacOnNetwork {
+  readonly network_id: string;
+  readonly mac_address: string;
+}
+
+const UNIQUE_MAC = 'uniq_ports0network_id0mac_address';
+
+/** A rerun draws another address, or finds who has the one that was asked for. */
+export function rerunIfMacTaken(error: unknown): never {
+  throw error instanceof DuplicateKey && error.key === UNIQUE_MAC ? new LostRace('the MAC address was taken') : error;
+}
+
+/** The address of the physical function that a binding passes through, if it does. */
+export function deviceMacOf({ vnic_type, profile }: Pick<BindRequest, 'vnic_type' | 'profile'>): string | undefined {
+  if (vnic_type !== 'direct-physical' || !profile.device_mac_address) return undefined;
+  return parseInput('device_mac_address of binding:profile', macAddress(), profile.device_mac_address);
+}
+
+@Injectable()
+export class Macs {
+  readonly #prefix: readonly string[];
+
+  constructor(config: Config) {
+    const octets = config.get(MacOptions).base_mac.toLowerCase().split(/[:-]/);
+    this.#prefix = octets.slice(0, octets[3] === '00' ? 3 : 4);
+  }
+
+  generate(): string {
+    return [
+      ...this.#prefix,
+      ...(randomBytes(6 - this.#prefix.length)
+        .toString('hex')
+        .match(/../g) ?? []),
+    ].join(':');
+  }
+
+  async checkFree(session: Session, wanted: readonly MacOnNetwork[]): Promise<void> {
+    if (wanted.length === 0) return;
+    const keys = wanted.map(({ network_id, mac_address }) => `${network_id} ${mac_address}`);
+    const taken =
+      wanted[keys.findIndex((key, index) => keys.indexOf(key) < index)] ??
+      (await session.row<MacOnNetwork>(sql`
+        SELECT network_id, mac_address FROM ports
+        WHERE ${anyOf(wanted.map(({ network_id, mac_address }) => sql`network_id = ${network_id} AND mac_address = ${mac_address}`))} LIMIT 1`));
+    if (taken) throw new MacAddressInUse(taken.mac_address, taken.network_id);
+  }
+}

@@ -1,0 +1,144 @@
+/** Where ports meet QoS policies. */
+import {
+  GUARANTEE_TYPES,
+  guaranteesOf,
+  NetworkQosRow,
+  PortBindingRow,
+  PortRow,
+  providerOf,
+  readQosRules,
+  REALLOCATIONS,
+  reviseObjects,
+  type Demand,
+  type QosRule,
+} from '@deuteron/model';
+import { sql, type Sql, type Transaction } from '@deuteron/platform/database';
+import type { Viewer } from '@deuteron/platform/rest';
+import {
+  changePolicy,
+  checkFitsPort,
+  holdPolicies,
+  passesSwitch,
+  type Plugging,
+  type QosDriver,
+} from '@deuteron/plugins/qos';
+import type { Decision } from './binding/binder.js';
+import { storedJson, storedObject, UNBOUND } from './binding/binding.js';
+import type { NewPort, Port, PortPatch } from './port.resource.js';
+
+/** A port that is being bound past the switch is judged by its VNIC type, as it would be without a host. */
+function pluggingOf(decision: Decision | undefined): Plugging {
+  const bound = { vnic_type: decision?.vnic_type ?? 'normal', vif_type: decision?.bound?.vif_type ?? UNBOUND };
+  return passesSwitch(bound) ? bound : { ...bound, vif_type: UNBOUND };
+}
+
+/** A network's policy fits any port that passes through the switch, so an ordinary port costs no query. */
+export async function checkNewPortsPolicies(
+  tx: Transaction,
+  drivers: readonly QosDriver[],
+  viewer: Viewer,
+  ports: readonly NewPort[],
+  decisions: readonly Decision[],
+): Promise<void> {
+  const doubtful = ports
+    .map(({ network_id, qos_policy_id }, index) => ({ network_id, qos_policy_id, ...pluggingOf(decisions[index]) }))
+    .filter((port) => port.qos_policy_id ?? !passesSwitch(port));
+  if (doubtful.length === 0) return;
+  const [inherited] = await Promise.all([
+    tx.find(NetworkQosRow, { network_id: doubtful.flatMap((port) => (port.qos_policy_id ? [] : port.network_id)) }),
+    holdPolicies(tx, viewer, [...new Set(doubtful.flatMap((port) => port.qos_policy_id ?? []))]),
+  ]);
+  const policyOf = (port: Pick<NewPort, 'network_id' | 'qos_policy_id'>): string | null =>
+    port.qos_policy_id ?? inherited.find(({ network_id }) => network_id === port.network_id)?.policy_id ?? null;
+  const rulesOf = await readQosRules(tx, doubtful.map(policyOf));
+  for (const port of doubtful) checkFitsPort(drivers, rulesOf(policyOf(port)), port, 'the new port');
+}
+
+/** Follows the rest of the port's update, which bound it anew if there is a `decision`. */
+export async function changePortPolicy(
+  tx: Transaction,
+  drivers: readonly QosDriver[],
+  viewer: Viewer,
+  port: Port,
+  { qos_policy_id }: PortPatch,
+  decision: Decision | undefined,
+): Promise<void> {
+  if (!(await changePolicy(tx, viewer, 'port', port.id, qos_policy_id))) return;
+  const before = port.qos_policy_id ?? port.qos_network_policy_id;
+  const after = qos_policy_id ?? port.qos_network_policy_id;
+  const plugging = decision
+    ? pluggingOf(decision)
+    : { vnic_type: port['binding:vnic_type'], vif_type: port['binding:vif_type'] };
+  if (qos_policy_id) {
+    const rulesOf = await readQosRules(tx, [after]);
+    checkFitsPort(drivers, rulesOf(after), plugging, `port ${port.id}`);
+  }
+  await moveAllocations(tx, sql`ports.id = ${port.id}`, before, after);
+}
+
+/** For the ports that have a network's policy because they have none of their own. */
+export function followNetworkPolicy(
+  tx: Transaction,
+  networkId: string,
+  before: string | null,
+  after: string | null,
+): Promise<void> {
+  const heirs = sql`network_id = ${networkId} AND NOT EXISTS (SELECT 1 FROM qos_port_policy_bindings WHERE port_id = ports.id)`;
+  return moveAllocations(tx, heirs, before, after);
+}
+
+interface Allocated extends Pick<PortBindingRow, 'port_id' | 'host' | 'profile'> {
+  readonly device_id: string;
+}
+
+async function moveAllocations(
+  tx: Transaction,
+  ports: Sql,
+  before: string | null,
+  after: string | null,
+): Promise<void> {
+  if (before === after) return;
+  const rulesOf = await readQosRules(tx, [before, after], GUARANTEE_TYPES);
+  // Only Nova's scheduler can choose a provider for a guarantee that had none.
+  if (rulesOf(before).length === 0) return;
+  const allocated = () =>
+    tx.rows<Allocated>(sql`
+      SELECT port_id, host, profile, device_id FROM ports
+      JOIN ml2_port_bindings binding ON binding.port_id = ports.id AND binding.status = 'ACTIVE'
+      WHERE ${ports} AND device_owner LIKE 'compute:%' AND profile LIKE '%"allocation"%'`);
+  const ids = (await allocated()).map(({ port_id }) => port_id);
+  // A port is locked by revising it, so its profile is read again.
+  const [, bindings] = await Promise.all([reviseObjects(tx, PortRow, ids), allocated()]);
+  await Promise.all(bindings.map((binding) => moveAllocation(tx, binding, rulesOf(before), rulesOf(after))));
+}
+
+/** A guarantee stays with the provider that served the former one of its type. */
+async function moveAllocation(
+  tx: Transaction,
+  { port_id, host, device_id, ...stored }: Allocated,
+  before: readonly QosRule[],
+  after: readonly QosRule[],
+): Promise<void> {
+  const profile = storedObject(stored.profile);
+  const providers = new Map(
+    guaranteesOf(port_id, before).flatMap((guarantee) => {
+      const provider = providerOf(guarantee, profile);
+      return provider === undefined ? [] : [[guarantee.type, provider] as const];
+    }),
+  );
+  if (providers.size === 0) return;
+  const allocation = Object.fromEntries(
+    guaranteesOf(port_id, after).flatMap(({ id, type }) => {
+      const provider = providers.get(type);
+      return provider === undefined ? [] : [[id, provider]];
+    }),
+  );
+  const former = new Map(guaranteesOf(port_id, before).flatMap(({ resources }) => Object.entries(resources)));
+  const grown = guaranteesOf(port_id, after).flatMap(({ type, resources }): Demand[] => {
+    const provider = providers.get(type);
+    const grows = Object.entries(resources).some(([name, amount]) => amount > (former.get(name) ?? 0));
+    return provider !== undefined && grows ? [{ port_id, provider, resources }] : [];
+  });
+  tx.outbox.add(REALLOCATIONS, { server: device_id, providers: [...providers.values()], grown });
+  await tx.update(PortBindingRow, { port_id, host }, { profile: storedJson({ ...profile, allocation }) });
+}

@@ -1,0 +1,73 @@
+import { STOCK_AGENTS } from '@deuteron/bus';
+import { Ipam } from '@deuteron/core/addressing';
+import { deleteLogs } from '@deuteron/core/security-groups';
+import { deleteObjects, PortRow, reviseObjects } from '@deuteron/model';
+import type { Session, Transaction } from '@deuteron/platform/database';
+import type { Query, Viewer } from '@deuteron/platform/rest';
+import { Injectable } from '@nestjs/common';
+import { Binder } from './binding/binder.js';
+import { PublishedPorts } from './dns/published-ports.js';
+import { PortCreator } from './port-creator.js';
+import { PortReader } from './port-reader.js';
+import { PortUpdater } from './port-updater.js';
+import type { NewPort, Port, PortPatch } from './port.resource.js';
+
+/** The writer of ports. It checks neither policy nor quota, and knows nothing of the routers and trunks that use them. */
+@Injectable()
+export class Ports {
+  constructor(
+    private readonly reader: PortReader,
+    private readonly creator: PortCreator,
+    private readonly updater: PortUpdater,
+    private readonly ipam: Ipam,
+    private readonly binder: Binder,
+    private readonly published: PublishedPorts,
+  ) {}
+
+  read(session: Session, query: Query): Promise<Port[]> {
+    return this.reader.read(session, query);
+  }
+
+  get(session: Session, viewer: Viewer, id: string): Promise<Port> {
+    return this.reader.get(session, viewer, id);
+  }
+
+  /** Revises a port and then reads it, so that it stays as read until the commit. */
+  async claim(tx: Transaction, viewer: Viewer, id: string): Promise<Port> {
+    const [, port] = await Promise.all([reviseObjects(tx, PortRow, [id]), this.get(tx, viewer, id)]);
+    return port;
+  }
+
+  /** Resolves to the ids, in order. `viewer` decides which security groups may be named. */
+  async create(tx: Transaction, viewer: Viewer, ports: readonly NewPort[]): Promise<string[]> {
+    if (ports.length === 0) return [];
+    const ids = await this.creator.create(tx, viewer, ports);
+    await this.published.add(
+      tx,
+      ids.filter((_, index) => ports[index]?.dns_name),
+      viewer,
+    );
+    return ids;
+  }
+
+  /** `port` must have been read after it was revised, or it may be out of date. */
+  update(tx: Transaction, viewer: Viewer, port: Port, patch: PortPatch): Promise<void> {
+    const named = port.dns_name || patch.dns_name ? [port.id] : [];
+    return this.published.following(tx, named, () => this.updater.update(tx, viewer, port, patch), viewer);
+  }
+
+  /** Stock DHCP agents hear of the ports that come with their `network_id`. */
+  async remove(tx: Transaction, ports: readonly { id: string; network_id?: string }[], actor?: Viewer): Promise<void> {
+    if (ports.length === 0) return;
+    const ids = ports.map(({ id }) => id);
+    for (const { id, network_id } of ports)
+      if (network_id) tx.outbox.add(STOCK_AGENTS, { deleted_port: id, network_id });
+    await Promise.all([this.ipam.release(tx, ids), deleteLogs(tx, { target_id: ids })]);
+    await this.published.following(
+      tx,
+      ids,
+      () => Promise.all([this.binder.forgetFailures(tx, ids), deleteObjects(tx, PortRow, ids)]),
+      actor,
+    );
+  }
+}

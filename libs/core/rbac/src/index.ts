@@ -1,0 +1,1 @@
+export * from './rbac.module.js';

@@ -1,0 +1,114 @@
+import { randomUUID } from 'node:crypto';
+import { childrenOf, culprits, grantedTo, Listing, ownOrGranted } from '@deuteron/core/resources';
+import {
+  AddressGroupMemberRow,
+  AddressGroupRbacRow,
+  AddressGroupRow,
+  deleteObjects,
+  holdOffReferences,
+  insertObjects,
+  reviseObjects,
+  SecurityGroupRuleRow,
+  updateObject,
+} from '@deuteron/model';
+import type { Session, Transaction } from '@deuteron/platform/database';
+import {
+  action,
+  HandlesResource,
+  wants,
+  type Caller,
+  type CreateBody,
+  type Query,
+  type ResourceHandler,
+  type UpdateBody,
+} from '@deuteron/platform/rest';
+import { Injectable } from '@nestjs/common';
+import {
+  AddressesAlreadyExist,
+  addressesBody,
+  AddressesNotFound,
+  AddressGroupInUse,
+  addressGroups,
+  type AddressGroup,
+} from './address-group.resource.js';
+
+const listing = new Listing<AddressGroupRow, { shared: number }>({
+  entity: AddressGroupRow,
+  columns: (viewer) => ({ shared: grantedTo(viewer, AddressGroupRbacRow) }),
+  visible: ownOrGranted(AddressGroupRbacRow),
+});
+
+function members(address_group_id: string, addresses: readonly string[]): AddressGroupMemberRow[] {
+  return addresses.map((address) => ({ address, address_group_id }));
+}
+
+@HandlesResource()
+@Injectable()
+export class AddressGroupHandler implements ResourceHandler<typeof addressGroups> {
+  readonly definition = addressGroups;
+
+  readonly actions = {
+    add_addresses: action({
+      body: addressesBody,
+      async run(tx, _caller, group: AddressGroup, { addresses }) {
+        const held = new Set(group.addresses);
+        const repeated = addresses.filter((address) => held.has(address));
+        if (repeated.length > 0) throw new AddressesAlreadyExist(group.id, repeated);
+        await tx.insert(AddressGroupMemberRow, members(group.id, addresses));
+      },
+    }),
+    remove_addresses: action({
+      body: addressesBody,
+      async run(tx, _caller, group: AddressGroup, { addresses }) {
+        const held = new Set(group.addresses);
+        const absent = addresses.filter((address) => !held.has(address));
+        if (absent.length > 0) throw new AddressesNotFound(group.id, absent);
+        await tx.delete(AddressGroupMemberRow, { address_group_id: group.id, address: addresses });
+      },
+    }),
+  };
+
+  async read(session: Session, query: Query): Promise<AddressGroup[]> {
+    const rows = await listing.rows(session, query);
+    const ids = wants(query, 'addresses') ? rows.map(({ id }) => id) : [];
+    const membersOf = await childrenOf(session, AddressGroupMemberRow, 'address_group_id', ids);
+    return rows.map((row) => ({
+      ...row,
+      shared: Boolean(row.shared),
+      addresses: membersOf(row.id).map(({ address }) => address),
+    }));
+  }
+
+  claim(tx: Transaction, id: string): Promise<void> {
+    return reviseObjects(tx, AddressGroupRow, [id]);
+  }
+
+  async create(
+    tx: Transaction,
+    _caller: Caller,
+    bodies: readonly CreateBody<typeof addressGroups>[],
+  ): Promise<string[]> {
+    const groups = bodies.map((body) => ({ ...body, id: randomUUID() }));
+    const rows = groups.flatMap(({ id, addresses }) => members(id, addresses));
+    await insertObjects(tx, AddressGroupRow, groups, () => [tx.insert(AddressGroupMemberRow, rows)]);
+    return groups.map(({ id }) => id);
+  }
+
+  update(
+    tx: Transaction,
+    _caller: Caller,
+    { id }: AddressGroup,
+    patch: UpdateBody<typeof addressGroups>,
+  ): Promise<void> {
+    return updateObject(tx, AddressGroupRow, id, patch);
+  }
+
+  async delete(tx: Transaction, caller: Caller, { id }: AddressGroup): Promise<void> {
+    const [, rules] = await Promise.all([
+      holdOffReferences(tx, AddressGroupRow, id),
+      tx.find(SecurityGroupRuleRow, { remote_address_group_id: id }),
+    ]);
+    if (rules.length > 0) throw new AddressGroupInUse(id, culprits(caller, 'security group rule', rules));
+    await deleteObjects(tx, AddressGroupRow, [id]);
+  }
+}

@@ -1,0 +1,121 @@
+import { culprits, grantedTo, Listing, ownOrGranted } from '@deuteron/core/resources';
+import {
+  deleteObjects,
+  holdOffReferences,
+  reviseObjects,
+  SecurityGroupRbacRow,
+  SecurityGroupRow,
+  SecurityGroupRuleRow,
+  syncToOvnWithDependents,
+  updateObject,
+  type PortRow,
+} from '@deuteron/model';
+import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import {
+  EVERYTHING,
+  HandlesResource,
+  wants,
+  type Caller,
+  type CreateBody,
+  type Query,
+  type ResourceHandler,
+  type UpdateBody,
+} from '@deuteron/platform/rest';
+import { Injectable } from '@nestjs/common';
+import { deleteLogs } from '../logs/coverage.js';
+import { readRules } from '../rules/read-rules.js';
+import type { Rule } from '../rules/rule.resource.js';
+import {
+  SecurityGroupCannotRemoveDefault,
+  SecurityGroupCannotUpdateDefault,
+  SecurityGroupInUse,
+  securityGroups,
+  type SecurityGroup,
+} from './security-group.resource.js';
+import { DEFAULT_GROUP_NAME, SecurityGroups } from './security-groups.js';
+
+const listing = new Listing<SecurityGroupRow, { shared: number }>({
+  entity: SecurityGroupRow,
+  columns: (viewer) => ({ shared: grantedTo(viewer, SecurityGroupRbacRow) }),
+  visible: ownOrGranted(SecurityGroupRbacRow),
+});
+
+/** The rules as their groups show them. In a list of groups, Neutron leaves `belongs_to_default_sg` null. */
+async function rulesOf(session: Session, groupIds: string[], inList: boolean): Promise<Rule[]> {
+  if (groupIds.length === 0) return [];
+  const rules = await readRules(session, { viewer: EVERYTHING, filters: { security_group_id: groupIds } });
+  return rules.map(({ standard_attr_id, 'security_group:project_id': _owner, ...rule }) => ({
+    ...rule,
+    tenant_id: rule.project_id,
+    belongs_to_default_sg: inList ? null : rule.belongs_to_default_sg,
+  }));
+}
+
+/** No port can join the group between this and the commit. */
+async function requireNoMembers(tx: Transaction, caller: Caller, id: string): Promise<void> {
+  const [, ports] = await Promise.all([
+    holdOffReferences(tx, SecurityGroupRow, id),
+    tx.rows<Pick<PortRow, 'id' | 'project_id'>>(sql`
+      SELECT id, project_id FROM securitygroupportbindings JOIN ports ON ports.id = port_id
+      WHERE security_group_id = ${id}`),
+  ]);
+  if (ports.length > 0) throw new SecurityGroupInUse(id, culprits(caller, 'port', ports));
+}
+
+@HandlesResource()
+@Injectable()
+export class SecurityGroupHandler implements ResourceHandler<typeof securityGroups> {
+  readonly definition = securityGroups;
+
+  constructor(private readonly groups: SecurityGroups) {}
+
+  beforeList(caller: Caller, filters: Query['filters']): Promise<void> {
+    return this.groups.provideDefaultFor(caller, filters);
+  }
+
+  async read(session: Session, query: Query): Promise<SecurityGroup[]> {
+    const rows = await listing.rows(session, query);
+    const ids = wants(query, 'security_group_rules') ? rows.map(({ id }) => id) : [];
+    const rules = Map.groupBy(await rulesOf(session, ids, query.sort !== undefined), (rule) => rule.security_group_id);
+    return rows.map((row) => ({ ...row, shared: Boolean(row.shared), security_group_rules: rules.get(row.id) ?? [] }));
+  }
+
+  claim(tx: Transaction, id: string): Promise<void> {
+    return reviseObjects(tx, SecurityGroupRow, [id]);
+  }
+
+  create(tx: Transaction, _caller: Caller, bodies: readonly CreateBody<typeof securityGroups>[]): Promise<string[]> {
+    return this.groups.create(tx, bodies);
+  }
+
+  async update(
+    tx: Transaction,
+    caller: Caller,
+    { id, name, stateful }: SecurityGroup,
+    patch: UpdateBody<typeof securityGroups>,
+  ): Promise<void> {
+    if (name === DEFAULT_GROUP_NAME && patch.name !== undefined) throw new SecurityGroupCannotUpdateDefault();
+    if (patch.stateful === !stateful) {
+      await requireNoMembers(tx, caller, id);
+      syncToOvnWithDependents(tx, 'security_group', [id]);
+    }
+    await updateObject(tx, SecurityGroupRow, id, patch);
+  }
+
+  /** Takes along its logs, and the rules of other groups that name it as their remote. */
+  async delete(tx: Transaction, caller: Caller, { id, name, security_group_rules }: SecurityGroup): Promise<void> {
+    const [, naming] = await Promise.all([
+      requireNoMembers(tx, caller, id),
+      tx.find(SecurityGroupRuleRow, { remote_group_id: id }),
+    ]);
+    if (name === DEFAULT_GROUP_NAME && !caller.isAdmin) throw new SecurityGroupCannotRemoveDefault();
+    const ruleIds = [...security_group_rules, ...naming].map((rule) => rule.id);
+    const losingRules = naming.map((rule) => rule.security_group_id);
+    await Promise.all([
+      deleteLogs(tx, { resource_id: id }),
+      reviseObjects(tx, SecurityGroupRow, losingRules),
+      deleteObjects(tx, SecurityGroupRuleRow, ruleIds),
+      deleteObjects(tx, SecurityGroupRow, [id]),
+    ]);
+  }
+}

@@ -1,0 +1,111 @@
+import { randomUUID } from 'node:crypto';
+import { Quotas } from '@deuteron/core/quotas';
+import { deleteObjects, insertObjects, reviseObjects, SecurityGroupRow, SecurityGroupRuleRow } from '@deuteron/model';
+import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import type { Target } from '@deuteron/platform/policy';
+import {
+  HandlesResource,
+  type Caller,
+  type CreateBody,
+  type Query,
+  type ResourceHandler,
+} from '@deuteron/platform/rest';
+import { Injectable } from '@nestjs/common';
+import { SecurityGroupNotFound } from '../errors.js';
+import { SecurityGroups } from '../groups/security-groups.js';
+import { useSecurityGroups } from '../references.js';
+import { ANYWHERE, checked, fingerprint, type Criteria } from './criteria.js';
+import { readRules } from './read-rules.js';
+import { useRemotes } from './remotes.js';
+import {
+  DuplicateSecurityGroupRuleInPost,
+  SecurityGroupNotSingleGroupRules,
+  SecurityGroupRuleExists,
+  securityGroupRules,
+  SecurityGroupRulesNotSingleProject,
+  type Rule,
+} from './rule.resource.js';
+
+type NewRule = CreateBody<typeof securityGroupRules>;
+
+function shared(
+  rules: readonly NewRule[],
+  attribute: 'security_group_id' | 'project_id',
+  Mixed: new () => Error,
+): string {
+  const [value = '', ...others] = new Set(rules.map((rule) => rule[attribute]));
+  if (others.length > 0) throw new Mixed();
+  return value;
+}
+
+/** Reads only the group's rules that could be the same as a new one. */
+async function refuseDuplicates(session: Session, groupId: string, rules: readonly Criteria[]): Promise<void> {
+  const wanted = new Set(rules.map(fingerprint));
+  if (wanted.size < rules.length) throw new DuplicateSecurityGroupRuleInPost();
+  const similar = await session.rows<SecurityGroupRuleRow>(sql`
+    SELECT * FROM securitygrouprules WHERE security_group_id = ${groupId}
+      AND IFNULL(port_range_min, 1) IN (${rules.map((rule) => rule.port_range_min ?? 1)})
+      AND IFNULL(remote_group_id, '') IN (${rules.map((rule) => rule.remote_group_id ?? '')})
+      AND IFNULL(remote_ip_prefix, '') IN ('', ${ANYWHERE}, ${rules.map((rule) => rule.remote_ip_prefix)})`);
+  const existing = similar.find((rule) => wanted.has(fingerprint(rule)));
+  if (existing) throw new SecurityGroupRuleExists(existing.id);
+}
+
+@HandlesResource()
+@Injectable()
+export class RuleHandler implements ResourceHandler<typeof securityGroupRules> {
+  readonly definition = securityGroupRules;
+
+  constructor(
+    private readonly groups: SecurityGroups,
+    private readonly quotas: Quotas,
+  ) {}
+
+  beforeList(caller: Caller, filters: Query['filters']): Promise<void> {
+    return this.groups.provideDefaultFor(caller, filters);
+  }
+
+  read(session: Session, query: Query): Promise<Rule[]> {
+    return readRules(session, query);
+  }
+
+  claim(tx: Transaction, id: string): Promise<void> {
+    return reviseObjects(tx, SecurityGroupRuleRow, [id]);
+  }
+
+  async policyFacts(session: Session, _caller: Caller, bodies: readonly NewRule[]): Promise<Target[]> {
+    const id = shared(bodies, 'security_group_id', SecurityGroupNotSingleGroupRules);
+    const group = await session.row<{ project_id: string | null; is_default: number }>(sql`
+      SELECT project_id, EXISTS (SELECT 1 FROM default_security_group WHERE security_group_id = t.id) AS is_default
+      FROM securitygroups t WHERE id = ${id}`);
+    if (!group) throw new SecurityGroupNotFound(id);
+    return bodies.map(() => ({
+      'security_group:project_id': group.project_id,
+      belongs_to_default_sg: Boolean(group.is_default),
+    }));
+  }
+
+  async create(tx: Transaction, caller: Caller, bodies: readonly NewRule[]): Promise<string[]> {
+    const groupId = shared(bodies, 'security_group_id', SecurityGroupNotSingleGroupRules);
+    const projectId = shared(bodies, 'project_id', SecurityGroupRulesNotSingleProject);
+    const rules = bodies.map((body) => ({ ...checked(body), id: randomUUID() }));
+    const projectIds = rules.map(() => projectId);
+    // The group's new revision is the guard: what follows it sees every rule that others have added.
+    await Promise.all([
+      reviseObjects(tx, SecurityGroupRow, [groupId]),
+      useSecurityGroups(tx, caller, projectId, [groupId]),
+      useRemotes(tx, caller, projectId, rules),
+      refuseDuplicates(tx, groupId, rules),
+      this.quotas.admit(tx, 'security_group_rule', projectIds),
+    ]);
+    await insertObjects(tx, SecurityGroupRuleRow, rules);
+    return rules.map(({ id }) => id);
+  }
+
+  async delete(tx: Transaction, _caller: Caller, { id, security_group_id }: Rule): Promise<void> {
+    await Promise.all([
+      reviseObjects(tx, SecurityGroupRow, [security_group_id]),
+      deleteObjects(tx, SecurityGroupRuleRow, [id]),
+    ]);
+  }
+}

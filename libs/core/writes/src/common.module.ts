@@ -1,0 +1,19 @@
+import { BusModule } from '@deuteron/bus';
+import { ConfiguredFeatures, DiscoveryRoutes } from '@deuteron/core/extensions';
+import { TagRoutes } from '@deuteron/core/resources';
+import { Features, Writes } from '@deuteron/platform/rest';
+import { Global, Module } from '@nestjs/common';
+import { OvnWrites } from './ovn-writes.js';
+
+@Global()
+@Module({
+  imports: [BusModule],
+  providers: [
+    { provide: Features, useClass: ConfiguredFeatures },
+    { provide: Writes, useClass: OvnWrites },
+    DiscoveryRoutes,
+    TagRoutes,
+  ],
+  exports: [Features, Writes],
+})
+export class CommonModule {}

@@ -1,1 +1,0 @@
-export * from './stock-agents.module.js';

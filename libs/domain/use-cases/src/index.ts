@@ -1,2 +1,0 @@
-export * from './domain.module.js';
-export * from './vpn/vpnaas.module.js';

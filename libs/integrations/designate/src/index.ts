@@ -1,0 +1,1 @@
+export * from './designate.module.js';

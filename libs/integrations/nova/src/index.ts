@@ -1,0 +1,2 @@
+export * from './nova-events.module.js';
+export * from './nova-relay.js';

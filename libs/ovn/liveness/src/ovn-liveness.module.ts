@@ -1,7 +1,0 @@
-import { BusModule } from '@deuteron/bus';
-import { Module } from '@nestjs/common';
-import { Liveness } from './liveness.js';
-import { OvnAgentsController } from './ovn-agents.controller.js';
-
-@Module({ imports: [BusModule], providers: [Liveness], controllers: [OvnAgentsController] })
-export class OvnLivenessModule {}

@@ -1,0 +1,2 @@
+export * from './topologies.js';
+export * from './topology.routes.js';

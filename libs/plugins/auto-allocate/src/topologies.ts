@@ -1,0 +1,124 @@
+import { SubnetPools, type SubnetPool } from '@deuteron/core/addressing';
+import { NetworkLifecycle, RouterLifecycle, SubnetLifecycle } from '@deuteron/core/ml2';
+import { Quotas } from '@deuteron/core/quotas';
+import { EXTERNAL, grantedTo, SHARED } from '@deuteron/core/resources';
+import {
+  AutoAllocatedTopologyRow,
+  NetworkRbacRow,
+  NetworkRow,
+  reviseObjects,
+  RouterRow,
+  takeGuard,
+} from '@deuteron/model';
+import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import { ApiError, apiError, type Caller } from '@deuteron/platform/rest';
+import { legsOf, Routers } from '@deuteron/plugins/router';
+import { Injectable } from '@nestjs/common';
+
+const AutoAllocationFailure = apiError(
+  409,
+  'AutoAllocationFailure',
+  (reason: string) => `No network can be allocated automatically. ${reason}`,
+);
+
+interface Requirements {
+  readonly externalNetworkId: string;
+  readonly pools: readonly SubnetPool[];
+}
+
+/** A network, a subnet from each default pool and a router to the default external network, once for each project. */
+@Injectable()
+export class Topologies {
+  constructor(
+    private readonly networks: NetworkLifecycle,
+    private readonly subnets: SubnetLifecycle,
+    private readonly pools: SubnetPools,
+    private readonly routers: Routers,
+    private readonly routerLifecycle: RouterLifecycle,
+    private readonly quotas: Quotas,
+  ) {}
+
+  find(session: Session, project_id: string): Promise<AutoAllocatedTopologyRow | undefined> {
+    return session.findOne(AutoAllocatedTopologyRow, { project_id });
+  }
+
+  async requirements(session: Session, caller: Caller): Promise<Requirements> {
+    const [external, ...found] = await Promise.all([
+      session.row<{ id: string }>(sql`
+        SELECT t.id FROM externalnetworks STRAIGHT_JOIN networks t ON t.id = network_id
+        WHERE is_default AND (${caller.seesAllProjects} OR t.project_id = ${caller.projectId}
+          OR ${grantedTo(caller, NetworkRbacRow, sql`t.id`, [SHARED, EXTERNAL])})`),
+      this.pools.findDefault(session, caller, 4),
+      this.pools.findDefault(session, caller, 6),
+    ]);
+    const pools = found.filter((pool) => pool !== undefined);
+    if (!external) throw new AutoAllocationFailure('An administrator must set is_default on an external network.');
+    if (pools.length === 0)
+      throw new AutoAllocationFailure('An administrator must set is_default on a shared subnet pool.');
+    return { externalNetworkId: external.id, pools };
+  }
+
+  /** Of the calls that meet, one builds and the others get what it built. */
+  async ensure(tx: Transaction, caller: Caller, project_id: string): Promise<{ network_id: string; built: boolean }> {
+    const present = await this.#claim(tx, project_id);
+    if (present) return { network_id: present.network_id, built: false };
+    const requirements = await this.requirements(tx, caller);
+    try {
+      return { network_id: await this.#build(tx, caller, project_id, requirements), built: true };
+    } catch (error) {
+      // The request itself was sound, whatever the cloud's defaults made of it.
+      throw error instanceof ApiError && error.type !== 'OverQuota' ? new AutoAllocationFailure(error.message) : error;
+    }
+  }
+
+  async remove(tx: Transaction, caller: Caller, project_id: string): Promise<void> {
+    const topology = await this.#claim(tx, project_id);
+    if (!topology) return;
+    const { network_id, router_id } = topology;
+    if (router_id !== null) {
+      const router = { id: router_id, project_id };
+      const [, legs] = await Promise.all([reviseObjects(tx, RouterRow, [router_id]), legsOf(tx, router_id)]);
+      for (const leg of legs.filter((each) => each.network_id === network_id))
+        await this.routerLifecycle.removeInterface(tx, caller, router, { port_id: leg.id });
+      await this.routerLifecycle.delete(tx, caller, router);
+    }
+    await reviseObjects(tx, NetworkRow, [network_id]);
+    await this.networks.delete(tx, caller, network_id);
+  }
+
+  async #claim(tx: Transaction, project_id: string): Promise<AutoAllocatedTopologyRow | undefined> {
+    const [, topology] = await Promise.all([takeGuard(tx, `topology ${project_id}`), this.find(tx, project_id)]);
+    return topology;
+  }
+
+  async #build(
+    tx: Transaction,
+    caller: Caller,
+    project_id: string,
+    { externalNetworkId, pools }: Requirements,
+  ): Promise<string> {
+    await this.quotas.admit(tx, 'network', [project_id]);
+    await this.quotas.admit(tx, 'router', [project_id]);
+    const network_id = await this.networks.create(tx, { project_id, name: 'auto_allocated_network' });
+    const subnetIds = await this.subnets.create(
+      tx,
+      caller,
+      pools.map(({ id, ip_version }) => ({
+        project_id,
+        network_id,
+        ip_version,
+        subnetpool_id: id,
+        name: `auto_allocated_subnet_v${ip_version}`,
+      })),
+    );
+    const router_id = await this.routers.create(tx, caller, {
+      project_id,
+      name: 'auto_allocated_router',
+      external_gateway_info: { network_id: externalNetworkId },
+    });
+    for (const subnet_id of subnetIds)
+      await this.routerLifecycle.addInterface(tx, caller, { id: router_id, project_id }, { subnet_id });
+    await tx.insert(AutoAllocatedTopologyRow, [{ project_id, network_id, router_id }]);
+    return network_id;
+  }
+}

@@ -1,0 +1,95 @@
+import { OLD_ANYONE, replacing } from '@deuteron/core/resources';
+import type { Session } from '@deuteron/platform/database';
+import {
+  bool,
+  defineResource,
+  Features,
+  HandlesResource,
+  notFound,
+  queryInMemory,
+  text,
+  type Query,
+  type ResourceHandler,
+  type View,
+} from '@deuteron/platform/rest';
+import { Config, MultiOption, Section } from '@deuteron/platform/runtime';
+import { Injectable } from '@nestjs/common';
+
+@Section('service_providers')
+export class ServiceProviderOptions {
+  @MultiOption('A provider, as <service type>:<name>:<driver>[:default].')
+  service_provider: string[] = [];
+}
+
+/** For each service that has providers: its extension, the one driver that we are, and its name unless configured. */
+const SERVICES = {
+  L3_ROUTER_NAT: {
+    extension: 'router',
+    driver: 'neutron.services.ovn_l3.service_providers.ovn.OvnDriver',
+    name: 'ovn',
+  },
+  VPN: {
+    extension: 'vpnaas',
+    driver: 'neutron_vpnaas.services.vpn.service_drivers.ovn_ipsec.IPsecOvnVPNDriver',
+    name: 'strongswan',
+  },
+};
+
+export type ServiceType = keyof typeof SERVICES;
+
+const serviceProviders = defineResource({
+  singular: 'service_provider',
+  plural: 'service_providers',
+  path: 'service-providers',
+  key: 'service_type',
+  reads: 'list',
+  notFound: notFound('ServiceProviderNotFound', 'Service provider'),
+  attributes: {
+    service_type: { type: text(), filter: true, sort: true },
+    name: { type: text(), filter: true, sort: true },
+    default: { type: bool(), filter: true, sort: true },
+    driver: { type: text(), shown: 'never' },
+  },
+  rules: { get_service_provider: replacing(OLD_ANYONE, 'role:reader') },
+});
+
+export type ServiceProvider = Required<View<typeof serviceProviders>>;
+
+/** A driver that we lack stops the start. Lines for other services, such as a load balancer, are not ours to read. */
+function configuredName(config: Config, serviceType: string, driver: string): string | undefined {
+  const lines = config
+    .get(ServiceProviderOptions)
+    .service_provider.map((line) => line.split(':').map((part) => part.trim()));
+  const own = lines.filter(([type]) => type === serviceType);
+  const foreign = own.find(([, , named]) => named !== driver);
+  if (foreign)
+    throw config.invalid(
+      ServiceProviderOptions,
+      'service_provider',
+      `names ${foreign.join(':')}; only ${driver} is implemented`,
+    );
+  return own[0]?.[1]?.toLowerCase();
+}
+
+/** The one provider of each service that is on. */
+@HandlesResource()
+@Injectable()
+export class ServiceProviders implements ResourceHandler<typeof serviceProviders> {
+  readonly definition = serviceProviders;
+  readonly all: readonly ServiceProvider[];
+
+  constructor(config: Config, features: Features) {
+    this.all = Object.entries(SERVICES)
+      .filter(([, service]) => features.serves(service))
+      .map(([service_type, { driver, name }]) => ({
+        service_type,
+        driver,
+        name: configuredName(config, service_type, driver) ?? name,
+        default: true,
+      }));
+  }
+
+  read(_session: Session, query: Query): Promise<ServiceProvider[]> {
+    return Promise.resolve(queryInMemory(this.all, query, 'service_type'));
+  }
+}

@@ -1,0 +1,146 @@
+import { randomUUID } from 'node:crypto';
+import { Ports } from '@deuteron/core/ports';
+import { Quotas } from '@deuteron/core/quotas';
+import { versionOf } from '@deuteron/ip';
+import {
+  deleteObjects,
+  DeviceOwner,
+  FloatingIpRow,
+  insertObjects,
+  IpAllocationRow,
+  PortForwardingRow,
+  reviseObjects,
+  updateObject,
+} from '@deuteron/model';
+import type { Session, Transaction } from '@deuteron/platform/database';
+import {
+  BadRequest,
+  EVERYTHING,
+  HandlesResource,
+  type Caller,
+  type Query,
+  type ResourceHandler,
+  type Viewer,
+} from '@deuteron/platform/rest';
+import { changePolicy } from '@deuteron/plugins/qos';
+import { Injectable } from '@nestjs/common';
+import { ExternalIpAddressExhausted, FipInUseByPortForwarding } from '../errors.js';
+import { ExternalNetworks } from '../external-networks.js';
+import { Associations } from './associations.js';
+import { readFloatingIps } from './floating-ip-reader.js';
+import { floatingIps, type FloatingIp, type FloatingIpPatch, type NewFloatingIp } from './floating-ip.resource.js';
+import { FloatingNames } from './floating-names.js';
+import { NOWHERE, point, statusOf } from './pointing.js';
+
+@HandlesResource()
+@Injectable()
+export class FloatingIps implements ResourceHandler<typeof floatingIps> {
+  readonly definition = floatingIps;
+
+  constructor(
+    private readonly ports: Ports,
+    private readonly externalNetworks: ExternalNetworks,
+    private readonly associations: Associations,
+    private readonly quotas: Quotas,
+    private readonly names: FloatingNames,
+  ) {}
+
+  read(session: Session, query: Query): Promise<FloatingIp[]> {
+    return readFloatingIps(session, query);
+  }
+
+  claim(tx: Transaction, id: string): Promise<void> {
+    return reviseObjects(tx, FloatingIpRow, [id]);
+  }
+
+  async create(tx: Transaction, caller: Caller, bodies: readonly NewFloatingIp[]): Promise<string[]> {
+    await this.quotas.admit(
+      tx,
+      'floatingip',
+      bodies.map(({ project_id }) => project_id),
+    );
+    const ids = [];
+    for (const body of bodies) ids.push(await this.#create(tx, caller, body));
+    return ids;
+  }
+
+  async update(tx: Transaction, caller: Caller, floatingIp: FloatingIp, patch: FloatingIpPatch): Promise<void> {
+    // An empty body is how the oldest clients disassociate.
+    const request = Object.keys(patch).length === 0 ? { port_id: null } : patch;
+    const associable = { ...floatingIp, fixed_port_id: floatingIp.port_id };
+    const pointer = await this.associations.resolve(tx, caller, associable, request);
+    await Promise.all([
+      point(tx, floatingIp, pointer),
+      this.names.follow(tx, caller, associable, pointer.fixed_port_id),
+      updateObject(tx, FloatingIpRow, floatingIp.id, { description: patch.description }),
+      changePolicy(tx, caller, 'floating_ip', floatingIp.id, patch.qos_policy_id),
+    ]);
+  }
+
+  async delete(tx: Transaction, caller: Caller, { id, port_id }: FloatingIp): Promise<void> {
+    const [rows, forwarding] = await Promise.all([
+      tx.find(FloatingIpRow, { id }),
+      tx.findOne(PortForwardingRow, { floatingip_id: id }),
+      port_id !== null && this.associations.leave(tx, port_id),
+    ]);
+    if (forwarding) throw new FipInUseByPortForwarding(id);
+    await this.#remove(tx, caller, rows);
+  }
+
+  /** Floating IPs that lead nowhere go with their network. */
+  async removeIdleOn(tx: Transaction, actor: Viewer, floating_network_id: string): Promise<void> {
+    const idle = { floating_network_id, fixed_port_id: null, router_id: null };
+    const id = (await tx.find(FloatingIpRow, idle)).map((row) => row.id);
+    const [, rows] = await Promise.all([reviseObjects(tx, FloatingIpRow, id), tx.find(FloatingIpRow, { ...idle, id })]);
+    await this.#remove(tx, actor, rows);
+  }
+
+  async #create(tx: Transaction, caller: Caller, body: NewFloatingIp): Promise<string> {
+    const id = randomUUID();
+    const { project_id, floating_network_id, description } = body;
+    const subnets = await this.externalNetworks.hold(tx, caller, floating_network_id);
+    if (!subnets.some(({ ip_version }) => ip_version === 4))
+      throw new BadRequest(`Network ${floating_network_id} has no IPv4 subnet to take a floating IP from.`);
+    const floatingIp = { id, project_id, floating_network_id };
+    const pointer = await this.associations.resolve(tx, caller, { ...floatingIp, ...NOWHERE }, body);
+    const address = await this.#reserve(tx, id, body);
+    await insertObjects(tx, FloatingIpRow, [
+      { ...floatingIp, ...address, ...pointer, description, status: statusOf(pointer) },
+    ]);
+    await changePolicy(tx, caller, 'floating_ip', id, body.qos_policy_id ?? undefined);
+    await this.names.add(tx, caller, { ...floatingIp, ...address, ...pointer }, body);
+    return id;
+  }
+
+  /** The address is held by a port on the external network, which no project sees. */
+  async #reserve(
+    tx: Transaction,
+    device_id: string,
+    { floating_network_id: network_id, subnet_id, floating_ip_address }: NewFloatingIp,
+  ): Promise<Pick<FloatingIpRow, 'floating_port_id' | 'floating_ip_address'>> {
+    const id = randomUUID();
+    const wish = { subnet_id: subnet_id ?? undefined, ip_address: floating_ip_address ?? undefined };
+    const fixed_ips = (wish.subnet_id ?? wish.ip_address) ? [wish] : undefined;
+    await this.ports.create(tx, EVERYTHING, [
+      { id, network_id, project_id: '', device_id, device_owner: DeviceOwner.floatingIp, status: 'N/A', fixed_ips },
+    ]);
+    const held = (await tx.find(IpAllocationRow, { port_id: id })).find(
+      ({ ip_address }) => versionOf(ip_address) === 4,
+    );
+    if (!held) throw new ExternalIpAddressExhausted(network_id);
+    return { floating_port_id: id, floating_ip_address: held.ip_address };
+  }
+
+  async #remove(tx: Transaction, actor: Viewer, rows: readonly FloatingIpRow[]): Promise<void> {
+    await this.names.withdraw(tx, rows, actor);
+    await deleteObjects(
+      tx,
+      FloatingIpRow,
+      rows.map(({ id }) => id),
+    );
+    await this.ports.remove(
+      tx,
+      rows.map(({ floating_port_id }) => ({ id: floating_port_id })),
+    );
+  }
+}

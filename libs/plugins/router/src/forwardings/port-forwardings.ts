@@ -1,0 +1,203 @@
+import { randomUUID } from 'node:crypto';
+import { Ports } from '@deuteron/core/ports';
+import { culprits, Listing } from '@deuteron/core/resources';
+import { FloatingIpRow, insertObjects, PortForwardingRow, reviseObjects, updateObject } from '@deuteron/model';
+import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import { BadRequest, HandlesResource, type Caller, type Query, type ResourceHandler } from '@deuteron/platform/rest';
+import { Config } from '@deuteron/platform/runtime';
+import { Injectable } from '@nestjs/common';
+import { FloatingIPNotFound, FloatingIPPortAlreadyAssociated, PortHasBindingFloatingIP } from '../errors.js';
+import { removeForwardings } from '../floating-ips/floating-targets.js';
+import { NOWHERE, point } from '../floating-ips/pointing.js';
+import { checkMayReach, fixedIpOf, holdRouterBetween } from '../floating-ips/reach.js';
+import { ForwardingLimits } from '../options.js';
+import {
+  portForwardings,
+  type NewPortForwarding,
+  type PortForwarding,
+  type PortForwardingPatch,
+} from './port-forwarding.resource.js';
+import {
+  collide,
+  externalPorts,
+  formatRange,
+  internalPorts,
+  portRange,
+  requestedPorts,
+  sizeOf,
+  type PortRange,
+} from './port-ranges.js';
+
+type Computed = Pick<PortForwarding, 'internal_port_id' | `${'internal' | 'external'}_port${'' | '_range'}`>;
+
+const listing = new Listing<PortForwardingRow, Computed>({
+  entity: PortForwardingRow,
+  columns: () => ({
+    internal_port_id: sql`t.internal_neutron_port_id`,
+    internal_port: sql`IF(t.internal_port_start = t.internal_port_end, t.internal_port_start, NULL)`,
+    external_port: sql`IF(t.external_port_start = t.external_port_end, t.external_port_start, NULL)`,
+    internal_port_range: sql`CONCAT(t.internal_port_start, ':', t.internal_port_end)`,
+    external_port_range: sql`CONCAT(t.external_port_start, ':', t.external_port_end)`,
+  }),
+});
+
+/** A forwarding as it is to be. Without an address, it takes its port's only one. */
+interface Draft {
+  readonly id: string;
+  readonly floatingip_id: string;
+  readonly protocol: string;
+  readonly portId: string;
+  readonly address: string | undefined;
+  readonly external: PortRange;
+  readonly internal: PortRange;
+}
+
+type Columns = Omit<PortForwardingRow, 'standard_attr_id'>;
+
+async function checkNoCollision(session: Session, draft: Draft, internal_ip_address: string): Promise<void> {
+  const { floatingip_id, protocol, portId, external, internal } = draft;
+  const [sameSource, sameTarget] = await Promise.all([
+    session.find(PortForwardingRow, { floatingip_id, protocol }),
+    session.find(PortForwardingRow, { internal_neutron_port_id: portId, internal_ip_address, protocol }),
+  ]);
+  const check = (side: string, wanted: PortRange, rivals: PortForwardingRow[], portsOf: typeof externalPorts): void => {
+    const rival = rivals.find((row) => row.id !== draft.id && collide(portsOf(row), wanted));
+    if (!rival) return;
+    throw new BadRequest(
+      `The ${side} ${protocol} ports ${formatRange(wanted)} collide with ${formatRange(portsOf(rival))} of port forwarding ${rival.id}.`,
+    );
+  };
+  check('external', external, sameSource, externalPorts);
+  check('internal', internal, sameTarget, internalPorts);
+}
+
+/** All the forwardings of a floating IP go through one router, which the first of them chooses. */
+async function routeTo(
+  tx: Transaction,
+  floatingIp: FloatingIpRow,
+  draft: Draft,
+  projectId: string | null,
+  subnetId: string,
+): Promise<void> {
+  const { id, floating_network_id, router_id: present } = floatingIp;
+  const router_id = await holdRouterBetween(tx, projectId, subnetId, floating_network_id, present);
+  if (router_id === undefined)
+    throw new BadRequest(`No router joins subnet ${subnetId} to the floating IP's network ${floating_network_id}.`);
+  if (router_id === present) return;
+  const sibling = await tx.row(
+    sql`SELECT 1 FROM portforwardings WHERE floatingip_id = ${id} AND id <> ${draft.id} LIMIT 1`,
+  );
+  if (sibling)
+    throw new BadRequest(`The other forwardings of floating IP ${id} use a router that is not on subnet ${subnetId}.`);
+  await point(tx, floatingIp, { ...NOWHERE, router_id });
+}
+
+/** Each write has claimed the floating IP, which also has its rows in OVN brought up to date. */
+@HandlesResource()
+@Injectable()
+export class PortForwardings implements ResourceHandler<typeof portForwardings> {
+  readonly definition = portForwardings;
+
+  constructor(
+    private readonly ports: Ports,
+    private readonly config: Config,
+  ) {}
+
+  read(session: Session, query: Query): Promise<PortForwarding[]> {
+    return listing.rows(session, query);
+  }
+
+  claim(tx: Transaction, id: string): Promise<void> {
+    return reviseObjects(tx, PortForwardingRow, [id]);
+  }
+
+  async create(
+    tx: Transaction,
+    caller: Caller,
+    bodies: readonly NewPortForwarding[],
+    floatingip_id: string,
+  ): Promise<string[]> {
+    const ids = [];
+    for (const body of bodies) {
+      const columns = await this.#admit(tx, caller, {
+        id: randomUUID(),
+        floatingip_id,
+        protocol: body.protocol,
+        portId: body.internal_port_id,
+        address: body.internal_ip_address,
+        external: requestedPorts('external', body.external_port, body.external_port_range),
+        internal: requestedPorts('internal', body.internal_port, body.internal_port_range),
+      });
+      await insertObjects(tx, PortForwardingRow, [{ ...columns, description: body.description }]);
+      ids.push(columns.id);
+    }
+    return ids;
+  }
+
+  async update(tx: Transaction, caller: Caller, current: PortForwarding, patch: PortForwardingPatch): Promise<void> {
+    const { id, floatingip_id = '' } = current;
+    const { protocol = current.protocol, internal_port_id: portId = current.internal_port_id } = patch;
+    const portsOn = (side: 'external' | 'internal'): PortRange =>
+      requestedPorts(
+        side,
+        patch[`${side}_port`],
+        patch[`${side}_port_range`],
+        portRange.parse(current[`${side}_port_range`]),
+      );
+    const columns = await this.#admit(tx, caller, {
+      id,
+      floatingip_id,
+      protocol,
+      portId,
+      address:
+        patch.internal_ip_address ?? (portId === current.internal_port_id ? current.internal_ip_address : undefined),
+      external: portsOn('external'),
+      internal: portsOn('internal'),
+    });
+    await updateObject(tx, PortForwardingRow, id, { ...columns, description: patch.description });
+  }
+
+  delete(tx: Transaction, _caller: Caller, { id, floatingip_id = '' }: PortForwarding): Promise<void> {
+    return removeForwardings(tx, [{ id, floatingip_id }]);
+  }
+
+  async #admit(tx: Transaction, caller: Caller, draft: Draft): Promise<Columns> {
+    const { id, floatingip_id, protocol, portId, external, internal } = draft;
+    this.#checkSizes(draft);
+    const [port, floatingIp, associated] = await Promise.all([
+      this.ports.claim(tx, caller, portId),
+      tx.findOne(FloatingIpRow, { id: floatingip_id }),
+      tx.find(FloatingIpRow, { fixed_port_id: portId }),
+    ]);
+    if (!floatingIp) throw new FloatingIPNotFound(floatingip_id);
+    checkMayReach(caller, floatingIp.project_id, port);
+    if (associated.length > 0) throw new PortHasBindingFloatingIP(portId, culprits(caller, 'floating IP', associated));
+    if (floatingIp.fixed_port_id !== null) {
+      throw new FloatingIPPortAlreadyAssociated(
+        `Floating IP ${floatingip_id} leads to port ${floatingIp.fixed_port_id} as a whole: disassociate it first.`,
+      );
+    }
+    const { subnet_id, ip_address } = fixedIpOf(port, draft.address);
+    await checkNoCollision(tx, draft, ip_address);
+    await routeTo(tx, floatingIp, draft, port.project_id, subnet_id);
+    return {
+      id,
+      floatingip_id,
+      protocol,
+      internal_neutron_port_id: portId,
+      internal_ip_address: ip_address,
+      internal_port_start: internal.start,
+      internal_port_end: internal.end,
+      external_port_start: external.start,
+      external_port_end: external.end,
+    };
+  }
+
+  #checkSizes({ external, internal }: Draft): void {
+    const most = this.config.get(ForwardingLimits).max_forwarded_range;
+    if (sizeOf(internal) !== 1 && sizeOf(internal) !== sizeOf(external))
+      throw new BadRequest('The internal ports must be one port, or as many as the external ports.');
+    if (sizeOf(external) > most)
+      throw new BadRequest(`A port forwarding may cover at most ${most} ports (max_forwarded_range).`);
+  }
+}

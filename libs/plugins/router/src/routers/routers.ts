@@ -1,0 +1,172 @@
+import { randomUUID } from 'node:crypto';
+import { checkZonesExist, culprits } from '@deuteron/core/resources';
+import {
+  DefaultRouteOptions,
+  deleteObjects,
+  insertObjects,
+  ProviderAssociationRow,
+  RouterExtrasRow,
+  RouterRouteRow,
+  RouterRow,
+  updateObject,
+  type SubnetRow,
+} from '@deuteron/model';
+import type { Session, Transaction } from '@deuteron/platform/database';
+import { byIds, InvalidInput, type Query, type Viewer } from '@deuteron/platform/rest';
+import { Config } from '@deuteron/platform/runtime';
+import { Flavors } from '@deuteron/plugins/flavors';
+import { Injectable } from '@nestjs/common';
+import type { Actor } from '../actor.js';
+import { RouterInUse, RouterNotFound } from '../errors.js';
+import { DistributionOptions, RouterOptions } from '../options.js';
+import type { LegChange } from './dependents.js';
+import { ExtraRoutes } from './extra-routes.js';
+import { withOnlyGateways, withPrimaryGateway, type GatewayPlan } from './gateway-plans.js';
+import { Gateways } from './gateways.js';
+import { Interfaces } from './interfaces.js';
+import { claimLegs } from './legs.js';
+import { readRouters } from './router-reader.js';
+import type {
+  ExtraRoute,
+  InterfaceRequest,
+  NewRouter,
+  Router,
+  RouterInterface,
+  RouterPatch,
+  RouterRef,
+} from './router.resource.js';
+
+function checkHighlyAvailable(ha: boolean | null | undefined): void {
+  if (ha === false) throw new InvalidInput('Invalid input for ha: a router in OVN is always highly available.');
+}
+
+/** The writer of routers. Each change revises the router. It checks no policy, and knows nothing of VPNs. */
+@Injectable()
+export class Routers {
+  readonly #options: RouterOptions;
+  readonly #defaults: DefaultRouteOptions;
+  readonly #distributed: boolean;
+
+  constructor(
+    private readonly interfaces: Interfaces,
+    private readonly gateways: Gateways,
+    private readonly routes: ExtraRoutes,
+    private readonly flavors: Flavors,
+    config: Config,
+  ) {
+    this.#options = config.get(RouterOptions);
+    this.#defaults = config.get(DefaultRouteOptions);
+    this.#distributed = config.get(DistributionOptions).enable_distributed_floating_ip;
+  }
+
+  read(session: Session, query: Query): Promise<Router[]> {
+    return readRouters(session, query, this.#options.default_availability_zones, this.#defaults);
+  }
+
+  async get(session: Session, viewer: Viewer, id: string): Promise<Router> {
+    const [router] = await this.read(session, byIds(viewer, [id]));
+    if (!router) throw new RouterNotFound(id);
+    return router;
+  }
+
+  async create(tx: Transaction, viewer: Viewer, router: NewRouter): Promise<string> {
+    const id = randomUUID();
+    const { project_id, name = '', description, admin_state_up = true, flavor_id, external_gateway_info } = router;
+    const { availability_zone_hints: hints = [] } = router;
+    const zones = hints.length > 0 ? hints.toSorted() : this.#options.default_availability_zones;
+    checkHighlyAvailable(router.ha);
+    const [provider_name] = await Promise.all([
+      this.flavors.providerFor(tx, 'L3_ROUTER_NAT', flavor_id),
+      checkZonesExist(tx, zones),
+    ]);
+
+    const row = { id, project_id, name, description, admin_state_up, flavor_id, status: 'ACTIVE', enable_snat: true };
+    const extras = {
+      ...this.#extrasOf(id, router),
+      ha: true,
+      availability_zone_hints: JSON.stringify(zones),
+    };
+    await insertObjects(tx, RouterRow, [row], () => [
+      tx.insert(RouterExtrasRow, [extras]),
+      tx.insert(ProviderAssociationRow, [{ provider_name, resource_id: id }]),
+    ]);
+    if (external_gateway_info) await this.changeGateways(tx, viewer, row, withPrimaryGateway(external_gateway_info));
+    return id;
+  }
+
+  /** Applies a patch but for its gateway and routes. */
+  async update(tx: Transaction, { id }: RouterRef, patch: RouterPatch): Promise<void> {
+    const { name, description, admin_state_up } = patch;
+    checkHighlyAvailable(patch.ha);
+    const extras = {
+      ha: patch.ha ?? undefined,
+      enable_default_route_ecmp: patch.enable_default_route_ecmp ?? undefined,
+      enable_default_route_bfd: patch.enable_default_route_bfd ?? undefined,
+    };
+    const [, updated] = await Promise.all([
+      updateObject(tx, RouterRow, id, { name, description, admin_state_up }),
+      tx.update(RouterExtrasRow, { router_id: id }, extras),
+    ]);
+    const wasLost = updated === 0 && Object.values(extras).some((value) => value !== undefined);
+    if (wasLost && !(await tx.findOne(RouterExtrasRow, { router_id: id })))
+      await tx.insert(RouterExtrasRow, [this.#extrasOf(id, patch)]);
+  }
+
+  /** The first row in `router_extra_attributes` of a new router, or of one that is older than that table. */
+  #extrasOf(router_id: string, given: Pick<RouterPatch, 'ha' | keyof DefaultRouteOptions>): RouterExtrasRow {
+    return {
+      router_id,
+      distributed: this.#distributed,
+      service_router: false,
+      ha: given.ha ?? false,
+      ha_vr_id: 0,
+      availability_zone_hints: '[]',
+      enable_default_route_ecmp: given.enable_default_route_ecmp ?? this.#defaults.enable_default_route_ecmp,
+      enable_default_route_bfd: given.enable_default_route_bfd ?? this.#defaults.enable_default_route_bfd,
+    };
+  }
+
+  /** Its gateways and routes go with it; an interface keeps it. */
+  async remove(tx: Transaction, viewer: Viewer, router: RouterRef): Promise<void> {
+    const { id } = router;
+    const interfaces = (await claimLegs(tx, id)).filter(({ isGateway }) => !isGateway);
+    if (interfaces.length > 0)
+      throw new RouterInUse(id, `remove its interfaces first (${culprits(viewer, 'port', interfaces)})`);
+    await Promise.all([
+      tx.delete(RouterRouteRow, { router_id: id }),
+      this.changeGateways(tx, viewer, router, withOnlyGateways([])),
+    ]);
+    await Promise.all([tx.delete(ProviderAssociationRow, { resource_id: id }), deleteObjects(tx, RouterRow, [id])]);
+  }
+
+  /** Resolves to the router's legs before and after. */
+  changeGateways(tx: Transaction, viewer: Viewer, { id }: RouterRef, plan: GatewayPlan): Promise<LegChange> {
+    return this.gateways.change(tx, viewer, id, plan);
+  }
+
+  /** Follows the creation of a subnet, which the gateways on its network may have been waiting for. */
+  adoptSubnet(tx: Transaction, subnet: SubnetRow): Promise<void> {
+    return this.gateways.adopt(tx, subnet);
+  }
+
+  addInterface(tx: Transaction, actor: Actor, router: RouterRef, request: InterfaceRequest): Promise<RouterInterface> {
+    return this.interfaces.add(tx, actor, router, request);
+  }
+
+  removeInterface(
+    tx: Transaction,
+    actor: Actor,
+    router: RouterRef,
+    request: InterfaceRequest,
+  ): Promise<RouterInterface> {
+    return this.interfaces.remove(tx, actor, router, request);
+  }
+
+  addRoutes(tx: Transaction, router: RouterRef, routes: readonly ExtraRoute[]): Promise<void> {
+    return this.routes.add(tx, router, routes);
+  }
+
+  removeRoutes(tx: Transaction, router: RouterRef, routes: readonly ExtraRoute[]): Promise<void> {
+    return this.routes.remove(tx, router, routes);
+  }
+}

@@ -1,0 +1,40 @@
+import { AddressingModule } from '@deuteron/core/addressing';
+import { NetworksModule } from '@deuteron/core/networks';
+import { PortsModule } from '@deuteron/core/ports';
+import { QuotasModule } from '@deuteron/core/quotas';
+import { FlavorsModule } from '@deuteron/plugins/flavors';
+import { Module } from '@nestjs/common';
+import { ExternalNetworks } from './external-networks.js';
+import { Associations } from './floating-ips/associations.js';
+import { FloatingIps } from './floating-ips/floating-ips.js';
+import { FloatingNames } from './floating-ips/floating-names.js';
+import { FloatingTargets } from './floating-ips/floating-targets.js';
+import { FloatingIpPools } from './floating-ips/pools.js';
+import { PortForwardings } from './forwardings/port-forwardings.js';
+import { RouterHostRoutes } from './hosts/router-hosts.routes.js';
+import { RoutedPorts } from './routed-ports.js';
+import { ExtraRoutes } from './routers/extra-routes.js';
+import { Gateways } from './routers/gateways.js';
+import { Interfaces } from './routers/interfaces.js';
+import { Routers } from './routers/routers.js';
+
+@Module({
+  imports: [AddressingModule, FlavorsModule, NetworksModule, PortsModule, QuotasModule],
+  providers: [
+    Routers,
+    Interfaces,
+    Gateways,
+    ExtraRoutes,
+    ExternalNetworks,
+    FloatingIps,
+    Associations,
+    FloatingTargets,
+    FloatingNames,
+    FloatingIpPools,
+    PortForwardings,
+    RoutedPorts,
+    RouterHostRoutes,
+  ],
+  exports: [Routers, FloatingIps, RoutedPorts],
+})
+export class RoutingModule {}

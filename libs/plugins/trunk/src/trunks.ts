@@ -1,0 +1,144 @@
+import { randomUUID } from 'node:crypto';
+import { Networks } from '@deuteron/core/networks';
+import { nestPort, Ports, type Port } from '@deuteron/core/ports';
+import { Quotas } from '@deuteron/core/quotas';
+import { childrenOf, Listing } from '@deuteron/core/resources';
+import { deleteObjects, insertObjects, reviseObjects, SubportRow, TrunkRow, updateObject } from '@deuteron/model';
+import type { Session, Transaction } from '@deuteron/platform/database';
+import {
+  action,
+  EVERYTHING,
+  HandlesResource,
+  object,
+  type Caller,
+  type CreateBody,
+  type Query,
+  type ResourceHandler,
+  type UpdateBody,
+} from '@deuteron/platform/rest';
+import { Injectable } from '@nestjs/common';
+import { DuplicateSubPort, ParentPortInUse, SubPortNotFound, TrunkDisabled, TrunkInUse } from './errors.js';
+import { canChangeRole, checkSubports, claimFreePorts, isOnOvn } from './members.js';
+import { subportRequests, trunks, type SubportRequest, type Trunk } from './trunk.resource.js';
+
+const listing = new Listing({ entity: TrunkRow });
+const subportsBody = object({ sub_ports: subportRequests });
+
+type Known = Pick<Trunk, 'id' | 'project_id' | 'port_id' | 'admin_state_up' | 'sub_ports'>;
+
+function checkEnabled({ id, admin_state_up }: Known): void {
+  if (!admin_state_up) throw new TrunkDisabled(id);
+}
+
+@HandlesResource()
+@Injectable()
+export class Trunks implements ResourceHandler<typeof trunks> {
+  readonly definition = trunks;
+
+  readonly actions = {
+    add_subports: action({
+      body: subportsBody,
+      unwrapped: true,
+      run: async (tx, caller, trunk: Trunk, { sub_ports }) => {
+        checkEnabled(trunk);
+        await this.#add(tx, caller, trunk, await this.ports.get(tx, EVERYTHING, trunk.port_id), sub_ports);
+      },
+    }),
+    remove_subports: action({
+      body: subportsBody,
+      unwrapped: true,
+      run: (tx, _caller, trunk: Trunk, { sub_ports }) => this.#remove(tx, trunk, sub_ports),
+    }),
+  };
+
+  constructor(
+    private readonly ports: Ports,
+    private readonly networks: Networks,
+    private readonly quotas: Quotas,
+  ) {}
+
+  async read(session: Session, query: Query): Promise<Trunk[]> {
+    const rows = await listing.rows(session, query);
+    const subportsOf = await childrenOf(
+      session,
+      SubportRow,
+      'trunk_id',
+      rows.map(({ id }) => id),
+    );
+    return rows.map((row) => ({ ...row, sub_ports: subportsOf(row.id).map(({ trunk_id, ...subport }) => subport) }));
+  }
+
+  claim(tx: Transaction, id: string): Promise<void> {
+    return reviseObjects(tx, TrunkRow, [id]);
+  }
+
+  async create(tx: Transaction, caller: Caller, bodies: readonly CreateBody<typeof trunks>[]): Promise<string[]> {
+    await this.quotas.admit(
+      tx,
+      'trunk',
+      bodies.map(({ project_id }) => project_id),
+    );
+    const ids = [];
+    for (const { sub_ports, ...body } of bodies) {
+      const [parent] = (await claimFreePorts(tx, this.ports, caller, body.project_id, [body.port_id])) as [Port];
+      if (!canChangeRole(parent)) throw new ParentPortInUse(parent.id, 'it is bound by another driver than OVN');
+      const trunk = { ...body, id: randomUUID(), status: isOnOvn(parent) ? 'ACTIVE' : 'DOWN' };
+      await insertObjects(tx, TrunkRow, [trunk]);
+      await this.#add(tx, caller, { ...trunk, sub_ports: [] }, parent, sub_ports);
+      ids.push(trunk.id);
+    }
+    return ids;
+  }
+
+  update(tx: Transaction, _caller: Caller, { id }: Trunk, patch: UpdateBody<typeof trunks>): Promise<void> {
+    return updateObject(tx, TrunkRow, id, patch);
+  }
+
+  async delete(tx: Transaction, _caller: Caller, trunk: Trunk): Promise<void> {
+    if (!canChangeRole(await this.ports.get(tx, EVERYTHING, trunk.port_id))) throw new TrunkInUse(trunk.id);
+    await this.#remove(tx, trunk, trunk.sub_ports);
+    await deleteObjects(tx, TrunkRow, [trunk.id]);
+  }
+
+  async #add(
+    tx: Transaction,
+    caller: Caller,
+    trunk: Known,
+    parent: Port,
+    requests: readonly SubportRequest[],
+  ): Promise<void> {
+    if (requests.length === 0) return;
+    const ports = await claimFreePorts(
+      tx,
+      this.ports,
+      caller,
+      trunk.project_id,
+      requests.map(({ port_id }) => port_id),
+    );
+    const subports = await checkSubports(tx, this.networks, parent, ports, requests);
+    const vlans = new Set(trunk.sub_ports.map(({ segmentation_id }) => segmentation_id));
+    const clash = subports.find(({ segmentation_id }) => vlans.size === vlans.add(segmentation_id).size);
+    if (clash) throw new DuplicateSubPort(clash.segmentation_id, trunk.id);
+
+    await tx.insert(
+      SubportRow,
+      subports.map((subport) => ({ ...subport, trunk_id: trunk.id })),
+    );
+    if (!isOnOvn(parent)) return;
+    await Promise.all([
+      updateObject(tx, TrunkRow, trunk.id, { status: 'ACTIVE' }),
+      ...subports.map(({ port_id, segmentation_id }) =>
+        nestPort(tx, port_id, { parent_name: parent.id, tag: segmentation_id }),
+      ),
+    ]);
+  }
+
+  async #remove(tx: Transaction, trunk: Known, requests: readonly SubportRequest[]): Promise<void> {
+    checkEnabled(trunk);
+    const members = new Set(trunk.sub_ports.map(({ port_id }) => port_id));
+    const ids = requests.map(({ port_id }) => port_id);
+    const stranger = ids.find((id) => !members.has(id));
+    if (stranger !== undefined) throw new SubPortNotFound(stranger, trunk.id);
+    await Promise.all([...ids.map((id) => nestPort(tx, id)), tx.delete(SubportRow, { port_id: ids })]);
+  }
+}

@@ -1,0 +1,122 @@
+import { Quotas } from '@deuteron/core/quotas';
+import { PeerCidrRow, SiteConnectionRow, TunnelFailureRow } from '@deuteron/model';
+import type { Session, Transaction } from '@deuteron/platform/database';
+import { byIds, EVERYTHING, type Caller, type Item, type UpdateBody, type Viewer } from '@deuteron/platform/rest';
+import { Config } from '@deuteron/platform/runtime';
+import { Routers } from '@deuteron/plugins/router';
+import { Injectable } from '@nestjs/common';
+import { StillPending, VpnServiceNotFound } from '../errors.js';
+import { tellHost } from '../hosting/agent-messages.js';
+import { VpnOptions } from '../options.js';
+import { IkePolicies, IpsecPolicies } from '../policies/policies.js';
+import { readConnections, readServices } from '../readers.js';
+import { alignPeerRoutes } from '../services/peer-routes.js';
+import { claimRouter } from '../services/router.js';
+import type { VpnService } from '../services/service.resource.js';
+import { hold, VpnWriter, type Identified } from '../writer.js';
+import { checkConnection, END_ATTRIBUTES } from './connection-checks.js';
+import { siteConnections, type SiteConnection } from './connection.resource.js';
+import { resolvePeer } from './peer-address.js';
+
+type Dpd = SiteConnection['dpd'];
+type NewConnection = Identified<typeof siteConnections>;
+
+const DEFAULT_DPD: Dpd = { action: 'hold', interval: 30, timeout: 120 };
+const AT_BIRTH = { status: 'PENDING_CREATE', route_mode: 'static', auth_mode: 'psk' };
+
+function dpdColumns(dpd: Dpd): Pick<SiteConnectionRow, `dpd_${keyof Dpd}`> {
+  return { dpd_action: dpd.action, dpd_interval: dpd.interval, dpd_timeout: dpd.timeout };
+}
+
+async function getService(session: Session, viewer: Viewer, id: string): Promise<VpnService> {
+  const [service] = await readServices(session, byIds(viewer, [id]));
+  if (!service) throw new VpnServiceNotFound(id);
+  return service;
+}
+
+async function storePeerCidrs(tx: Transaction, id: string, cidrs: readonly string[]): Promise<void> {
+  await Promise.all([
+    tx.delete(PeerCidrRow, { ipsec_site_connection_id: id }),
+    tx.insert(
+      PeerCidrRow,
+      cidrs.map((cidr) => ({ cidr, ipsec_site_connection_id: id })),
+    ),
+  ]);
+}
+
+@Injectable()
+export class SiteConnections extends VpnWriter<typeof siteConnections> {
+  readonly definition = siteConnections;
+  readonly read = readConnections;
+  protected readonly quota = 'ipsec_site_connection';
+  readonly #resolveMs: number;
+
+  constructor(
+    private readonly routers: Routers,
+    private readonly ikePolicies: IkePolicies,
+    private readonly ipsecPolicies: IpsecPolicies,
+    config: Config,
+    quotas: Quotas,
+  ) {
+    super(quotas);
+    this.#resolveMs = config.get(VpnOptions).vpn_resolve_timeout * 1000;
+  }
+
+  override async prepare(values: Item): Promise<Item> {
+    const { peer_address } = values;
+    if (typeof peer_address !== 'string') return values;
+    return { ...values, peer_address: await resolvePeer(peer_address, this.#resolveMs) };
+  }
+
+  async update(
+    tx: Transaction,
+    caller: Caller,
+    current: SiteConnection,
+    patch: UpdateBody<typeof siteConnections>,
+  ): Promise<void> {
+    const { id } = current;
+    const service = await getService(tx, EVERYTHING, current.vpnservice_id);
+    const movesEnds = END_ATTRIBUTES.some((name) => name in patch);
+    const router = movesEnds ? await claimRouter(tx, service.router_id) : undefined;
+    const dpd = { ...current.dpd, ...patch.dpd };
+    await checkConnection(tx, movesEnds ? caller : EVERYTHING, service, { ...current, ...patch, dpd }, movesEnds);
+    if (current.status === 'PENDING_CREATE') throw new StillPending(id);
+
+    await Promise.all([
+      tx.update(SiteConnectionRow, { id }, { ...patch, ...dpdColumns(dpd) }),
+      patch.peer_cidrs && storePeerCidrs(tx, id, patch.peer_cidrs),
+      tellHost(tx, service.router_id),
+    ]);
+    if (router) await alignPeerRoutes(tx, this.routers, router);
+  }
+
+  async delete(tx: Transaction, _caller: Caller, { id, vpnservice_id }: SiteConnection): Promise<void> {
+    const { router_id } = await getService(tx, EVERYTHING, vpnservice_id);
+    const [router] = await Promise.all([
+      claimRouter(tx, router_id),
+      tx.delete(SiteConnectionRow, { id }),
+      tx.delete(TunnelFailureRow, { connection_id: id }),
+      tellHost(tx, router_id),
+    ]);
+    await alignPeerRoutes(tx, this.routers, router);
+  }
+
+  protected async insert(tx: Transaction, caller: Caller, body: NewConnection): Promise<void> {
+    const [, service] = await Promise.all([
+      hold(tx, [body.vpnservice_id, body.ikepolicy_id, body.ipsecpolicy_id]),
+      getService(tx, caller, body.vpnservice_id),
+      this.ikePolicies.get(tx, caller, body.ikepolicy_id),
+      this.ipsecPolicies.get(tx, caller, body.ipsecpolicy_id),
+    ]);
+    const router = await claimRouter(tx, service.router_id);
+    const dpd = { ...DEFAULT_DPD, ...body.dpd };
+    await checkConnection(tx, caller, service, { ...body, dpd });
+
+    await Promise.all([
+      tx.insert(SiteConnectionRow, [{ ...body, ...dpdColumns(dpd), ...AT_BIRTH }]),
+      storePeerCidrs(tx, body.id, body.peer_cidrs),
+      tellHost(tx, router.id),
+    ]);
+    await alignPeerRoutes(tx, this.routers, router);
+  }
+}

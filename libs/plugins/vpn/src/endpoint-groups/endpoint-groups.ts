@@ -1,0 +1,80 @@
+import { Subnets } from '@deuteron/core/addressing';
+import { Quotas } from '@deuteron/core/quotas';
+import { cidr } from '@deuteron/core/resources';
+import { EndpointGroupRow, EndpointRow } from '@deuteron/model';
+import type { Transaction } from '@deuteron/platform/database';
+import { byIds, Invalid, text, uuid, type Caller, type Type, type UpdateBody } from '@deuteron/platform/rest';
+import { Injectable } from '@nestjs/common';
+import { checkNoConnectionUses } from '../connections/users.js';
+import { EndpointGroupInUse, InvalidEndpoint, MissingEndpoints, UnknownSubnetInGroup } from '../errors.js';
+import { idsOf, readEndpointGroups } from '../readers.js';
+import { hold, VpnWriter, type Identified } from '../writer.js';
+import { endpointGroups, type EndpointGroup } from './endpoint-group.resource.js';
+
+type NewGroup = Identified<typeof endpointGroups>;
+
+const ENDPOINT_TYPES: Partial<Record<EndpointGroup['type'], Type<string>>> = { cidr: cidr(), subnet: uuid() };
+
+function canonical(endpoint: string, type: Type<string> = text()): string {
+  try {
+    return type.parse(endpoint);
+  } catch (error) {
+    throw error instanceof Invalid ? new InvalidEndpoint(endpoint, error.message) : error;
+  }
+}
+
+function endpointsOf({ type, endpoints }: NewGroup): string[] {
+  if (endpoints.length === 0) throw new MissingEndpoints();
+  const spelled = endpoints.map((endpoint) => canonical(endpoint, ENDPOINT_TYPES[type]));
+  const seen = new Set<string>();
+  const repeated = spelled.find((endpoint) => seen.size === seen.add(endpoint.toLowerCase().trimEnd()).size);
+  if (repeated !== undefined) throw new InvalidEndpoint(repeated, 'is given twice');
+  return spelled;
+}
+
+@Injectable()
+export class EndpointGroups extends VpnWriter<typeof endpointGroups> {
+  readonly definition = endpointGroups;
+  readonly read = readEndpointGroups;
+  protected readonly quota = 'endpoint_group';
+
+  constructor(
+    private readonly subnets: Subnets,
+    quotas: Quotas,
+  ) {
+    super(quotas);
+  }
+
+  protected async insert(tx: Transaction, caller: Caller, group: NewGroup): Promise<void> {
+    const endpoints = endpointsOf(group);
+    if (group.type === 'subnet') await this.#holdSubnets(tx, caller, endpoints);
+    await Promise.all([
+      tx.insert(EndpointGroupRow, [{ ...group, endpoint_type: group.type }]),
+      tx.insert(
+        EndpointRow,
+        endpoints.map((endpoint) => ({ endpoint, endpoint_group_id: group.id })),
+      ),
+    ]);
+  }
+
+  update(
+    tx: Transaction,
+    _caller: Caller,
+    { id }: EndpointGroup,
+    patch: UpdateBody<typeof endpointGroups>,
+  ): Promise<unknown> {
+    return tx.update(EndpointGroupRow, { id }, patch);
+  }
+
+  async delete(tx: Transaction, caller: Caller, { id }: EndpointGroup): Promise<void> {
+    await checkNoConnectionUses(tx, caller, id, EndpointGroupInUse, 'local_ep_group_id', 'peer_ep_group_id');
+    await tx.delete(EndpointGroupRow, { id });
+  }
+
+  /** No foreign key ties an endpoint to its subnet, so a subnet's deletion takes the same guard. */
+  async #holdSubnets(tx: Transaction, caller: Caller, ids: readonly string[]): Promise<void> {
+    const [, subnets] = await Promise.all([hold(tx, ids), this.subnets.read(tx, byIds(caller, ids))]);
+    const [missing] = new Set(ids).difference(new Set(idsOf(subnets)));
+    if (missing !== undefined) throw new UnknownSubnetInGroup(missing);
+  }
+}
