@@ -1,7 +1,7 @@
 // One MariaDB and one RabbitMQ serve a whole test run, or all runs on a machine; each cloud gets a database and a vhost.
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ACCOUNT, type MariaDbAddress, mariaDbIn } from '../../../tools/cloud/mariadb.ts';
+import { type MariaDbAddress, mariaDbIn } from '../../../tools/cloud/mariadb.ts';
 import { type RabbitMqAddress, rabbitMqIn } from '../../../tools/cloud/rabbitmq.ts';
 
 /** The folder of the servers that `npm run test:servers` keeps running, if tests are to use them. */
@@ -31,9 +31,7 @@ export async function publishAddresses(folder: string, addresses: Addresses): Pr
 
 export async function readAddresses(folder: string): Promise<Addresses> {
   try {
-    const { mariadb, rabbitmq } = JSON.parse(await readFile(join(folder, 'addresses.json'), 'utf8'));
-    // Servers that publish no password have the account's name as theirs.
-    return { mariadb: { password: ACCOUNT, ...mariadb }, rabbitmq: { password: ACCOUNT, ...rabbitmq } };
+    return JSON.parse(await readFile(join(folder, 'addresses.json'), 'utf8'));
   } catch (cause) {
     throw new Error(`No test servers run in ${folder}. Run "npm run test:servers", or unset DEUTERON_TEST_SERVERS.`, {
       cause,

@@ -1,4 +1,4 @@
-import { AgentRow, DhcpAgentBindingRow, takeGuard } from '@deuteron/model';
+import { AgentRow, DhcpAgentBindingRow, Locks } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import { RpcClient } from '@deuteron/platform/messaging';
 import { apiError, isStorable } from '@deuteron/platform/rest';
@@ -62,7 +62,7 @@ export class DhcpHosts {
   /** `network_id` must be an existing network's. The binding takes the lowest index that is free. */
   async add(tx: Transaction, agentId: string, network_id: string): Promise<DhcpHosting> {
     const [, agent, bindings] = await Promise.all([
-      takeGuard(tx, 'dhcp_hosts'),
+      tx.lock(Locks.named('dhcp_hosts')),
       this.#agent(tx, agentId),
       tx.find(DhcpAgentBindingRow, { network_id }),
     ]);

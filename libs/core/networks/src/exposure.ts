@@ -1,14 +1,6 @@
 /** Who else may use a network: `shared`, `router:external` and `is_default`. */
 import { EVERY_PROJECT, EXTERNAL, grantToEveryone, SHARED } from '@deuteron/core/resources';
-import {
-  DeviceOwner,
-  ExternalNetworkRow,
-  holdOffReferences,
-  NetworkRbacRow,
-  NetworkRow,
-  PortRow,
-  takeGuard,
-} from '@deuteron/model';
+import { DeviceOwner, ExternalNetworkRow, Locks, NetworkRbacRow, NetworkRow, PortRow } from '@deuteron/model';
 import { sql, type Transaction } from '@deuteron/platform/database';
 import { DefaultExternalNetworkExists, ExternalNetworkInUse, InvalidSharedSetting } from './errors.js';
 import type { Network, NetworkPatch } from './network.resource.js';
@@ -16,7 +8,7 @@ import type { Network, NetworkPatch } from './network.resource.js';
 type Exposed = Pick<Network, 'id' | 'project_id' | 'router:external'>;
 
 async function checkNobodyElseUses(tx: Transaction, { id, project_id }: Exposed): Promise<void> {
-  await holdOffReferences(tx, NetworkRow, id);
+  await tx.lock(Locks.noNewReferences(NetworkRow, id));
   const stranger = await tx.row(sql`
     SELECT 1 FROM (
       SELECT project_id FROM ports WHERE network_id = ${id} AND device_owner NOT LIKE 'network:%'
@@ -41,7 +33,7 @@ async function setExternal(tx: Transaction, network: Exposed, external: boolean)
     await grantToEveryone(tx, NetworkRbacRow, network, true, EXTERNAL);
     return;
   }
-  await holdOffReferences(tx, NetworkRow, network_id);
+  await tx.lock(Locks.noNewReferences(NetworkRow, network_id));
   if (await tx.findOne(PortRow, { network_id, device_owner: DeviceOwner.routerGateway }))
     throw new ExternalNetworkInUse(network_id);
   await Promise.all([
@@ -53,7 +45,7 @@ async function setExternal(tx: Transaction, network: Exposed, external: boolean)
 async function setDefault(tx: Transaction, network_id: string, is_default: boolean): Promise<void> {
   if (is_default) {
     const [, other] = await Promise.all([
-      takeGuard(tx, 'default external network'),
+      tx.lock(Locks.named('default external network')),
       tx.findOne(ExternalNetworkRow, { is_default }),
     ]);
     if (other && other.network_id !== network_id) throw new DefaultExternalNetworkExists(other.network_id);

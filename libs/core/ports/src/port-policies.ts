@@ -2,13 +2,13 @@
 import {
   GUARANTEE_TYPES,
   guaranteesOf,
+  Locks,
   NetworkQosRow,
   PortBindingRow,
   PortRow,
   providerOf,
   readQosRules,
   REALLOCATIONS,
-  reviseObjects,
   type Demand,
   type QosRule,
 } from '@deuteron/model';
@@ -108,7 +108,7 @@ async function moveAllocations(
       WHERE ${ports} AND device_owner LIKE 'compute:%' AND profile LIKE '%"allocation"%'`);
   const ids = (await allocated()).map(({ port_id }) => port_id);
   // A port is locked by revising it, so its profile is read again.
-  const [, bindings] = await Promise.all([reviseObjects(tx, PortRow, ids), allocated()]);
+  const [, bindings] = await Promise.all([tx.lock(Locks.revise(PortRow, ids)), allocated()]);
   await Promise.all(bindings.map((binding) => moveAllocation(tx, binding, rulesOf(before), rulesOf(after))));
 }
 

@@ -1,7 +1,7 @@
 import { STOCK_AGENTS } from '@deuteron/bus';
 import { Ipam } from '@deuteron/core/addressing';
 import { deleteLogs } from '@deuteron/core/security-groups';
-import { deleteObjects, PortRow, reviseObjects } from '@deuteron/model';
+import { deleteObjects, Locks, PortRow } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import type { Query, Viewer } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
@@ -34,7 +34,7 @@ export class Ports {
 
   /** Revises a port and then reads it, so that it stays as read until the commit. */
   async claim(tx: Transaction, viewer: Viewer, id: string): Promise<Port> {
-    const [, port] = await Promise.all([reviseObjects(tx, PortRow, [id]), this.get(tx, viewer, id)]);
+    const [, port] = await Promise.all([tx.lock(Locks.revise(PortRow, [id])), this.get(tx, viewer, id)]);
     return port;
   }
 

@@ -2,9 +2,8 @@ import { culprits, EVERY_PROJECT, EXTERNAL, SHARED } from '@deuteron/core/resour
 import {
   AddressScopeRbacRow,
   ExternalNetworkRow,
-  holdOffReferences,
+  Locks,
   NetworkRow,
-  reviseObjects,
   SubnetPoolRow,
   type ObjectRow,
 } from '@deuteron/model';
@@ -40,8 +39,8 @@ export class Access {
     const type = SHAREABLE[object_type];
     if (!Object.hasOwn(type.users, action)) throw new InvalidActionForType(object_type, Object.keys(type.users));
     const [, , object] = await Promise.all([
-      hasRevision(type.table) && reviseObjects(tx, type.table, [id]),
-      holdOffReferences(tx, type.table, id),
+      hasRevision(type.table) && tx.lock(Locks.revise(type.table, [id])),
+      tx.lock(Locks.noNewReferences(type.table, id)),
       tx.findOne(type.table, { id }),
     ]);
     if (!object) throw notYours(id);

@@ -9,7 +9,7 @@ type Use<Row> = (tx: Transaction, viewer: Viewer, projectId: string | null, ids:
 
 /**
  * Whoever is about to refer to an object holds a shared lock on its row, and the foreign key carries that to the other
- * Galera nodes. So they never wait for each other, but only for `holdOffReferences`.
+ * Galera nodes. So they never wait for each other, but only for `Locks.noNewReferences`.
  */
 function use<Row extends { id: string }>(
   entity: Entity<Row>,

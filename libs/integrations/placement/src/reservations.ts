@@ -1,8 +1,8 @@
 import { Dispatcher } from '@deuteron/bus';
 import {
   GuaranteedCapacity,
+  Locks,
   REALLOCATIONS,
-  takeGuard,
   type Demand,
   type Reallocation,
   type Reservation,
@@ -101,7 +101,7 @@ async function record(tx: Transaction, changes: readonly Reallocation[]): Promis
   tx.outbox.add(RESERVED, ...changes);
   tx.outbox.hold(RESERVED, LIFETIME_MS + changes.length * LIFETIME_PER_PORT_MS);
   // Reservations are read before guarantees, so that one which is being consumed shows as at least one of the two.
-  const [, others] = await Promise.all([takeGuard(tx, 'placement-reservations'), readReservations(tx)]);
+  const [, others] = await Promise.all([tx.lock(Locks.named('placement-reservations')), readReservations(tx)]);
   const demandsOf = async (server: string): Promise<[string, Demand[]]> => [
     server,
     [...(await storedDemands(tx, server)), ...grownOn(server, [...others, ...changes])],

@@ -1,4 +1,5 @@
 export * from './entities.js';
 export * from './lifecycle.js';
+export * from './locks.js';
 export * from './ovn-keys.js';
-export * from './guards.js';
+export { sqlNow, type ObjectRow } from './revisions.js';

@@ -1,33 +1,13 @@
 import { nameOf, sql, tableOf, type Entity, type NewRow, type Transaction } from '@deuteron/platform/database';
 import { StandardAttributesRow, TagRow } from './entities.js';
-import { OVN_KINDS, syncToOvn, type OvnKind } from './ovn-keys.js';
-
-/** A row with standard attributes: a description, a revision, timestamps and tags. */
-export interface ObjectRow {
-  id: string;
-  standard_attr_id: number;
-}
+import { Locks } from './locks.js';
+import { noteChange, sqlNow, type ObjectRow } from './revisions.js';
 
 export type NewObject<Row> = NewRow<Omit<Row, 'standard_attr_id'>> & {
   id: string;
   description?: string | null;
   tags?: readonly string[];
 };
-
-const kinds: Partial<Record<string, OvnKind>> = OVN_KINDS;
-
-/** Records the objects as changed by this transaction, and returns those that were not yet. */
-function noteChange(tx: Transaction, entity: Entity<ObjectRow>, ids: readonly string[]): string[] {
-  const { name } = tableOf(entity);
-  const kind = kinds[name];
-  if (kind !== undefined) syncToOvn(tx, kind, ids);
-  return ids.filter((id) => tx.firstTime(`${name}:${id}`));
-}
-
-/** The present moment as a `datetime` column holds it. */
-export function sqlNow(): string {
-  return new Date().toISOString().slice(0, 19).replace('T', ' ');
-}
 
 /**
  * Inserts objects at revision 1, and resolves to their `standard_attr_id`s. `alongside` may insert their child rows,
@@ -62,18 +42,6 @@ export async function insertObjects<Row extends ObjectRow>(
   return standardIds;
 }
 
-/**
- * Raises the objects' revisions, once per transaction. This is also how an object is locked: other writers wait for
- * the changed row, on every Galera node, so revise first and then read what the change must not race with.
- */
-export async function reviseObjects(tx: Transaction, entity: Entity<ObjectRow>, ids: readonly string[]): Promise<void> {
-  const fresh = noteChange(tx, entity, ids);
-  if (fresh.length === 0) return;
-  await tx.execute(sql`
-    UPDATE ${nameOf(entity)} t STRAIGHT_JOIN standardattributes sa ON sa.id = t.standard_attr_id
-    SET sa.revision_number = sa.revision_number + 1, sa.updated_at = ${sqlNow()} WHERE t.id IN (${fresh})`);
-}
-
 /** Applies those of `changes` that are the object's columns or its description. */
 export async function updateObject<Row extends ObjectRow>(
   tx: Transaction,
@@ -81,14 +49,14 @@ export async function updateObject<Row extends ObjectRow>(
   id: string,
   changes: Partial<Row> & { description?: string | null },
 ): Promise<void> {
-  await Promise.all([
-    reviseObjects(tx, entity, [id]),
-    tx.update<ObjectRow>(entity, { id }, changes),
-    changes.description !== undefined &&
+  await tx.lock(Locks.revise(entity, [id]), () => ({
+    columns: tx.update<ObjectRow>(entity, { id }, changes),
+    description:
+      changes.description !== undefined &&
       tx.execute(sql`
         UPDATE ${nameOf(entity)} t STRAIGHT_JOIN standardattributes sa ON sa.id = t.standard_attr_id
         SET sa.description = ${changes.description} WHERE t.id = ${id}`),
-  ]);
+  }));
 }
 
 /**

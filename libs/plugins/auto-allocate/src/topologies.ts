@@ -2,14 +2,7 @@ import { SubnetPools, type SubnetPool } from '@deuteron/core/addressing';
 import { NetworkLifecycle, RouterLifecycle, SubnetLifecycle } from '@deuteron/core/ml2';
 import { Quotas } from '@deuteron/core/quotas';
 import { EXTERNAL, grantedTo, SHARED } from '@deuteron/core/resources';
-import {
-  AutoAllocatedTopologyRow,
-  NetworkRbacRow,
-  NetworkRow,
-  reviseObjects,
-  RouterRow,
-  takeGuard,
-} from '@deuteron/model';
+import { AutoAllocatedTopologyRow, Locks, NetworkRbacRow, NetworkRow, RouterRow } from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
 import { ApiError, apiError, type Caller } from '@deuteron/platform/rest';
 import { legsOf, Routers } from '@deuteron/plugins/router';
@@ -77,17 +70,17 @@ export class Topologies {
     const { network_id, router_id } = topology;
     if (router_id !== null) {
       const router = { id: router_id, project_id };
-      const [, legs] = await Promise.all([reviseObjects(tx, RouterRow, [router_id]), legsOf(tx, router_id)]);
+      const [, legs] = await Promise.all([tx.lock(Locks.revise(RouterRow, [router_id])), legsOf(tx, router_id)]);
       for (const leg of legs.filter((each) => each.network_id === network_id))
         await this.routerLifecycle.removeInterface(tx, caller, router, { port_id: leg.id });
       await this.routerLifecycle.delete(tx, caller, router);
     }
-    await reviseObjects(tx, NetworkRow, [network_id]);
+    await tx.lock(Locks.revise(NetworkRow, [network_id]));
     await this.networks.delete(tx, caller, network_id);
   }
 
   async #claim(tx: Transaction, project_id: string): Promise<AutoAllocatedTopologyRow | undefined> {
-    const [, topology] = await Promise.all([takeGuard(tx, `topology ${project_id}`), this.find(tx, project_id)]);
+    const [, topology] = await Promise.all([tx.lock(Locks.named(`topology ${project_id}`)), this.find(tx, project_id)]);
     return topology;
   }
 

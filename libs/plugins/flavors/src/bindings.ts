@@ -1,10 +1,10 @@
-import { FlavorProfileRow, ServiceProfileRow, takeGuard } from '@deuteron/model';
+import { FlavorProfileRow, Locks, ServiceProfileRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { BindingExists, ServiceProfileNotFound } from './errors.js';
 
 /** Flavors and profiles have no revision and seldom change, so all their writers take turns. */
 export function claimCatalog(tx: Transaction): Promise<void> {
-  return takeGuard(tx, 'flavors');
+  return tx.lock(Locks.named('flavors'));
 }
 
 export async function bindProfiles(tx: Transaction, flavor_id: string, profileIds: readonly string[]): Promise<void> {

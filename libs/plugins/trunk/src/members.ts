@@ -1,7 +1,7 @@
 /** Which ports may join a trunk. Each is revised before it is read, so that it cannot join two at once. */
 import type { Network, Networks } from '@deuteron/core/networks';
 import { isSwitched, PortInUse, PortNotFound, type Port, type Ports } from '@deuteron/core/ports';
-import { PortRow, readAddressedSegments, reviseObjects, SubportRow, TrunkRow, type SegmentRow } from '@deuteron/model';
+import { Locks, PortRow, readAddressedSegments, SubportRow, TrunkRow, type SegmentRow } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import { byIds, EVERYTHING, InvalidInput, PolicyNotAuthorized, quoted, type Caller } from '@deuteron/platform/rest';
 import {
@@ -39,7 +39,7 @@ export async function claimFreePorts(
   ids: readonly string[],
 ): Promise<Port[]> {
   const [, found, subport] = await Promise.all([
-    reviseObjects(tx, PortRow, ids),
+    tx.lock(Locks.revise(PortRow, ids)),
     ports.read(tx, byIds(caller, ids)),
     tx.findOne(SubportRow, { port_id: ids }),
   ]);

@@ -3,7 +3,7 @@ import { Networks } from '@deuteron/core/networks';
 import { nestPort, Ports, type Port } from '@deuteron/core/ports';
 import { Quotas } from '@deuteron/core/quotas';
 import { childrenOf, Listing } from '@deuteron/core/resources';
-import { deleteObjects, insertObjects, reviseObjects, SubportRow, TrunkRow, updateObject } from '@deuteron/model';
+import { deleteObjects, insertObjects, Locks, SubportRow, TrunkRow, updateObject } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import {
   action,
@@ -69,7 +69,7 @@ export class Trunks implements ResourceHandler<typeof trunks> {
   }
 
   claim(tx: Transaction, id: string): Promise<void> {
-    return reviseObjects(tx, TrunkRow, [id]);
+    return tx.lock(Locks.revise(TrunkRow, [id]));
   }
 
   async create(tx: Transaction, caller: Caller, bodies: readonly CreateBody<typeof trunks>[]): Promise<string[]> {

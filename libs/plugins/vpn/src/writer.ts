@@ -1,5 +1,5 @@
 import { Quotas, type QuotaResource } from '@deuteron/core/quotas';
-import { takeGuard } from '@deuteron/model';
+import { Locks } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import {
   byIds,
@@ -19,7 +19,7 @@ export type Identified<D extends ResourceDefinition> = CreateBody<D> & { id: str
 /** VPN objects have no revision to lock them by, so they share 4,096 guards. */
 export async function hold(tx: Transaction, ids: readonly string[]): Promise<void> {
   const guards = new Set(ids.map((id) => `vpn ${id.slice(0, 3)}`).toSorted());
-  await Promise.all([...guards].map((guard) => takeGuard(tx, guard)));
+  await Promise.all([...guards].map((guard) => tx.lock(Locks.named(guard))));
 }
 
 /** The handler of a VPN resource in `vpnaas`. */

@@ -1,14 +1,6 @@
 import { Dispatcher, NOVA } from '@deuteron/bus';
 import { SriovVif } from '@deuteron/core/ports';
-import {
-  followParents,
-  lockObjects,
-  PortBindingRow,
-  PortBlock,
-  PortRow,
-  ProvisioningBlockRow,
-  reviseObjects,
-} from '@deuteron/model';
+import { followParents, Locks, PortBindingRow, PortBlock, PortRow, ProvisioningBlockRow } from '@deuteron/model';
 import { sql, type Transaction } from '@deuteron/platform/database';
 import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
@@ -29,7 +21,7 @@ export function sameHost(one: string | undefined, other: string): boolean {
 /** Locks without revising: a revision is news for the agents, whose answer would revise the port again. */
 async function lock(tx: Transaction, id: string): Promise<Provisioned | undefined> {
   const [, port, binding, blocks] = await Promise.all([
-    lockObjects(tx, PortRow, [id]),
+    tx.lock(Locks.exclusive(PortRow, [id])),
     tx.findOne(PortRow, { id }),
     tx.findOne(PortBindingRow, { port_id: id, status: 'ACTIVE', vif_type: SRIOV_VIFS }),
     tx.rows<{ entity: string }>(sql`
@@ -47,7 +39,7 @@ function tellNova(tx: Transaction, { id, device_id, device_owner }: PortRow, sta
 async function setStatus(tx: Transaction, port: PortRow, status: 'ACTIVE' | 'DOWN'): Promise<void> {
   if (port.status === status) return;
   await Promise.all([
-    reviseObjects(tx, PortRow, [port.id]),
+    tx.lock(Locks.revise(PortRow, [port.id])),
     tx.update(PortRow, { id: port.id }, { status }),
     followParents(tx, [port.id], status),
   ]);

@@ -1,14 +1,13 @@
 /** The SQL of this service: a fixed number of statements for any number of ports. */
 import {
   followParents,
-  lockObjects,
+  Locks,
   NO_BINDING,
   NovaPlugRow,
   PortBindingLevelRow,
   PortBindingRow,
   PortRow,
   ProvisioningBlockRow,
-  reviseObjects,
   storedObject,
 } from '@deuteron/model';
 import { nameOf, sql, type Session, type Transaction } from '@deuteron/platform/database';
@@ -96,10 +95,11 @@ function claimsEarly(binding: PortBindingRow | undefined): boolean {
 
 /** Waits for other writers of these ports without raising a revision, which a verdict may not call for. */
 export async function lockPorts(tx: Transaction, ports: readonly StoredPort[]): Promise<void> {
-  await lockObjects(
-    tx,
-    PortRow,
-    ports.map(({ id }) => id),
+  await tx.lock(
+    Locks.exclusive(
+      PortRow,
+      ports.map(({ id }) => id),
+    ),
   );
 }
 
@@ -137,7 +137,7 @@ export async function storeVerdicts(tx: Transaction, all: readonly Judged[]): Pr
   const fallen = all.filter((judged) => turns(judged, 'DOWN'));
   const retold = all.filter(changesTold);
   await Promise.all([
-    reviseObjects(tx, PortRow, idsOf(all.filter(isVisible))),
+    tx.lock(Locks.revise(PortRow, idsOf(all.filter(isVisible)))),
     tx.update(PortRow, { id: risen }, { status: 'ACTIVE' }),
     followParents(tx, risen, 'ACTIVE'),
     tx.update(PortRow, { id: idsOf(fallen) }, { status: 'DOWN' }),

@@ -13,14 +13,13 @@ import { Cidr, shareAddresses, sortRanges, subtractRanges, toCidrs, versionOf, t
 import {
   deleteObjects,
   insertObjects,
+  Locks,
   NetworkRow,
-  reviseObjects,
   SubnetPoolPrefixRow,
   SubnetPoolRbacRow,
   SubnetPoolRow,
   SubnetRow,
   syncToOvnWithDependents,
-  takeGuard,
   updateObject,
 } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
@@ -80,7 +79,7 @@ async function storePrefixes(tx: Transaction, subnetpool_id: string, blocks: rea
 
 async function requireSoleDefault(tx: Transaction, id: string, ip_version: IpVersion): Promise<void> {
   const [, defaults] = await Promise.all([
-    takeGuard(tx, 'default_subnetpool'),
+    tx.lock(Locks.named('default_subnetpool')),
     tx.find(SubnetPoolRow, { is_default: true, ip_version }),
   ]);
   const other = defaults.find((pool) => pool.id !== id);
@@ -136,7 +135,7 @@ export class SubnetPools implements ResourceHandler<typeof subnetPools> {
   }
 
   claim(tx: Transaction, id: string): Promise<unknown> {
-    return Promise.all([this.#lock(tx, id), reviseObjects(tx, SubnetPoolRow, [id])]);
+    return Promise.all([this.#lock(tx, id), tx.lock(Locks.revise(SubnetPoolRow, [id]))]);
   }
 
   /** Locks a pool that a subnet is to be cut from. Its scope is locked too, so that no pool leaves it meanwhile. */
@@ -215,7 +214,7 @@ export class SubnetPools implements ResourceHandler<typeof subnetPools> {
   /** Moves a network's subnets of the pool's IP version into the pool, which grows to cover them. */
   async #onboard(tx: Transaction, caller: Caller, pool: SubnetPool, network_id: string): Promise<object[]> {
     const [, network, joining, members] = await Promise.all([
-      reviseObjects(tx, NetworkRow, [network_id]),
+      tx.lock(Locks.revise(NetworkRow, [network_id])),
       tx.findOne(NetworkRow, { id: network_id }),
       tx.find(SubnetRow, { network_id, ip_version: pool.ip_version }),
       tx.find(SubnetRow, { subnetpool_id: pool.id }),
@@ -231,7 +230,7 @@ export class SubnetPools implements ResourceHandler<typeof subnetPools> {
     const ids = joining.map(({ id }) => id);
     await this.update(tx, caller, pool, { prefixes: [...pool.prefixes, ...joining.map(({ cidr }) => cidr)] });
     await Promise.all([
-      reviseObjects(tx, SubnetRow, ids),
+      tx.lock(Locks.revise(SubnetRow, ids)),
       tx.update(SubnetRow, { id: ids }, { subnetpool_id: pool.id }),
     ]);
     syncToOvnWithDependents(tx, 'subnet', ids);

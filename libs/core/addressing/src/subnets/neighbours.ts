@@ -1,7 +1,7 @@
 /** The rules between a subnet and the rest of its network. The network's revision is their guard. */
 import { LEAST_MTU, NetworkMTUSubnetConflict, NetworkNotFound, SegmentNotFound } from '@deuteron/core/networks';
 import { Cidr } from '@deuteron/ip';
-import { NetworkRow, reviseObjects, SegmentRow, SubnetRow } from '@deuteron/model';
+import { Locks, NetworkRow, SegmentRow, SubnetRow } from '@deuteron/model';
 import { sql, type Transaction } from '@deuteron/platform/database';
 import { InvalidInput } from '@deuteron/platform/rest';
 import { NetworkAddressScopeAffinityError } from '../subnet-pools/errors.js';
@@ -30,7 +30,7 @@ export interface Neighbourhood {
 
 export async function claimNeighbourhood(tx: Transaction, networkId: string): Promise<Neighbourhood> {
   const [, network, subnets] = await Promise.all([
-    reviseObjects(tx, NetworkRow, [networkId]),
+    tx.lock(Locks.revise(NetworkRow, [networkId])),
     tx.findOne(NetworkRow, { id: networkId }),
     tx.rows<Neighbour>(sql`
       SELECT s.*, pool.address_scope_id,

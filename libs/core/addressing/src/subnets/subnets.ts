@@ -6,7 +6,7 @@ import {
   deleteObjects,
   insertObjects,
   IpamSubnetRow,
-  reviseObjects,
+  Locks,
   SubnetRow,
   syncToOvnWithDependents,
   updateObject,
@@ -181,7 +181,7 @@ export class Subnets {
         const host_routes = routesOf(subnet, all);
         if (host_routes.length === subnet.host_routes.length) return;
         const key = { subnet_id: subnet.id, ipam_subnet_id: await this.spaces.ipamId(tx, subnet.id) };
-        await Promise.all([reviseObjects(tx, SubnetRow, [subnet.id]), storeDetails(tx, key, { host_routes })]);
+        await Promise.all([tx.lock(Locks.revise(SubnetRow, [subnet.id])), storeDetails(tx, key, { host_routes })]);
       }),
     );
   }

@@ -3,9 +3,9 @@ import { Ports } from '@deuteron/core/ports';
 import {
   DeviceOwner,
   IpAllocationRow,
+  Locks,
   NetworkRow,
   PortRow,
-  reviseObjects,
   SubnetRow,
   SubnetServiceTypeRow,
 } from '@deuteron/model';
@@ -69,7 +69,7 @@ export class MetadataPorts {
     const has = (await tx.count(IpAllocationRow, { port_id: found.id, subnet_id: subnet.id })) > 0;
     if (has ? subnet.enable_dhcp : admitted === undefined) return;
     const [, held] = await Promise.all([
-      reviseObjects(tx, PortRow, [found.id]),
+      tx.lock(Locks.revise(PortRow, [found.id])),
       tx.find(IpAllocationRow, { port_id: found.id }),
     ]);
     const others = held.filter(({ subnet_id }) => subnet_id !== subnet.id);

@@ -1,6 +1,6 @@
 import { networks, Networks, type Network, type NetworkPatch } from '@deuteron/core/networks';
 import { Quotas } from '@deuteron/core/quotas';
-import { NetworkRow, reviseObjects } from '@deuteron/model';
+import { Locks, NetworkRow } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import {
   HandlesResource,
@@ -31,7 +31,7 @@ export class NetworksHandler implements ResourceHandler<typeof networks> {
   }
 
   claim(tx: Transaction, id: string): Promise<void> {
-    return reviseObjects(tx, NetworkRow, [id]);
+    return tx.lock(Locks.revise(NetworkRow, [id]));
   }
 
   async create(tx: Transaction, caller: Caller, bodies: readonly CreateBody<typeof networks>[]): Promise<string[]> {

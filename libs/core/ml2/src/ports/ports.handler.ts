@@ -2,7 +2,7 @@ import { Networks } from '@deuteron/core/networks';
 import { ports, Ports, syncNamesakes, tellNova, type Port, type PortPatch } from '@deuteron/core/ports';
 import { Quotas } from '@deuteron/core/quotas';
 import { noteDeleteOfPortInUse } from '@deuteron/core/resources';
-import { followParents, PortRow, reviseObjects } from '@deuteron/model';
+import { followParents, Locks, PortRow } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import type { Target } from '@deuteron/platform/policy';
 import {
@@ -34,7 +34,7 @@ function checkDevice(session: Session, caller: Caller, port: Attached): Promise<
 export class PortsHandler implements ResourceHandler<typeof ports> {
   readonly definition = ports;
   readonly together = {
-    claim: (tx: Transaction, ids: readonly string[]) => reviseObjects(tx, PortRow, ids),
+    claim: (tx: Transaction, ids: readonly string[]) => tx.lock(Locks.revise(PortRow, ids)),
     delete: (tx: Transaction, caller: Caller, doomed: readonly Port[]) => this.#delete(tx, caller, doomed),
   };
 
@@ -51,7 +51,7 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
   }
 
   claim(tx: Transaction, id: string): Promise<void> {
-    return reviseObjects(tx, PortRow, [id]);
+    return tx.lock(Locks.revise(PortRow, [id]));
   }
 
   policyFacts(session: Session, caller: Caller, bodies: Bodies): Promise<Target[]> {

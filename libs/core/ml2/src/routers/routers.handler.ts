@@ -1,5 +1,5 @@
 import { Quotas } from '@deuteron/core/quotas';
-import { reviseObjects, RouterRow } from '@deuteron/model';
+import { Locks, RouterRow } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import {
   action,
@@ -68,7 +68,7 @@ export class RoutersHandler implements ResourceHandler<typeof routers> {
   }
 
   claim(tx: Transaction, id: string): Promise<void> {
-    return reviseObjects(tx, RouterRow, [id]);
+    return tx.lock(Locks.revise(RouterRow, [id]));
   }
 
   async create(tx: Transaction, caller: Caller, bodies: readonly NewRouter[]): Promise<string[]> {

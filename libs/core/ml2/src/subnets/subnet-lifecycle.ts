@@ -12,11 +12,10 @@ import { PublishedPorts } from '@deuteron/core/ports';
 import { culprits } from '@deuteron/core/resources';
 import {
   AUTO_DELETED_OWNERS,
-  holdOffReferences,
   IpAllocationRow,
+  Locks,
   NetworkRow,
   PortRow,
-  reviseObjects,
   ROUTER_INTERFACE_OWNERS,
   type SubnetRow,
 } from '@deuteron/model';
@@ -74,7 +73,7 @@ export class SubnetLifecycle {
     const inTheWay = holders.filter((holder) => holdsUp(subnet, holder));
     if (inTheWay.length > 0) throw new SubnetInUse(subnet.id, culprits(viewer, 'port', inTheWay));
     const portIds = holders.map(({ id }) => id);
-    await reviseObjects(tx, PortRow, portIds);
+    await tx.lock(Locks.revise(PortRow, portIds));
     await this.published.following(tx, portIds, () => this.subnets.remove(tx, subnet));
   }
 
@@ -82,7 +81,7 @@ export class SubnetLifecycle {
     const { network_id } = subnet;
     // Ports that are being created finish first, and later ones see the subnet.
     const [, ports, held] = await Promise.all([
-      holdOffReferences(tx, NetworkRow, network_id),
+      tx.lock(Locks.noNewReferences(NetworkRow, network_id)),
       tx.rows<PortRow & { host: string }>(sql`
         SELECT port.*, COALESCE(binding.host, '') AS host FROM ports port
         LEFT JOIN ml2_port_bindings binding ON binding.port_id = port.id AND binding.status = 'ACTIVE'
@@ -93,7 +92,7 @@ export class SubnetLifecycle {
     const addressed = ports.map((port) => ({ ...port, fixed_ips: heldBy.get(port.id) ?? [] }));
     const ids = ports.map(({ id }) => id);
     const changed = await this.published.following(tx, ids, () => this.ipam.autoconfigure(tx, subnet, addressed));
-    await reviseObjects(tx, PortRow, changed);
+    await tx.lock(Locks.revise(PortRow, changed));
   }
 
   async #requireGatewayUnused(tx: Transaction, viewer: Viewer, { id, gateway_ip }: Subnet): Promise<void> {

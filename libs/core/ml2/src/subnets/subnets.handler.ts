@@ -1,6 +1,6 @@
 import { subnets, Subnets, type NewSubnet, type Subnet, type SubnetPatch } from '@deuteron/core/addressing';
 import { Networks } from '@deuteron/core/networks';
-import { reviseObjects, SubnetRow } from '@deuteron/model';
+import { Locks, SubnetRow } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import type { Target } from '@deuteron/platform/policy';
 import { HandlesResource, type Caller, type Query, type ResourceHandler } from '@deuteron/platform/rest';
@@ -23,7 +23,7 @@ export class SubnetsHandler implements ResourceHandler<typeof subnets> {
   }
 
   claim(tx: Transaction, id: string): Promise<void> {
-    return reviseObjects(tx, SubnetRow, [id]);
+    return tx.lock(Locks.revise(SubnetRow, [id]));
   }
 
   policyFacts(session: Session, caller: Caller, bodies: readonly NewSubnet[]): Promise<Target[]> {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { deleteObjects, insertObjects, SegmentRangeRow, takeGuard } from '@deuteron/model';
+import { deleteObjects, insertObjects, Locks, SegmentRangeRow } from '@deuteron/model';
 import { Database, type Transaction } from '@deuteron/platform/database';
 import { Features } from '@deuteron/platform/rest';
 import { Task } from '@deuteron/platform/runtime';
@@ -42,7 +42,7 @@ export class DefaultRanges implements OnApplicationBootstrap, BeforeApplicationS
       .map((range) => ({ ...range, physical_network: range.physical_network ?? '' }));
     const missing = new Map(configured.map((range) => [keyOf(range), range]));
     const [, stored] = await Promise.all([
-      takeGuard(tx, 'segment_ranges'),
+      tx.lock(Locks.named('segment_ranges')),
       tx.find(SegmentRangeRow, { default: true }),
     ]);
     const stale = stored.filter((range) => !missing.delete(keyOf(range))).map(({ id }) => id);

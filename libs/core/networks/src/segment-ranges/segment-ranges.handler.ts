@@ -1,14 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Listing } from '@deuteron/core/resources';
-import {
-  deleteObjects,
-  insertObjects,
-  MAX_SEGMENT_ID,
-  reviseObjects,
-  SegmentRangeRow,
-  takeGuard,
-  updateObject,
-} from '@deuteron/model';
+import { deleteObjects, insertObjects, Locks, MAX_SEGMENT_ID, SegmentRangeRow, updateObject } from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
 import {
   BadRequest,
@@ -76,7 +68,7 @@ async function checkExtent(
     throw new Refusal(`The minimum (${minimum}) and maximum (${maximum}) must be in order, and at most ${limit}.`);
   }
   const [, other] = await Promise.all([
-    takeGuard(tx, 'segment_ranges'),
+    tx.lock(Locks.named('segment_ranges')),
     tx.row<SegmentRangeRow>(sql`
       SELECT id FROM network_segment_ranges r WHERE NOT r.default AND id <> ${id} AND network_type = ${network_type}
         AND physical_network = ${physical_network} AND minimum <= ${maximum} AND maximum >= ${minimum} LIMIT 1`),
@@ -108,7 +100,7 @@ export class SegmentRangesHandler implements ResourceHandler<typeof segmentRange
   }
 
   claim(tx: Transaction, id: string): Promise<void> {
-    return reviseObjects(tx, SegmentRangeRow, [id]);
+    return tx.lock(Locks.revise(SegmentRangeRow, [id]));
   }
 
   async create(tx: Transaction, _caller: Caller, bodies: readonly NewRange[]): Promise<string[]> {

@@ -1,9 +1,9 @@
 import { culprits, grantedTo, Listing } from '@deuteron/core/resources';
 import {
   AUTO_DELETED_OWNERS,
+  Locks,
   NetworkRbacRow,
   NetworkRow,
-  reviseObjects,
   SegmentRow,
   SubnetRow,
   updateObject,
@@ -64,7 +64,7 @@ export class SegmentsHandler implements ResourceHandler<typeof segments> {
   }
 
   claim(tx: Transaction, id: string): Promise<void> {
-    return reviseObjects(tx, SegmentRow, [id]);
+    return tx.lock(Locks.revise(SegmentRow, [id]));
   }
 
   async create(tx: Transaction, _caller: Caller, bodies: readonly NewSegment[]): Promise<string[]> {
@@ -79,7 +79,7 @@ export class SegmentsHandler implements ResourceHandler<typeof segments> {
 
   async delete(tx: Transaction, caller: Caller, { id, network_id }: SegmentView): Promise<void> {
     const [, rows, subnets, ports] = await Promise.all([
-      reviseObjects(tx, NetworkRow, [network_id]),
+      tx.lock(Locks.revise(NetworkRow, [network_id])),
       // Bindings that are being made hold this row shared. One on another Galera node conflicts with its deletion.
       tx.rows<SegmentRow>(sql`SELECT * FROM networksegments WHERE id = ${id} FOR UPDATE`),
       tx.find(SubnetRow, { segment_id: id }),
@@ -95,7 +95,7 @@ export class SegmentsHandler implements ResourceHandler<typeof segments> {
   async #create(tx: Transaction, body: NewSegment): Promise<string[]> {
     const { network_id, name, description } = body;
     const [, network, siblings] = await Promise.all([
-      reviseObjects(tx, NetworkRow, [network_id]),
+      tx.lock(Locks.revise(NetworkRow, [network_id])),
       tx.findOne(NetworkRow, { id: network_id }),
       tx.find(SegmentRow, { network_id }),
     ]);

@@ -5,9 +5,8 @@ import {
   AddressGroupRbacRow,
   AddressGroupRow,
   deleteObjects,
-  holdOffReferences,
   insertObjects,
-  reviseObjects,
+  Locks,
   SecurityGroupRuleRow,
   updateObject,
 } from '@deuteron/model';
@@ -80,7 +79,7 @@ export class AddressGroupHandler implements ResourceHandler<typeof addressGroups
   }
 
   claim(tx: Transaction, id: string): Promise<void> {
-    return reviseObjects(tx, AddressGroupRow, [id]);
+    return tx.lock(Locks.revise(AddressGroupRow, [id]));
   }
 
   async create(
@@ -105,7 +104,7 @@ export class AddressGroupHandler implements ResourceHandler<typeof addressGroups
 
   async delete(tx: Transaction, caller: Caller, { id }: AddressGroup): Promise<void> {
     const [, rules] = await Promise.all([
-      holdOffReferences(tx, AddressGroupRow, id),
+      tx.lock(Locks.noNewReferences(AddressGroupRow, id)),
       tx.find(SecurityGroupRuleRow, { remote_address_group_id: id }),
     ]);
     if (rules.length > 0) throw new AddressGroupInUse(id, culprits(caller, 'security group rule', rules));

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Listing } from '@deuteron/core/resources';
-import { DefaultSecurityGroupRuleRow, deleteObjects, insertObjects, reviseObjects, takeGuard } from '@deuteron/model';
+import { DefaultSecurityGroupRuleRow, deleteObjects, insertObjects, Locks } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import {
   HandlesResource,
@@ -40,13 +40,13 @@ export class DefaultRuleHandler implements ResourceHandler<typeof defaultRules> 
   }
 
   claim(tx: Transaction, id: string): Promise<void> {
-    return reviseObjects(tx, DefaultSecurityGroupRuleRow, [id]);
+    return tx.lock(Locks.revise(DefaultSecurityGroupRuleRow, [id]));
   }
 
   async create(tx: Transaction, caller: Caller, bodies: readonly CreateBody<typeof defaultRules>[]): Promise<string[]> {
     const rules = bodies.map((body) => ({ ...checked(body), id: randomUUID() }));
     const [, existing] = await Promise.all([
-      takeGuard(tx, 'default_security_group_rules'),
+      tx.lock(Locks.named('default_security_group_rules')),
       tx.find(DefaultSecurityGroupRuleRow),
       useRemotes(tx, caller, caller.projectId, rules),
     ]);

@@ -1,8 +1,7 @@
 import { culprits, grantedTo, Listing, ownOrGranted } from '@deuteron/core/resources';
 import {
   deleteObjects,
-  holdOffReferences,
-  reviseObjects,
+  Locks,
   SecurityGroupRbacRow,
   SecurityGroupRow,
   SecurityGroupRuleRow,
@@ -54,7 +53,7 @@ async function rulesOf(session: Session, groupIds: string[], inList: boolean): P
 /** No port can join the group between this and the commit. */
 async function requireNoMembers(tx: Transaction, caller: Caller, id: string): Promise<void> {
   const [, ports] = await Promise.all([
-    holdOffReferences(tx, SecurityGroupRow, id),
+    tx.lock(Locks.noNewReferences(SecurityGroupRow, id)),
     tx.rows<Pick<PortRow, 'id' | 'project_id'>>(sql`
       SELECT id, project_id FROM securitygroupportbindings JOIN ports ON ports.id = port_id
       WHERE security_group_id = ${id}`),
@@ -81,7 +80,7 @@ export class SecurityGroupHandler implements ResourceHandler<typeof securityGrou
   }
 
   claim(tx: Transaction, id: string): Promise<void> {
-    return reviseObjects(tx, SecurityGroupRow, [id]);
+    return tx.lock(Locks.revise(SecurityGroupRow, [id]));
   }
 
   create(tx: Transaction, _caller: Caller, bodies: readonly CreateBody<typeof securityGroups>[]): Promise<string[]> {
@@ -113,7 +112,7 @@ export class SecurityGroupHandler implements ResourceHandler<typeof securityGrou
     const losingRules = naming.map((rule) => rule.security_group_id);
     await Promise.all([
       deleteLogs(tx, { resource_id: id }),
-      reviseObjects(tx, SecurityGroupRow, losingRules),
+      tx.lock(Locks.revise(SecurityGroupRow, losingRules)),
       deleteObjects(tx, SecurityGroupRuleRow, ruleIds),
       deleteObjects(tx, SecurityGroupRow, [id]),
     ]);

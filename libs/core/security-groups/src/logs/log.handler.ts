@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { Listing } from '@deuteron/core/resources';
 import {
   insertObjects,
+  Locks,
   LogRow,
   PortBindingRow,
   PortRow,
-  reviseObjects,
   SecurityGroupMemberRow,
   SecurityGroupRow,
   updateObject,
@@ -50,7 +50,7 @@ function passesAcls({ vif_type, vnic_type }: PortBindingRow): boolean {
 async function claimGroup(tx: Transaction, caller: Caller, id: string): Promise<SecurityGroupRow | undefined> {
   try {
     const [, [group]] = await Promise.all([
-      reviseObjects(tx, SecurityGroupRow, [id]),
+      tx.lock(Locks.revise(SecurityGroupRow, [id])),
       useSecurityGroups(tx, caller, caller.projectId, [id]),
     ]);
     return group;
@@ -61,7 +61,7 @@ async function claimGroup(tx: Transaction, caller: Caller, id: string): Promise<
 
 async function claimPort(tx: Transaction, caller: Caller, id: string): Promise<void> {
   const [, port, binding] = await Promise.all([
-    reviseObjects(tx, PortRow, [id]),
+    tx.lock(Locks.revise(PortRow, [id])),
     tx.findOne(PortRow, { id }),
     tx.findOne(PortBindingRow, { port_id: id, status: 'ACTIVE' }),
   ]);
@@ -98,7 +98,7 @@ export class LogHandler implements ResourceHandler<typeof logs> {
   }
 
   claim(tx: Transaction, id: string): Promise<void> {
-    return reviseObjects(tx, LogRow, [id]);
+    return tx.lock(Locks.revise(LogRow, [id]));
   }
 
   async create(tx: Transaction, caller: Caller, bodies: readonly NewLog[]): Promise<string[]> {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Quotas } from '@deuteron/core/quotas';
-import { deleteObjects, insertObjects, reviseObjects, SecurityGroupRow, SecurityGroupRuleRow } from '@deuteron/model';
+import { deleteObjects, insertObjects, Locks, SecurityGroupRow, SecurityGroupRuleRow } from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
 import type { Target } from '@deuteron/platform/policy';
 import {
@@ -70,7 +70,7 @@ export class RuleHandler implements ResourceHandler<typeof securityGroupRules> {
   }
 
   claim(tx: Transaction, id: string): Promise<void> {
-    return reviseObjects(tx, SecurityGroupRuleRow, [id]);
+    return tx.lock(Locks.revise(SecurityGroupRuleRow, [id]));
   }
 
   async policyFacts(session: Session, _caller: Caller, bodies: readonly NewRule[]): Promise<Target[]> {
@@ -92,7 +92,7 @@ export class RuleHandler implements ResourceHandler<typeof securityGroupRules> {
     const projectIds = rules.map(() => projectId);
     // The group's new revision is the guard: what follows it sees every rule that others have added.
     await Promise.all([
-      reviseObjects(tx, SecurityGroupRow, [groupId]),
+      tx.lock(Locks.revise(SecurityGroupRow, [groupId])),
       useSecurityGroups(tx, caller, projectId, [groupId]),
       useRemotes(tx, caller, projectId, rules),
       refuseDuplicates(tx, groupId, rules),
@@ -104,7 +104,7 @@ export class RuleHandler implements ResourceHandler<typeof securityGroupRules> {
 
   async delete(tx: Transaction, _caller: Caller, { id, security_group_id }: Rule): Promise<void> {
     await Promise.all([
-      reviseObjects(tx, SecurityGroupRow, [security_group_id]),
+      tx.lock(Locks.revise(SecurityGroupRow, [security_group_id])),
       deleteObjects(tx, SecurityGroupRuleRow, [id]),
     ]);
   }

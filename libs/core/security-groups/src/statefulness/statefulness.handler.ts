@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Listing } from '@deuteron/core/resources';
-import { DefaultStatefulnessRow, takeGuard } from '@deuteron/model';
+import { DefaultStatefulnessRow, Locks } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import {
   HandlesResource,
@@ -26,7 +26,7 @@ export class StatefulnessHandler implements ResourceHandler<typeof defaultStatef
 
   /** One guard for all: the table's unique key does not cover the cloud's setting, whose project is null. */
   claim(tx: Transaction): Promise<void> {
-    return takeGuard(tx, 'default_statefulness');
+    return tx.lock(Locks.named('default_statefulness'));
   }
 
   async create(

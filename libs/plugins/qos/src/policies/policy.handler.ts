@@ -3,11 +3,11 @@ import { EVERY_PROJECT, grantedTo, grantToEveryone, Listing, ownOrGranted } from
 import {
   deleteObjects,
   insertObjects,
+  Locks,
   QosDefaultPolicyRow,
   QosPolicyRbacRow,
   QosPolicyRow,
   readQosRules,
-  takeGuard,
   updateObject,
 } from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
@@ -37,7 +37,7 @@ const listing = new Listing<QosPolicyRow, { shared: number; is_default: number }
 
 async function makeDefault(tx: Transaction, qos_policy_id: string, project_id: string): Promise<void> {
   const [, existing] = await Promise.all([
-    takeGuard(tx, 'default QoS policy'),
+    tx.lock(Locks.named('default QoS policy')),
     tx.findOne(QosDefaultPolicyRow, { project_id }),
   ]);
   if (existing) throw new QoSPolicyDefaultAlreadyExists(existing.qos_policy_id);

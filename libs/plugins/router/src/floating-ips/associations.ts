@@ -1,5 +1,5 @@
 import { Ports, tellNova, type Port } from '@deuteron/core/ports';
-import { FloatingIpRow, PortForwardingRow, PortRow, reviseObjects } from '@deuteron/model';
+import { FloatingIpRow, Locks, PortForwardingRow, PortRow } from '@deuteron/model';
 import { sql, type Transaction } from '@deuteron/platform/database';
 import { BadRequest, Features, HTTPBadRequest } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
@@ -47,7 +47,7 @@ export class Associations {
 
   /** For a port that loses a floating IP, which both Nova and its switch port show. */
   async leave(tx: Transaction, id: string): Promise<void> {
-    const [, port] = await Promise.all([reviseObjects(tx, PortRow, [id]), tx.findOne(PortRow, { id })]);
+    const [, port] = await Promise.all([tx.lock(Locks.revise(PortRow, [id])), tx.findOne(PortRow, { id })]);
     if (port) tellNova(tx, 'network-changed', port);
   }
 

@@ -8,8 +8,8 @@ import {
   FloatingIpRow,
   insertObjects,
   IpAllocationRow,
+  Locks,
   PortForwardingRow,
-  reviseObjects,
   updateObject,
 } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
@@ -50,7 +50,7 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
   }
 
   claim(tx: Transaction, id: string): Promise<void> {
-    return reviseObjects(tx, FloatingIpRow, [id]);
+    return tx.lock(Locks.revise(FloatingIpRow, [id]));
   }
 
   async create(tx: Transaction, caller: Caller, bodies: readonly NewFloatingIp[]): Promise<string[]> {
@@ -91,7 +91,10 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
   async removeIdleOn(tx: Transaction, actor: Viewer, floating_network_id: string): Promise<void> {
     const idle = { floating_network_id, fixed_port_id: null, router_id: null };
     const id = (await tx.find(FloatingIpRow, idle)).map((row) => row.id);
-    const [, rows] = await Promise.all([reviseObjects(tx, FloatingIpRow, id), tx.find(FloatingIpRow, { ...idle, id })]);
+    const [, rows] = await Promise.all([
+      tx.lock(Locks.revise(FloatingIpRow, id)),
+      tx.find(FloatingIpRow, { ...idle, id }),
+    ]);
     await this.#remove(tx, actor, rows);
   }
 

@@ -1,5 +1,5 @@
 import type { FixedIp } from '@deuteron/core/addressing';
-import { deleteObjects, FloatingIpRow, PortForwardingRow, PortRow, reviseObjects } from '@deuteron/model';
+import { deleteObjects, FloatingIpRow, Locks, PortForwardingRow, PortRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { BadRequest } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
@@ -16,7 +16,7 @@ export async function removeForwardings(
   if (forwardings.length === 0) return;
   const ids = [...new Set(forwardings.map(({ floatingip_id }) => floatingip_id))];
   const [, , floatingIps, left] = await Promise.all([
-    reviseObjects(tx, FloatingIpRow, ids),
+    tx.lock(Locks.revise(FloatingIpRow, ids)),
     deleteObjects(
       tx,
       PortForwardingRow,
@@ -32,7 +32,7 @@ export async function removeForwardings(
 /** Whoever points a floating IP or a forwarding at a port, or away from it, revises the port first. */
 async function leadingTo(tx: Transaction, portIds: readonly string[]): Promise<[FloatingIpRow[], PortForwardingRow[]]> {
   const [, ...found] = await Promise.all([
-    reviseObjects(tx, PortRow, portIds),
+    tx.lock(Locks.revise(PortRow, portIds)),
     tx.find(FloatingIpRow, { fixed_port_id: portIds }),
     tx.find(PortForwardingRow, { internal_neutron_port_id: portIds }),
   ]);

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Ports } from '@deuteron/core/ports';
 import { culprits, Listing } from '@deuteron/core/resources';
-import { FloatingIpRow, insertObjects, PortForwardingRow, reviseObjects, updateObject } from '@deuteron/model';
+import { FloatingIpRow, insertObjects, Locks, PortForwardingRow, updateObject } from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
 import { BadRequest, HandlesResource, type Caller, type Query, type ResourceHandler } from '@deuteron/platform/rest';
 import { Config } from '@deuteron/platform/runtime';
@@ -108,7 +108,7 @@ export class PortForwardings implements ResourceHandler<typeof portForwardings> 
   }
 
   claim(tx: Transaction, id: string): Promise<void> {
-    return reviseObjects(tx, PortForwardingRow, [id]);
+    return tx.lock(Locks.revise(PortForwardingRow, [id]));
   }
 
   async create(

@@ -1,6 +1,6 @@
 import { Quotas } from '@deuteron/core/quotas';
 import { canonicalAddress, Cidr, versionOf } from '@deuteron/ip';
-import { reviseObjects, RouterRouteRow, RouterRow } from '@deuteron/model';
+import { Locks, RouterRouteRow, RouterRow } from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
 import { Injectable } from '@nestjs/common';
 import { InvalidRoutes } from '../errors.js';
@@ -62,7 +62,7 @@ export class ExtraRoutes {
   async remove(tx: Transaction, { id }: RouterRef, routes: readonly ExtraRoute[]): Promise<void> {
     if (routes.length === 0) return;
     const [, present] = await Promise.all([
-      reviseObjects(tx, RouterRow, [id]),
+      tx.lock(Locks.revise(RouterRow, [id])),
       tx.find(RouterRouteRow, { router_id: id }),
     ]);
     const unwanted = new Set(routes.map(keyOf));

@@ -3,14 +3,7 @@ import { Subnets, type FixedIp, type Subnet } from '@deuteron/core/addressing';
 import { DeviceIDNotOwnedByTenant, PortInUse, Ports, type Port } from '@deuteron/core/ports';
 import { SHARED } from '@deuteron/core/resources';
 import { toNumber, versionOf } from '@deuteron/ip';
-import {
-  DeviceOwner,
-  NetworkRbacRow,
-  reviseObjects,
-  ROUTER_INTERFACE_OWNERS,
-  RouterPortRow,
-  SubnetRow,
-} from '@deuteron/model';
+import { DeviceOwner, Locks, NetworkRbacRow, ROUTER_INTERFACE_OWNERS, RouterPortRow, SubnetRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { BadRequest, byIds, EVERYTHING } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
@@ -104,7 +97,7 @@ export class Interfaces {
     // Revising the subnet keeps its gateway_ip from changing until the interface is there to hold it.
     const [legs, , subnet] = await Promise.all([
       claimLegs(tx, router.id),
-      reviseObjects(tx, SubnetRow, [subnet_id]),
+      tx.lock(Locks.revise(SubnetRow, [subnet_id])),
       this.subnets.get(tx, actor, subnet_id),
     ]);
     const { network_id, gateway_ip } = subnet;

@@ -1,7 +1,7 @@
 /** A router's legs are its ports: interfaces on the networks behind it, and gateways on external ones. */
 import type { FixedIp } from '@deuteron/core/addressing';
 import { Cidr } from '@deuteron/ip';
-import { DeviceOwner, reviseObjects, RouterRow, storedPortType, takeGuard, type SubnetRow } from '@deuteron/model';
+import { DeviceOwner, Locks, RouterRow, storedPortType, type SubnetRow } from '@deuteron/model';
 import { sql, type Session, type Sql, type Transaction } from '@deuteron/platform/database';
 import { BadRequest } from '@deuteron/platform/rest';
 
@@ -59,13 +59,13 @@ export function fixedIpsOf({ addresses }: Leg): FixedIp[] {
  * not revise it, which would have the whole router translated again. Routers share 4,096 guards, as none is deleted.
  */
 export function holdLegs(tx: Transaction, routerId: string): Promise<void> {
-  return takeGuard(tx, `router ${routerId.slice(0, 3)}`);
+  return tx.lock(Locks.named(`router ${routerId.slice(0, 3)}`));
 }
 
 /** The legs of a router that is about to change. */
 export async function claimLegs(tx: Transaction, routerId: string): Promise<Leg[]> {
   const [, , legs] = await Promise.all([
-    reviseObjects(tx, RouterRow, [routerId]),
+    tx.lock(Locks.revise(RouterRow, [routerId])),
     holdLegs(tx, routerId),
     legsOf(tx, routerId),
   ]);

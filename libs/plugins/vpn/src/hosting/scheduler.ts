@@ -1,4 +1,4 @@
-import { OvnAgentType, takeGuard } from '@deuteron/model';
+import { Locks, OvnAgentType } from '@deuteron/model';
 import { sql, type Transaction } from '@deuteron/platform/database';
 import { EVERYTHING } from '@deuteron/platform/rest';
 import { Config } from '@deuteron/platform/runtime';
@@ -22,7 +22,7 @@ export class VpnScheduler {
   async choose(tx: Transaction, routerId: string): Promise<VpnAgent | undefined> {
     const { availability_zone_hints: hints } = await this.routers.get(tx, EVERYTHING, routerId);
     const [, agents] = await Promise.all([
-      takeGuard(tx, 'vpn scheduler'),
+      tx.lock(Locks.named('vpn scheduler')),
       tx.rows<VpnAgent & { zones: string }>(sql`
         SELECT agent.id, agent.host, agent.alive, chassis.zones
         FROM deuteron_ovn_agents agent JOIN deuteron_chassis chassis ON chassis.name = agent.chassis

@@ -1,11 +1,11 @@
-import { reviseObjects, RouterRow } from '@deuteron/model';
+import { Locks, RouterRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { RouterNotFound, type Leg, type RouterRef } from '@deuteron/plugins/router';
 import { SubnetIsNotOnRouter } from '../errors.js';
 
 /** Whatever changes a router's VPN claims it first, as changes to its legs and routes do. */
 export async function claimRouter(tx: Transaction, id: string): Promise<RouterRef> {
-  const [, router] = await Promise.all([reviseObjects(tx, RouterRow, [id]), tx.findOne(RouterRow, { id })]);
+  const [, router] = await Promise.all([tx.lock(Locks.revise(RouterRow, [id])), tx.findOne(RouterRow, { id })]);
   if (!router) throw new RouterNotFound(id);
   return router;
 }

@@ -3,11 +3,11 @@ import { DhcpHosts, type DhcpHosting } from '@deuteron/core/agents';
 import {
   AgentOptions,
   DhcpAgentBindingRow,
+  Locks,
   reportedWithin,
   SegmentHostRow,
   StockAgentType,
   storedZoneHints,
-  takeGuard,
   type AgentRow,
 } from '@deuteron/model';
 import { Database, sql, type Session, type Transaction } from '@deuteron/platform/database';
@@ -120,7 +120,7 @@ export class DhcpScheduler {
   async #fill(tx: Transaction, networkIds?: readonly string[], onlyHost?: string): Promise<DhcpHosting[]> {
     if (!this.features.has('dhcp_agent_scheduler')) return [];
     const [, agents, needs, bindings] = await Promise.all([
-      takeGuard(tx, 'dhcp_hosts'),
+      tx.lock(Locks.named('dhcp_hosts')),
       this.#present(tx),
       needsOf(tx, networkIds),
       tx.find(DhcpAgentBindingRow, networkIds && { network_id: networkIds }),

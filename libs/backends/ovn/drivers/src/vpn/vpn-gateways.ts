@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { NetworkLifecycle, SubnetLifecycle } from '@deuteron/core/ml2';
 import { Ports } from '@deuteron/core/ports';
 import { versionOf } from '@deuteron/ip';
-import { DeviceOwner, IpAllocationRow, NetworkRow, reviseObjects, VpnGatewayRow, VpnServiceRow } from '@deuteron/model';
+import { DeviceOwner, IpAllocationRow, Locks, NetworkRow, VpnGatewayRow, VpnServiceRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { EVERYTHING } from '@deuteron/platform/rest';
 import { legsOf, Routers, SERVER, type RouterRef } from '@deuteron/plugins/router';
@@ -65,7 +65,7 @@ export class VpnGateways {
     for (const leg of await legsOf(tx, router.id))
       if (leg.network_id === transit_network_id)
         await this.routers.removeInterface(tx, SERVER, router, { port_id: leg.id });
-    await reviseObjects(tx, NetworkRow, [transit_network_id]);
+    await tx.lock(Locks.revise(NetworkRow, [transit_network_id]));
     await this.networks.delete(tx, EVERYTHING, transit_network_id);
   }
 

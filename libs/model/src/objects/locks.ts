@@ -1,0 +1,61 @@
+import { randomUUID } from 'node:crypto';
+import { Lock, nameOf, sql, type Entity, type Sql } from '@deuteron/platform/database';
+import { noteChange, sqlNow, type ObjectRow } from './revisions.js';
+
+function updateAttributes(entity: Entity<ObjectRow>, ids: readonly string[], assignments: Sql): Sql {
+  return sql`
+    UPDATE ${nameOf(entity)} t STRAIGHT_JOIN standardattributes sa ON sa.id = t.standard_attr_id
+    SET ${assignments} WHERE t.id IN (${ids})`;
+}
+
+/**
+ * Every lock that `Transaction.lock` takes. Each lasts until the commit. Galera knows nothing of another node's row
+ * locks and replicates only rows that change, so each exclusive lock changes a row.
+ */
+export const Locks = {
+  /** For objects that the transaction changes: also raises their revisions, once, and tells the backends. */
+  revise: (entity: Entity<ObjectRow>, ids: readonly string[]) =>
+    new Lock((tx) => {
+      const fresh = noteChange(tx, entity, ids);
+      const raise = sql`sa.revision_number = sa.revision_number + 1, sa.updated_at = ${sqlNow()}`;
+      return fresh.length === 0 ? [] : [updateAttributes(entity, fresh, raise)];
+    }),
+
+  /** Waits for the objects' other writers as `revise` does, but leaves their revisions as they are. */
+  exclusive: (entity: Entity<ObjectRow>, ids: readonly string[]) =>
+    new Lock(() =>
+      (ids.length === 0 ? [] : [1, -1]).map((step) =>
+        updateAttributes(entity, ids, sql`sa.revision_number = sa.revision_number + ${step}`),
+      ),
+    ),
+
+  /** For objects that new rows will refer to. Such transactions wait for `noNewReferences`, but not for each other. */
+  reference: (entity: Entity<{ id: string }>, ids: readonly string[]) =>
+    new Lock(() =>
+      // Reading every column locks the row itself, and not just an entry of an index that covers the id.
+      ids.length === 0 ? [] : [sql`SELECT * FROM ${nameOf(entity)} WHERE id IN (${ids}) LOCK IN SHARE MODE`],
+    ),
+
+  /**
+   * Waits for the transactions that are adding a reference to an object, by a foreign key or under `reference`, and
+   * keeps others from it. Galera lets a new reference on one node and an update of the row on another both commit. They
+   * conflict only if the row's key changes, so it is changed and changed back.
+   */
+  noNewReferences: (entity: Entity<{ id: string }>, id: string) =>
+    new Lock((tx) => {
+      if (!tx.firstTime(`no references:${id}`)) return [];
+      const unchecked = sql`SET STATEMENT foreign_key_checks = 0 FOR UPDATE ${nameOf(entity)}`;
+      const aside = `~${randomUUID().slice(1)}`;
+      return [
+        sql`SELECT @id := id FROM ${nameOf(entity)} WHERE id = ${id} FOR UPDATE`,
+        sql`${unchecked} SET id = ${aside} WHERE id = ${id}`,
+        sql`${unchecked} SET id = @id WHERE id = ${aside}`,
+      ];
+    }),
+
+  /** For a rule that has no object to lock, such as "one default external network". */
+  named: (name: string) =>
+    new Lock(() => [
+      sql`INSERT INTO deuteron_guards (name, turn) VALUES (${name}, 0) ON DUPLICATE KEY UPDATE turn = turn + 1`,
+    ]),
+};
