@@ -20,40 +20,42 @@ class Greeting {
 class Greeter {
   readonly notes: unknown[] = [];
 
-  @RpcMethod('greet')
+  @RpcMethod(GREETER, 'greet')
   greet(@Payload() { name }: Greeting, @Ctx() { caller }: RpcContext) {
     return { greeting: `Hello, ${name}`, caller, requestId: currentRequestId() };
   }
 
-  @RpcMethod('note')
+  @RpcMethod(GREETER, 'note')
   note(@Payload() args: object) {
     this.notes.push(args);
   }
 
-  @RpcMethod('dawdle')
+  @RpcMethod(GREETER, 'dawdle')
   dawdle(@Payload('ms') ms: number) {
     return sleep(ms, 'done');
   }
 
-  @RpcMethod('refuse')
+  @RpcMethod(GREETER, 'refuse')
   refuse() {
     throw new RemoteFailure('ValueError', 'no such colour', { module: 'builtins', args: ['no such colour'] });
   }
 
-  @RpcMethod('crash')
+  @RpcMethod(GREETER, 'crash')
   crash() {
     throw new RangeError('a bug');
   }
 
-  @RpcMethod('needOvn')
+  @RpcMethod(GREETER, 'needOvn')
   needOvn() {
     throw new Unavailable('OVN_Northbound', 'connection refused');
   }
 }
 
-@RpcController({ topic: GREETER.topic, namespace: 'formal', version: '2.0' })
+const FORMAL_GREETER = { topic: GREETER.topic, namespace: 'formal', version: '2.0' };
+
+@RpcController(FORMAL_GREETER)
 class FormalGreeter {
-  @RpcMethod('greet')
+  @RpcMethod(FORMAL_GREETER, 'greet')
   greet(@Payload() { name }: Greeting) {
     return `Good day, ${name}`;
   }
@@ -63,7 +65,7 @@ class FormalGreeter {
 class Leader {
   onWork: () => unknown = () => 'done';
 
-  @RpcMethod('work')
+  @RpcMethod(LEADER, 'work')
   work() {
     return this.onWork();
   }

@@ -27,50 +27,50 @@ function replyOf(failures: Failures): SyncReply {
 export class TranslatorController {
   constructor(private readonly translator: Translator) {}
 
-  @RpcMethod('sync')
+  @RpcMethod(TRANSLATOR, 'sync')
   async sync(@Payload() { keys, outbox_ids }: SyncRequest): Promise<SyncReply> {
     return replyOf(await this.orHandOver(this.translator.sync(keys, outbox_ids)));
   }
 
-  @RpcMethod('plan')
+  @RpcMethod(TRANSLATOR, 'plan')
   async plan(): Promise<PlanReply> {
     return { entries: await this.orHandOver(this.translator.plan()) };
   }
 
-  @RpcMethod('compare')
+  @RpcMethod(TRANSLATOR, 'compare')
   async compare(@Payload() { keys }: CompareRequest): Promise<PlanReply> {
     return { entries: await this.orHandOver(this.translator.compare(keys)) };
   }
 
-  @RpcMethod('repair')
+  @RpcMethod(TRANSLATOR, 'repair')
   repair(@Payload() { scope, after }: RepairRequest): Promise<RepairReply> {
     return this.orHandOver(this.translator.repair(scope, after ?? undefined));
   }
 
-  @RpcMethod('force')
+  @RpcMethod(TRANSLATOR, 'force')
   async force(@Payload() { keys }: ForceRequest): Promise<SyncReply> {
     return replyOf(await this.orHandOver(this.translator.force(keys)));
   }
 
-  @RpcMethod('accept')
+  @RpcMethod(TRANSLATOR, 'accept')
   accept(): Promise<void> {
     return this.orHandOver(this.translator.acceptFullRepair());
   }
 
-  @RpcMethod('hosts_of_router')
+  @RpcMethod(TRANSLATOR, 'hosts_of_router')
   async hostsOfRouter(@Payload() { router_id }: HostsRequest): Promise<HostsReply> {
     const hosts = await this.orHandOver(this.translator.betweenBatches((observed) => hostsOf(observed, router_id)));
     return { hosts: hosts.map(({ chassis_name, priority }) => ({ chassis_name, priority })) };
   }
 
-  @RpcMethod('routers_on_chassis')
+  @RpcMethod(TRANSLATOR, 'routers_on_chassis')
   routersOnChassis(@Payload() { chassis_name }: HostedRequest): Promise<HostedReply> {
     return this.orHandOver(
       this.translator.betweenBatches((observed) => ({ router_ids: routersOn(observed, chassis_name) })),
     );
   }
 
-  @RpcMethod('change_host')
+  @RpcMethod(TRANSLATOR, 'change_host')
   changeHost(@Payload() change: HostChange): Promise<HostChangeReply> {
     return this.orHandOver(
       this.translator.betweenBatches(async (observed, write) => {

@@ -27,7 +27,7 @@ export class ChangeRelay implements OnApplicationBootstrap {
     this.leases.runWhileHeld('rpc-agents', this.relay, this.periodicTask);
   }
 
-  @RpcMethod('wake')
+  @RpcMethod(relayTopic(STOCK_AGENTS), 'wake')
   wake(): void {
     this.relay.wake();
   }

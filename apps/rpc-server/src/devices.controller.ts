@@ -9,7 +9,7 @@ import {
 } from '@deuteron/backends/agents/ml2';
 import { Ports } from '@deuteron/core/ports';
 import { Database } from '@deuteron/platform/database';
-import { RpcController, RpcMethod } from '@deuteron/platform/messaging';
+import { defineTopic, RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { EVERYTHING } from '@deuteron/platform/rest';
 import { Payload } from '@nestjs/microservices';
 import { IsArray, IsString, ValidateBy } from 'class-validator';
@@ -33,8 +33,28 @@ class DevicesReport {
   @IsArray() @IsDevice(true) devices_down: Device[] = [];
 }
 
+interface DeviceDown {
+  device: string;
+  exists: boolean;
+}
+
+interface DevicesReply {
+  devices_up: Device[];
+  devices_down: DeviceDown[];
+  failed_devices_up: Device[];
+  failed_devices_down: Device[];
+}
+
 /** What an SR-IOV agent asks and reports about the virtual functions of its host. */
-@RpcController({ topic: 'q-plugin', version: '1.9' })
+const DEVICES = defineTopic<{
+  get_device_details(args: DeviceRequest): { device: string };
+  get_devices_details_list(args: DevicesRequest): { device: string }[];
+  update_device_up(args: DeviceRequest): void;
+  update_device_down(args: DeviceRequest): DeviceDown;
+  update_device_list(args: DevicesReport): DevicesReply;
+}>({ topic: 'q-plugin', version: '1.9' });
+
+@RpcController(DEVICES)
 export class DevicesController {
   constructor(
     private readonly db: Database,
@@ -42,8 +62,8 @@ export class DevicesController {
     private readonly provisioning: Provisioning,
   ) {}
 
-  @RpcMethod('get_device_details')
-  details(@Payload() { device, host }: DeviceRequest): Promise<object> {
+  @RpcMethod(DEVICES, 'get_device_details')
+  details(@Payload() { device, host }: DeviceRequest): Promise<{ device: string }> {
     return this.db.snapshot(async (session) => {
       const named = { device: nameOf(device) };
       const binding = await bindingOf(session, device, host);
@@ -54,29 +74,29 @@ export class DevicesController {
     });
   }
 
-  @RpcMethod('get_devices_details_list')
-  async detailsList(@Payload() { devices, host }: DevicesRequest): Promise<object[]> {
+  @RpcMethod(DEVICES, 'get_devices_details_list')
+  async detailsList(@Payload() { devices, host }: DevicesRequest): Promise<{ device: string }[]> {
     const details = [];
     for (const device of devices) details.push(await this.details({ device, host }));
     return details;
   }
 
-  @RpcMethod('update_device_up')
+  @RpcMethod(DEVICES, 'update_device_up')
   async up(@Payload() { device, host }: DeviceRequest): Promise<void> {
     const binding = await this.db.autocommit((session) => bindingOf(session, device, host));
     if (binding) await this.provisioning.plugged(binding.port_id, host);
   }
 
-  @RpcMethod('update_device_down')
-  async down(@Payload() { device, host }: DeviceRequest): Promise<object> {
+  @RpcMethod(DEVICES, 'update_device_down')
+  async down(@Payload() { device, host }: DeviceRequest): Promise<DeviceDown> {
     const binding = await this.db.autocommit((session) => bindingOf(session, device, host));
     if (binding) await this.provisioning.unplugged(binding.port_id, host);
     return { device: nameOf(device), exists: binding !== undefined };
   }
 
   /** A failure fails the call, after which the agent goes over all its devices: it does not read the lists of failures. */
-  @RpcMethod('update_device_list')
-  async report(@Payload() { devices_up, devices_down, host }: DevicesReport): Promise<object> {
+  @RpcMethod(DEVICES, 'update_device_list')
+  async report(@Payload() { devices_up, devices_down, host }: DevicesReport): Promise<DevicesReply> {
     for (const device of devices_up) await this.up({ device, host });
     const down = [];
     for (const device of devices_down) down.push(await this.down({ device, host }));

@@ -1,6 +1,7 @@
 import {
   ActiveNetworksRequest,
   CreatePortRequest,
+  DHCP_PLUGIN,
   DhcpNetworks,
   DhcpPorts,
   DhcpScheduler,
@@ -30,7 +31,7 @@ function valuesOf(name: string, values: unknown): string[] {
   );
 }
 
-@RpcController({ topic: 'q-plugin', version: '1.10', addressable: true })
+@RpcController({ ...DHCP_PLUGIN, addressable: true })
 export class DhcpController {
   constructor(
     private readonly db: Database,
@@ -41,34 +42,34 @@ export class DhcpController {
     private readonly provisioning: Provisioning,
   ) {}
 
-  @RpcMethod('get_active_networks_info')
+  @RpcMethod(DHCP_PLUGIN, 'get_active_networks_info')
   async activeNetworks(@Payload() { host, enable_dhcp_filter }: ActiveNetworksRequest): Promise<NetworkInfo[]> {
     await this.scheduler.offerTo(host);
     return this.db.snapshot((session) => this.networks.activeOn(session, host, enable_dhcp_filter ?? true));
   }
 
-  @RpcMethod('get_network_info')
+  @RpcMethod(DHCP_PLUGIN, 'get_network_info')
   async network(@Payload() { host, network_id }: NetworkRequest): Promise<NetworkInfo | null> {
     const [network] = await this.db.snapshot((session) => this.networks.read(session, host, [network_id], true));
     return network ?? null;
   }
 
-  @RpcMethod('create_dhcp_port')
+  @RpcMethod(DHCP_PLUGIN, 'create_dhcp_port')
   createPort(@Payload() { host, port }: CreatePortRequest): Promise<Port | null> {
     return this.dhcpPorts.create(host, port.port);
   }
 
-  @RpcMethod('update_dhcp_port')
+  @RpcMethod(DHCP_PLUGIN, 'update_dhcp_port')
   updatePort(@Payload() { host, port_id, port }: UpdatePortRequest): Promise<Port | null> {
     return this.dhcpPorts.update(host, port_id, port.port);
   }
 
-  @RpcMethod('release_dhcp_port')
+  @RpcMethod(DHCP_PLUGIN, 'release_dhcp_port')
   releasePort(@Payload() { network_id, device_id }: ReleaseRequest): Promise<void> {
     return this.dhcpPorts.release(network_id, device_id);
   }
 
-  @RpcMethod('get_dhcp_port')
+  @RpcMethod(DHCP_PLUGIN, 'get_dhcp_port')
   async port(@Payload() { port_id }: PortRequest): Promise<Port> {
     const [port] = await this.db.snapshot((session) => this.ports.read(session, byIds(EVERYTHING, [port_id])));
     if (port) return port;
@@ -77,7 +78,7 @@ export class DhcpController {
   }
 
   /** The agent looks up OVN's metadata port with this. */
-  @RpcMethod('get_ports')
+  @RpcMethod(DHCP_PLUGIN, 'get_ports')
   findPorts(@Payload() request: PortsRequest): Promise<Port[]> {
     const filters = Object.fromEntries(
       Object.entries(request.filters).map(([name, values]) => [name, valuesOf(name, values)]),
@@ -85,7 +86,7 @@ export class DhcpController {
     return this.db.snapshot((session) => this.ports.read(session, { viewer: EVERYTHING, filters }));
   }
 
-  @RpcMethod('dhcp_ready_on_ports')
+  @RpcMethod(DHCP_PLUGIN, 'dhcp_ready_on_ports')
   async ready(@Payload() { port_ids }: ReadyRequest): Promise<void> {
     if (port_ids.length === 0) return;
     const blocked = await this.db.autocommit((session) =>

@@ -61,7 +61,7 @@ export class VpnaasController implements OnModuleInit {
     this.catalog.api.policy.follow();
   }
 
-  @RpcMethod('write')
+  @RpcMethod(VPNAAS, 'write')
   write(@Payload() { credentials, collection, write }: WriteRequest): Promise<unknown> {
     return this.#onBehalfOf(credentials, async (caller) => {
       const writer = this.#writers.find(({ definition }) => definition.plural === collection);
@@ -71,12 +71,12 @@ export class VpnaasController implements OnModuleInit {
     });
   }
 
-  @RpcMethod('add_router')
+  @RpcMethod(VPNAAS, 'add_router')
   addRouter(@Payload() request: HostingRequest): Promise<void> {
     return this.#changeHosting(request, 'add', (tx) => this.hosting.add(tx, request.agent_id, request.router_id));
   }
 
-  @RpcMethod('remove_router')
+  @RpcMethod(VPNAAS, 'remove_router')
   removeRouter(@Payload() request: HostingRequest): Promise<void> {
     return this.#changeHosting(request, 'remove', (tx) => this.hosting.remove(tx, request.agent_id, request.router_id));
   }

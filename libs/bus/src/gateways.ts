@@ -1,7 +1,6 @@
 /** The translator's methods for the chassis that host routers, a fact that lives only in Northbound. */
 import { IsIn, IsInt, IsOptional, IsString } from 'class-validator';
 
-/** The arguments of `hosts_of_router`. */
 export class HostsRequest {
   @IsString() router_id!: string;
 }
@@ -11,7 +10,6 @@ export interface HostsReply {
   hosts: { chassis_name: string; priority: number }[];
 }
 
-/** The arguments of `routers_on_chassis`. */
 export class HostedRequest {
   @IsString() chassis_name!: string;
 }
@@ -20,7 +18,6 @@ export interface HostedReply {
   router_ids: string[];
 }
 
-/** The arguments of `change_host`. */
 export class HostChange {
   @IsIn(['add', 'update', 'remove']) action!: 'add' | 'update' | 'remove';
   @IsString() router_id!: string;

@@ -1,6 +1,7 @@
 export * from './agents.js';
 export * from './bus.module.js';
 export * from './destinations.js';
+export * from './dhcp-agent.js';
 export * from './dispatcher.js';
 export * from './topics.js';
 export * from './gateways.js';

@@ -1,10 +1,22 @@
 import type { Destination } from '@deuteron/platform/database';
 import type { OvnKey } from '@deuteron/model';
+import { defineTopic, type Topic } from '@deuteron/platform/messaging';
 import { IsArray, IsInt, IsString } from 'class-validator';
+import type { HostChange, HostChangeReply, HostedReply, HostedRequest, HostsReply, HostsRequest } from './gateways.js';
+import type { CompareRequest, ForceRequest, PlanReply, RepairReply, RepairRequest } from './repair.js';
 
-export const TRANSLATOR = { topic: 'deuteron-translator', version: '1.0' };
+export const TRANSLATOR = defineTopic<{
+  sync(args: SyncRequest): SyncReply;
+  plan(): PlanReply;
+  compare(args: CompareRequest): PlanReply;
+  repair(args: RepairRequest): RepairReply;
+  force(args: ForceRequest): SyncReply;
+  accept(): void;
+  hosts_of_router(args: HostsRequest): HostsReply;
+  routers_on_chassis(args: HostedRequest): HostedReply;
+  change_host(args: HostChange): HostChangeReply;
+}>({ topic: 'deuteron-translator', version: '1.0' });
 
-/** The arguments of the translator's `sync`. */
 export class SyncRequest {
   @IsArray() @IsString({ each: true }) keys!: OvnKey[];
   /** The outbox rows that hold these keys, for the translator to delete once they are in Northbound. */
@@ -17,7 +29,7 @@ export interface SyncReply {
 }
 
 /** The topic on which a destination's relay takes `wake`. It is sent to every copy, and only the active one acts. */
-export function relayTopic({ name }: Destination<unknown>): { topic: string; version: string } {
+export function relayTopic({ name }: Destination<unknown>): Topic<{ wake(args: WakeRequest): void }> {
   return { topic: `deuteron-relay-${name}`, version: '1.0' };
 }
 

@@ -1,14 +1,23 @@
 /** The messages between `vpnaas` and the VPN agents. They are neutron-vpnaas's, so either side may be upstream's. */
 import type { IkePolicyRow, IpsecPolicyRow, SiteConnectionRow, VpnServiceRow } from '@deuteron/model';
+import { defineTopic } from '@deuteron/platform/messaging';
 import { IsArray, IsObject, IsString } from 'class-validator';
 
 /** Where agents call the server. */
-export const IPSEC_DRIVER = { topic: 'ipsec_driver', version: '1.0' };
+export const IPSEC_DRIVER = defineTopic<{
+  get_vpn_services_on_host(args: ServicesOnHostRequest): HostedService[];
+  get_vpn_transit_network_details(args: TransitDetailsRequest): TransitDetails;
+  get_subnet_info(args: SubnetInfoRequest): SubnetInfo | null;
+  update_status(args: UpdateStatusRequest): void;
+}>({ topic: 'ipsec_driver', version: '1.0' });
 
 /** Where the server reaches an agent, with its host as the `server`. */
-export const IPSEC_AGENT = { topic: 'ipsec_agent', version: '1.0' };
+export const IPSEC_AGENT = defineTopic<{
+  vpnservice_updated(args: ServiceUpdatedRequest): void;
+  vpnservice_added_to_agent(args: AddedToAgentRequest): void;
+  vpnservice_removed_from_agent(args: RemovedFromAgentRequest): void;
+}>({ topic: 'ipsec_agent', version: '1.0' });
 
-/** The arguments of the server's `get_vpn_services_on_host`, which replies with `HostedService[]`. */
 export class ServicesOnHostRequest {
   @IsString() host!: string;
 }
@@ -32,7 +41,6 @@ export interface HostedConnection extends SiteConnectionRow {
   external_ip: string | null;
 }
 
-/** The arguments of the server's `get_vpn_transit_network_details`, which replies with `TransitDetails`. */
 export class TransitDetailsRequest {
   @IsString() router_id!: string;
 }
@@ -54,7 +62,6 @@ export interface TransitDetails {
   external_network: { id: string; mtu: number };
 }
 
-/** The arguments of the server's `get_subnet_info`, which replies with `SubnetInfo`, or null. */
 export class SubnetInfoRequest {
   @IsString() subnet_id!: string;
 }
@@ -84,22 +91,18 @@ export interface ServiceStatus extends ReportedStatus {
   ipsec_site_connections: Record<string, ConnectionStatus>;
 }
 
-/** The arguments of the server's `update_status`, which replies with null. */
 export class UpdateStatusRequest {
   @IsArray() @IsObject({ each: true }) status!: ServiceStatus[];
 }
 
-/** The arguments of the agent's `vpnservice_updated`, a cast. */
 export class ServiceUpdatedRequest {
   @IsObject() router!: { id: string };
 }
 
-/** The arguments of the agent's `vpnservice_added_to_agent`, which may be a call or a cast. */
 export class AddedToAgentRequest {
   @IsArray() @IsString({ each: true }) router_ids!: string[];
 }
 
-/** The arguments of the agent's `vpnservice_removed_from_agent`, a cast. */
 export class RemovedFromAgentRequest {
   @IsString() router_id!: string;
 }

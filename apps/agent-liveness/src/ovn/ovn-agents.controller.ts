@@ -7,12 +7,12 @@ import { Payload } from '@nestjs/microservices';
 export class OvnAgentsController {
   constructor(private readonly liveness: Liveness) {}
 
-  @RpcMethod('describe')
+  @RpcMethod(OVN_AGENTS, 'describe')
   describe(@Payload() { id, description }: DescribeAgentRequest): Promise<void> {
     return this.liveness.describe(id, description);
   }
 
-  @RpcMethod('unregister')
+  @RpcMethod(OVN_AGENTS, 'unregister')
   unregister(@Payload() { id }: UnregisterAgentRequest): Promise<void> {
     return this.liveness.unregister(id);
   }

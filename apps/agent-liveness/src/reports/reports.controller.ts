@@ -1,4 +1,4 @@
-import { RpcController, RpcMethod } from '@deuteron/platform/messaging';
+import { defineTopic, RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { Payload } from '@nestjs/microservices';
 import { Type } from 'class-transformer';
 import { IsISO8601, IsObject, ValidateNested } from 'class-validator';
@@ -15,25 +15,31 @@ class StateReport {
 }
 
 /** The topic that Neutron's own agents report to. It needs no OVN, so every copy of the service takes part. */
-@RpcController({ topic: 'q-reports-plugin', version: '1.4', addressable: true })
+const REPORTS = defineTopic<{
+  report_state(args: StateReport): AgentStatus | null;
+  has_alive_neutron_server(): boolean;
+  delete_agent(args: AgentIdentity): void;
+}>({ topic: 'q-reports-plugin', version: '1.4' });
+
+@RpcController({ ...REPORTS, addressable: true })
 export class ReportsController {
   private readonly startedMs = Date.now();
 
   constructor(private readonly reports: Reports) {}
 
-  @RpcMethod('report_state')
+  @RpcMethod(REPORTS, 'report_state')
   async reportState(@Payload() { agent_state, time }: StateReport): Promise<AgentStatus | null> {
     // A report that waited in the queue through our absence says nothing about now.
     if (Date.parse(`${time}Z`) < this.startedMs) return null;
     return this.reports.record(agent_state.agent_state);
   }
 
-  @RpcMethod('has_alive_neutron_server')
+  @RpcMethod(REPORTS, 'has_alive_neutron_server')
   hasAliveServer(): Promise<boolean> {
     return this.reports.databaseAnswers();
   }
 
-  @RpcMethod('delete_agent')
+  @RpcMethod(REPORTS, 'delete_agent')
   deleteAgent(@Payload() agent: AgentIdentity): Promise<void> {
     return this.reports.remove(agent);
   }

@@ -1,7 +1,7 @@
 /** Northbound has one writer. A command asks the translator that runs, or stands for election itself and becomes it. */
 import { Comparison, Translator } from '@deuteron/backends/ovn/engine';
 import { CATALOG } from '@deuteron/backends/ovn/translation';
-import { TRANSLATOR, type PlanEntry, type PlanReply, type RepairReply, type RepairScope } from '@deuteron/bus';
+import { TRANSLATOR, type PlanEntry, type RepairReply, type RepairScope } from '@deuteron/bus';
 import type { Database } from '@deuteron/platform/database';
 import { MessagingModule, RpcClient } from '@deuteron/platform/messaging';
 import {
@@ -15,7 +15,7 @@ import {
 import { OVN_READY_MS } from './connections.js';
 
 /** One call may compare a whole cloud. */
-const CALL_MS = 600_000;
+const LONG_CALL = { timeoutMs: 600_000 };
 
 export interface Writer {
   plan(): Promise<PlanEntry[]>;
@@ -34,23 +34,19 @@ class RunningTranslator implements Writer {
   }
 
   async plan(): Promise<PlanEntry[]> {
-    return (await this.call<PlanReply>('plan')).entries;
+    return (await this.rpc.call(TRANSLATOR, 'plan', {}, LONG_CALL)).entries;
   }
 
   repair(scope: RepairScope, after?: string): Promise<RepairReply> {
-    return this.call('repair', { scope, after });
+    return this.rpc.call(TRANSLATOR, 'repair', { scope, after }, LONG_CALL);
   }
 
   force(keys: readonly string[]): Promise<unknown> {
-    return this.call('force', { keys });
+    return this.rpc.call(TRANSLATOR, 'force', { keys: [...keys] }, LONG_CALL);
   }
 
   acceptFullRepair(): Promise<void> {
-    return this.call('accept');
-  }
-
-  private call<T>(method: string, args: object = {}): Promise<T> {
-    return this.rpc.call<T>(TRANSLATOR, method, args, { timeoutMs: CALL_MS });
+    return this.rpc.call(TRANSLATOR, 'accept', {}, LONG_CALL);
   }
 }
 

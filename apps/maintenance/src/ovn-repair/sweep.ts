@@ -51,7 +51,7 @@ export class Sweep extends Task {
   private async repairPage(): Promise<RepairReply> {
     const { scope, after } = this;
     try {
-      return await this.rpc.call<RepairReply>(TRANSLATOR, 'repair', { scope, after }, { timeoutMs: PAGE_TIMEOUT_MS });
+      return await this.rpc.call(TRANSLATOR, 'repair', { scope, after }, { timeoutMs: PAGE_TIMEOUT_MS });
     } catch (error) {
       // A translator of another release may not understand our place.
       if (error instanceof RemoteFailure) this.after = undefined;

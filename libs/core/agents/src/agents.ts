@@ -1,4 +1,4 @@
-import { OVN_AGENTS, type DescribeAgentRequest, type UnregisterAgentRequest } from '@deuteron/bus';
+import { OVN_AGENTS } from '@deuteron/bus';
 import { Listing, type Listed } from '@deuteron/core/resources';
 import { AgentOptions, AgentRow, alignSegmentHosts, OvnAgentRow } from '@deuteron/model';
 import { sql, type Session, type Sql, type Transaction } from '@deuteron/platform/database';
@@ -66,7 +66,13 @@ export class Agents implements ResourceHandler<typeof agents> {
     if (admin_state_up === false) {
       throw new BadRequest(`The status of the OVN agent ${id} cannot be updated: stop it on its host instead.`);
     }
-    if (description !== undefined) await this.#askLiveness('describe', { id, description: description ?? '' });
+    if (description !== undefined)
+      await this.rpc.call(
+        OVN_AGENTS,
+        'describe',
+        { id, description: description ?? '' },
+        { timeoutMs: CALL_TIMEOUT_MS },
+      );
   }
 
   async update(
@@ -82,19 +88,12 @@ export class Agents implements ResourceHandler<typeof agents> {
   }
 
   async forwardDelete({ id, in_ovn }: Agent): Promise<void> {
-    if (in_ovn) await this.#askLiveness('unregister', { id });
+    if (in_ovn) await this.rpc.call(OVN_AGENTS, 'unregister', { id }, { timeoutMs: CALL_TIMEOUT_MS });
   }
 
   async delete(tx: Transaction, _caller: Caller, { id, in_ovn }: Agent): Promise<void> {
     if (in_ovn) await tx.delete(OvnAgentRow, { id });
     else await Promise.all([tx.delete(AgentRow, { id }), alignSegmentHosts(tx)]);
-  }
-
-  #askLiveness(
-    method: 'describe' | 'unregister',
-    args: DescribeAgentRequest | UnregisterAgentRequest,
-  ): Promise<unknown> {
-    return this.rpc.call(OVN_AGENTS, method, args, { timeoutMs: CALL_TIMEOUT_MS });
   }
 }
 

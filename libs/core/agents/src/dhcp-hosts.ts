@@ -1,6 +1,7 @@
+import { DHCP_AGENT } from '@deuteron/bus';
 import { AgentRow, DhcpAgentBindingRow, Locks } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
-import { RpcClient } from '@deuteron/platform/messaging';
+import { RpcClient, type RequestTo } from '@deuteron/platform/messaging';
 import { apiError, isStorable } from '@deuteron/platform/rest';
 import { BoolOption, Config, createLogger, messageOf, Section } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
@@ -88,16 +89,19 @@ export class DhcpHosts {
 
   /** Call this and `tellRemoved` after the commit. An agent that misses either catches up when it next synchronises. */
   tellAdded({ agent, network_id }: DhcpHosting): void {
-    this.#tell(agent, 'network_create_end', { network: { id: network_id }, priority: 0 });
+    this.#tell(agent, {
+      method: 'network_create_end',
+      args: { payload: { network: { id: network_id }, priority: 0 } },
+    });
   }
 
   tellRemoved({ agent, network_id }: DhcpHosting): void {
-    this.#tell(agent, 'network_delete_end', { network_id, priority: 2 });
+    this.#tell(agent, { method: 'network_delete_end', args: { payload: { network_id, priority: 2 } } });
   }
 
-  #tell({ host }: AgentRow, method: string, payload: object): void {
+  #tell({ host }: AgentRow, { method, args }: RequestTo<typeof DHCP_AGENT>): void {
     this.rpc
-      .cast({ topic: 'dhcp_agent', server: host, version: '1.0' }, method, { payload })
+      .cast({ ...DHCP_AGENT, server: host }, method, args)
       .catch((error: unknown) => log.warn(`the DHCP agent on ${host} was not sent ${method}: ${messageOf(error)}`));
   }
 

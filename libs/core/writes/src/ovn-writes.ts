@@ -74,7 +74,7 @@ export class OvnWrites extends Writes implements OnApplicationShutdown {
     this.#timeoutMs = config.get(OvnWaitOptions).ovn_timeout * 1000;
     // One key's error comes back as a reply, so only outages count toward opening.
     this.#breaker = new CircuitBreaker(
-      (request: SyncRequest, timeoutMs: number) => rpc.call<SyncReply>(TRANSLATOR, 'sync', request, { timeoutMs }),
+      (request: SyncRequest, timeoutMs: number) => rpc.call(TRANSLATOR, 'sync', request, { timeoutMs }),
       {
         timeout: false,
         volumeThreshold: 3,

@@ -59,7 +59,7 @@ export class DesignateRelay implements OnApplicationBootstrap, OnApplicationShut
 export class DesignateController {
   constructor(private readonly relay: DesignateRelay) {}
 
-  @RpcMethod('wake')
+  @RpcMethod(relayTopic(DESIGNATE), 'wake')
   wake(): void {
     this.relay.wake();
   }

@@ -9,7 +9,7 @@ import { NotificationRelay } from './notification-relay.js';
 class NotificationRelayController {
   constructor(private readonly relay: NotificationRelay) {}
 
-  @RpcMethod('wake')
+  @RpcMethod(relayTopic(NOTIFICATIONS), 'wake')
   wake(@Payload() { released }: WakeRequest): void {
     this.relay.wake(released);
   }

@@ -8,7 +8,7 @@ import { NovaRelay } from './nova-relay.js';
 class NovaRelayController {
   constructor(private readonly relay: NovaRelay) {}
 
-  @RpcMethod('wake')
+  @RpcMethod(relayTopic(NOVA), 'wake')
   wake(@Payload() { released }: WakeRequest): void {
     this.relay.wake(released);
   }

@@ -65,7 +65,7 @@ export class PlacementReports implements OnApplicationBootstrap, OnApplicationSh
 class ReallocationsController {
   constructor(private readonly reports: PlacementReports) {}
 
-  @RpcMethod('wake')
+  @RpcMethod(relayTopic(REALLOCATIONS), 'wake')
   wake(): void {
     this.reports.reallocations.wake();
   }

@@ -7,17 +7,17 @@ import { VpnAgent } from './agent.js';
 export class AgentController {
   constructor(private readonly agent: VpnAgent) {}
 
-  @RpcMethod('vpnservice_updated')
+  @RpcMethod(IPSEC_AGENT, 'vpnservice_updated')
   updated(@Payload() { router }: ServiceUpdatedRequest): void {
     this.agent.refresh([router.id]);
   }
 
-  @RpcMethod('vpnservice_added_to_agent')
+  @RpcMethod(IPSEC_AGENT, 'vpnservice_added_to_agent')
   added(@Payload() { router_ids }: AddedToAgentRequest): void {
     this.agent.refresh(router_ids);
   }
 
-  @RpcMethod('vpnservice_removed_from_agent')
+  @RpcMethod(IPSEC_AGENT, 'vpnservice_removed_from_agent')
   removed(@Payload() { router_id }: RemovedFromAgentRequest): void {
     this.agent.refresh([router_id]);
   }

@@ -25,22 +25,20 @@ export class Server {
   }
 
   services(): Promise<HostedService[]> {
-    return this.call('get_vpn_services_on_host', { host: this.host });
+    return this.rpc.call(IPSEC_DRIVER, 'get_vpn_services_on_host', { host: this.host }, AS_ADMIN);
   }
 
   async attachment(router_id: string): Promise<Attachment> {
-    const details = await this.call<TransitDetails>('get_vpn_transit_network_details', { router_id });
+    const details = await this.rpc.call(IPSEC_DRIVER, 'get_vpn_transit_network_details', { router_id }, AS_ADMIN);
     const subnets = await Promise.all(
-      details.gw_port.fixed_ips.map(({ subnet_id }) => this.call<SubnetInfo | null>('get_subnet_info', { subnet_id })),
+      details.gw_port.fixed_ips.map(({ subnet_id }) =>
+        this.rpc.call(IPSEC_DRIVER, 'get_subnet_info', { subnet_id }, AS_ADMIN),
+      ),
     );
     return { ...details, subnets: subnets.filter((subnet) => subnet !== null) };
   }
 
   async report(status: ServiceStatus[]): Promise<void> {
-    await this.call('update_status', { status });
-  }
-
-  private call<T>(method: string, args: Record<string, unknown>): Promise<T> {
-    return this.rpc.call<T>(IPSEC_DRIVER, method, args, AS_ADMIN);
+    await this.rpc.call(IPSEC_DRIVER, 'update_status', { status }, AS_ADMIN);
   }
 }

@@ -6,6 +6,7 @@ import { validateSync, type ValidationError } from 'class-validator';
 import { throwError, type Observable } from 'rxjs';
 import type { MessageContext } from './envelope.js';
 import { invalidArguments } from './failures.js';
+import type { ArgumentsOf, ReplyOf, Topic } from './topic.js';
 
 /** What a controller serves. A topic's queues and flags are the union of those of its controllers. */
 export interface Endpoint {
@@ -71,10 +72,20 @@ class KeepError implements RpcExceptionFilter {
 
 const methodsByPrototype = new WeakMap<object, ((endpoint: Endpoint) => void)[]>();
 
-/** Serves a method of an `@RpcController` under the given name, for calls and casts alike. */
-export function RpcMethod(method: string): MethodDecorator {
-  return (prototype, key, descriptor) => {
+type HandlerOf<Method> = (args: ArgumentsOf<Method>, context: RpcContext) => ReplyOf<Method> | Promise<ReplyOf<Method>>;
+
+/** Serves one of the topic's methods in an `@RpcController` of that topic, for calls and casts alike. */
+export function RpcMethod<Methods, Name extends keyof Methods & string>(topic: Topic<Methods>, method: Name) {
+  return <Handler extends HandlerOf<Methods[Name]>>(
+    prototype: object,
+    key: string,
+    descriptor: TypedPropertyDescriptor<Handler>,
+  ): void => {
     const register = (endpoint: Endpoint) => {
+      if (endpoint.topic !== topic.topic || endpoint.version !== topic.version)
+        throw new TypeError(
+          `${method} belongs to ${topic.topic} ${topic.version ?? '1.0'}, which its controller does not serve`,
+        );
       const pattern = [endpoint.topic, endpoint.namespace, endpoint.version, method].join('/');
       MessagePattern(pattern, { endpoint, method } satisfies Route)(prototype, key, descriptor);
     };

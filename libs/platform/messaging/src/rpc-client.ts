@@ -8,6 +8,7 @@ import type { Link } from './link.js';
 import { callSeconds } from './metrics.js';
 import { BusOptions } from './options.js';
 import { routingKeyOf, type Target } from './target.js';
+import type { ArgumentsOf, ReplyOf, Topic } from './topic.js';
 import type { Exchange } from './topology.js';
 
 export interface CallOptions {
@@ -23,7 +24,7 @@ export interface CastOptions {
 }
 
 /** The pattern of `ClientProxy`'s `send` (a call) and `emit` (a cast). */
-export type RpcPattern = Target & { method: string };
+type RpcPattern = Target & { method: string };
 
 /** Sends oslo.messaging requests. Nothing waits for a broker to come back: an outage rejects with `Unavailable`. */
 @Injectable()
@@ -50,7 +51,31 @@ export class RpcClient extends ClientProxy {
   }
 
   /** Resolves with the handler's result, or rejects with its `RemoteFailure`. */
-  async call<T>(target: Target, method: string, args: object = {}, options: CallOptions = {}): Promise<T> {
+  call<Methods, Name extends keyof Methods & string>(
+    target: Topic<Methods>,
+    method: Name,
+    args: ArgumentsOf<Methods[Name]>,
+    options?: CallOptions,
+  ): Promise<ReplyOf<Methods[Name]>> {
+    return this.sendCall(target, method, args, options) as Promise<ReplyOf<Methods[Name]>>;
+  }
+
+  /** Resolves once the broker has the request. It is dropped if no server has ever declared the topic. */
+  cast<Methods, Name extends keyof Methods & string>(
+    target: Topic<Methods>,
+    method: Name,
+    args: ArgumentsOf<Methods[Name]>,
+    options?: CastOptions,
+  ): Promise<void> {
+    return this.sendCast(target, method, args, options);
+  }
+
+  private async sendCall(
+    target: Target,
+    method: string,
+    args: object = {},
+    options: CallOptions = {},
+  ): Promise<unknown> {
     if (target.fanout) throw new TypeError(`${method} cannot be called on every server of ${target.topic}; cast it`);
     const { timeoutMs = this.options.rpc_response_timeout * 1000, context } = options;
     const labels = { topic: target.topic, method, outcome: 'ok' };
@@ -58,7 +83,7 @@ export class RpcClient extends ClientProxy {
     try {
       const exchange = this.exchangeOf(target);
       const message = request(target, method, args, context);
-      return (await this.callsOn(this.broker.link()).place(exchange, routingKeyOf(target), message, timeoutMs)) as T;
+      return await this.callsOn(this.broker.link()).place(exchange, routingKeyOf(target), message, timeoutMs);
     } catch (error) {
       labels.outcome = error instanceof Unavailable ? 'unavailable' : 'failed';
       throw error;
@@ -67,8 +92,12 @@ export class RpcClient extends ClientProxy {
     }
   }
 
-  /** Resolves once the broker has the request. It is dropped if no server has ever declared the topic. */
-  async cast(target: Target, method: string, args: object = {}, { ttlMs, context }: CastOptions = {}): Promise<void> {
+  private async sendCast(
+    target: Target,
+    method: string,
+    args: object = {},
+    { ttlMs, context }: CastOptions = {},
+  ): Promise<void> {
     const link = this.broker.link();
     const content = seal(request(target, method, args, context));
     const exchange = this.exchangeOf(target);
@@ -97,7 +126,7 @@ export class RpcClient extends ClientProxy {
 
   protected publish({ pattern, data }: ReadPacket<object>, callback: (packet: WritePacket) => void): () => void {
     const { method, ...target } = pattern as RpcPattern;
-    this.call(target, method, data).then(
+    this.sendCall(target, method, data).then(
       (response) => callback({ response, isDisposed: true }),
       (err: unknown) => callback({ err, isDisposed: true }),
     );
@@ -106,7 +135,7 @@ export class RpcClient extends ClientProxy {
 
   protected async dispatchEvent<T>({ pattern, data }: ReadPacket<object>): Promise<T> {
     const { method, ...target } = pattern as RpcPattern;
-    await this.cast(target, method, data);
+    await this.sendCast(target, method, data);
     return undefined as T;
   }
 

@@ -1,4 +1,4 @@
-import { TRANSLATOR, type PlanEntry, type PlanReply } from '@deuteron/bus';
+import { TRANSLATOR, type PlanEntry } from '@deuteron/bus';
 import { pendingMigrations } from '@deuteron/model';
 import { Database, type Session } from '@deuteron/platform/database';
 import { MessagingModule, RpcClient } from '@deuteron/platform/messaging';
@@ -54,7 +54,7 @@ export class Cloud {
   /** How Northbound differs from SQL for some keys, in the active translator's view. */
   async differences(keys: readonly string[]): Promise<PlanEntry[]> {
     const rpc = await this.bus();
-    return (await rpc.call<PlanReply>(TRANSLATOR, 'compare', { keys }, { timeoutMs: this.timeoutMs })).entries;
+    return (await rpc.call(TRANSLATOR, 'compare', { keys: [...keys] }, { timeoutMs: this.timeoutMs })).entries;
   }
 
   async #openBus(): Promise<RpcClient> {

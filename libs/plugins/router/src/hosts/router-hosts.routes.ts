@@ -1,11 +1,4 @@
-import {
-  TRANSLATOR,
-  type HostChange,
-  type HostChangeReply,
-  type HostedReply,
-  type HostRefusal,
-  type HostsReply,
-} from '@deuteron/bus';
+import { TRANSLATOR, type HostChange, type HostRefusal } from '@deuteron/bus';
 import { agents } from '@deuteron/core/agents';
 import { ADMIN } from '@deuteron/core/resources';
 import { RpcClient } from '@deuteron/platform/messaging';
@@ -149,7 +142,7 @@ export class RouterHostRoutes implements RouteProvider {
 
   async #hostsOf(api: Api, request: ApiRequest): Promise<unknown[]> {
     const router_id = await this.#routerId(api, request, request.param('router_id'));
-    const { hosts } = await this.#ask<HostsReply>('hosts_of_router', { router_id });
+    const { hosts } = await this.rpc.call(TRANSLATOR, 'hosts_of_router', { router_id }, { timeoutMs: CALL_TIMEOUT_MS });
     const resource = api.resource(agents);
     const query = byIds(
       request.caller,
@@ -166,7 +159,12 @@ export class RouterHostRoutes implements RouteProvider {
 
   async #routersOn(api: Api, request: ApiRequest): Promise<unknown[]> {
     const chassis_name = await this.#chassisName(api, request);
-    const { router_ids } = await this.#ask<HostedReply>('routers_on_chassis', { chassis_name });
+    const { router_ids } = await this.rpc.call(
+      TRANSLATOR,
+      'routers_on_chassis',
+      { chassis_name },
+      { timeoutMs: CALL_TIMEOUT_MS },
+    );
     const resource = api.resource(routers);
     const found = await api.db.snapshot((session) => resource.read(session, byIds(request.caller, router_ids)));
     return found.map(resource.presenter(request.caller));
@@ -183,7 +181,7 @@ export class RouterHostRoutes implements RouteProvider {
     const router_id = await this.#routerId(api, request, routerId);
     const chassis_name = await this.#chassisName(api, request);
     const change: HostChange = { action, router_id, chassis_name, priority: priority ?? undefined };
-    const { refusal } = await this.#ask<HostChangeReply>('change_host', change);
+    const { refusal } = await this.rpc.call(TRANSLATOR, 'change_host', change, { timeoutMs: CALL_TIMEOUT_MS });
     if (refusal) throw errorFor(refusal, change);
     await api.writes.update(`${action}_router_host`, (tx) => {
       api.writes.announce(tx, request.caller, NOTIFIED[action], { agent: { id: chassis_name, router_id } });
@@ -206,9 +204,5 @@ export class RouterHostRoutes implements RouteProvider {
     const [agent] = await api.db.snapshot((session) => api.resource(agents).read(session, query));
     if (!agent) throw new ApiError(404, 'InvalidL3Agent', `Agent ${id} could not be found.`);
     return String(agent.id);
-  }
-
-  #ask<Reply>(method: string, args: object): Promise<Reply> {
-    return this.rpc.call<Reply>(TRANSLATOR, method, args, { timeoutMs: CALL_TIMEOUT_MS });
   }
 }

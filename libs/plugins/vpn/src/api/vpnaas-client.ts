@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Credentials } from '@deuteron/platform/policy';
-import { RemoteFailure, RpcClient } from '@deuteron/platform/messaging';
+import { defineTopic, RemoteFailure, RpcClient, type RequestTo } from '@deuteron/platform/messaging';
 import { ApiError, ServiceUnavailable, type Caller, type CheckedWrite } from '@deuteron/platform/rest';
 import { Config, createLogger, Unavailable } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
@@ -10,20 +10,23 @@ import { VpnOptions } from '../options.js';
 const log = createLogger('vpn');
 
 /** The gateway's calls to `vpnaas`. A refusal comes back as a `RemoteFailure` with the HTTP status as its `status`. */
-export const VPNAAS = { topic: 'deuteron-vpnaas', version: '1.0' };
+export const VPNAAS = defineTopic<{
+  /** Replies with the body of the HTTP response. */
+  write(args: WriteRequest): unknown;
+  add_router(args: HostingRequest): void;
+  remove_router(args: HostingRequest): void;
+}>({ topic: 'deuteron-vpnaas', version: '1.0' });
 
 class OnBehalf {
   @IsObject() credentials!: Credentials;
 }
 
-/** The arguments of `write`, which replies with the response's body. */
 export class WriteRequest extends OnBehalf {
   /** The resource's plural. */
   @IsString() collection!: string;
   @IsObject() write!: CheckedWrite;
 }
 
-/** The arguments of `add_router` and `remove_router`. */
 export class HostingRequest extends OnBehalf {
   @IsString() agent_id!: string;
   @IsString() router_id!: string;
@@ -43,9 +46,9 @@ export class VpnaasClient {
   /** The ids of a create are picked here, so that it can be taken back when its outcome is unknown. */
   write(caller: Caller, collection: string, write: CheckedWrite): Promise<unknown> {
     const request = { credentials: caller.authority.credentials, collection };
-    if (write.verb !== 'create') return this.#call('write', { ...request, write });
+    if (write.verb !== 'create') return this.#call({ method: 'write', args: { ...request, write } });
     const bodies = write.bodies.map((body) => ({ ...body, id: randomUUID() }));
-    return this.#call('write', { ...request, write: { ...write, bodies } }, () => {
+    return this.#call({ method: 'write', args: { ...request, write: { ...write, bodies } } }, () => {
       for (const { id } of bodies) this.#withdraw({ ...request, write: { verb: 'delete', id } });
     });
   }
@@ -56,12 +59,12 @@ export class VpnaasClient {
     agent_id: string,
     router_id: string,
   ): Promise<unknown> {
-    return this.#call(method, { credentials: caller.authority.credentials, agent_id, router_id });
+    return this.#call({ method, args: { credentials: caller.authority.credentials, agent_id, router_id } });
   }
 
-  async #call(method: string, request: WriteRequest | HostingRequest, onSilence?: () => void): Promise<unknown> {
+  async #call({ method, args }: RequestTo<typeof VPNAAS>, onSilence?: () => void): Promise<unknown> {
     try {
-      return await this.rpc.call(VPNAAS, method, request, { timeoutMs: this.#timeoutMs });
+      return await this.rpc.call(VPNAAS, method, args, { timeoutMs: this.#timeoutMs });
     } catch (error) {
       if (error instanceof RemoteFailure && typeof error.kwargs.status === 'number')
         throw new ApiError(error.kwargs.status, error.type, error.message);

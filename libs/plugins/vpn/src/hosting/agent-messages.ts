@@ -1,27 +1,27 @@
-import {
-  IPSEC_AGENT,
-  relayTopic,
-  WakeRequest,
-  type AddedToAgentRequest,
-  type RemovedFromAgentRequest,
-  type ServiceUpdatedRequest,
-} from '@deuteron/bus';
+import { IPSEC_AGENT, relayTopic, WakeRequest } from '@deuteron/bus';
 import { Database, Destination, OutboxRelay, type Transaction } from '@deuteron/platform/database';
-import { RpcClient, RpcController, RpcMethod } from '@deuteron/platform/messaging';
+import { RpcClient, RpcController, RpcMethod, type RequestTo } from '@deuteron/platform/messaging';
 import { withRequestId } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import { agentHosting } from './bindings.js';
 
-const ARGUMENTS = {
-  vpnservice_updated: (id: string): ServiceUpdatedRequest => ({ router: { id } }),
-  vpnservice_added_to_agent: (id: string): AddedToAgentRequest => ({ router_ids: [id] }),
-  vpnservice_removed_from_agent: (router_id: string): RemovedFromAgentRequest => ({ router_id }),
-};
+type AgentRequest = RequestTo<typeof IPSEC_AGENT>;
+
+function requestOf({ method, router_id }: AgentMessage): AgentRequest {
+  switch (method) {
+    case 'vpnservice_updated':
+      return { method, args: { router: { id: router_id } } };
+    case 'vpnservice_added_to_agent':
+      return { method, args: { router_ids: [router_id] } };
+    case 'vpnservice_removed_from_agent':
+      return { method, args: { router_id } };
+  }
+}
 
 /** Each only makes the agent look at a router again, so one that arrives twice does no harm. */
 export interface AgentMessage {
-  readonly method: keyof typeof ARGUMENTS;
+  readonly method: AgentRequest['method'];
   readonly host: string;
   readonly router_id: string;
 }
@@ -31,8 +31,9 @@ export const VPN_AGENTS = new Destination<AgentMessage>('vpn-agents');
 /** Upstream's agent calls back with the context that it is sent, and reports on other projects only for an admin. */
 const context = { is_admin: true, roles: ['admin'], user_id: null, project_id: null };
 
-export function castToAgent(rpc: RpcClient, { method, host, router_id }: AgentMessage, ttlMs?: number): Promise<void> {
-  return rpc.cast({ ...IPSEC_AGENT, server: host }, method, ARGUMENTS[method](router_id), { context, ttlMs });
+export function castToAgent(rpc: RpcClient, message: AgentMessage, ttlMs?: number): Promise<void> {
+  const { method, args } = requestOf(message);
+  return rpc.cast({ ...IPSEC_AGENT, server: message.host }, method, args, { context, ttlMs });
 }
 
 /** Also an agent that counts as dead is told: its queue keeps the message. */
@@ -57,7 +58,7 @@ export class AgentRelay extends OutboxRelay<AgentMessage> {
 export class AgentRelayController {
   constructor(private readonly relay: AgentRelay) {}
 
-  @RpcMethod('wake')
+  @RpcMethod(relayTopic(VPN_AGENTS), 'wake')
   wake(@Payload() { released }: WakeRequest): void {
     this.relay.wake(released);
   }

@@ -30,12 +30,12 @@ export class DriverController {
     private readonly subnets: Subnets,
   ) {}
 
-  @RpcMethod('get_vpn_services_on_host')
+  @RpcMethod(IPSEC_DRIVER, 'get_vpn_services_on_host')
   services(@Payload() { host }: ServicesOnHostRequest): Promise<HostedService[]> {
     return this.db.snapshot((session) => servicesOnHost(session, host));
   }
 
-  @RpcMethod('get_vpn_transit_network_details')
+  @RpcMethod(IPSEC_DRIVER, 'get_vpn_transit_network_details')
   transitDetails(@Payload() { router_id }: TransitDetailsRequest): Promise<TransitDetails> {
     return this.db.snapshot(async (session) => {
       const gateway = await session.findOne(VpnGatewayRow, { router_id });
@@ -50,13 +50,13 @@ export class DriverController {
     });
   }
 
-  @RpcMethod('get_subnet_info')
+  @RpcMethod(IPSEC_DRIVER, 'get_subnet_info')
   async subnetInfo(@Payload() { subnet_id }: SubnetInfoRequest): Promise<SubnetInfo | null> {
     const [subnet] = await this.db.snapshot((session) => this.subnets.read(session, byIds(EVERYTHING, [subnet_id])));
     return subnet ?? null;
   }
 
-  @RpcMethod('update_status')
+  @RpcMethod(IPSEC_DRIVER, 'update_status')
   updateStatus(@Payload() { status }: UpdateStatusRequest): Promise<void> {
     return this.db.transaction('update_vpn_status', (tx) => recordStatuses(tx, status));
   }

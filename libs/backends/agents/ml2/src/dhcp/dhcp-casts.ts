@@ -1,7 +1,8 @@
+import { DHCP_AGENT } from '@deuteron/bus';
 import type { Port } from '@deuteron/core/ports';
 import { AgentOptions, NetworkRow, reportedWithin, SubnetRow } from '@deuteron/model';
 import { Database, sql } from '@deuteron/platform/database';
-import { RpcClient } from '@deuteron/platform/messaging';
+import { RpcClient, type RequestTo } from '@deuteron/platform/messaging';
 import { BoolOption, Config, Section } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import type { Changes } from '../changes.js';
@@ -13,8 +14,6 @@ export class DhcpCastOptions {
   dhcp_agent_notification = true;
 }
 
-const DHCP_AGENT = { topic: 'dhcp_agent', version: '1.0' };
-
 /** An agent works on the lowest first. */
 const PRIORITY = {
   network_update_end: 1,
@@ -24,20 +23,20 @@ const PRIORITY = {
   port_delete_end: 6,
 };
 
-interface Cast {
-  readonly network_id: string;
-  readonly method: keyof typeof PRIORITY;
-  readonly payload: object;
-}
+type Cast = RequestTo<typeof DHCP_AGENT> & { readonly network_id: string };
 
 /** On `subnet_update_end` an agent reads the whole network again. `network_update_end` restarts or stops its dnsmasq. */
 function castsAbout({ id: network_id, admin_state_up }: NetworkRow, reshaped: boolean): Cast[] {
   const restart: Cast = {
     network_id,
     method: 'network_update_end',
-    payload: { network: { id: network_id, admin_state_up } },
+    args: { payload: { network: { id: network_id, admin_state_up }, priority: PRIORITY.network_update_end } },
   };
-  const reread: Cast = { network_id, method: 'subnet_update_end', payload: { subnet: { network_id } } };
+  const reread: Cast = {
+    network_id,
+    method: 'subnet_update_end',
+    args: { payload: { subnet: { network_id }, priority: PRIORITY.subnet_update_end } },
+  };
   if (!admin_state_up) return [restart];
   return reshaped ? [restart, reread] : [reread];
 }
@@ -73,9 +72,13 @@ export class DhcpCasts {
       ...changes.deletedPorts.map(({ deleted_port: port_id, network_id }): Cast => ({
         network_id,
         method: 'port_delete_end',
-        payload: { port_id, network_id },
+        args: { payload: { port_id, network_id, priority: PRIORITY.port_delete_end } },
       })),
-      ...ports.map((port): Cast => ({ network_id: port.network_id, method: 'port_update_end', payload: { port } })),
+      ...ports.map((port): Cast => ({
+        network_id: port.network_id,
+        method: 'port_update_end',
+        args: { payload: { port, priority: PRIORITY.port_update_end } },
+      })),
     ]);
     // A deleted network has taken along the record of who served it.
     for (const network_id of new Set(named).difference(new Set(networks.map(({ id }) => id)))) {
@@ -94,8 +97,7 @@ export class DhcpCasts {
           AND admin_state_up AND ${reportedWithin(2 * this.#downTime)}`),
     );
     const hostsOf = Map.groupBy(rows, (row) => row.network_id);
-    for (const { network_id, method, payload } of casts) {
-      const args = { payload: { ...payload, priority: PRIORITY[method] } };
+    for (const { network_id, method, args } of casts) {
       const hosts = hostsOf.get(network_id) ?? [];
       await Promise.all(hosts.map(({ host }) => this.rpc.cast({ ...DHCP_AGENT, server: host }, method, args)));
     }

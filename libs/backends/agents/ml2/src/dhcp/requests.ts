@@ -1,5 +1,20 @@
+import type { Port } from '@deuteron/core/ports';
+import { defineTopic } from '@deuteron/platform/messaging';
 import { Type } from 'class-transformer';
 import { IsArray, IsBoolean, IsObject, IsOptional, IsString, IsUUID, MaxLength, ValidateNested } from 'class-validator';
+import type { NetworkInfo } from './dhcp-networks.js';
+
+/** The methods of `q-plugin` that a DHCP agent calls. */
+export const DHCP_PLUGIN = defineTopic<{
+  get_active_networks_info(args: ActiveNetworksRequest): NetworkInfo[];
+  get_network_info(args: NetworkRequest): NetworkInfo | null;
+  create_dhcp_port(args: CreatePortRequest): Port | null;
+  update_dhcp_port(args: UpdatePortRequest): Port | null;
+  release_dhcp_port(args: ReleaseRequest): void;
+  get_dhcp_port(args: PortRequest): Port;
+  get_ports(args: PortsRequest): Port[];
+  dhcp_ready_on_ports(args: ReadyRequest): void;
+}>({ topic: 'q-plugin', version: '1.10' });
 
 export class FromHost {
   @IsString() @MaxLength(255) host!: string;

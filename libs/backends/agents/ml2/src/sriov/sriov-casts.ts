@@ -1,16 +1,28 @@
 import { SriovVif, type Port } from '@deuteron/core/ports';
 import { MechanismOptions, SRIOV_DRIVER } from '@deuteron/model';
 import { Database } from '@deuteron/platform/database';
-import { RpcClient } from '@deuteron/platform/messaging';
+import { defineTopic, RpcClient } from '@deuteron/platform/messaging';
 import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import type { Changes } from '../changes.js';
 import { Provisioning } from '../provisioning.js';
 import { POLICY, policyObjects } from './qos-objects.js';
 
-const PORTS = { topic: 'q-agent-notifier-port-update', version: '1.0', fanout: true };
-const NETWORKS = { topic: 'q-agent-notifier-network-update', version: '1.4', fanout: true };
-const POLICIES = { topic: `neutron-vo-${POLICY.name}-${POLICY.version}`, version: '1.1', fanout: true };
+const PORTS = defineTopic<{ port_update(args: { port: Port }): void }>({
+  topic: 'q-agent-notifier-port-update',
+  version: '1.0',
+  fanout: true,
+});
+const NETWORKS = defineTopic<{ network_update(args: { network: { id: string } }): void }>({
+  topic: 'q-agent-notifier-network-update',
+  version: '1.4',
+  fanout: true,
+});
+const POLICIES = defineTopic<{ push(args: { resource_list: object[]; event_type: 'updated' }): void }>({
+  topic: `neutron-vo-${POLICY.name}-${POLICY.version}`,
+  version: '1.1',
+  fanout: true,
+});
 
 /** An agent that hears of a port or of its network asks for the device's details again, and reports it up or down. */
 @Injectable()
