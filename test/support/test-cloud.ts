@@ -15,14 +15,10 @@ type Colleague = { projectId: string };
 
 /** A running cloud, as a test sees it. */
 export class TestCloud {
-  readonly northbound: NorthboundReader;
-  readonly southbound: SouthboundReader;
   readonly #stage: Stage;
 
   constructor(stage: Stage) {
     this.#stage = stage;
-    this.northbound = new NorthboundReader(stage.cloud.ovn.northbound);
-    this.southbound = new SouthboundReader(stage.cloud.ovn.southbound);
   }
 
   // Users
@@ -124,6 +120,14 @@ export class TestCloud {
 
   get nova() {
     return this.#stage.nova;
+  }
+
+  get northbound(): NorthboundReader {
+    return new NorthboundReader(this.ovn.northbound);
+  }
+
+  get southbound(): SouthboundReader {
+    return new SouthboundReader(this.ovn.southbound);
   }
 
   nbctl(...args: string[]): Promise<string> {

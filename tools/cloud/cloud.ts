@@ -4,9 +4,11 @@ import { Chassis, type ChassisSpec } from './chassis.ts';
 import { type Daemon, execute, startAll } from './daemon.ts';
 import { OvnCentral } from './ovn.ts';
 import { Service, type ServiceSpec } from './service.ts';
-import { DEPLOYMENT, merge, type Settings, toIni } from './settings.ts';
+import { DEPLOYMENT, merge, type Settings, toIni, WITHOUT_OVN } from './settings.ts';
 import { LOOPBACK } from './wait.ts';
 import { COMPILE_CACHE, controlServices, DEUTERON } from './workspace.ts';
+
+const SERVICES_WITHOUT_OVN = ['api-gateway', 'rpc-server', 'port-status', 'agent-liveness', 'maintenance'];
 
 export interface CloudSpec extends Pick<ServiceSpec, 'apiPort' | 'direct'> {
   /** Holds its data, configuration and logs. A cloud that is prepared in the same folder again finds its data. */
@@ -19,43 +21,51 @@ export interface CloudSpec extends Pick<ServiceSpec, 'apiPort' | 'direct'> {
   services?: string[];
   /** Makes Northbound and Southbound RAFT clusters of three. */
   clustered?: boolean;
+  /** `false` leaves out OVN, its chassis and the translator, and makes SR-IOV on VLANs the only backend. */
+  ovn?: boolean;
 }
 
 /** OVN, some chassis and Deuteron's services, all on loopback. */
 export class Cloud {
   readonly folder: string;
   readonly configFile: string;
-  readonly ovn: OvnCentral;
   readonly chassis: Chassis[] = [];
   readonly services: Service[] = [];
+  readonly #ovn?: OvnCentral;
   readonly #direct?: boolean;
   #settings: Settings;
 
-  private constructor({ folder, config, direct }: CloudSpec, ovn: OvnCentral) {
+  private constructor({ folder, config, direct }: CloudSpec, ovn?: OvnCentral) {
     this.folder = folder;
     this.configFile = join(folder, 'neutron.conf');
-    this.ovn = ovn;
+    this.#ovn = ovn;
     this.#direct = direct;
-    const addresses = {
-      DEFAULT: { bind_host: LOOPBACK, state_path: folder },
-      ovn: { ovn_nb_connection: ovn.northbound.remote, ovn_sb_connection: ovn.southbound.remote },
-    };
-    this.#settings = merge(DEPLOYMENT, addresses, config);
+    const backend = ovn
+      ? { ovn: { ovn_nb_connection: ovn.northbound.remote, ovn_sb_connection: ovn.southbound.remote } }
+      : WITHOUT_OVN;
+    this.#settings = merge(DEPLOYMENT, { DEFAULT: { bind_host: LOOPBACK, state_path: folder } }, backend, config);
   }
 
   /** Lays out its folder and starts nothing. */
   static async prepare(spec: CloudSpec): Promise<Cloud> {
-    const cloud = new Cloud(spec, await OvnCentral.in(join(spec.folder, 'ovn'), spec));
+    const { ovn = true, chassis = ovn ? ['compute1', 'compute2'] : [] } = spec;
+    const services = spec.services ?? (ovn ? controlServices() : SERVICES_WITHOUT_OVN);
+    const cloud = new Cloud(spec, ovn ? await OvnCentral.in(join(spec.folder, 'ovn'), spec) : undefined);
     // It holds passwords, and a file that exists would keep its mode.
     await rm(cloud.configFile, { force: true });
     await cloud.configure({});
-    for (const chassis of spec.chassis ?? ['compute1', 'compute2']) cloud.prepareChassis(chassis);
-    for (const app of spec.services ?? controlServices()) await cloud.prepareService(app, { apiPort: spec.apiPort });
+    for (const host of chassis) cloud.prepareChassis(host);
+    for (const app of services) await cloud.prepareService(app, { apiPort: spec.apiPort });
     return cloud;
   }
 
+  get ovn(): OvnCentral {
+    if (!this.#ovn) throw new Error('This cloud has no OVN');
+    return this.#ovn;
+  }
+
   get daemons(): Daemon[] {
-    return [...this.services, ...this.chassis.flatMap((chassis) => chassis.daemons), ...this.ovn.daemons];
+    return [...this.services, ...this.chassis.flatMap((chassis) => chassis.daemons), ...(this.#ovn?.daemons ?? [])];
   }
 
   service(name: string): Service {
@@ -110,7 +120,7 @@ export class Cloud {
 
   /** The database must have its schema. */
   async start(): Promise<void> {
-    await this.ovn.start();
+    await this.#ovn?.start();
     await startAll(this.chassis);
     await startAll(this.services);
   }

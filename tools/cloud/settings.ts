@@ -49,6 +49,14 @@ export const DEPLOYMENT: Settings = {
   ovn: { ovn_metadata_enabled: true, enable_distributed_floating_ip: true, dns_servers: '192.0.2.53' },
 };
 
+/** What differs from that in a deployment with SR-IOV alone. */
+export const WITHOUT_OVN: Settings = {
+  DEFAULT: { service_plugins: 'qos,segments,network_segment_range,placement' },
+  service_providers: { service_provider: undefined },
+  ml2: { mechanism_drivers: 'sriovnicswitch', type_drivers: 'vlan,flat', project_network_types: 'vlan' },
+  ml2_type_vlan: { network_vlan_ranges: 'foo:1:1000,public' },
+};
+
 /** Later layers win, option by option. */
 export function merge(...layers: Settings[]): Settings {
   const merged: Settings = {};

@@ -13,7 +13,7 @@ import { createSchema } from './schema.ts';
 const MAX_NETWORKS_FOR_REUSE = 60;
 const DIFF_TIMEOUT_MS = 10_000;
 
-export interface StageOptions extends Pick<CloudSpec, 'chassis' | 'services' | 'clustered' | 'direct'> {
+export interface StageOptions extends Pick<CloudSpec, 'chassis' | 'services' | 'clustered' | 'direct' | 'ovn'> {
   /** Options over the usual neutron.conf. */
   config?: Settings;
   /** Files to put beside neutron.conf, such as `policy.yaml`. */
@@ -94,7 +94,7 @@ export class Stage {
 
   /** Ports can be bound only to chassis that agent-liveness has recorded. */
   async untilChassisAreKnown(): Promise<void> {
-    if (!this.#runs('agent-liveness')) return;
+    if (!this.#runs('agent-liveness') || this.cloud.chassis.length === 0) return;
     const running = this.cloud.chassis.filter(({ controller }) => controller.state === 'running');
     await eventually(async () => {
       const rows = await this.database.sql('SELECT hostname FROM deuteron_chassis WHERE alive');
