@@ -4,7 +4,7 @@ import { ProviderAssociationRow, VpnServiceRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import type { Caller, Item, UpdateBody } from '@deuteron/platform/rest';
 import { Flavors } from '@deuteron/plugins/flavors';
-import { legsOf, Routers } from '@deuteron/plugins/router';
+import { routerPortsOf, Routers } from '@deuteron/plugins/router';
 import {
   bindRouter,
   checkNoConnectionUses,
@@ -79,9 +79,9 @@ export class VpnServices extends VpnWriter<typeof vpnServices> {
       this.flavors.providerFor(tx, 'VPN', body.flavor_id),
       this.routers.get(tx, caller, router_id),
     ]);
-    const [router, legs] = await Promise.all([claimRouter(tx, router_id), legsOf(tx, router_id)]);
-    if (!legs.some(({ isGateway }) => isGateway)) throw new RouterIsNotExternal(router_id);
-    if (subnet_id !== null) cidrOnRouter(router_id, legs, subnet_id);
+    const [router, routerPorts] = await Promise.all([claimRouter(tx, router_id), routerPortsOf(tx, router_id)]);
+    if (!routerPorts.some(({ isGateway }) => isGateway)) throw new RouterIsNotExternal(router_id);
+    if (subnet_id !== null) cidrOnRouter(router_id, routerPorts, subnet_id);
     await Promise.all([
       tx.insert(VpnServiceRow, [{ ...body, status: 'ERROR' }]),
       tx.insert(ProviderAssociationRow, [{ provider_name, resource_id: id }]),

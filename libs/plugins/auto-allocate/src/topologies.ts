@@ -5,7 +5,7 @@ import { EXTERNAL, grantedTo, SHARED } from '@deuteron/core/resources';
 import { AutoAllocatedTopologyRow, Locks, NetworkRbacRow, NetworkRow, RouterRow } from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
 import { ApiError, apiError, type Caller } from '@deuteron/platform/rest';
-import { legsOf, Routers } from '@deuteron/plugins/router';
+import { routerPortsOf, Routers } from '@deuteron/plugins/router';
 import { Injectable } from '@nestjs/common';
 
 const AutoAllocationFailure = apiError(
@@ -70,9 +70,12 @@ export class Topologies {
     const { network_id, router_id } = topology;
     if (router_id !== null) {
       const router = { id: router_id, project_id };
-      const [, legs] = await Promise.all([tx.lock(Locks.revise(RouterRow, [router_id])), legsOf(tx, router_id)]);
-      for (const leg of legs.filter((each) => each.network_id === network_id))
-        await this.routerLifecycle.removeInterface(tx, caller, router, { port_id: leg.id });
+      const [, routerPorts] = await Promise.all([
+        tx.lock(Locks.revise(RouterRow, [router_id])),
+        routerPortsOf(tx, router_id),
+      ]);
+      for (const routerPort of routerPorts.filter((each) => each.network_id === network_id))
+        await this.routerLifecycle.removeInterface(tx, caller, router, { port_id: routerPort.id });
       await this.routerLifecycle.delete(tx, caller, router);
     }
     await tx.lock(Locks.revise(NetworkRow, [network_id]));

@@ -4,7 +4,7 @@ import { culprits } from '@deuteron/core/resources';
 import { DeviceOwner, VpnGatewayRow, VpnServiceRow } from '@deuteron/model';
 import { sql, type Session, type Sql, type Transaction } from '@deuteron/platform/database';
 import type { Viewer } from '@deuteron/platform/rest';
-import { legsOf, RouterInUse, routesExcept, type ExtraRoute } from '@deuteron/plugins/router';
+import { routerPortsOf, RouterInUse, routesExcept, type ExtraRoute } from '@deuteron/plugins/router';
 import { CONNECTION } from './connections/users.js';
 import {
   RouteInUseByVpn,
@@ -34,7 +34,7 @@ export async function checkSubnetsCanLeaveRouter(
   routerId: string,
   subnetIds: readonly string[],
 ): Promise<void> {
-  const kept = (await legsOf(session, routerId)).flatMap(({ addresses }) =>
+  const kept = (await routerPortsOf(session, routerId)).flatMap(({ addresses }) =>
     addresses.map(({ subnet_id }) => subnet_id),
   );
   const lost = subnetIds.filter((id) => !kept.includes(id));

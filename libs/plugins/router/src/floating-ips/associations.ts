@@ -1,7 +1,8 @@
 import { Ports, tellNova, type Port } from '@deuteron/core/ports';
-import { FloatingIpRow, Locks, PortForwardingRow, PortRow } from '@deuteron/model';
-import { sql, type Transaction } from '@deuteron/platform/database';
+import { FloatingIpRow, Locks, PortForwardingRow, PortRow, selectFrom } from '@deuteron/model';
+import { STRAIGHT_JOIN, type Transaction } from '@deuteron/platform/database';
 import { BadRequest, Features, HTTPBadRequest } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import type { Actor } from '../actor.js';
 import {
@@ -11,12 +12,12 @@ import {
   PortHasPortForwarding,
 } from '../errors.js';
 import type { FloatingIp, FloatingIpPatch } from './floating-ip.resource.js';
-import { NOWHERE, type Pointer } from './pointing.js';
-import { checkMayReach, fixedIpOf, holdChosenRouter, holdRouterBetween } from './reach.js';
+import { UNASSOCIATED, type Association } from './pointing.js';
+import { checkMayReach, fixedIpOf, lockChosenRouter, lockRouterBetween } from './reachability.js';
 
-export type Associable = Pick<FloatingIp, 'id' | 'project_id' | 'floating_network_id'> & Pointer;
+export type Associable = Pick<FloatingIp, 'id' | 'project_id' | 'floating_network_id'> & Association;
 
-/** Decides where a floating IP leads after a request, and tells the ports on both ends of a move. */
+/** Decides what a floating IP is associated with after a request, and revises its old and its new port. */
 @Injectable()
 export class Associations {
   constructor(
@@ -24,7 +25,7 @@ export class Associations {
     private readonly features: Features,
   ) {}
 
-  async resolve(tx: Transaction, actor: Actor, floatingIp: Associable, request: FloatingIpPatch): Promise<Pointer> {
+  async resolve(tx: Transaction, actor: Actor, floatingIp: Associable, request: FloatingIpPatch): Promise<Association> {
     const { fixed_port_id, fixed_ip_address, router_id } = floatingIp;
     const { port_id = fixed_port_id } = request;
     if (request.router_id && !this.features.has('floating-ip-router-writable'))
@@ -33,31 +34,31 @@ export class Associations {
 
     if (port_id === null && fixed_port_id !== null) {
       await this.leave(tx, fixed_port_id);
-      return NOWHERE;
+      return UNASSOCIATED;
     }
     if (port_id === null || (request.port_id === undefined && request.router_id === undefined))
       return { fixed_port_id, fixed_ip_address, router_id };
 
     const port = await this.ports.claim(tx, actor, port_id);
-    const pointer = await this.#pointerTo(tx, actor, floatingIp, port, request);
+    const association = await this.#associationWith(tx, actor, floatingIp, port, request);
     if (fixed_port_id !== null && fixed_port_id !== port.id) await this.leave(tx, fixed_port_id);
     tellNova(tx, 'network-changed', port);
-    return pointer;
+    return association;
   }
 
   /** For a port that loses a floating IP, which both Nova and its switch port show. */
   async leave(tx: Transaction, id: string): Promise<void> {
-    const [, port] = await Promise.all([tx.lock(Locks.revise(PortRow, [id])), tx.findOne(PortRow, { id })]);
+    const port = await tx.lock(Locks.revise(PortRow, [id]), () => tx.findOne(PortRow, { id }));
     if (port) tellNova(tx, 'network-changed', port);
   }
 
-  async #pointerTo(
+  async #associationWith(
     tx: Transaction,
     actor: Actor,
     floatingIp: Associable,
     port: Port,
     request: FloatingIpPatch,
-  ): Promise<Pointer> {
+  ): Promise<Association> {
     const { floating_network_id } = floatingIp;
     checkMayReach(actor, floatingIp.project_id, port);
     const present = port.id === floatingIp.fixed_port_id ? floatingIp.fixed_ip_address : null;
@@ -66,30 +67,36 @@ export class Associations {
 
     const stays = ip_address === present && request.router_id === undefined;
     const router_id = request.router_id
-      ? await holdChosenRouter(tx, actor, request.router_id, floating_network_id)
+      ? await lockChosenRouter(tx, actor, request.router_id, floating_network_id)
       : ((stays ? floatingIp.router_id : null) ??
-        (await holdRouterBetween(tx, port.project_id, subnet_id, floating_network_id)));
+        (await lockRouterBetween(tx, port.project_id, subnet_id, floating_network_id)));
     if (router_id === undefined) throw new ExternalGatewayForFloatingIPNotFound(floating_network_id, subnet_id);
     return { fixed_port_id: port.id, fixed_ip_address: ip_address, router_id };
   }
 
   async #checkFree(tx: Transaction, floatingIp: Associable, portId: string, address: string): Promise<void> {
     const { id, floating_network_id } = floatingIp;
-    const [forwardedTo, forwarding, rival] = await Promise.all([
+    const { forwardedTo, forwarding, other } = await allNamed({
       // A distributed floating IP would take the replies that a forwarding's router is waiting for.
-      tx.row(sql`
-        SELECT 1 FROM portforwardings pf STRAIGHT_JOIN floatingips f ON f.id = pf.floatingip_id
-          STRAIGHT_JOIN router_extra_attributes router ON router.router_id = f.router_id
-        WHERE pf.internal_neutron_port_id = ${portId} AND router.distributed LIMIT 1`),
-      tx.findOne(PortForwardingRow, { floatingip_id: id }),
-      tx.findOne(FloatingIpRow, { floating_network_id, fixed_port_id: portId, fixed_ip_address: address }),
-    ]);
+      forwardedTo: tx.row(
+        selectFrom('portforwardings as pf')
+          .modifyFront(STRAIGHT_JOIN)
+          .innerJoin('floatingips as f', 'f.id', 'pf.floatingip_id')
+          .innerJoin('router_extra_attributes as router', 'router.router_id', 'f.router_id')
+          .select('pf.id')
+          .where('pf.internal_neutron_port_id', '=', portId)
+          .where('router.distributed', '=', true)
+          .limit(1),
+      ),
+      forwarding: tx.findOne(PortForwardingRow, { floatingip_id: id }),
+      other: tx.findOne(FloatingIpRow, { floating_network_id, fixed_port_id: portId, fixed_ip_address: address }),
+    });
     if (forwardedTo) throw new PortHasPortForwarding(portId);
     if (forwarding) throw new FipInUseByPortForwarding(id);
-    if (rival && rival.id !== id) {
+    if (other && other.id !== id) {
       const which =
-        rival.project_id === floatingIp.project_id
-          ? `the floating IP ${rival.floating_ip_address}`
+        other.project_id === floatingIp.project_id
+          ? `the floating IP ${other.floating_ip_address}`
           : "another project's floating IP";
       throw new FloatingIPPortAlreadyAssociated(`${address} of port ${portId} already has ${which} from this network.`);
     }

@@ -2,6 +2,7 @@ import { childrenOf, Listing } from '@deuteron/core/resources';
 import { FloatingIpRow, PortForwardingRow, PortRow } from '@deuteron/model';
 import { sql, type Session } from '@deuteron/platform/database';
 import { wants, type Query } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { externalPorts, internalPorts, singlePort } from '../forwardings/port-ranges.js';
 import type { FloatingIp } from './floating-ip.resource.js';
 
@@ -47,10 +48,15 @@ export async function readFloatingIps(session: Session, query: Query): Promise<F
   const forwarders = rows
     .filter(({ port_id, router_id }) => port_id === null && router_id !== null)
     .map(({ id }) => id);
-  const [ports, forwardingsOf] = await Promise.all([
-    session.find(PortRow, { id: wants(query, 'port_details') ? portIds : [] }),
-    childrenOf(session, PortForwardingRow, 'floatingip_id', wants(query, 'port_forwardings') ? forwarders : []),
-  ]);
+  const { ports, forwardingsOf } = await allNamed({
+    ports: session.find(PortRow, { id: wants(query, 'port_details') ? portIds : [] }),
+    forwardingsOf: childrenOf(
+      session,
+      PortForwardingRow,
+      'floatingip_id',
+      wants(query, 'port_forwardings') ? forwarders : [],
+    ),
+  });
   const details = new Map(ports.map((port) => [port.id, detailsOf(port)]));
   return rows.map((row) => ({
     ...row,

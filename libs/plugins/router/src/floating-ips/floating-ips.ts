@@ -22,6 +22,7 @@ import {
   type ResourceHandler,
   type Viewer,
 } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { changePolicy } from '@deuteron/plugins/qos';
 import { Injectable } from '@nestjs/common';
 import { ExternalIpAddressExhausted, FipInUseByPortForwarding } from '../errors.js';
@@ -29,8 +30,8 @@ import { ExternalNetworks } from '../external-networks.js';
 import { Associations } from './associations.js';
 import { readFloatingIps } from './floating-ip-reader.js';
 import { floatingIps, type FloatingIp, type FloatingIpPatch, type NewFloatingIp } from './floating-ip.resource.js';
-import { FloatingNames } from './floating-names.js';
-import { NOWHERE, point, statusOf } from './pointing.js';
+import { FloatingIpDns } from './floating-ip-dns.js';
+import { point, statusOf, UNASSOCIATED } from './pointing.js';
 
 @HandlesResource()
 @Injectable()
@@ -42,7 +43,7 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
     private readonly externalNetworks: ExternalNetworks,
     private readonly associations: Associations,
     private readonly quotas: Quotas,
-    private readonly names: FloatingNames,
+    private readonly dns: FloatingIpDns,
   ) {}
 
   read(session: Session, query: Query): Promise<FloatingIp[]> {
@@ -68,33 +69,30 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
     // An empty body is how the oldest clients disassociate.
     const request = Object.keys(patch).length === 0 ? { port_id: null } : patch;
     const associable = { ...floatingIp, fixed_port_id: floatingIp.port_id };
-    const pointer = await this.associations.resolve(tx, caller, associable, request);
+    const association = await this.associations.resolve(tx, caller, associable, request);
     await Promise.all([
-      point(tx, floatingIp, pointer),
-      this.names.follow(tx, caller, associable, pointer.fixed_port_id),
+      point(tx, floatingIp, association),
+      this.dns.follow(tx, caller, associable, association.fixed_port_id),
       updateObject(tx, FloatingIpRow, floatingIp.id, { description: patch.description }),
       changePolicy(tx, caller, 'floating_ip', floatingIp.id, patch.qos_policy_id),
     ]);
   }
 
   async delete(tx: Transaction, caller: Caller, { id, port_id }: FloatingIp): Promise<void> {
-    const [rows, forwarding] = await Promise.all([
-      tx.find(FloatingIpRow, { id }),
-      tx.findOne(PortForwardingRow, { floatingip_id: id }),
-      port_id !== null && this.associations.leave(tx, port_id),
-    ]);
+    const { rows, forwarding } = await allNamed({
+      rows: tx.find(FloatingIpRow, { id }),
+      forwarding: tx.findOne(PortForwardingRow, { floatingip_id: id }),
+      port: port_id !== null && this.associations.leave(tx, port_id),
+    });
     if (forwarding) throw new FipInUseByPortForwarding(id);
     await this.#remove(tx, caller, rows);
   }
 
-  /** Floating IPs that lead nowhere go with their network. */
+  /** Unassociated floating IPs are deleted with their network. */
   async removeIdleOn(tx: Transaction, actor: Viewer, floating_network_id: string): Promise<void> {
     const idle = { floating_network_id, fixed_port_id: null, router_id: null };
     const id = (await tx.find(FloatingIpRow, idle)).map((row) => row.id);
-    const [, rows] = await Promise.all([
-      tx.lock(Locks.revise(FloatingIpRow, id)),
-      tx.find(FloatingIpRow, { ...idle, id }),
-    ]);
+    const rows = await tx.lock(Locks.revise(FloatingIpRow, id), () => tx.find(FloatingIpRow, { ...idle, id }));
     await this.#remove(tx, actor, rows);
   }
 
@@ -105,37 +103,37 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
     if (!subnets.some(({ ip_version }) => ip_version === 4))
       throw new BadRequest(`Network ${floating_network_id} has no IPv4 subnet to take a floating IP from.`);
     const floatingIp = { id, project_id, floating_network_id };
-    const pointer = await this.associations.resolve(tx, caller, { ...floatingIp, ...NOWHERE }, body);
+    const association = await this.associations.resolve(tx, caller, { ...floatingIp, ...UNASSOCIATED }, body);
     const address = await this.#reserve(tx, id, body);
     await insertObjects(tx, FloatingIpRow, [
-      { ...floatingIp, ...address, ...pointer, description, status: statusOf(pointer) },
+      { ...floatingIp, ...address, ...association, description, status: statusOf(association) },
     ]);
     await changePolicy(tx, caller, 'floating_ip', id, body.qos_policy_id ?? undefined);
-    await this.names.add(tx, caller, { ...floatingIp, ...address, ...pointer }, body);
+    await this.dns.add(tx, caller, { ...floatingIp, ...address, ...association }, body);
     return id;
   }
 
-  /** The address is held by a port on the external network, which no project sees. */
+  /** The address is allocation by a port on the external network, which no project sees. */
   async #reserve(
     tx: Transaction,
     device_id: string,
     { floating_network_id: network_id, subnet_id, floating_ip_address }: NewFloatingIp,
   ): Promise<Pick<FloatingIpRow, 'floating_port_id' | 'floating_ip_address'>> {
     const id = randomUUID();
-    const wish = { subnet_id: subnet_id ?? undefined, ip_address: floating_ip_address ?? undefined };
-    const fixed_ips = (wish.subnet_id ?? wish.ip_address) ? [wish] : undefined;
+    const request = { subnet_id: subnet_id ?? undefined, ip_address: floating_ip_address ?? undefined };
+    const fixed_ips = (request.subnet_id ?? request.ip_address) ? [request] : undefined;
     await this.ports.create(tx, EVERYTHING, [
       { id, network_id, project_id: '', device_id, device_owner: DeviceOwner.floatingIp, status: 'N/A', fixed_ips },
     ]);
-    const held = (await tx.find(IpAllocationRow, { port_id: id })).find(
+    const allocation = (await tx.find(IpAllocationRow, { port_id: id })).find(
       ({ ip_address }) => versionOf(ip_address) === 4,
     );
-    if (!held) throw new ExternalIpAddressExhausted(network_id);
-    return { floating_port_id: id, floating_ip_address: held.ip_address };
+    if (!allocation) throw new ExternalIpAddressExhausted(network_id);
+    return { floating_port_id: id, floating_ip_address: allocation.ip_address };
   }
 
   async #remove(tx: Transaction, actor: Viewer, rows: readonly FloatingIpRow[]): Promise<void> {
-    await this.names.withdraw(tx, rows, actor);
+    await this.dns.withdraw(tx, rows, actor);
     await deleteObjects(
       tx,
       FloatingIpRow,

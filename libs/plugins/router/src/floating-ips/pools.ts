@@ -1,6 +1,6 @@
 import { ADMIN, either, EXTERNAL, grantedTo, OLD_ANYONE, READER, replacing, SHARED } from '@deuteron/core/resources';
-import { NetworkRbacRow } from '@deuteron/model';
-import { sql, type Session } from '@deuteron/platform/database';
+import { NetworkRbacRow, selectFrom } from '@deuteron/model';
+import { anyOf, sql, STRAIGHT_JOIN, type Session } from '@deuteron/platform/database';
 import {
   defineResource,
   HandlesResource,
@@ -44,13 +44,29 @@ export class FloatingIpPools implements ResourceHandler<typeof floatingIpPools> 
 
   async read(session: Session, query: Query): Promise<Pool[]> {
     const { viewer } = query;
-    const pools = await session.rows<Pool>(sql`
-      SELECT s.id AS subnet_id, s.name AS subnet_name, s.network_id, s.cidr, ${viewer.projectId} AS project_id
-      FROM externalnetworks external STRAIGHT_JOIN networks t ON t.id = external.network_id
-        STRAIGHT_JOIN subnets s ON s.network_id = t.id AND s.ip_version = 4
-      WHERE ${viewer.seesAllProjects} OR t.project_id = ${viewer.projectId}
-        OR ${grantedTo(viewer, NetworkRbacRow, sql`t.id`, [SHARED, EXTERNAL])}
-      ORDER BY s.id`);
+    const pools = await session.rows(
+      selectFrom('externalnetworks as external')
+        .modifyFront(STRAIGHT_JOIN)
+        .innerJoin('networks as t', 't.id', 'external.network_id')
+        .innerJoin('subnets as s', 's.network_id', 't.id')
+        .select((eb) => [
+          's.id as subnet_id',
+          's.name as subnet_name',
+          't.id as network_id',
+          's.cidr',
+          eb.val(viewer.projectId).as('project_id'),
+        ])
+        .where('s.ip_version', '=', 4)
+        .$if(!viewer.seesAllProjects, (visible) =>
+          visible.where((eb) =>
+            anyOf([
+              eb('t.project_id', '=', viewer.projectId),
+              grantedTo(viewer, NetworkRbacRow, sql`t.id`, [SHARED, EXTERNAL]),
+            ]),
+          ),
+        )
+        .orderBy('s.id'),
+    );
     return queryInMemory(pools, query, 'subnet_id');
   }
 }

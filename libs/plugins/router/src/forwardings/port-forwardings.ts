@@ -1,15 +1,23 @@
 import { randomUUID } from 'node:crypto';
 import { Ports } from '@deuteron/core/ports';
 import { culprits, Listing } from '@deuteron/core/resources';
-import { FloatingIpRow, insertObjects, Locks, PortForwardingRow, updateObject } from '@deuteron/model';
+import {
+  FloatingIpRow,
+  insertObjects,
+  Locks,
+  PortForwardingRow,
+  PortRow,
+  selectFrom,
+  updateObject,
+} from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
 import { BadRequest, HandlesResource, type Caller, type Query, type ResourceHandler } from '@deuteron/platform/rest';
-import { Config } from '@deuteron/platform/runtime';
+import { allNamed, Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { FloatingIPNotFound, FloatingIPPortAlreadyAssociated, PortHasBindingFloatingIP } from '../errors.js';
-import { removeForwardings } from '../floating-ips/floating-targets.js';
-import { NOWHERE, point } from '../floating-ips/pointing.js';
-import { checkMayReach, fixedIpOf, holdRouterBetween } from '../floating-ips/reach.js';
+import { removeForwardings } from '../floating-ips/internal-ports.js';
+import { point, UNASSOCIATED } from '../floating-ips/pointing.js';
+import { checkMayReach, fixedIpOf, lockRouterBetween } from '../floating-ips/reachability.js';
 import { ForwardingLimits } from '../options.js';
 import {
   portForwardings,
@@ -56,15 +64,15 @@ type Columns = Omit<PortForwardingRow, 'standard_attr_id'>;
 
 async function checkNoCollision(session: Session, draft: Draft, internal_ip_address: string): Promise<void> {
   const { floatingip_id, protocol, portId, external, internal } = draft;
-  const [sameSource, sameTarget] = await Promise.all([
-    session.find(PortForwardingRow, { floatingip_id, protocol }),
-    session.find(PortForwardingRow, { internal_neutron_port_id: portId, internal_ip_address, protocol }),
-  ]);
-  const check = (side: string, wanted: PortRange, rivals: PortForwardingRow[], portsOf: typeof externalPorts): void => {
-    const rival = rivals.find((row) => row.id !== draft.id && collide(portsOf(row), wanted));
-    if (!rival) return;
+  const { sameSource, sameTarget } = await allNamed({
+    sameSource: session.find(PortForwardingRow, { floatingip_id, protocol }),
+    sameTarget: session.find(PortForwardingRow, { internal_neutron_port_id: portId, internal_ip_address, protocol }),
+  });
+  const check = (side: string, wanted: PortRange, others: PortForwardingRow[], portsOf: typeof externalPorts): void => {
+    const other = others.find((row) => row.id !== draft.id && collide(portsOf(row), wanted));
+    if (!other) return;
     throw new BadRequest(
-      `The ${side} ${protocol} ports ${formatRange(wanted)} collide with ${formatRange(portsOf(rival))} of port forwarding ${rival.id}.`,
+      `The ${side} ${protocol} ports ${formatRange(wanted)} collide with ${formatRange(portsOf(other))} of port forwarding ${other.id}.`,
     );
   };
   check('external', external, sameSource, externalPorts);
@@ -80,19 +88,19 @@ async function routeTo(
   subnetId: string,
 ): Promise<void> {
   const { id, floating_network_id, router_id: present } = floatingIp;
-  const router_id = await holdRouterBetween(tx, projectId, subnetId, floating_network_id, present);
+  const router_id = await lockRouterBetween(tx, projectId, subnetId, floating_network_id, present);
   if (router_id === undefined)
     throw new BadRequest(`No router joins subnet ${subnetId} to the floating IP's network ${floating_network_id}.`);
   if (router_id === present) return;
   const sibling = await tx.row(
-    sql`SELECT 1 FROM portforwardings WHERE floatingip_id = ${id} AND id <> ${draft.id} LIMIT 1`,
+    selectFrom('portforwardings').select('id').where('floatingip_id', '=', id).where('id', '<>', draft.id).limit(1),
   );
   if (sibling)
     throw new BadRequest(`The other forwardings of floating IP ${id} use a router that is not on subnet ${subnetId}.`);
-  await point(tx, floatingIp, { ...NOWHERE, router_id });
+  await point(tx, floatingIp, { ...UNASSOCIATED, router_id });
 }
 
-/** Each write has claimed the floating IP, which also has its rows in OVN brought up to date. */
+/** Each write has revised the floating IP, which is how the backend learns of it. */
 @HandlesResource()
 @Injectable()
 export class PortForwardings implements ResourceHandler<typeof portForwardings> {
@@ -164,11 +172,11 @@ export class PortForwardings implements ResourceHandler<typeof portForwardings> 
   async #admit(tx: Transaction, caller: Caller, draft: Draft): Promise<Columns> {
     const { id, floatingip_id, protocol, portId, external, internal } = draft;
     this.#checkSizes(draft);
-    const [port, floatingIp, associated] = await Promise.all([
-      this.ports.claim(tx, caller, portId),
-      tx.findOne(FloatingIpRow, { id: floatingip_id }),
-      tx.find(FloatingIpRow, { fixed_port_id: portId }),
-    ]);
+    const { port, floatingIp, associated } = await tx.lock(Locks.revise(PortRow, [portId]), () => ({
+      port: this.ports.get(tx, caller, portId),
+      floatingIp: tx.findOne(FloatingIpRow, { id: floatingip_id }),
+      associated: tx.find(FloatingIpRow, { fixed_port_id: portId }),
+    }));
     if (!floatingIp) throw new FloatingIPNotFound(floatingip_id);
     checkMayReach(caller, floatingIp.project_id, port);
     if (associated.length > 0) throw new PortHasBindingFloatingIP(portId, culprits(caller, 'floating IP', associated));

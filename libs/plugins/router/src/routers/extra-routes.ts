@@ -1,10 +1,10 @@
 import { Quotas } from '@deuteron/core/quotas';
 import { canonicalAddress, Cidr, versionOf } from '@deuteron/ip';
-import { Locks, RouterRouteRow, RouterRow } from '@deuteron/model';
-import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import { deleteFrom, Locks, RouterRouteRow, RouterRow } from '@deuteron/model';
+import type { Session, Transaction } from '@deuteron/platform/database';
 import { Injectable } from '@nestjs/common';
 import { InvalidRoutes } from '../errors.js';
-import { claimLegs, type Leg } from './legs.js';
+import { routerChangeLocks, routerPortsOf, type RouterPort } from './router-ports.js';
 import type { ExtraRoute, RouterRef } from './router.resource.js';
 
 /** Neutron stores a route as it was spelled. */
@@ -17,22 +17,22 @@ export function routesExcept(routes: readonly ExtraRoute[], excluded: readonly E
   return routes.filter((route) => seen.size < seen.add(keyOf(route)).size);
 }
 
-/** Why a router with these legs could not use the next hop, if it could not. */
-function obstacleTo({ destination, nexthop }: ExtraRoute, legs: readonly Leg[]): string | undefined {
+/** Why a router with these ports could not use the next hop, if it could not. */
+function obstacleTo({ destination, nexthop }: ExtraRoute, routerPorts: readonly RouterPort[]): string | undefined {
   if (versionOf(destination) !== versionOf(nexthop))
     return 'the destination and the next hop are of different IP versions';
-  const addresses = legs.flatMap((leg) => leg.addresses);
+  const addresses = routerPorts.flatMap((routerPort) => routerPort.addresses);
   if (addresses.some(({ ip_address }) => ip_address === nexthop)) return "the next hop is the router's own address";
   if (addresses.some(({ cidr }) => Cidr.parse(cidr).has(nexthop))) return undefined;
   return 'the next hop is on no subnet of the router';
 }
 
-/** A route that works with the legs before a change, and not with those after it. */
+/** A route that works with the ports before a change, and not with those after it. */
 export async function strandedRoute(
   session: Session,
   router_id: string,
-  before: readonly Leg[],
-  after: readonly Leg[],
+  before: readonly RouterPort[],
+  after: readonly RouterPort[],
 ): Promise<ExtraRoute | undefined> {
   const routes = await session.find(RouterRouteRow, { router_id });
   return routes.find((route) => obstacleTo(route, after) !== undefined && obstacleTo(route, before) === undefined);
@@ -42,14 +42,17 @@ export async function strandedRoute(
 export class ExtraRoutes {
   constructor(private readonly quotas: Quotas) {}
 
-  /** Those that the router has already are passed over. */
+  /** Those that the router has already are skipped. */
   async add(tx: Transaction, { id: router_id, project_id }: RouterRef, routes: readonly ExtraRoute[]): Promise<void> {
-    const [legs, present] = await Promise.all([claimLegs(tx, router_id), tx.find(RouterRouteRow, { router_id })]);
+    const { routerPorts, present } = await tx.lock(routerChangeLocks(router_id), () => ({
+      routerPorts: routerPortsOf(tx, router_id),
+      present: tx.find(RouterRouteRow, { router_id }),
+    }));
     const added = routesExcept(routes, present);
     if (added.length === 0) return;
     await this.quotas.admitRoutes(tx, project_id ?? '', present.length + added.length);
     for (const route of added) {
-      const obstacle = obstacleTo(route, legs);
+      const obstacle = obstacleTo(route, routerPorts);
       if (obstacle !== undefined) throw new InvalidRoutes(route, obstacle);
     }
     await tx.insert(
@@ -58,18 +61,17 @@ export class ExtraRoutes {
     );
   }
 
-  /** Those that the router does not have are passed over. */
+  /** Those that the router does not have are skipped. */
   async remove(tx: Transaction, { id }: RouterRef, routes: readonly ExtraRoute[]): Promise<void> {
     if (routes.length === 0) return;
-    const [, present] = await Promise.all([
-      tx.lock(Locks.revise(RouterRow, [id])),
-      tx.find(RouterRouteRow, { router_id: id }),
-    ]);
+    const present = await tx.lock(Locks.revise(RouterRow, [id]), () => tx.find(RouterRouteRow, { router_id: id }));
     const unwanted = new Set(routes.map(keyOf));
-    const pairs = present
-      .filter((route) => unwanted.has(keyOf(route)))
-      .map(({ destination, nexthop }) => sql`(${destination}, ${nexthop})`);
-    if (pairs.length > 0)
-      await tx.execute(sql`DELETE FROM routerroutes WHERE router_id = ${id} AND (destination, nexthop) IN (${pairs})`);
+    const removed = present.filter((route) => unwanted.has(keyOf(route)));
+    if (removed.length === 0) return;
+    await tx.execute(
+      deleteFrom('routerroutes')
+        .where('router_id', '=', id)
+        .where((eb) => eb.or(removed.map(({ destination, nexthop }) => eb.and({ destination, nexthop })))),
+    );
   }
 }

@@ -1,32 +1,36 @@
 /** Each way of asking for gateways, as a function from those that a router has to those that it should have. */
 import { UnableToMatchGateways } from '../errors.js';
-import type { Leg } from './legs.js';
+import type { RouterPort } from './router-ports.js';
 import type { GatewayRequest } from './router.resource.js';
 
 /** A gateway to keep, to change or to make. */
-export type GatewayStep = { leg: Leg; request?: GatewayRequest } | { leg?: undefined; request: GatewayRequest };
+export type GatewayStep =
+  { gateway: RouterPort; request?: GatewayRequest } | { gateway?: undefined; request: GatewayRequest };
 
-/** The first step is the primary gateway, and its request holds the router's `enable_snat`. Legs left out go. */
-export type GatewayPlan = (gateways: readonly Leg[]) => GatewayStep[];
+/** The first step is the primary gateway, and its request holds the router's `enable_snat`. Gateways left out are removed. */
+export type GatewayPlan = (gateways: readonly RouterPort[]) => GatewayStep[];
 
-function kept(legs: readonly Leg[]): GatewayStep[] {
-  return legs.map((leg) => ({ leg }));
+function kept(gateways: readonly RouterPort[]): GatewayStep[] {
+  return gateways.map((gateway) => ({ gateway }));
 }
 
-function stepFor(leg: Leg | undefined, request: GatewayRequest): GatewayStep {
-  return leg ? { leg, request } : { request };
+function stepFor(gateway: RouterPort | undefined, request: GatewayRequest): GatewayStep {
+  return gateway ? { gateway, request } : { request };
 }
 
 function addressesIn({ external_fixed_ips = [] }: GatewayRequest): string[] {
   return external_fixed_ips.flatMap(({ ip_address }) => ip_address ?? []);
 }
 
-function isOnNetwork(leg: Leg, request: GatewayRequest): boolean {
-  return leg.network_id === request.network_id;
+function isOnNetwork(gateway: RouterPort, request: GatewayRequest): boolean {
+  return gateway.network_id === request.network_id;
 }
 
-function hasAddress(leg: Leg, request: GatewayRequest): boolean {
-  return isOnNetwork(leg, request) && leg.addresses.some(({ ip_address }) => addressesIn(request).includes(ip_address));
+function hasAddress(gateway: RouterPort, request: GatewayRequest): boolean {
+  return (
+    isOnNetwork(gateway, request) &&
+    gateway.addresses.some(({ ip_address }) => addressesIn(request).includes(ip_address))
+  );
 }
 
 /** `external_gateway_info`. When the primary gateway goes, the next takes its place. */
@@ -45,22 +49,22 @@ export function withMoreGateways(requests: readonly GatewayRequest[]): GatewayPl
 export function withOnlyGateways(requests: readonly GatewayRequest[]): GatewayPlan {
   return (gateways) => {
     const free = new Set(gateways);
-    const take = (fits: typeof hasAddress, request: GatewayRequest): Leg | undefined => {
-      const leg = free.values().find((each) => fits(each, request));
-      if (leg) free.delete(leg);
-      return leg;
+    const take = (fits: typeof hasAddress, request: GatewayRequest): RouterPort | undefined => {
+      const gateway = free.values().find((each) => fits(each, request));
+      if (gateway) free.delete(gateway);
+      return gateway;
     };
     const byAddress = requests.map((request) => take(hasAddress, request));
     return requests.map((request, index) => stepFor(byAddress[index] ?? take(isOnNetwork, request), request));
   };
 }
 
-function gatewayNamedBy(request: GatewayRequest, gateways: readonly Leg[]): Leg {
+function gatewayNamedBy(request: GatewayRequest, gateways: readonly RouterPort[]): RouterPort {
   const fits = addressesIn(request).length > 0 ? hasAddress : isOnNetwork;
-  const [leg, another] = gateways.filter((each) => fits(each, request));
-  if (leg && !another) return leg;
+  const [gateway, another] = gateways.filter((each) => fits(each, request));
+  if (gateway && !another) return gateway;
   throw new UnableToMatchGateways(
-    leg
+    gateway
       ? `Several gateways on network ${request.network_id} fit the request: name one by its external_fixed_ips.`
       : `The router has no such gateway on network ${request.network_id}.`,
   );
@@ -69,6 +73,6 @@ function gatewayNamedBy(request: GatewayRequest, gateways: readonly Leg[]): Leg 
 export function withoutGateways(requests: readonly GatewayRequest[]): GatewayPlan {
   return (gateways) => {
     const named = requests.map((request) => gatewayNamedBy(request, gateways));
-    return kept(gateways.filter((leg) => !named.includes(leg)));
+    return kept(gateways.filter((gateway) => !named.includes(gateway)));
   };
 }

@@ -3,16 +3,24 @@ import { Subnets, type FixedIp, type Subnet } from '@deuteron/core/addressing';
 import { DeviceIDNotOwnedByTenant, PortInUse, Ports, type Port } from '@deuteron/core/ports';
 import { SHARED } from '@deuteron/core/resources';
 import { toNumber, versionOf } from '@deuteron/ip';
-import { DeviceOwner, Locks, NetworkRbacRow, ROUTER_INTERFACE_OWNERS, RouterPortRow, SubnetRow } from '@deuteron/model';
+import {
+  DeviceOwner,
+  Locks,
+  NetworkRbacRow,
+  PortRow,
+  ROUTER_INTERFACE_OWNERS,
+  RouterPortRow,
+  SubnetRow,
+} from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { BadRequest, byIds, EVERYTHING } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import type { Actor } from '../actor.js';
 import { RouterInterfaceNotFound, RouterInterfaceNotFoundForSubnet, SubnetMismatchForPort } from '../errors.js';
-import { FloatingTargets } from '../floating-ips/floating-targets.js';
+import { InternalPorts } from '../floating-ips/internal-ports.js';
 import { checkInterfacesCanChange } from './dependents.js';
-import { checkNoOverlap, claimLegs, fixedIpsOf, type Leg } from './legs.js';
 import { readdress } from './readdress.js';
+import { checkNoOverlap, fixedIpsOf, routerChangeLocks, routerPortsOf, type RouterPort } from './router-ports.js';
 import type { InterfaceRequest, RouterInterface, RouterRef } from './router.resource.js';
 import { unlistedPortsOf } from './unlisted-ports.js';
 
@@ -20,7 +28,7 @@ const device_owner = DeviceOwner.routerInterface;
 
 function described(
   router: RouterRef,
-  { id: port_id, project_id, network_id }: Pick<Leg, 'id' | 'project_id' | 'network_id'>,
+  { id: port_id, project_id, network_id }: Pick<RouterPort, 'id' | 'project_id' | 'network_id'>,
   addresses: readonly FixedIp[],
 ): RouterInterface {
   const subnet_ids = [...new Set(addresses.map(({ subnet_id }) => subnet_id))];
@@ -55,7 +63,7 @@ export class Interfaces {
   constructor(
     private readonly ports: Ports,
     private readonly subnets: Subnets,
-    private readonly targets: FloatingTargets,
+    private readonly internalPorts: InternalPorts,
   ) {}
 
   async add(tx: Transaction, actor: Actor, router: RouterRef, request: InterfaceRequest): Promise<RouterInterface> {
@@ -66,51 +74,55 @@ export class Interfaces {
 
   /** By subnet, a port that is on other subnets too only loses its address. Otherwise it is deleted. */
   async remove(tx: Transaction, actor: Actor, router: RouterRef, request: InterfaceRequest): Promise<RouterInterface> {
-    const [before, unlisted] = await Promise.all([
-      claimLegs(tx, router.id),
-      unlistedPortsOf(tx, router.id, ROUTER_INTERFACE_OWNERS),
-    ]);
-    const leg = await this.#named(tx, actor, router, [...before, ...unlisted], request);
-    const staying = request.port_id ? [] : leg.addresses.filter(({ subnet_id }) => subnet_id !== request.subnet_id);
-    const remainder = { ...leg, addresses: staying };
+    const { before, unlisted } = await tx.lock(routerChangeLocks(router.id), () => ({
+      before: routerPortsOf(tx, router.id),
+      unlisted: unlistedPortsOf(tx, router.id, ROUTER_INTERFACE_OWNERS),
+    }));
+    const routerPort = await this.#named(tx, actor, router, [...before, ...unlisted], request);
+    const staying = request.port_id
+      ? []
+      : routerPort.addresses.filter(({ subnet_id }) => subnet_id !== request.subnet_id);
+    const remainder = { ...routerPort, addresses: staying };
     await checkInterfacesCanChange(tx, actor, {
       routerId: router.id,
       before,
-      after: before.map((each) => (each === leg ? remainder : each)),
+      after: before.map((each) => (each === routerPort ? remainder : each)),
     });
 
     if (staying.length > 0) {
-      await readdress(tx, this.ports, leg, fixedIpsOf(remainder));
-      await this.targets.followAddresses(tx, leg.id, staying);
+      await readdress(tx, this.ports, routerPort, fixedIpsOf(remainder));
+      await this.internalPorts.followAddresses(tx, routerPort.id, staying);
     } else {
-      await this.targets.release(tx, actor, [leg.id]);
-      await this.ports.remove(tx, [leg]);
+      await this.internalPorts.release(tx, actor, [routerPort.id]);
+      await this.ports.remove(tx, [routerPort]);
     }
     return described(
       router,
-      leg,
-      leg.addresses.filter((address) => !staying.includes(address)),
+      routerPort,
+      routerPort.addresses.filter((address) => !staying.includes(address)),
     );
   }
 
   async #addSubnet(tx: Transaction, actor: Actor, router: RouterRef, subnet_id: string): Promise<RouterInterface> {
     // Revising the subnet keeps its gateway_ip from changing until the interface is there to hold it.
-    const [legs, , subnet] = await Promise.all([
-      claimLegs(tx, router.id),
-      tx.lock(Locks.revise(SubnetRow, [subnet_id])),
-      this.subnets.get(tx, actor, subnet_id),
-    ]);
+    const locks = [...routerChangeLocks(router.id), Locks.revise(SubnetRow, [subnet_id])];
+    const { routerPorts, subnet } = await tx.lock(locks, () => ({
+      routerPorts: routerPortsOf(tx, router.id),
+      subnet: this.subnets.get(tx, actor, subnet_id),
+    }));
     const { network_id, gateway_ip } = subnet;
     if (gateway_ip === null) throw new BadRequest(`Subnet ${subnet_id} has no gateway_ip for the router to take.`);
     await this.#checkMayTakeGateway(tx, actor, subnet);
     checkAdvertisable(subnet);
-    await checkNoOverlap(tx, legs, [subnet]);
+    await checkNoOverlap(tx, routerPorts, [subnet]);
 
     const address = { subnet_id, ip_address: gateway_ip };
     // One port advertises all the IPv6 prefixes of a network.
-    const advertiser = legs.find(
-      (leg) =>
-        !leg.isGateway && leg.network_id === network_id && leg.addresses.some(({ cidr }) => versionOf(cidr) === 6),
+    const advertiser = routerPorts.find(
+      (routerPort) =>
+        !routerPort.isGateway &&
+        routerPort.network_id === network_id &&
+        routerPort.addresses.some(({ cidr }) => versionOf(cidr) === 6),
     );
     if (subnet.ip_version === 6 && advertiser) {
       await readdress(tx, this.ports, advertiser, [...fixedIpsOf(advertiser), address]);
@@ -123,7 +135,11 @@ export class Interfaces {
   }
 
   async #addPort(tx: Transaction, actor: Actor, router: RouterRef, port_id: string): Promise<RouterInterface> {
-    const [legs, port] = await Promise.all([claimLegs(tx, router.id), this.ports.claim(tx, actor, port_id)]);
+    const locks = [...routerChangeLocks(router.id), Locks.revise(PortRow, [port_id])];
+    const { routerPorts, port } = await tx.lock(locks, () => ({
+      routerPorts: routerPortsOf(tx, router.id),
+      port: this.ports.get(tx, actor, port_id),
+    }));
     if (port.device_id !== '') throw new PortInUse(port_id, `it is attached to the device ${port.device_id}`);
     if (port.trunk_details) throw new PortInUse(port_id, `it is the parent of trunk ${port.trunk_details.trunk_id}`);
     if (!actor.isAdmin && port.project_id !== router.project_id) throw new DeviceIDNotOwnedByTenant(router.id);
@@ -134,7 +150,7 @@ export class Interfaces {
       checkAdvertisable(subnet);
       checkMayRouteFrom(actor, port, subnet);
     }
-    await checkNoOverlap(tx, legs, subnets);
+    await checkNoOverlap(tx, routerPorts, subnets);
 
     await this.ports.update(tx, EVERYTHING, port, { device_id: router.id, device_owner });
     await tx.insert(RouterPortRow, [{ router_id: router.id, port_id, port_type: device_owner }]);
@@ -153,20 +169,22 @@ export class Interfaces {
     tx: Transaction,
     actor: Actor,
     router: RouterRef,
-    legs: readonly Leg[],
+    routerPorts: readonly RouterPort[],
     request: InterfaceRequest,
-  ): Promise<Leg> {
-    const interfaces = legs.filter(({ isGateway }) => !isGateway);
-    const isOnSubnet = (leg: Leg): boolean => leg.addresses.some(({ subnet_id }) => subnet_id === request.subnet_id);
+  ): Promise<RouterPort> {
+    const interfaces = routerPorts.filter(({ isGateway }) => !isGateway);
+    const isOnSubnet = (routerPort: RouterPort): boolean =>
+      routerPort.addresses.some(({ subnet_id }) => subnet_id === request.subnet_id);
     if (request.port_id === undefined) {
-      const leg = interfaces.find(isOnSubnet);
-      if (leg) return leg;
+      const routerPort = interfaces.find(isOnSubnet);
+      if (routerPort) return routerPort;
       const subnet = await this.subnets.get(tx, actor, request.subnet_id);
       throw new RouterInterfaceNotFoundForSubnet(router.id, subnet.id);
     }
-    const leg = interfaces.find(({ id }) => id === request.port_id);
-    if (!leg) throw new RouterInterfaceNotFound(router.id, request.port_id);
-    if (request.subnet_id !== undefined && !isOnSubnet(leg)) throw new SubnetMismatchForPort(leg.id, request.subnet_id);
-    return leg;
+    const routerPort = interfaces.find(({ id }) => id === request.port_id);
+    if (!routerPort) throw new RouterInterfaceNotFound(router.id, request.port_id);
+    if (request.subnet_id !== undefined && !isOnSubnet(routerPort))
+      throw new SubnetMismatchForPort(routerPort.id, request.subnet_id);
+    return routerPort;
   }
 }

@@ -10,7 +10,8 @@ import {
 } from '@deuteron/model';
 import { sql, type Session } from '@deuteron/platform/database';
 import { wants, type Query } from '@deuteron/platform/rest';
-import { fixedIpsOf, gatewaysOf } from './legs.js';
+import { allNamed } from '@deuteron/platform/runtime';
+import { fixedIpsOf, gatewaysOf } from './router-ports.js';
 import type { Router } from './router.resource.js';
 
 interface Joined {
@@ -50,23 +51,24 @@ export async function readRouters(
 ): Promise<Router[]> {
   const rows = await listingFor(defaults).rows(session, query);
   const ids = rows.map(({ id }) => id);
-  const outward = rows.filter(({ gw_port_id }) => gw_port_id !== null).map(({ id }) => id);
-  const [routesOf, legs] = await Promise.all([
-    childrenOf(session, RouterRouteRow, 'router_id', wants(query, 'routes') ? ids : []),
-    outward.length > 0 && wants(query, 'external_gateway_info', 'external_gateways')
-      ? gatewaysOf(session, outward)
-      : [],
-  ]);
-  const legsByRouter = Map.groupBy(legs, ({ router_id }) => router_id);
+  const withGateway = rows.filter(({ gw_port_id }) => gw_port_id !== null).map(({ id }) => id);
+  const { routesOf, routerPorts } = await allNamed({
+    routesOf: childrenOf(session, RouterRouteRow, 'router_id', wants(query, 'routes') ? ids : []),
+    routerPorts:
+      withGateway.length > 0 && wants(query, 'external_gateway_info', 'external_gateways')
+        ? gatewaysOf(session, withGateway)
+        : [],
+  });
+  const gatewaysByRouter = Map.groupBy(routerPorts, ({ router_id }) => router_id);
 
   return rows.map((row) => {
     const { enable_snat, qos_policy_id, qos_network_policy_id } = row;
     const hints = storedZoneHints(row.availability_zone_hints);
-    const gateways = (legsByRouter.get(row.id) ?? []).map((leg) => ({
-      network_id: leg.network_id,
-      external_fixed_ips: fixedIpsOf(leg),
+    const gateways = (gatewaysByRouter.get(row.id) ?? []).map((routerPort) => ({
+      network_id: routerPort.network_id,
+      external_fixed_ips: fixedIpsOf(routerPort),
     }));
-    const limited = row.gw_port_id !== null && (qos_policy_id ?? qos_network_policy_id) !== null;
+    const hasPolicy = row.gw_port_id !== null && (qos_policy_id ?? qos_network_policy_id) !== null;
     return {
       ...row,
       admin_state_up: Boolean(row.admin_state_up),
@@ -75,10 +77,10 @@ export async function readRouters(
       enable_default_route_bfd: Boolean(row.enable_default_route_bfd),
       availability_zone_hints: hints,
       availability_zones: hints.length > 0 ? hints : defaultZones,
-      external_gateway_info: gateways[0] ? { ...gateways[0], enable_snat, ...(limited && { qos_policy_id }) } : null,
+      external_gateway_info: gateways[0] ? { ...gateways[0], enable_snat, ...(hasPolicy && { qos_policy_id }) } : null,
       external_gateways: gateways,
-      qos_policy_id: limited ? qos_policy_id : undefined,
-      qos_network_policy_id: limited ? qos_network_policy_id : undefined,
+      qos_policy_id: hasPolicy ? qos_policy_id : undefined,
+      qos_network_policy_id: hasPolicy ? qos_network_policy_id : undefined,
       routes: routesOf(row.id).map(({ destination, nexthop }) => ({ destination, nexthop })),
     };
   });

@@ -4,6 +4,7 @@ import {
   DefaultRouteOptions,
   deleteObjects,
   insertObjects,
+  Locks,
   ProviderAssociationRow,
   RouterExtrasRow,
   RouterRouteRow,
@@ -13,18 +14,18 @@ import {
 } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import { byIds, InvalidInput, type Query, type Viewer } from '@deuteron/platform/rest';
-import { Config } from '@deuteron/platform/runtime';
+import { allNamed, Config } from '@deuteron/platform/runtime';
 import { Flavors } from '@deuteron/plugins/flavors';
 import { Injectable } from '@nestjs/common';
 import type { Actor } from '../actor.js';
 import { RouterInUse, RouterNotFound } from '../errors.js';
 import { DistributionOptions, RouterOptions } from '../options.js';
-import type { LegChange } from './dependents.js';
+import type { RouterPortsChange } from './dependents.js';
 import { ExtraRoutes } from './extra-routes.js';
 import { withOnlyGateways, withPrimaryGateway, type GatewayPlan } from './gateway-plans.js';
 import { Gateways } from './gateways.js';
 import { Interfaces } from './interfaces.js';
-import { claimLegs } from './legs.js';
+import { lockRouterPorts } from './router-ports.js';
 import { readRouters } from './router-reader.js';
 import type {
   ExtraRoute,
@@ -75,10 +76,10 @@ export class Routers {
     const { availability_zone_hints: hints = [] } = router;
     const zones = hints.length > 0 ? hints.toSorted() : this.#options.default_availability_zones;
     checkHighlyAvailable(router.ha);
-    const [provider_name] = await Promise.all([
-      this.flavors.providerFor(tx, 'L3_ROUTER_NAT', flavor_id),
-      checkZonesExist(tx, zones),
-    ]);
+    const { provider_name } = await allNamed({
+      provider_name: this.flavors.providerFor(tx, 'L3_ROUTER_NAT', flavor_id),
+      zones: checkZonesExist(tx, zones),
+    });
 
     const row = { id, project_id, name, description, admin_state_up, flavor_id, status: 'ACTIVE', enable_snat: true };
     const extras = {
@@ -103,12 +104,12 @@ export class Routers {
       enable_default_route_ecmp: patch.enable_default_route_ecmp ?? undefined,
       enable_default_route_bfd: patch.enable_default_route_bfd ?? undefined,
     };
-    const [, updated] = await Promise.all([
-      updateObject(tx, RouterRow, id, { name, description, admin_state_up }),
-      tx.update(RouterExtrasRow, { router_id: id }, extras),
-    ]);
-    const wasLost = updated === 0 && Object.values(extras).some((value) => value !== undefined);
-    if (wasLost && !(await tx.findOne(RouterExtrasRow, { router_id: id })))
+    const { updated } = await tx.lock(Locks.revise(RouterRow, [id]), () => ({
+      router: updateObject(tx, RouterRow, id, { name, description, admin_state_up }),
+      updated: tx.update(RouterExtrasRow, { router_id: id }, extras),
+    }));
+    const missedRow = updated === 0 && Object.values(extras).some((value) => value !== undefined);
+    if (missedRow && !(await tx.findOne(RouterExtrasRow, { router_id: id })))
       await tx.insert(RouterExtrasRow, [this.#extrasOf(id, patch)]);
   }
 
@@ -129,9 +130,10 @@ export class Routers {
   /** Its gateways and routes go with it; an interface keeps it. */
   async remove(tx: Transaction, viewer: Viewer, router: RouterRef): Promise<void> {
     const { id } = router;
-    const interfaces = (await claimLegs(tx, id)).filter(({ isGateway }) => !isGateway);
+    const interfaces = (await lockRouterPorts(tx, id)).filter(({ isGateway }) => !isGateway);
     if (interfaces.length > 0)
       throw new RouterInUse(id, `remove its interfaces first (${culprits(viewer, 'port', interfaces)})`);
+    // The deletion of the routes is sent first, since a route that needs a gateway would keep it.
     await Promise.all([
       tx.delete(RouterRouteRow, { router_id: id }),
       this.changeGateways(tx, viewer, router, withOnlyGateways([])),
@@ -139,14 +141,14 @@ export class Routers {
     await Promise.all([tx.delete(ProviderAssociationRow, { resource_id: id }), deleteObjects(tx, RouterRow, [id])]);
   }
 
-  /** Resolves to the router's legs before and after. */
-  changeGateways(tx: Transaction, viewer: Viewer, { id }: RouterRef, plan: GatewayPlan): Promise<LegChange> {
+  /** Resolves to the router's ports before and after. */
+  changeGateways(tx: Transaction, viewer: Viewer, { id }: RouterRef, plan: GatewayPlan): Promise<RouterPortsChange> {
     return this.gateways.change(tx, viewer, id, plan);
   }
 
   /** Follows the creation of a subnet, which the gateways on its network may have been waiting for. */
   adoptSubnet(tx: Transaction, subnet: SubnetRow): Promise<void> {
-    return this.gateways.adopt(tx, subnet);
+    return this.gateways.addAddressesFrom(tx, subnet);
   }
 
   addInterface(tx: Transaction, actor: Actor, router: RouterRef, request: InterfaceRequest): Promise<RouterInterface> {

@@ -1,21 +1,37 @@
-import { DeviceOwner } from '@deuteron/model';
-import { sql, type Session } from '@deuteron/platform/database';
-import type { Leg, LegAddress } from './legs.js';
+import { DeviceOwner, selectFrom } from '@deuteron/model';
+import type { Session } from '@deuteron/platform/database';
+import type { RouterPort } from './router-ports.js';
 
 /**
  * Ports that name a router as their device, but have no row in `routerports`. The port API can make one, and Neutron
  * leaves one when it fails halfway. It carries no traffic, but the router's actions must be able to remove it.
  */
-export async function unlistedPortsOf(session: Session, router_id: string, owners: readonly string[]): Promise<Leg[]> {
-  const ports = await session.rows<Pick<Leg, 'id' | 'network_id' | 'project_id'> & { device_owner: string }>(sql`
-    SELECT id, network_id, project_id, device_owner FROM ports
-    WHERE device_id = ${router_id} AND device_owner IN (${owners})
-      AND NOT EXISTS (SELECT 1 FROM routerports WHERE port_id = ports.id)
-    ORDER BY standard_attr_id`);
+export async function unlistedPortsOf(
+  session: Session,
+  router_id: string,
+  owners: readonly string[],
+): Promise<RouterPort[]> {
+  const ports = await session.rows(
+    selectFrom('ports')
+      .select(['id', 'network_id', 'project_id', 'device_owner'])
+      .where('device_id', '=', router_id)
+      .where('device_owner', 'in', owners)
+      .where((eb) =>
+        eb.not(eb.exists(eb.selectFrom('routerports').select('port_id').whereRef('port_id', '=', 'ports.id'))),
+      )
+      .orderBy('standard_attr_id'),
+  );
   if (ports.length === 0) return [];
-  const addresses = await session.rows<LegAddress & { port_id: string }>(sql`
-    SELECT port_id, subnet_id, ip_address, cidr FROM ipallocations JOIN subnets ON subnets.id = subnet_id
-    WHERE port_id IN (${ports.map(({ id }) => id)})`);
+  const addresses = await session.rows(
+    selectFrom('ipallocations')
+      .innerJoin('subnets', 'subnets.id', 'subnet_id')
+      .select(['port_id', 'subnet_id', 'ip_address', 'cidr'])
+      .where(
+        'port_id',
+        'in',
+        ports.map(({ id }) => id),
+      ),
+  );
   return ports.map(({ device_owner, ...port }) => ({
     ...port,
     router_id,

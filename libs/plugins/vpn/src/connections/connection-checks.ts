@@ -1,7 +1,7 @@
 import { versionOf, type IpVersion } from '@deuteron/ip';
 import type { Session } from '@deuteron/platform/database';
 import { byIds, type ApiError, type Viewer } from '@deuteron/platform/rest';
-import { legsOf, type Leg } from '@deuteron/plugins/router';
+import { routerPortsOf, type RouterPort } from '@deuteron/plugins/router';
 import type { EndpointGroup } from '../endpoint-groups/endpoint-group.resource.js';
 import {
   DpdTimeoutTooShort,
@@ -66,9 +66,9 @@ async function versionsWithGroups(
 }
 
 /** A service that waits for an agent has no address yet, and will get the kinds that its router's gateway has. */
-function checkPeerInReach(service: VpnService, legs: readonly Leg[], peer: string): void {
+function checkPeerInReach(service: VpnService, routerPorts: readonly RouterPort[], peer: string): void {
   const own = [service.external_v4_ip, service.external_v6_ip].filter((address) => address !== null);
-  const routers = legs.find(({ isGateway }) => isGateway)?.addresses.map(({ ip_address }) => ip_address) ?? [];
+  const routers = routerPorts.find(({ isGateway }) => isGateway)?.addresses.map(({ ip_address }) => ip_address) ?? [];
   const version = versionOf(peer);
   if (!(own.length > 0 ? own : routers).some((address) => versionOf(address) === version))
     throw new PeerOutOfReach(service.router_id, version);
@@ -83,8 +83,8 @@ export async function checkConnection(
   setsEnds = true,
 ): Promise<void> {
   const { dpd, mtu } = connection;
-  const legs = await legsOf(session, service.router_id);
-  const cidrOf = (subnetId: string): string => cidrOnRouter(service.router_id, legs, subnetId);
+  const routerPorts = await routerPortsOf(session, service.router_id);
+  const cidrOf = (subnetId: string): string => cidrOnRouter(service.router_id, routerPorts, subnetId);
   const [local, peer] =
     service.subnet_id === null
       ? await versionsWithGroups(session, viewer, cidrOf, connection)
@@ -92,6 +92,6 @@ export async function checkConnection(
   if (local !== peer) throw new MixedVersionsAtEnds();
   if (dpd.timeout <= dpd.interval) throw new DpdTimeoutTooShort(dpd.timeout, dpd.interval);
   if (mtu < LEAST_MTU[local]) throw new MtuTooSmall(mtu, local, LEAST_MTU[local]);
-  checkPeerInReach(service, legs, connection.peer_address);
+  checkPeerInReach(service, routerPorts, connection.peer_address);
   if (local === 6 && setsEnds) throw new Ipv6NotCarried();
 }

@@ -5,7 +5,7 @@ import { versionOf } from '@deuteron/ip';
 import { DeviceOwner, IpAllocationRow, Locks, NetworkRow, VpnGatewayRow, VpnServiceRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { EVERYTHING } from '@deuteron/platform/rest';
-import { legsOf, Routers, SERVER, type RouterRef } from '@deuteron/plugins/router';
+import { routerPortsOf, Routers, SERVER, type RouterRef } from '@deuteron/plugins/router';
 import { alignPeerRoutes, RouterIsNotExternal, TRANSIT } from '@deuteron/plugins/vpn';
 import { Injectable } from '@nestjs/common';
 
@@ -62,15 +62,15 @@ export class VpnGateways {
       portsOf(gateway).map((portId) => ({ id: portId })),
     );
     if (transit_network_id === null) return;
-    for (const leg of await legsOf(tx, router.id))
-      if (leg.network_id === transit_network_id)
-        await this.routers.removeInterface(tx, SERVER, router, { port_id: leg.id });
+    for (const routerPort of await routerPortsOf(tx, router.id))
+      if (routerPort.network_id === transit_network_id)
+        await this.routers.removeInterface(tx, SERVER, router, { port_id: routerPort.id });
     await tx.lock(Locks.revise(NetworkRow, [transit_network_id]));
     await this.networks.delete(tx, EVERYTHING, transit_network_id);
   }
 
   async #build(tx: Transaction, router: RouterRef, project_id: string, host: string): Promise<VpnGatewayRow> {
-    const outside = (await legsOf(tx, router.id)).find(({ isGateway }) => isGateway);
+    const outside = (await routerPortsOf(tx, router.id)).find(({ isGateway }) => isGateway);
     if (!outside) throw new RouterIsNotExternal(router.id);
     const { network_id, subnet_id } = await this.#buildTransit(tx, router, project_id);
     const [gw_port_id, transit_port_id] = [randomUUID(), randomUUID()];

@@ -1,7 +1,8 @@
 import { ExternalDns, type Publication } from '@deuteron/core/ports';
-import { FloatingIpDnsRow, type FloatingIpRow } from '@deuteron/model';
-import { sql, type Transaction } from '@deuteron/platform/database';
+import { FloatingIpDnsRow, selectFrom, type FloatingIpRow } from '@deuteron/model';
+import type { Transaction } from '@deuteron/platform/database';
 import { BadRequest, type Viewer } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import type { NewFloatingIp } from './floating-ip.resource.js';
 
@@ -24,7 +25,7 @@ function publicationOf(floatingIp: Published, row: FloatingIpDnsRow | undefined)
 
 /** A floating IP is published under its own name or, lacking one, under its port's. Without a driver it has no name. */
 @Injectable()
-export class FloatingNames {
+export class FloatingIpDns {
   constructor(private readonly dns: ExternalDns) {}
 
   async add(tx: Transaction, viewer: Viewer, floatingIp: Published, body: NewFloatingIp): Promise<void> {
@@ -37,13 +38,13 @@ export class FloatingNames {
     await this.#store(tx, viewer, floatingIp, undefined, shown && this.#rowFor(viewer, floatingIp, own, shown));
   }
 
-  /** For a floating IP, as it was, that leads to `portId` from now on. */
+  /** For a floating IP, as it was, that is associated with `portId` from now on. */
   async follow(tx: Transaction, viewer: Viewer, floatingIp: Published, portId: string | null): Promise<void> {
     if (!this.dns.enabled) return;
-    const [row, shown] = await Promise.all([
-      tx.findOne(FloatingIpDnsRow, { floatingip_id: floatingIp.id }),
-      this.#nameOfPort(tx, portId),
-    ]);
+    const { row, shown } = await allNamed({
+      row: tx.findOne(FloatingIpDnsRow, { floatingip_id: floatingIp.id }),
+      shown: this.#nameOfPort(tx, portId),
+    });
     // Keywords were filled in for whoever associated it, and another caller's update must not move the name.
     const stays = portId === floatingIp.fixed_port_id && shown?.dns_name === row?.published_dns_name;
     if (row?.dns_name || stays) return;
@@ -60,9 +61,14 @@ export class FloatingNames {
 
   async #nameOfPort(tx: Transaction, id: string | null): Promise<Name | undefined> {
     if (id === null) return undefined;
-    return tx.row<Name>(sql`
-      SELECT dns_name, network.dns_domain FROM ports JOIN portdnses ON port_id = id
-      JOIN networkdnsdomains network USING (network_id) WHERE id = ${id} AND dns_name <> ''`);
+    return tx.row(
+      selectFrom('ports')
+        .innerJoin('portdnses as dns', 'dns.port_id', 'ports.id')
+        .innerJoin('networkdnsdomains as network', 'network.network_id', 'ports.network_id')
+        .select(['dns.dns_name', 'network.dns_domain'])
+        .where('ports.id', '=', id)
+        .where('dns.dns_name', '<>', ''),
+    );
   }
 
   #rowFor(viewer: Viewer, { id }: Published, own: Name, shown: Name): FloatingIpDnsRow {

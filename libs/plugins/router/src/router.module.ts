@@ -6,9 +6,9 @@ import { FlavorsModule } from '@deuteron/plugins/flavors';
 import { Module } from '@nestjs/common';
 import { ExternalNetworks } from './external-networks.js';
 import { Associations } from './floating-ips/associations.js';
+import { FloatingIpDns } from './floating-ips/floating-ip-dns.js';
 import { FloatingIps } from './floating-ips/floating-ips.js';
-import { FloatingNames } from './floating-ips/floating-names.js';
-import { FloatingTargets } from './floating-ips/floating-targets.js';
+import { InternalPorts } from './floating-ips/internal-ports.js';
 import { FloatingIpPools } from './floating-ips/pools.js';
 import { PortForwardings } from './forwardings/port-forwardings.js';
 import { RouterHostRoutes } from './hosts/router-hosts.routes.js';
@@ -28,8 +28,8 @@ import { Routers } from './routers/routers.js';
     ExternalNetworks,
     FloatingIps,
     Associations,
-    FloatingTargets,
-    FloatingNames,
+    InternalPorts,
+    FloatingIpDns,
     FloatingIpPools,
     PortForwardings,
     RoutedPorts,
