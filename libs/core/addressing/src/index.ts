@@ -10,3 +10,4 @@ export * from './subnet-pools/subnet-pools.js';
 export { GatewayIpInUse, SubnetInUse } from './subnets/errors.js';
 export * from './subnets/subnet.resource.js';
 export * from './subnets/subnets.js';
+export * from './subnets/subnet-hooks.js';

@@ -12,3 +12,4 @@ export * from './dns/external-dns.js';
 export { syncNamesakes } from './dns/namesakes.js';
 export * from './dns/published-ports.js';
 export { SriovVif } from './binding/sriov-driver.js';
+export * from './port-hooks.js';

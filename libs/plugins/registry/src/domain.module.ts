@@ -1,5 +1,6 @@
 import { AddressingModule } from '@deuteron/core/addressing';
 import { AgentsModule } from '@deuteron/core/agents';
+import { ExtensionsModule } from '@deuteron/core/extensions';
 import {
   DhcpHostRoutes,
   MetadataPorts,
@@ -28,6 +29,7 @@ import { Module } from '@nestjs/common';
 /** Every subject, and the handlers whose writes span several. */
 @Module({
   imports: [
+    ExtensionsModule,
     CommonModule,
     AddressingModule,
     AgentsModule,

@@ -1,5 +1,13 @@
 import { Subnets } from '@deuteron/core/addressing';
-import { NetworkInUse, Networks, type Network, type NetworkPatch, type NewNetwork } from '@deuteron/core/networks';
+import { Hooks } from '@deuteron/core/extensions';
+import {
+  NetworkHooks,
+  NetworkInUse,
+  Networks,
+  type Network,
+  type NetworkPatch,
+  type NewNetwork,
+} from '@deuteron/core/networks';
 import { followNetworkPolicy, Ports } from '@deuteron/core/ports';
 import { culprits } from '@deuteron/core/resources';
 import { SecurityGroups } from '@deuteron/core/security-groups';
@@ -24,6 +32,7 @@ export class NetworkLifecycle {
     private readonly floatingIps: FloatingIps,
     private readonly policies: NetworkPolicies,
     private readonly features: Features,
+    private readonly hooks: Hooks,
   ) {}
 
   async create(tx: Transaction, network: NewNetwork, viewer = EVERYTHING): Promise<string> {
@@ -33,17 +42,23 @@ export class NetworkLifecycle {
     const network_id = await this.networks.create(tx, network);
     await this.policies.attach(tx, viewer, { ...network, id: network_id });
     await this.metadata.create(tx, network_id, project_id);
+    await this.hooks.inTurn(NetworkHooks, (hooks) => hooks.afterCreate?.(tx, viewer, { ...network, id: network_id }));
     return network_id;
   }
 
   async update(tx: Transaction, viewer: Viewer, network: Network, patch: NetworkPatch): Promise<void> {
     await this.networks.update(tx, network, patch);
+    await this.hooks.inTurn(NetworkHooks, (hooks) => hooks.afterUpdate?.(tx, viewer, network, patch));
     if (await this.policies.change(tx, viewer, network.id, patch.qos_policy_id))
       await followNetworkPolicy(tx, network.id, network.qos_policy_id, patch.qos_policy_id ?? null);
   }
 
   async delete(tx: Transaction, viewer: Viewer, network_id: string): Promise<void> {
-    await Promise.all([checkNotTransitNetwork(tx, network_id), this.floatingIps.removeIdleOn(tx, viewer, network_id)]);
+    await Promise.all([
+      checkNotTransitNetwork(tx, network_id),
+      this.floatingIps.removeIdleOn(tx, viewer, network_id),
+      this.hooks.together(NetworkHooks, (hooks) => hooks.beforeDelete?.(tx, viewer, network_id)),
+    ]);
     const ports = await tx.find(PortRow, { network_id });
     const inTheWay = ports.filter(({ device_owner }) => !AUTO_DELETED_OWNERS.includes(device_owner));
     if (inTheWay.length > 0) throw new NetworkInUse(network_id, culprits(viewer, 'port', inTheWay));

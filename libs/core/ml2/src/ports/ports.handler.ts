@@ -1,5 +1,15 @@
+import { Hooks } from '@deuteron/core/extensions';
 import { Networks } from '@deuteron/core/networks';
-import { ports, Ports, syncNamesakes, tellNova, type Port, type PortPatch } from '@deuteron/core/ports';
+import {
+  PortHooks,
+  Ports,
+  ports,
+  syncNamesakes,
+  tellNova,
+  type Port,
+  type PortDevice,
+  type PortPatch,
+} from '@deuteron/core/ports';
 import { Quotas } from '@deuteron/core/quotas';
 import { noteDeleteOfPortInUse } from '@deuteron/core/resources';
 import { followParents, Locks, PortRow } from '@deuteron/model';
@@ -23,12 +33,6 @@ import { checkMayTakeRole } from './system-roles.js';
 
 type Bodies = readonly CreateBody<typeof ports>[];
 
-type Attached = Pick<Port, 'project_id' | 'network_id' | 'device_id' | 'device_owner'>;
-
-function checkDevice(session: Session, caller: Caller, port: Attached): Promise<unknown> {
-  return Promise.all([checkOwnRouter(session, caller, port), checkMayTakeRole(session, caller, port)]);
-}
-
 @HandlesResource()
 @Injectable()
 export class PortsHandler implements ResourceHandler<typeof ports> {
@@ -44,6 +48,7 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
     private readonly quotas: Quotas,
     private readonly routed: RoutedPorts,
     private readonly guarantees: GuaranteeAdmission,
+    private readonly hooks: Hooks,
   ) {}
 
   read(session: Session, query: Query): Promise<Port[]> {
@@ -63,7 +68,7 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
   }
 
   async create(tx: Transaction, caller: Caller, bodies: Bodies): Promise<string[]> {
-    await Promise.all(bodies.map((body) => checkDevice(tx, caller, body)));
+    await Promise.all(bodies.map((body) => this.#checkDevice(tx, caller, body)));
     await this.quotas.admit(
       tx,
       'port',
@@ -79,11 +84,13 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
   async update(tx: Transaction, caller: Caller, port: Port, patch: PortPatch): Promise<void> {
     const { device_id = port.device_id, device_owner = port.device_owner } = patch;
     const attached = { ...port, device_id, device_owner };
-    if (device_id !== port.device_id || device_owner !== port.device_owner) await checkDevice(tx, caller, attached);
+    if (device_id !== port.device_id || device_owner !== port.device_owner)
+      await this.#checkDevice(tx, caller, attached);
     await this.service.update(tx, caller, port, patch);
     const rewired = await this.routed.afterUpdate(tx, caller, port, patch);
     const formerSubnets = port.fixed_ips.map(({ subnet_id }) => subnet_id);
     if (rewired) await checkSubnetsCanLeaveRouter(tx, caller, rewired.routerId, formerSubnets);
+    await this.hooks.inTurn(PortHooks, (hooks) => hooks.afterUpdate?.(tx, caller, port, patch));
     if (port.trunk_details && port['binding:host_id'] && patch['binding:host_id'] === '')
       await followParents(tx, [port.id], 'DOWN');
     tellNova(tx, 'network-changed', attached);
@@ -93,6 +100,14 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
     return this.#delete(tx, caller, [port]);
   }
 
+  #checkDevice(session: Session, caller: Caller, port: PortDevice): Promise<unknown> {
+    return Promise.all([
+      checkOwnRouter(session, caller, port),
+      this.hooks.together(PortHooks, (hooks) => hooks.checkDevice?.(session, caller, port)),
+      checkMayTakeRole(session, caller, port),
+    ]);
+  }
+
   async #delete(tx: Transaction, caller: Caller, doomed: readonly Port[]): Promise<void> {
     const ids = doomed.map(({ id }) => id);
     const [, , , exposed] = await Promise.all([
@@ -100,6 +115,7 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
       checkNotInTrunk(tx, ids),
       Promise.all(doomed.map((port) => checkNotVpnPort(tx, port))),
       this.routed.beforeDelete(tx, caller, ids),
+      this.hooks.together(PortHooks, (hooks) => hooks.beforeDelete?.(tx, caller, doomed)),
       syncNamesakes(tx, doomed),
     ]);
     if (exposed || doomed.some((port) => port['binding:host_id'] !== '')) noteDeleteOfPortInUse(tx, caller);

@@ -2,12 +2,14 @@ import {
   GatewayIpInUse,
   Ipam,
   isAutomatic,
+  SubnetHooks,
   SubnetInUse,
   Subnets,
   type NewSubnet,
   type Subnet,
   type SubnetPatch,
 } from '@deuteron/core/addressing';
+import { Hooks } from '@deuteron/core/extensions';
 import { PublishedPorts } from '@deuteron/core/ports';
 import { culprits } from '@deuteron/core/resources';
 import {
@@ -46,6 +48,7 @@ export class SubnetLifecycle {
     private readonly metadata: MetadataPorts,
     private readonly routers: Routers,
     private readonly published: PublishedPorts,
+    private readonly hooks: Hooks,
   ) {}
 
   async create(tx: Transaction, viewer: Viewer, requests: readonly NewSubnet[]): Promise<string[]> {
@@ -53,6 +56,7 @@ export class SubnetLifecycle {
     // Before the metadata port is touched, which would give it these addresses out of turn.
     for (const subnet of subnets.filter(isAutomatic)) await this.#autoconfigurePorts(tx, subnet);
     for (const subnet of subnets) await this.metadata.follow(tx, subnet);
+    await this.hooks.inTurn(SubnetHooks, (hooks) => hooks.afterCreate?.(tx, subnets));
     for (const subnet of subnets) await this.routers.adoptSubnet(tx, subnet);
     return subnets.map(({ id }) => id);
   }
@@ -60,12 +64,18 @@ export class SubnetLifecycle {
   async update(tx: Transaction, viewer: Viewer, subnet: Subnet, patch: SubnetPatch): Promise<void> {
     if (patch.gateway_ip !== undefined && patch.gateway_ip !== subnet.gateway_ip)
       await this.#requireGatewayUnused(tx, viewer, subnet);
+    await this.hooks.together(SubnetHooks, (hooks) => hooks.beforeUpdate?.(tx, viewer, subnet, patch));
     await this.subnets.update(tx, subnet, patch);
+    await this.hooks.inTurn(SubnetHooks, (hooks) => hooks.afterUpdate?.(tx, subnet, patch));
     if (patch.enable_dhcp !== undefined || patch.service_types) await this.metadata.follow(tx, { ...subnet, ...patch });
   }
 
   async delete(tx: Transaction, viewer: Viewer, subnet: Subnet): Promise<void> {
-    await Promise.all([this.subnets.close(tx, subnet.id), checkSubnetInNoGroup(tx, viewer, subnet.id)]);
+    await Promise.all([
+      this.subnets.close(tx, subnet.id),
+      checkSubnetInNoGroup(tx, viewer, subnet.id),
+      this.hooks.together(SubnetHooks, (hooks) => hooks.beforeDelete?.(tx, viewer, subnet)),
+    ]);
     const holders = await tx.rows<Holder>(sql`
       SELECT DISTINCT port.id, port.project_id, port.device_owner,
         EXISTS (SELECT 1 FROM ipallocations WHERE port_id = port.id AND subnet_id <> ${subnet.id}) AS has_other_address
