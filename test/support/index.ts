@@ -1,9 +1,9 @@
 // What tests import as `@deuteron/testing`. docs/testing.md shows how to use it.
 import type { SchemaName } from '../../tools/cloud/ovn.ts';
+import type { CloudOptions } from './fixtures/cloud-fixture.ts';
+import type * as resources from './fixtures/resources.ts';
 import { matchers } from './matchers.ts';
 import type { worker as Worker } from './run/worker.ts';
-import type * as resources from './stage/resources.ts';
-import type { StageOptions } from './stage/stage.ts';
 import { TestCloud } from './test-cloud.ts';
 
 export { Daemon, execute, run, startAll } from '../../tools/cloud/daemon.ts';
@@ -35,14 +35,14 @@ afterEach(async () => {
 
 /** The cloud that this worker's test files use in turn. Each user has a new project, so tests do not meet. */
 export async function sharedCloud(): Promise<TestCloud> {
-  const cloud = new TestCloud(await worker.sharedStage());
+  const cloud = new TestCloud(await worker.sharedCloud());
   clouds.push(cloud);
   return cloud;
 }
 
 /** A cloud to configure or break. It stops at the end of its `await using` block, or else of the file. */
-export async function startCloud(options: StageOptions = {}): Promise<TestCloud & AsyncDisposable> {
-  const cloud = new TestCloud(await worker.privateStage(options));
+export async function startCloud(options: CloudOptions = {}): Promise<TestCloud & AsyncDisposable> {
+  const cloud = new TestCloud(await worker.privateCloud(options));
   clouds.push(cloud);
   return Object.assign(cloud, {
     async [Symbol.asyncDispose]() {

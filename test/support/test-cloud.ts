@@ -5,8 +5,8 @@ import type { Service } from '../../tools/cloud/service.ts';
 import type { Settings } from '../../tools/cloud/settings.ts';
 import { eventually } from '../../tools/cloud/wait.ts';
 import { Client, idOf, type Ref } from './api.ts';
+import type { CloudFixture } from './fixtures/cloud-fixture.ts';
 import { NorthboundReader, SouthboundReader } from './ovn-reader.ts';
-import type { Stage } from './stage/stage.ts';
 import { type Identity, newId } from './stand-ins/keystone.ts';
 import { User } from './user.ts';
 
@@ -15,10 +15,10 @@ type Colleague = { projectId: string };
 
 /** A running cloud, as a test sees it. */
 export class TestCloud {
-  readonly #stage: Stage;
+  readonly #fixture: CloudFixture;
 
-  constructor(stage: Stage) {
-    this.#stage = stage;
+  constructor(fixture: CloudFixture) {
+    this.#fixture = fixture;
   }
 
   // Users
@@ -109,17 +109,17 @@ export class TestCloud {
 
   /** A number from 101 up that this cloud has not given before, for a VLAN or another value that must be unique. */
   nextNumber(): number {
-    return this.#stage.nextNumber();
+    return this.#fixture.nextNumber();
   }
 
   // Looking behind the API
 
   get keystone() {
-    return this.#stage.keystone;
+    return this.#fixture.keystone;
   }
 
   get nova() {
-    return this.#stage.nova;
+    return this.#fixture.nova;
   }
 
   get northbound(): NorthboundReader {
@@ -131,38 +131,38 @@ export class TestCloud {
   }
 
   nbctl(...args: string[]): Promise<string> {
-    return this.#stage.cloud.ovn.nbctl(...args);
+    return this.#fixture.cloud.ovn.nbctl(...args);
   }
 
   sbctl(...args: string[]): Promise<string> {
-    return this.#stage.cloud.ovn.sbctl(...args);
+    return this.#fixture.cloud.ovn.sbctl(...args);
   }
 
   /** Runs a statement with `?` placeholders. */
   async sql(statement: string, ...values: unknown[]) {
-    const result = await this.#stage.database.sql(statement, ...values);
+    const result = await this.#fixture.database.sql(statement, ...values);
     return Array.isArray(result) ? Array.from(result, (row) => ({ ...row })) : result;
   }
 
   /** The notifications so far, in order: all, or those whose payload mentions an object's id or some text. */
   async notifications(about: Ref = '', queue = 'notifications.info') {
-    const all = JSON.parse(JSON.stringify(await this.#stage.bus.received(queue)));
+    const all = JSON.parse(JSON.stringify(await this.#fixture.bus.received(queue)));
     return all.filter(({ payload }) => JSON.stringify(payload).includes(idOf(about)));
   }
 
   /** Calls a method on the bus, as an oslo.messaging client does. */
   call(topic: string, method: string, args?: object, options?: { version?: string; timeoutMs?: number }) {
-    return this.#stage.bus.call(topic, method, args, options);
+    return this.#fixture.bus.call(topic, method, args, options);
   }
 
   /** Waits until all that was committed has been delivered to Northbound, Nova and the bus, or to those named. */
   settled(...destinations: ('ovn' | 'nova' | 'notifications')[]): Promise<void> {
-    return this.#stage.drained(...destinations);
+    return this.#fixture.drained(...destinations);
   }
 
   /** What a full comparison of SQL with Northbound finds. */
   async plan() {
-    return JSON.parse(JSON.stringify(await this.#stage.plan()));
+    return JSON.parse(JSON.stringify(await this.#fixture.plan()));
   }
 
   // Its parts. Only a cloud from `startCloud` may be changed or broken.
@@ -173,23 +173,23 @@ export class TestCloud {
 
   /** Holds neutron.conf. */
   get folder(): string {
-    return this.#stage.cloud.folder;
+    return this.#fixture.cloud.folder;
   }
 
   get configFile(): string {
-    return this.#stage.cloud.configFile;
+    return this.#fixture.cloud.configFile;
   }
 
   get ovn() {
-    return this.#stage.cloud.ovn;
+    return this.#fixture.cloud.ovn;
   }
 
   get database() {
-    return this.#stage.database;
+    return this.#fixture.database;
   }
 
   get vhost() {
-    return this.#stage.vhost;
+    return this.#fixture.vhost;
   }
 
   /** `mariadb` and `rabbitmq` are there when the cloud was started with its own. */
@@ -200,47 +200,47 @@ export class TestCloud {
   }
 
   get services(): Service[] {
-    return this.#stage.cloud.services;
+    return this.#fixture.cloud.services;
   }
 
   service(name: string): Service {
-    return this.#stage.cloud.service(name);
+    return this.#fixture.cloud.service(name);
   }
 
   chassis(host: string): Chassis {
-    return this.#stage.cloud.host(host);
+    return this.#fixture.cloud.host(host);
   }
 
   /** Starts another application, or another copy of one, with options of its own. */
   async addService(app: string, config?: Settings): Promise<Service> {
-    const service = await this.#stage.cloud.prepareService(app, { config });
+    const service = await this.#fixture.cloud.prepareService(app, { config });
     await service.start();
     return service;
   }
 
   /** Like `addService`, for one that the caller starts. */
   prepareService(app: string, options: { config?: Settings; within?: string[] }): Promise<Service> {
-    return this.#stage.cloud.prepareService(app, options);
+    return this.#fixture.cloud.prepareService(app, options);
   }
 
   async addChassis(spec: string | ChassisSpec): Promise<Chassis> {
-    const chassis = this.#stage.cloud.prepareChassis(spec);
+    const chassis = this.#fixture.cloud.prepareChassis(spec);
     await chassis.start();
-    await this.#stage.untilChassisAreKnown();
+    await this.#fixture.untilChassisAreKnown();
     return chassis;
   }
 
   /** Changes neutron.conf, and restarts the named services, or all. */
   async reconfigure(changes: Settings, names = this.services.map(({ name }) => name)): Promise<void> {
     const services = names.map((name) => this.service(name));
-    await this.#stage.cloud.configure(changes);
+    await this.#fixture.cloud.configure(changes);
     await Promise.all(services.map((service) => service.stop()));
     await startAll(services);
   }
 
   /** Runs the `deuteron` command with this cloud's configuration, and resolves whatever its exit code is. */
   async deuteron(...args: string[]): Promise<{ code: number; stdout: string; stderr: string }> {
-    const { code = 0, stdout, stderr } = await this.#stage.cloud.deuteron(...args).catch((failure) => failure);
+    const { code = 0, stdout, stderr } = await this.#fixture.cloud.deuteron(...args).catch((failure) => failure);
     return { code, stdout, stderr };
   }
 
@@ -255,14 +255,14 @@ export class TestCloud {
 
   /** For a test that ends, on purpose, with a server down or with Northbound different from SQL. */
   leaveBroken(): void {
-    this.#stage.leftBroken = true;
+    this.#fixture.leftBroken = true;
   }
 
   async verify(): Promise<void> {
-    await this.#stage.verify();
+    await this.#fixture.verify();
   }
 
   async stop(): Promise<void> {
-    await this.#stage[Symbol.asyncDispose]();
+    await this.#fixture[Symbol.asyncDispose]();
   }
 }

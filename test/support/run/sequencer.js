@@ -1,7 +1,7 @@
 import Sequencer from '@jest/test-sequencer';
 
 /** Files that take about a minute or more. */
-const LONG = /\/test\/(ask|deploy\/chart|every-route|faults\/(outages|ports)|harness\/start|packets|tunnel\/tunnel)\b/;
+const LONG = /\/test\/(.*diagnosis|.*every-route|slow)\b/;
 
 const rank = ({ path }) => (LONG.test(path) ? 0 : /\/(apps|libs|tools)\//.test(path) ? 2 : 1);
 

@@ -1,27 +1,27 @@
 // Jest loads a test file's modules anew for each file. This module is loaded once in each worker, outside that sandbox,
 // so it can keep a cloud from one file to the next, and the database and broker clients are compiled only once.
-import type { Stage, StageOptions } from '../stage/stage.ts';
+import type { CloudFixture, CloudOptions } from '../fixtures/cloud-fixture.ts';
 
-const resources = () => import('../stage/resources.ts');
-const stages = () => import('../stage/stage.ts');
+const resources = () => import('../fixtures/resources.ts');
+const fixtures = () => import('../fixtures/cloud-fixture.ts');
 
 class Worker {
-  #shared?: Promise<Stage>;
+  #shared?: Promise<CloudFixture>;
   /** The clouds that the current file has used. */
-  readonly #stages = new Set<Stage>();
+  readonly #fixtures = new Set<CloudFixture>();
   readonly #leases: AsyncDisposable[] = [];
 
-  async sharedStage(): Promise<Stage> {
-    const stage = await (this.#shared ??= this.#start({}));
-    this.#stages.add(stage);
-    return stage;
+  async sharedCloud(): Promise<CloudFixture> {
+    const fixture = await (this.#shared ??= this.#start({}));
+    this.#fixtures.add(fixture);
+    return fixture;
   }
 
-  async privateStage(options: StageOptions): Promise<Stage> {
-    const stage = await this.#start(options);
-    this.#stages.add(stage);
-    this.#leases.push(stage);
-    return stage;
+  async privateCloud(options: CloudOptions): Promise<CloudFixture> {
+    const fixture = await this.#start(options);
+    this.#fixtures.add(fixture);
+    this.#leases.push(fixture);
+    return fixture;
   }
 
   /** Makes one of `resources.ts`'s things, which lasts until it is disposed of or the file ends. */
@@ -36,19 +36,19 @@ class Worker {
   }
 
   beginTest(): void {
-    for (const stage of this.#stages) {
-      if (stage.stopped) this.#stages.delete(stage);
-      else stage.logs.mark();
+    for (const fixture of this.#fixtures) {
+      if (fixture.stopped) this.#fixtures.delete(fixture);
+      else fixture.logs.mark();
     }
   }
 
   logsOfTest(): string {
-    return [...this.#stages].map((stage) => stage.logs.sinceMark()).join('\n');
+    return [...this.#fixtures].map((fixture) => fixture.logs.sinceMark()).join('\n');
   }
 
   async endFile(): Promise<void> {
     for (const lease of this.#leases.splice(0).reverse()) await lease[Symbol.asyncDispose]();
-    this.#stages.clear();
+    this.#fixtures.clear();
     const shared = await this.#shared?.catch(() => undefined);
     if (await shared?.isFitForReuse()) await shared.disconnect();
     else await this.close();
@@ -60,8 +60,8 @@ class Worker {
     await shared?.[Symbol.asyncDispose]();
   }
 
-  async #start(options: StageOptions): Promise<Stage> {
-    return (await stages()).Stage.start(options);
+  async #start(options: CloudOptions): Promise<CloudFixture> {
+    return (await fixtures()).CloudFixture.start(options);
   }
 }
 
