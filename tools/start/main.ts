@@ -23,10 +23,8 @@ function parsePort(text: string): number {
 
 async function startServers(folder: string) {
   const home = await mariaDbHome(join(folder, 'mariadb'));
-  const [sql, bus] = await Promise.all([
-    mariaDbIn(home.folder, { user: home.user }),
-    rabbitMqIn(join(folder, 'rabbitmq')),
-  ]);
+  const sql = await mariaDbIn(home.folder, { user: home.user });
+  const bus = await rabbitMqIn(join(folder, 'rabbitmq'));
   started.push(sql.daemon, bus.daemon, bus.epmd);
   await bus.epmd.start();
   await startAll([sql.daemon, bus.daemon, { start: build }]);

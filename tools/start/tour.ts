@@ -1,4 +1,6 @@
+import { userInfo } from 'node:os';
 import type { Cloud } from '../cloud/cloud.ts';
+import { DEUTERON } from '../cloud/workspace.ts';
 
 const quoted = (text: string) => (/^[\w/.:-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
 
@@ -6,6 +8,8 @@ const quoted = (text: string) => (/^[\w/.:-]+$/.test(text) ? text : `'${text.rep
 export function tour(cloud: Cloud): string {
   const { url } = cloud.service('api-gateway');
   const compute1 = quoted(cloud.host('compute1').remote);
+  // The host's own Node may be too old for the command, so the one that runs this script is named.
+  const deuteron = [process.execPath, DEUTERON, '--config-file', cloud.configFile].map(quoted).join(' ');
   return `${url}
 
 Deuteron is serving the Neutron API there, with no authentication, over MariaDB, RabbitMQ and OVN with two chassis.
@@ -19,6 +23,13 @@ In another terminal, create a port, plug it as Nova would, and watch it turn ACT
   TAP=tap$(echo $PORT | cut -c-11)
   ovs-vsctl --db=${compute1} add-port br-int $TAP -- set Interface $TAP external_ids:iface-id=$PORT
   for try in $(seq 30); do curl -s "$API/ports/$PORT?fields=status" | grep ACTIVE && break; sleep 1; done
+
+Ask why a port is down, and how the cloud is. neutron.conf is private, so do this as ${userInfo().username}:
+
+  deuteron() { ${deuteron} "$@"; }
+  create port '"network_id": "'$NET'", "name": "web-3", "binding:host_id": "compute1.example.org"'
+  deuteron explain port web-3
+  deuteron status
 
 Look at it with the OpenStack client (Debian's python3-openstackclient), and in OVN:
 

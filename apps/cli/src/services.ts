@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Config, IntOption, ListOption, Section, StartupError } from '@deuteron/platform/runtime';
-import { ArrayNotEmpty, IsIn, Min } from 'class-validator';
+import { IsIn, Min } from 'class-validator';
 
 /** Each of these is an application in `apps/`, built into `dist/<name>.js`. */
 export const CONTROL_SERVICES = {
@@ -11,28 +11,29 @@ export const CONTROL_SERVICES = {
   'agent-liveness': 'follows chassis and agents',
   maintenance: 'repairs drift, and relays notifications',
   vpnaas: 'keeps VPNs, and serves their agents',
+  'rpc-server': "serves Neutron's own DHCP and SR-IOV agents",
 };
 
 export const SERVICES: Record<string, string> = {
   ...CONTROL_SERVICES,
-  'rpc-server': "serves Neutron's own DHCP and SR-IOV agents",
   'metadata-agent': "serves Nova's metadata to instances, on a compute node",
   'vpn-agent': 'runs IPsec tunnels, on a gateway node',
 };
 
 @Section('deuteron')
 export class ServeOptions {
-  @ListOption('The services that "deuteron serve" runs when none is named.')
-  @ArrayNotEmpty()
+  @ListOption(
+    'The services that "deuteron serve" runs when none is named. If empty, those that the mechanism drivers need.',
+  )
   @IsIn(Object.keys(SERVICES), { each: true })
-  services = Object.keys(CONTROL_SERVICES);
+  services: string[] = [];
 
   @IntOption('The most JavaScript heap that one service may use, in MiB.')
   @Min(64)
   max_heap_size = 1024;
 }
 
-/** Left to itself, V8 sizes its heap by the machine's memory and lets a busy service triple before it collects. */
+/** By default V8 sizes its heap by the machine's memory, and lets a busy service's heap triple between collections. */
 function heapFlags(config: Config): string[] {
   return [`--max-old-space-size=${config.get(ServeOptions).max_heap_size}`, '--max-semi-space-size=16'];
 }

@@ -16,7 +16,7 @@ export async function check(config: Config, { json }: { json?: boolean }): Promi
   } else {
     printEntries(findings.flatMap(({ plan }) => plan ?? []));
     printFindings(findings);
-    console.log(ready ? 'Nothing stops a takeover.' : 'Deuteron cannot take over until the failures are mended.');
+    console.log(ready ? 'Nothing stops a takeover.' : 'Deuteron cannot take over until the failures are fixed.');
   }
   return ready ? 0 : 1;
 }

@@ -1,6 +1,8 @@
-import { explain, type Explanation, type Kind } from '@deuteron/backends/ovn/diagnosis';
+import { explain, type Explanation } from '@deuteron/backends/ovn/diagnosis';
+import type { Kind } from '@deuteron/core/diagnosis';
 import type { Config } from '@deuteron/platform/runtime';
 import { answer } from '../ask/answer.js';
+import { requireOvn } from '../ask/cloud.js';
 import type { QuestionFlags } from '../ask/flags.js';
 import { chainText } from '../ask/text.js';
 
@@ -8,7 +10,7 @@ export type ExplainFlags = QuestionFlags & { project?: string };
 
 const TITLES = { port: 'Port', router: 'Router', floatingip: 'Floating IP', vpn: 'VPN' };
 
-function tell({ kind, id, name, status, links, fault }: Explanation): string {
+function format({ kind, id, name, status, links, fault }: Explanation): string {
   const title = `${TITLES[kind]} ${name ? `${name} (${id})` : id} is ${status ?? 'without a status'}`;
   return chainText(title, links, fault ? `Broken at ${fault.link} (${fault.cause ?? ''}).` : 'Every link holds.');
 }
@@ -16,8 +18,8 @@ function tell({ kind, id, name, status, links, fault }: Explanation): string {
 export function printExplanation(config: () => Config, kind: Kind, object: string, flags: ExplainFlags) {
   return answer(config, flags, {
     doing: 'Following the links',
-    ask: (cloud) => explain(cloud, kind, object, flags.project),
+    ask: (cloud) => explain(requireOvn(cloud, 'explain'), kind, object, flags.project),
     isFaulty: ({ fault }) => fault !== null,
-    tell,
+    format,
   });
 }

@@ -1,9 +1,10 @@
 import { FULL_REPAIR_KEY, WRITER_KEY } from '@deuteron/backends/ovn/engine';
 import type { RepairReply } from '@deuteron/bus';
-import { OVN } from '@deuteron/model';
+import { deleteFrom, ENTITIES, OVN, readServiceProcesses, updateTable, type Tables } from '@deuteron/model';
 import { nb, openNorthbound } from '@deuteron/ovn-schema';
-import { identifier, sql, type Database } from '@deuteron/platform/database';
+import type { Database } from '@deuteron/platform/database';
 import { StartupError, type Config } from '@deuteron/platform/runtime';
+import { usesOvn } from '../needed-services.js';
 import { assertWritable, OVN_READY_MS, withDatabase } from '../takeover/connections.js';
 import { awaitBacklog, deliverOutbox, describeBacklog, isEmpty, readBacklog } from '../takeover/outbox.js';
 import { repairStale, withWriter } from '../takeover/writer.js';
@@ -15,27 +16,32 @@ export interface HandbackFlags {
   json?: boolean;
 }
 
+const STILL_RUNS = 'Deuteron still runs on this cloud: stop its services on every host first';
+
+/** With OVN the translator's lock shows at once whether the services run. Without it, their heartbeats do. */
+async function assertStopped(db: Database): Promise<void> {
+  if ((await db.autocommit(readServiceProcesses)).length > 0) throw new StartupError(STILL_RUNS);
+}
+
 /** Resolves to the keys that cannot be written. Their revisions stay behind, so Neutron's maintenance retries them. */
 function settleNorthbound(config: Config, db: Database, giveUp: AbortSignal): Promise<RepairReply['failed']> {
   return withWriter(config, db, async (writer, isService) => {
-    if (isService) throw new StartupError('Deuteron still runs on this cloud: stop its services on every host first');
+    if (isService) throw new StartupError(STILL_RUNS);
     await awaitBacklog(db, (backlog) => !(OVN.name in backlog), giveUp);
     return repairStale(writer);
   });
 }
 
 /**
- * Our tables hold what Nova was told, quota credit, chassis and the like. Neutron will change the truth behind them, so
- * they are emptied, and a later takeover rebuilds them. Neutron's own tallies were not kept, so it must count afresh.
+ * Our tables hold derived state, such as the last Nova events, quota credit and chassis. It goes stale under Neutron,
+ * so they are emptied, and a later takeover rebuilds them. `quotausages` was not kept current, so Neutron must recount.
  */
-function forgetOwnState(db: Database): Promise<void> {
+function clearOwnTables(db: Database): Promise<void> {
   return db.transaction('handback', async (tx) => {
-    const tables = await tx.rows<{ name: string }>(sql`
-      SELECT table_name AS name FROM information_schema.tables
-      WHERE table_schema = DATABASE() AND table_name REGEXP '^deuteron_' AND table_name <> 'deuteron_migrations'`);
+    const ownTables = (Object.keys(ENTITIES) as (keyof Tables)[]).filter((name) => name.startsWith('deuteron_'));
     await Promise.all([
-      ...tables.map(({ name }) => tx.rows(sql`DELETE FROM ${identifier(name)}`)),
-      tx.rows(sql`UPDATE quotausages SET dirty = TRUE`),
+      ...ownTables.map((name) => tx.execute(deleteFrom(name))),
+      tx.execute(updateTable('quotausages').set({ dirty: true })),
     ]);
   });
 }
@@ -55,14 +61,16 @@ async function unmarkNorthbound(config: Config): Promise<void> {
 }
 
 export function handBack(config: Config, configFlags: readonly string[], flags: HandbackFlags): Promise<void> {
-  const patience = () => AbortSignal.timeout(flags.timeout * 1000);
+  const deadline = () => AbortSignal.timeout(flags.timeout * 1000);
   return withDatabase(config, async (db) => {
     await assertWritable(db);
-    let unwritten = await settleNorthbound(config, db, patience());
+    const hasOvn = usesOvn(config);
+    if (!hasOvn) await assertStopped(db);
+    let unwritten = hasOvn ? await settleNorthbound(config, db, deadline()) : [];
     if (!isEmpty(await readBacklog(db))) {
-      await deliverOutbox(config, configFlags, db, patience());
+      await deliverOutbox(config, configFlags, db, deadline());
       // The services may have changed a port's status meanwhile.
-      unwritten = await settleNorthbound(config, db, patience());
+      if (hasOvn) unwritten = await settleNorthbound(config, db, deadline());
     }
     const discarded = await readBacklog(db);
     if (!isEmpty(discarded) && !flags.discard) {
@@ -71,8 +79,8 @@ export function handBack(config: Config, configFlags: readonly string[], flags: 
           'Bring their receivers back and run this again, or drop them with --discard',
       );
     }
-    await forgetOwnState(db);
-    await unmarkNorthbound(config);
+    await clearOwnTables(db);
+    if (hasOvn) await unmarkNorthbound(config);
 
     if (flags.json) {
       console.log(JSON.stringify({ discarded, unwritten }, undefined, 2));

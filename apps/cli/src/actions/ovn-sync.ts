@@ -1,6 +1,7 @@
 import type { PlanEntry } from '@deuteron/bus';
 import type { Database } from '@deuteron/platform/database';
 import { type Config, StartupError } from '@deuteron/platform/runtime';
+import { needsOvnError, usesOvn } from '../needed-services.js';
 import { clearProgress, counted, showProgress, showShare } from '../progress.js';
 import { assertWritable, withDatabase } from '../takeover/connections.js';
 import { keysOf, printEntries, readPlan, summarise } from '../takeover/plan.js';
@@ -24,7 +25,7 @@ function assertWithinCap(plan: readonly PlanEntry[], cap: number): void {
 }
 
 /** Resolves to what still differs. */
-async function carryOut(config: Config, db: Database, plan: readonly PlanEntry[]): Promise<PlanEntry[]> {
+async function applyPlan(config: Config, db: Database, plan: readonly PlanEntry[]): Promise<PlanEntry[]> {
   await assertWritable(db);
   const keys = keysOf(plan);
   return withWriter(config, db, async (writer) => {
@@ -46,11 +47,12 @@ function print(entries: readonly PlanEntry[]): void {
 
 /** Resolves to the exit code. */
 export function syncOvn(config: Config, { apply, json, maxDeletions }: SyncFlags): Promise<number> {
+  if (!usesOvn(config)) throw needsOvnError('a comparison with Northbound');
   return withDatabase(config, async (db) => {
     const plan = await readPlan(config, db);
     if (!json) print(plan);
     if (apply) assertWithinCap(plan, maxDeletions);
-    const remaining = apply ? await carryOut(config, db, plan) : undefined;
+    const remaining = apply ? await applyPlan(config, db, plan) : undefined;
     if (json) {
       console.log(JSON.stringify({ plan, remaining }, undefined, 2));
     } else if (remaining) {

@@ -1,8 +1,10 @@
-import { duration, readStatus, type Status } from '@deuteron/backends/ovn/diagnosis';
+import { checkOvnServers, OvnCloud } from '@deuteron/backends/ovn/diagnosis';
+import { duration, readStatus, type Status } from '@deuteron/core/diagnosis';
 import type { Config } from '@deuteron/platform/runtime';
 import { answer } from '../ask/answer.js';
 import type { QuestionFlags } from '../ask/flags.js';
 import { columns, heading, linkLines, marked, remedyLines } from '../ask/text.js';
+import { neededServices } from '../needed-services.js';
 import { counted } from '../progress.js';
 
 const section = (title: string, lines: readonly string[], none = 'none') => [
@@ -11,22 +13,25 @@ const section = (title: string, lines: readonly string[], none = 'none') => [
   '',
 ];
 
-function table(rows: readonly { well: boolean; cells: string[] }[]): string[] {
+function table(rows: readonly { healthy: boolean; cells: string[] }[]): string[] {
   const lines = columns(rows.map(({ cells }) => cells));
-  return rows.map(({ well }, index) => marked(well ? 'ok' : 'fault', lines[index] ?? ''));
+  return rows.map(({ healthy }, index) => marked(healthy ? 'ok' : 'fault', lines[index] ?? ''));
 }
 
-/** A line for the copies that are alike, so that a large cloud still fits on a screen. */
+/** One line for each group of replicas in the same state, so that a large cloud still fits on a screen. */
 function serviceLines({ services }: Status): string[] {
-  const isWell = ({ lacks, troubles }: Status['services'][number]) => lacks.length + Object.keys(troubles).length === 0;
-  const groups = Map.groupBy(services, (copy) => JSON.stringify([copy.service, copy.role, isWell(copy)]));
+  const isHealthy = ({ lacks, troubles }: Status['services'][number]) =>
+    lacks.length + Object.keys(troubles).length === 0;
+  const groups = Map.groupBy(services, (replica) =>
+    JSON.stringify([replica.service, replica.role, isHealthy(replica)]),
+  );
   return table(
     [...groups.values()].flatMap(([first, ...others]) => {
       if (!first) return [];
       const place = others.length === 0 ? `${first.host}, pid ${first.pid}` : `${others.length + 1} copies`;
       const youngest = Math.min(...[first, ...others].map(({ uptime_seconds }) => uptime_seconds));
       return {
-        well: isWell(first),
+        healthy: isHealthy(first),
         cells: [first.service, first.role ?? 'serving', place, `up ${duration(youngest)}`],
       };
     }),
@@ -37,7 +42,7 @@ function agentLines({ agents }: Status, singly: boolean): string[] {
   if (singly)
     return table(
       agents.map(({ alive, type, host, id, last_seen }) => ({
-        well: alive,
+        healthy: alive,
         cells: [type, host, id, `seen ${last_seen} UTC`],
       })),
     );
@@ -46,7 +51,7 @@ function agentLines({ agents }: Status, singly: boolean): string[] {
       Map.groupBy(agents, ({ type }) => type),
       ([type, group]) => {
         const living = group.filter(({ alive }) => alive).length;
-        return { well: living === group.length, cells: [type, `${living} of ${group.length} alive`] };
+        return { healthy: living === group.length, cells: [type, `${living} of ${group.length} alive`] };
       },
     ),
   );
@@ -62,7 +67,7 @@ function backlogLines({ backlog }: Status): string[] {
   );
 }
 
-function tell(status: Status, narrowed: boolean): string {
+function format(status: Status, narrowed: boolean): string {
   const { servers, faults } = status;
   const stored = [
     ...section('Services', serviceLines(status)),
@@ -81,8 +86,13 @@ function tell(status: Status, narrowed: boolean): string {
 export function printStatus(config: () => Config, subject: string | undefined, flags: QuestionFlags) {
   return answer(config, flags, {
     doing: 'Asking the servers',
-    ask: (cloud) => readStatus(cloud, subject),
+    ask: (cloud) =>
+      readStatus(cloud, {
+        subject,
+        services: neededServices(cloud.config),
+        checkBackendServers: cloud instanceof OvnCloud ? () => checkOvnServers(cloud) : undefined,
+      }),
     isFaulty: ({ faults }) => faults.length > 0,
-    tell: (status) => tell(status, subject !== undefined),
+    format: (status) => format(status, subject !== undefined),
   });
 }

@@ -1,4 +1,5 @@
-import { drawTopology, readTopology } from '@deuteron/backends/ovn/diagnosis';
+import { checkRouterWiring, OvnCloud } from '@deuteron/backends/ovn/diagnosis';
+import { drawTopology, readTopology } from '@deuteron/core/diagnosis';
 import type { Config } from '@deuteron/platform/runtime';
 import { answer } from '../ask/answer.js';
 import type { QuestionFlags } from '../ask/flags.js';
@@ -7,9 +8,14 @@ import { columns } from '../ask/text.js';
 export function printTopology(config: () => Config, project: string | undefined, flags: QuestionFlags) {
   return answer(config, flags, {
     doing: 'Reading the project',
-    ask: (cloud) => readTopology(cloud, project),
+    ask: (cloud) =>
+      readTopology(
+        cloud,
+        project,
+        cloud instanceof OvnCloud ? (session, id) => checkRouterWiring({ cloud, session }, id) : undefined,
+      ),
     isFaulty: ({ faults }) => faults.length > 0,
-    tell: drawTopology,
-    aside: ({ faults }) => columns(faults.map(({ kind, id, detail }) => [detail, `deuteron explain ${kind} ${id}`])),
+    format: drawTopology,
+    notes: ({ faults }) => columns(faults.map(({ kind, id, detail }) => [detail, `deuteron explain ${kind} ${id}`])),
   });
 }

@@ -1,6 +1,7 @@
 import { serviceOf, trace, type Trace, type TraceQuestion } from '@deuteron/backends/ovn/diagnosis';
 import type { Config } from '@deuteron/platform/runtime';
 import { answer } from '../ask/answer.js';
+import { requireOvn } from '../ask/cloud.js';
 import type { QuestionFlags } from '../ask/flags.js';
 import { chainText } from '../ask/text.js';
 
@@ -8,7 +9,7 @@ export type TraceFlags = QuestionFlags & { project?: string; verbose?: boolean }
 
 const end = (label: string, address: string) => (label === address ? address : `${label} (${address})`);
 
-function tell({ from, to, packet, links, passes }: Trace): string {
+function format({ from, to, packet, links, passes }: Trace): string {
   const title = `From ${end(from, packet.source)} to ${end(to, packet.destination)}, ${serviceOf(packet)}`;
   const causes = new Set(links.flatMap(({ cause }) => cause ?? []));
   return chainText(title, links, passes ? 'It passes.' : `It does not pass (${[...causes].join(', ')}).`);
@@ -17,8 +18,8 @@ function tell({ from, to, packet, links, passes }: Trace): string {
 export function printTrace(config: () => Config, question: TraceQuestion, flags: TraceFlags) {
   return answer(config, flags, {
     doing: 'ovn-trace is reading Southbound',
-    ask: (cloud) => trace(cloud, question),
+    ask: (cloud) => trace(requireOvn(cloud, 'trace'), question),
     isFaulty: ({ passes }) => !passes,
-    tell: (result) => [...(flags.verbose ? result.ovn_trace : []), tell(result)].join('\n'),
+    format: (result) => [...(flags.verbose ? result.ovn_trace : []), format(result)].join('\n'),
   });
 }

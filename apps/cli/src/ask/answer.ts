@@ -1,6 +1,7 @@
-import { Cloud, Unanswerable } from '@deuteron/backends/ovn/diagnosis';
+import { Unanswerable, type Cloud } from '@deuteron/core/diagnosis';
 import { isSelfExplanatory, silenceLogging, type Config } from '@deuteron/platform/runtime';
 import { clearProgress, showProgress } from '../progress.js';
+import { openCloud } from './cloud.js';
 import { ExitCode, type QuestionFlags } from './flags.js';
 import { columns, printable } from './text.js';
 
@@ -9,21 +10,21 @@ interface Question<Answer> {
   readonly doing: string;
   ask(cloud: Cloud): Promise<Answer>;
   isFaulty(answer: Answer): boolean;
-  tell(answer: Answer): string;
-  /** Lines for the operator, where what is told goes to a file. */
-  aside?(answer: Answer): string[];
+  format(answer: Answer): string;
+  /** Lines for standard error, when standard output is meant for a file. */
+  notes?(answer: Answer): string[];
 }
 
-/** Resolves once a pipe has taken all of the text, which it does not have to do at once. */
+/** Writes to a pipe are asynchronous, so this waits for the text to be taken before the process exits. */
 const write = (stream: NodeJS.WriteStream, text: string) => new Promise((done) => stream.write(`${text}\n`, done));
 const asJson = (value: unknown) => JSON.stringify(value, undefined, 2);
 
 async function respond<Answer>(config: () => Config, { json, timeout }: QuestionFlags, question: Question<Answer>) {
   try {
     showProgress(question.doing);
-    const reply = await question.ask(new Cloud(config(), timeout * 1000)).finally(clearProgress);
-    await write(process.stdout, json ? asJson(reply) : question.tell(reply));
-    for (const line of json ? [] : (question.aside?.(reply) ?? [])) await write(process.stderr, line);
+    const reply = await question.ask(openCloud(config(), timeout * 1000)).finally(clearProgress);
+    await write(process.stdout, json ? asJson(reply) : question.format(reply));
+    for (const line of json ? [] : (question.notes?.(reply) ?? [])) await write(process.stderr, line);
     return question.isFaulty(reply) ? ExitCode.fault : ExitCode.well;
   } catch (error) {
     clearProgress();
@@ -41,15 +42,15 @@ async function respond<Answer>(config: () => Config, { json, timeout }: Question
   }
 }
 
-/** Asks, prints and ends the process, without waiting for connections to servers that may be away. */
+/** Asks, prints and ends the process, without waiting for connections to servers that may be unavailable. */
 export async function answer<Answer>(
   config: () => Config,
   flags: QuestionFlags,
   question: Question<Answer>,
 ): Promise<never> {
-  // The answer tells of each server that is away, so the clients' own complaints would only be noise.
+  // The answer names each unavailable server, so the clients' own log lines would only be noise.
   silenceLogging();
-  // A reader such as `head` may leave early.
+  // A reader such as `head` may close the pipe early.
   process.stdout.on('error', () => undefined);
   process.exit(await respond(config, flags, question));
 }

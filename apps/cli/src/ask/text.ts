@@ -1,15 +1,15 @@
 /** Answers as text. Colour only repeats what the marks say, and is left out when the output is no terminal. */
 import { styleText } from 'node:util';
-import type { Link } from '@deuteron/backends/ovn/diagnosis';
+import type { Link } from '@deuteron/core/diagnosis';
 
-/** Names come from users, and must neither steer the operator's terminal nor add a line to the answer. */
+/** Names come from users, and must not put control sequences or extra lines on the operator's terminal. */
 export function printable(text: string): string {
   return text.replaceAll(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu, '\ufffd');
 }
 
 export const heading = (text: string) => styleText('bold', printable(text));
 
-/** Indented lines in which the cells stand below each other. */
+/** Indented lines with aligned columns. */
 export function columns(rows: readonly (readonly string[])[]): string[] {
   const width = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   const widths = Array.from(rows[0] ?? [], (_, column) => width(column));
@@ -35,14 +35,14 @@ export function remedyLines({ remedy = '' }: Link): string[] {
 }
 
 /** A chain, and below it what to do about its broken links. */
-export function chainText(title: string, links: readonly Link[], verdict: string): string {
+export function chainText(title: string, links: readonly Link[], conclusion: string): string {
   const remedies = new Map(links.filter(({ remedy }) => remedy).map((link) => [link.remedy, link]));
   return [
     heading(title),
     '',
     ...linkLines(links),
     '',
-    heading(verdict),
+    heading(conclusion),
     ...[...remedies.values()].flatMap(remedyLines),
   ].join('\n');
 }

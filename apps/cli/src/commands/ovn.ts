@@ -8,7 +8,7 @@ export function addOvnCommands(program: Command): void {
   const ovn = program.command('ovn').description('compare OVN with the database, and repair it');
   ovn
     .command('sync')
-    .summary('print how Northbound differs from the database, or mend it')
+    .summary('print how Northbound differs from the database, or repair it')
     .description(
       'Print how Northbound differs from the database. --apply also deletes orphans, lowers revisions that are ahead ' +
         'of the database, and turns full repair on for a cloud that was taken over; its exit code is 1 if a ' +

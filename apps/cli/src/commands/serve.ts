@@ -5,17 +5,26 @@ import { examples, listing } from '../help.js';
 import { ServeOptions, serviceArguments, SERVICES } from '../services.js';
 import { Supervisor } from '../supervisor/supervisor.js';
 
+/** EX_CONFIG of sysexits.h. The systemd unit does not restart a service that ends with it. */
+const NOT_NEEDED = 78;
+
 export function addServeCommand(program: Command): void {
   program
     .command('serve')
-    .summary('run all control services, or one service')
-    .description('Run all control services, restarting any that ends, or run one service in this process.')
+    .summary('run the control services, or one service')
+    .description(
+      'Run the control services that the configuration needs, restarting any that ends, or run one service in this process.',
+    )
     .addArgument(new Argument('[service]').choices(Object.keys(SERVICES)))
     .addHelpText('after', listing('Services', SERVICES))
     .addHelpText(
       'after',
+      listing('Exit codes', { [NOT_NEEDED]: 'the named service needs OVN, and this cloud has none' }),
+    )
+    .addHelpText(
+      'after',
       examples({
-        'deuteron serve': 'All control services, with the files in /etc/neutron',
+        'deuteron serve': 'The control services, with the files in /etc/neutron',
         'deuteron serve --config-file neutron.conf --config-file ml2_conf.ini': 'The same, with other files',
         'deuteron serve api-gateway --config-dir /etc/neutron/api.d': 'One service, as in a container',
       }),
@@ -25,9 +34,15 @@ export function addServeCommand(program: Command): void {
     );
 }
 
-/** The service takes the place of this process, so signals and the exit code need no go-between. */
-function serveOne(name: string, command: Command): void {
-  const args = [...process.execArgv, ...serviceArguments(name, loadConfig(command)), ...configFlags(command)];
+/** The service replaces this process, so it gets the signals and sets the exit code itself. */
+async function serveOne(name: string, command: Command): Promise<void> {
+  const config = loadConfig(command);
+  const { canRun, needsOvnError } = await import('../needed-services.js');
+  if (!canRun(name, config)) {
+    console.error(`deuteron: ${needsOvnError(name).message}`);
+    process.exit(NOT_NEEDED);
+  }
+  const args = [...process.execArgv, ...serviceArguments(name, config), ...configFlags(command)];
   if (!process.execve) throw new Error('Deuteron runs on POSIX systems only');
   process.execve(process.execPath, [process.execPath, ...args], process.env);
 }
@@ -37,8 +52,11 @@ async function serveAll(command: Command): Promise<void> {
   configureLogging('supervisor', config);
   onReload('the log settings', () => configureLogging('supervisor', loadConfig(command)));
 
+  const { neededServices } = await import('../needed-services.js');
+  const { services } = config.get(ServeOptions);
+  const names = services.length > 0 ? [...new Set(services)] : neededServices(config);
   const supervisor = new Supervisor({
-    services: [...new Set(config.get(ServeOptions).services)].map((name) => ({
+    services: names.map((name) => ({
       name,
       args: [...serviceArguments(name, config), ...configFlags(command)],
     })),

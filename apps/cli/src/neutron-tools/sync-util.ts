@@ -6,7 +6,7 @@ import { addOverrides, createTool } from './tool.js';
 
 @Section('ovn')
 class SyncModeOptions {
-  @StringOption('What neutron-ovn-db-sync-util does: "log" prints the differences, and "repair" mends them.')
+  @StringOption('What neutron-ovn-db-sync-util does: "log" prints the differences, and "repair" repairs them.')
   neutron_sync_mode = 'log';
 }
 

@@ -1,4 +1,4 @@
-/** What stands between a Neutron and its takeover. Nothing here writes. */
+/** The read-only checks of whether a Neutron deployment can be taken over. */
 import { TRANSLATION_OPTIONS } from '@deuteron/backends/ovn/translation';
 import type { PlanEntry } from '@deuteron/bus';
 import { foreignHeads, liveNeutronHosts, pendingMigrations, readHeads, type Ask } from '@deuteron/model';
@@ -6,6 +6,7 @@ import type { Session } from '@deuteron/platform/database';
 import { inspectApi, RestModule, tlsOf, withPasteFilters } from '@deuteron/platform/rest';
 import { Health, isSelfExplanatory, RuntimeModule, type Config } from '@deuteron/platform/runtime';
 import { DomainModule } from '@deuteron/plugins/registry';
+import { usesOvn } from '../needed-services.js';
 import { withDatabase } from './connections.js';
 import { readPlan, summarise } from './plan.js';
 
@@ -23,7 +24,7 @@ export interface Finding extends Outcome {
 }
 
 async function checkConfiguration(config: Config): Promise<Outcome> {
-  for (const options of TRANSLATION_OPTIONS) config.get(options);
+  if (usesOvn(config)) for (const options of TRANSLATION_OPTIONS) config.get(options);
   tlsOf(config);
   await inspectApi(RuntimeModule.of(withPasteFilters(config), new Health(), [DomainModule, RestModule]));
   return { verdict: 'ok', details: 'Every plugin and driver that it names is provided.' };
@@ -41,14 +42,17 @@ async function checkSchema(session: Session): Promise<Outcome> {
   return { verdict: 'ok', details: 'It is up to date.' };
 }
 
-async function checkWorkers(session: Session): Promise<Outcome> {
+async function checkWorkers(config: Config, session: Session): Promise<Outcome> {
   const hosts = await liveNeutronHosts(session);
+  if (hosts.length === 0 && !usesOvn(config))
+    return { verdict: 'ok', details: 'Without OVN its workers cannot be seen. Stop them before starting Deuteron.' };
   return hosts.length === 0
     ? { verdict: 'ok', details: 'None of its workers runs.' }
     : { verdict: 'warning', details: `It runs on ${hosts.join(', ')}. Stop it before starting Deuteron.` };
 }
 
 async function checkNorthbound(config: Config): Promise<Outcome> {
+  if (!usesOvn(config)) return { verdict: 'ok', details: 'This cloud does not use it.' };
   const plan = await withDatabase(config, (db) => readPlan(config, db));
   return { verdict: plan.length === 0 ? 'ok' : 'warning', details: summarise(plan), plan };
 }
@@ -69,10 +73,10 @@ export async function examine(config: Config): Promise<Finding[]> {
   const schema = await attempt('Database', inSql(checkSchema));
   // The other checks read its tables.
   if (schema.verdict === 'failure') return [configuration, schema];
-  return [
-    configuration,
-    schema,
-    await attempt('Neutron', inSql(checkWorkers)),
-    await attempt('OVN', () => checkNorthbound(config)),
-  ];
+  const workers = await attempt(
+    'Neutron',
+    inSql((session) => checkWorkers(config, session)),
+  );
+  const northbound = await attempt('OVN', () => checkNorthbound(config));
+  return [configuration, schema, workers, northbound];
 }

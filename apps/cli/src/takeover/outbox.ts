@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Database, sql } from '@deuteron/platform/database';
+import { selectFrom } from '@deuteron/model';
+import type { Database } from '@deuteron/platform/database';
 import { type Config, ServiceOptions } from '@deuteron/platform/runtime';
+import { neededServices } from '../needed-services.js';
 import { clearProgress, showProgress } from '../progress.js';
-import { CONTROL_SERVICES, serviceArguments } from '../services.js';
+import { serviceArguments } from '../services.js';
 import { Supervisor } from '../supervisor/supervisor.js';
 
 const POLL_MS = 200;
@@ -14,8 +16,12 @@ export type Backlog = Record<string, number>;
 
 export async function readBacklog(db: Database): Promise<Backlog> {
   const rows = await db.autocommit((session) =>
-    session.rows<{ destination: string; total: number }>(sql`
-      SELECT destination, COUNT(*) AS total FROM deuteron_outbox WHERE destination <> ${REPLIES} GROUP BY destination`),
+    session.rows(
+      selectFrom('deuteron_outbox')
+        .select((eb) => ['destination', eb.fn.countAll<number>().as('total')])
+        .where('destination', '<>', REPLIES)
+        .groupBy('destination'),
+    ),
   );
   return Object.fromEntries(rows.map(({ destination, total }) => [destination, total]));
 }
@@ -50,7 +56,7 @@ export async function deliverOutbox(
   giveUp: AbortSignal,
 ): Promise<void> {
   const supervisor = new Supervisor({
-    services: Object.keys(CONTROL_SERVICES)
+    services: neededServices(config)
       .filter((name) => name !== 'api-gateway')
       .map((name) => ({ name, args: [...serviceArguments(name, config), ...configFlags] })),
     stopTimeoutMs: config.get(ServiceOptions).stop_timeout * 1000,

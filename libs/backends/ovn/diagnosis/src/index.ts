@@ -1,10 +1,6 @@
-export type { Link, Report } from './chain.js';
-export { Cloud } from './cloud.js';
 export { explain, type Explanation } from './explain/explain.js';
-export { Unanswerable, type Kind } from './lookup.js';
-export { readStatus, type Status } from './status.js';
-export { duration } from './words.js';
+export { checkRouterWiring } from './explain/router.js';
+export { OvnCloud } from './ovn-cloud.js';
+export { checkOvnServers } from './ovn-servers.js';
 export { serviceOf, type Probe } from './trace/packet.js';
 export { trace, type Trace, type TraceQuestion } from './trace/trace.js';
-export { drawTopology } from './topology/drawing.js';
-export { readTopology } from './topology/read.js';

@@ -1,13 +1,12 @@
 /** Whether a host can carry a port, by the chassis that agent-liveness last copied into SQL. */
+import { fault, listed, ok, resembling, shellWord, type Finding } from '@deuteron/core/diagnosis';
 import { OvnAgentRow, OvnAgentType, readChassis, type Chassis } from '@deuteron/model';
-import { fault, ok, type Finding } from '../chain.js';
-import { listed, resembling, shellWord } from '../words.js';
-import type { Look } from './common.js';
+import type { Context } from './common.js';
 
 const CONTROLLERS = [OvnAgentType.controller, OvnAgentType.gateway];
 const shortName = (host: string) => host.split('.')[0]?.toLowerCase();
 
-async function missingChassis({ session }: Look, host: string): Promise<Finding> {
+async function missingChassis({ session }: Context, host: string): Promise<Finding> {
   const former = await session.findOne(OvnAgentRow, { host, agent_type: CONTROLLERS });
   if (former) {
     const detail = `host ${host} has no OVN chassis: its ovn-controller left, and last answered at ${former.heartbeat_timestamp} UTC`;
@@ -29,7 +28,7 @@ async function missingChassis({ session }: Look, host: string): Promise<Finding>
   );
 }
 
-export async function deadChassis({ session }: Look, { name, hostname }: Chassis): Promise<Finding> {
+export async function deadChassis({ session }: Context, { name, hostname }: Chassis): Promise<Finding> {
   const agent = await session.findOne(OvnAgentRow, { chassis: name, agent_type: CONTROLLERS });
   const since = agent ? `: it last answered at ${agent.heartbeat_timestamp} UTC` : '';
   const remedy = `Restart ovn-controller on ${hostname}, and see that it reaches Southbound.`;
@@ -43,13 +42,13 @@ export function mappingRemedy({ hostname, bridge_mappings }: Chassis, physicalNe
 
 /** The host must reach one of `physicalNetworks`, in which null stands for a tunnel. */
 export async function checkHost(
-  look: Look,
+  context: Context,
   host: string,
   physicalNetworks: readonly (string | null)[],
 ): Promise<Finding> {
-  const [chassis] = await readChassis(look.session, { hostname: host });
-  if (!chassis) return missingChassis(look, host);
-  if (!chassis.alive) return deadChassis(look, chassis);
+  const [chassis] = await readChassis(context.session, { hostname: host });
+  if (!chassis) return missingChassis(context, host);
+  if (!chassis.alive) return deadChassis(context, chassis);
   const wanted = physicalNetworks.filter((name) => name !== null);
   const [first] = wanted;
   if (first === undefined || wanted.length < physicalNetworks.length) return ok(`${host} is alive`);

@@ -1,9 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { walk, type Cause, type Report, type Step } from '../chain.js';
-import type { Cloud } from '../cloud.js';
-import { lookUp, type Kind, type Match } from '../lookup.js';
-import { lookUpProject } from '../projects.js';
-import { busStep, type Look } from './common.js';
+import {
+  lookUp,
+  lookUpProject,
+  walk,
+  type Cause,
+  type Kind,
+  type Match,
+  type Report,
+  type Step,
+} from '@deuteron/core/diagnosis';
+import type { OvnCloud } from '../ovn-cloud.js';
+import { busStep, type Context } from './common.js';
 import { floatingIpSteps, loadFloatingIp } from './floating-ip.js';
 import { loadPort, portSteps } from './port.js';
 import { loadRouter, routerSteps } from './router.js';
@@ -14,15 +21,15 @@ export interface Explanation extends Match, Report {
   readonly status: string | null;
 }
 
-type Chain = (look: Look, id: string) => Promise<{ status: string | null; steps: Step[] }>;
+type Chain = (context: Context, id: string) => Promise<{ status: string | null; steps: Step[] }>;
 
 function chainOf<T extends { status: string | null }>(
-  load: (look: Look, id: string) => Promise<T>,
-  stepsOf: (look: Look, object: T) => Step[] | Promise<Step[]>,
+  load: (context: Context, id: string) => Promise<T>,
+  stepsOf: (context: Context, object: T) => Step[] | Promise<Step[]>,
 ): Chain {
-  return async (look, id) => {
-    const object = await load(look, id);
-    return { status: object.status, steps: await stepsOf(look, object) };
+  return async (context, id) => {
+    const object = await load(context, id);
+    return { status: object.status, steps: await stepsOf(context, object) };
   };
 }
 
@@ -33,8 +40,8 @@ const CHAINS: Record<Kind, Chain> = {
   vpn: chainOf(loadVpn, vpnSteps),
 };
 
-/** A change that is on its way looks like one of these, so they count only if a second look finds them too. */
-const FLEETING: readonly (Cause | undefined)[] = [
+/** A change in progress causes these faults too, so they are reported only if a second check finds them. */
+const TRANSIENT_CAUSES: readonly (Cause | undefined)[] = [
   'outbox_waiting',
   'northbound_differs',
   'northd_behind',
@@ -42,17 +49,17 @@ const FLEETING: readonly (Cause | undefined)[] = [
   'status_behind',
   'nova_unreachable',
 ];
-const SECOND_LOOK_MS = 1000;
+const RECHECK_MS = 1000;
 
-export async function explain(cloud: Cloud, kind: Kind, text: string, project?: string): Promise<Explanation> {
+export async function explain(cloud: OvnCloud, kind: Kind, text: string, project?: string): Promise<Explanation> {
   cloud.connect();
-  const lookOnce = () =>
+  const checkOnce = () =>
     cloud.read(async (session) => {
-      const look = { cloud, session };
+      const context = { cloud, session };
       const match = await lookUp(session, kind, text, project && (await lookUpProject(cloud.config, session, project)));
-      const { status, steps } = await CHAINS[kind](look, match.id);
-      return { kind, ...match, status, ...(await walk([...steps, busStep(look)])) };
+      const { status, steps } = await CHAINS[kind](context, match.id);
+      return { kind, ...match, status, ...(await walk([...steps, busStep(context)])) };
     });
-  const first = await lookOnce();
-  return FLEETING.includes(first.fault?.cause) ? sleep(SECOND_LOOK_MS).then(lookOnce) : first;
+  const first = await checkOnce();
+  return TRANSIENT_CAUSES.includes(first.fault?.cause) ? sleep(RECHECK_MS).then(checkOnce) : first;
 }

@@ -1,18 +1,17 @@
+import { certain, fault, listed, ok, type Finding, type Step } from '@deuteron/core/diagnosis';
 import { FloatingIpRow, PortForwardingRow, SegmentRow } from '@deuteron/model';
 import { ExternalId } from '@deuteron/ovn-schema';
-import { fault, ok, type Finding, type Step } from '../chain.js';
-import { certain } from '../lookup.js';
-import { listed } from '../words.js';
+import { allNamed } from '@deuteron/platform/runtime';
 import { checkHost } from './chassis.js';
-import { compared, outboxStep, revisionOf, type Look } from './common.js';
+import { compareWithNorthbound, outboxStep, revisionOf, type Context } from './common.js';
 import { checkPortWiring, loadPort } from './port.js';
 import { checkRouterWiring } from './router.js';
 
-export async function loadFloatingIp({ session }: Look, id: string) {
-  const [row, forwardings] = await Promise.all([
-    certain(session.findOne(FloatingIpRow, { id })),
-    session.find(PortForwardingRow, { floatingip_id: id }),
-  ]);
+export async function loadFloatingIp({ session }: Context, id: string) {
+  const { row, forwardings } = await allNamed({
+    row: certain(session.findOne(FloatingIpRow, { id })),
+    forwardings: session.find(PortForwardingRow, { floatingip_id: id }),
+  });
   return { ...row, forwardings };
 }
 type FloatingIp = Awaited<ReturnType<typeof loadFloatingIp>>;
@@ -36,41 +35,41 @@ function checkRecord(floatingIp: FloatingIp): Finding {
 
 const rowsOf = ({ id }: FloatingIpRow) => [['external_ids', 'includes', { [ExternalId.fipId]: id }]] as const;
 
-async function checkNorthbound(look: Look, floatingIp: FloatingIp): Promise<Finding> {
-  const { northbound } = look.cloud.ovn;
+async function checkNorthbound(context: Context, floatingIp: FloatingIp): Promise<Finding> {
+  const { northbound } = context.cloud.ovn;
   const keys = [`floatingip:${floatingIp.id}`];
   if (!floatingIp.fixed_port_id) {
     const [balancer] = await northbound.where('Load_Balancer', rowsOf(floatingIp));
-    return compared(look, keys, 'the load balancer', balancer);
+    return compareWithNorthbound(context, keys, 'the load balancer', balancer);
   }
   const [nat] = await northbound.where('NAT', rowsOf(floatingIp));
-  return compared(look, keys, 'the NAT row', nat, await revisionOf(look, floatingIp));
+  return compareWithNorthbound(context, keys, 'the NAT row', nat, await revisionOf(context, floatingIp));
 }
 
 /** A distributed floating IP bypasses the gateway's chassis, so its port's own host must reach the external network. */
-export async function checkDistribution(look: Look, floatingIp: FloatingIpRow): Promise<Finding | undefined> {
-  const [nat] = await look.cloud.ovn.northbound.where('NAT', rowsOf(floatingIp));
+export async function checkDistribution(context: Context, floatingIp: FloatingIpRow): Promise<Finding | undefined> {
+  const [nat] = await context.cloud.ovn.northbound.where('NAT', rowsOf(floatingIp));
   if (!nat?.external_mac || !floatingIp.fixed_port_id) return undefined;
-  const { host } = await loadPort(look, floatingIp.fixed_port_id);
+  const { host } = await loadPort(context, floatingIp.fixed_port_id);
   if (host === '') return undefined;
-  const segments = await look.session.find(SegmentRow, { network_id: floatingIp.floating_network_id });
+  const segments = await context.session.find(SegmentRow, { network_id: floatingIp.floating_network_id });
   const finding = await checkHost(
-    look,
+    context,
     host,
     segments.map(({ physical_network }) => physical_network),
   );
   return { ...finding, detail: `the port's own host answers for ${floatingIp.floating_ip_address}: ${finding.detail}` };
 }
 
-export function floatingIpSteps(look: Look, floatingIp: FloatingIp): Step[] {
+export function floatingIpSteps(context: Context, floatingIp: FloatingIp): Step[] {
   const { id, router_id, fixed_port_id, forwardings } = floatingIp;
   const portIds = fixed_port_id ? [fixed_port_id] : forwardings.map((each) => each.internal_neutron_port_id);
   return [
     ['database', () => checkRecord(floatingIp)],
-    outboxStep(look, [id]),
-    ['northbound', () => checkNorthbound(look, floatingIp)],
-    ['router', () => (router_id ? checkRouterWiring(look, router_id) : undefined)],
-    ...Array.from(new Set(portIds), (portId): Step => ['port', () => checkPortWiring(look, portId)]),
-    ['chassis', () => checkDistribution(look, floatingIp)],
+    outboxStep(context, [id]),
+    ['northbound', () => checkNorthbound(context, floatingIp)],
+    ['router', () => (router_id ? checkRouterWiring(context, router_id) : undefined)],
+    ...Array.from(new Set(portIds), (portId): Step => ['port', () => checkPortWiring(context, portId)]),
+    ['chassis', () => checkDistribution(context, floatingIp)],
   ];
 }

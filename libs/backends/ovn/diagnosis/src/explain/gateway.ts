@@ -1,32 +1,49 @@
 /** Whether a chassis hosts a router's gateway, and if none does, what each lacks. */
 import { CloudOptions } from '@deuteron/backends/ovn/translation';
-import { readChassis, RouterExtrasRow, storedPortType, storedZoneHints, type Chassis } from '@deuteron/model';
+import { fault, listed, ok, type Finding } from '@deuteron/core/diagnosis';
+import {
+  DeviceOwner,
+  readChassis,
+  RouterExtrasRow,
+  selectFrom,
+  storedPortType,
+  storedZoneHints,
+  type Chassis,
+} from '@deuteron/model';
 import { redirectPortName, routerName } from '@deuteron/ovn-schema';
 import { sql } from '@deuteron/platform/database';
-import { fault, ok, type Finding } from '../chain.js';
-import { listed } from '../words.js';
+import { allNamed } from '@deuteron/platform/runtime';
 import { deadChassis, mappingRemedy } from './chassis.js';
-import type { Look } from './common.js';
+import type { Context } from './common.js';
 
-async function needsOf({ cloud, session }: Look, router_id: string) {
-  const [extras, segments] = await Promise.all([
-    session.findOne(RouterExtrasRow, { router_id }),
-    session.rows<{ physical_network: string }>(sql`
-      SELECT MIN(physical_network) AS physical_network FROM routerports JOIN ports ON ports.id = port_id
-        JOIN networksegments USING (network_id)
-      WHERE router_id = ${router_id} AND ${storedPortType('routerports')} = 'network:router_gateway'
-      GROUP BY network_id HAVING COUNT(*) = 1 AND MIN(physical_network) IS NOT NULL`),
-  ]);
+async function requirementsOf({ cloud, session }: Context, router_id: string) {
+  const { extras, segments } = await allNamed({
+    extras: session.findOne(RouterExtrasRow, { router_id }),
+    segments: session.rows(
+      selectFrom('routerports')
+        .innerJoin('ports', 'ports.id', 'routerports.port_id')
+        .innerJoin('networksegments', 'networksegments.network_id', 'ports.network_id')
+        .select((eb) => eb.fn.min('physical_network').as('physical_network'))
+        .where('router_id', '=', router_id)
+        .where(storedPortType('routerports'), '=', DeviceOwner.routerGateway)
+        .groupBy('ports.network_id')
+        .having(sql`COUNT(*)`, '=', 1),
+    ),
+  });
   const hints = storedZoneHints(extras?.availability_zone_hints);
   return {
     zones: hints.length > 0 ? hints : cloud.config.get(CloudOptions).default_availability_zones,
-    physicalNetworks: segments.map(({ physical_network }) => physical_network),
+    physicalNetworks: segments.flatMap(({ physical_network }) => physical_network ?? []),
   };
 }
 
-/** Narrows the chassis down as the scheduler does, and says at which demand none is left. */
-async function unsuitability(look: Look, routerId: string, all: readonly Chassis[]): Promise<Finding | undefined> {
-  const { zones, physicalNetworks } = await needsOf(look, routerId);
+/** Narrows the chassis down as the scheduler does, and says which requirement leaves none. */
+async function whyNoChassisFits(
+  context: Context,
+  routerId: string,
+  all: readonly Chassis[],
+): Promise<Finding | undefined> {
+  const { zones, physicalNetworks } = await requirementsOf(context, routerId);
   const none = (detail: string, remedy: string) =>
     fault('no_gateway_chassis', `no chassis can host the gateway: ${detail}`, remedy);
   let candidates = all.filter(({ is_gateway }) => is_gateway);
@@ -48,8 +65,8 @@ async function unsuitability(look: Look, routerId: string, all: readonly Chassis
   return none(`no gateway chassis is in zone ${listed(zones, 'or')}`, remedy);
 }
 
-/** The chassis that the router is scheduled to, the first in line first. */
-async function scheduledTo({ cloud }: Look, routerId: string, all: readonly Chassis[]): Promise<Chassis[]> {
+/** The chassis that the router is scheduled to, highest priority first. */
+async function scheduledTo({ cloud }: Context, routerId: string, all: readonly Chassis[]): Promise<Chassis[]> {
   const { northbound } = cloud.ovn;
   const [group] = await northbound.where('HA_Chassis_Group', [['name', '==', routerName(routerId)]]);
   const members = await northbound.follow('HA_Chassis', group?.ha_chassis ?? []);
@@ -58,12 +75,12 @@ async function scheduledTo({ cloud }: Look, routerId: string, all: readonly Chas
     .flatMap(({ chassis_name }) => all.filter(({ name }) => name === chassis_name));
 }
 
-export async function checkGateway(look: Look, routerId: string, portId: string): Promise<Finding> {
-  const { ovn } = look.cloud;
-  const all = await readChassis(look.session);
-  const unsuitable = await unsuitability(look, routerId, all);
+export async function checkGateway(context: Context, routerId: string, portId: string): Promise<Finding> {
+  const { ovn } = context.cloud;
+  const all = await readChassis(context.session);
+  const unsuitable = await whyNoChassisFits(context, routerId, all);
   if (unsuitable) return unsuitable;
-  const members = await scheduledTo(look, routerId, all);
+  const members = await scheduledTo(context, routerId, all);
   // A router that is pinned to one chassis has no redirect port.
   const binding = (await ovn.binding(redirectPortName(portId))) ?? (await ovn.binding(portId));
   const host = all.find(({ name }) => name === binding?.holder?.name);
@@ -72,8 +89,8 @@ export async function checkGateway(look: Look, routerId: string, portId: string)
     return ok(`hosted on ${host.hostname}, with ${listed(others) || 'no other chassis'} standing by`);
   }
   const [first] = members;
-  const due = host ?? first;
-  if (!due) {
+  const expected = host ?? first;
+  if (!expected) {
     const remedy = `Schedule it: openstack network agent add router --l3 AGENT ${routerId}`;
     return fault(
       'no_gateway_chassis',
@@ -81,8 +98,12 @@ export async function checkGateway(look: Look, routerId: string, portId: string)
       remedy,
     );
   }
-  if (!due.alive) return deadChassis(look, due);
+  if (!expected.alive) return deadChassis(context, expected);
   const tunnels = '\nIt claims a gateway only while BFD finds one of its tunnels up: ovs-appctl bfd/show';
-  const remedy = `See that ovn-controller and ovs-vswitchd run on ${due.hostname}.${members.length > 1 ? tunnels : ''}`;
-  return fault('gateway_unclaimed', `the gateway is scheduled to ${due.hostname}, which has not claimed it`, remedy);
+  const remedy = `See that ovn-controller and ovs-vswitchd run on ${expected.hostname}.${members.length > 1 ? tunnels : ''}`;
+  return fault(
+    'gateway_unclaimed',
+    `the gateway is scheduled to ${expected.hostname}, which has not claimed it`,
+    remedy,
+  );
 }

@@ -1,38 +1,44 @@
-import { DeviceOwner, RouterRow } from '@deuteron/model';
+import {
+  certain,
+  labelOf,
+  listed,
+  NETWORK_LABEL,
+  ok,
+  summary,
+  type Finding,
+  type Step,
+} from '@deuteron/core/diagnosis';
+import { DeviceOwner, RouterRow, selectFrom } from '@deuteron/model';
 import { routerName, routerPortName } from '@deuteron/ovn-schema';
 import { gathered, scattered, sql } from '@deuteron/platform/database';
-import { ok, summary, type Finding, type Step } from '../chain.js';
-import { certain } from '../lookup.js';
-import { labelOf, listed } from '../words.js';
-import { compared, disabled, northdIsBehind, outboxStep, revisionOf, type Look } from './common.js';
+import { allNamed } from '@deuteron/platform/runtime';
+import { compareWithNorthbound, disabled, northdIsBehind, outboxStep, revisionOf, type Context } from './common.js';
 import { checkGateway } from './gateway.js';
 
-interface Leg {
-  id: string;
-  device_owner: string;
-  admin_state_up: boolean;
-  network: string;
-  addresses: string | null;
-}
+const NETWORK = sql<string>`IF(
+  EXISTS(SELECT 1 FROM vpn_ext_gws WHERE transit_network_id = networks.id), 'its VPN', ${NETWORK_LABEL})`;
+const ADDRESSES = sql<string | null>`(SELECT ${gathered(sql`ip_address`)} FROM ipallocations WHERE port_id = ports.id)`;
 
-export async function loadRouter({ session }: Look, id: string) {
-  const [router, legs] = await Promise.all([
-    certain(session.findOne(RouterRow, { id })),
-    session.rows<Leg>(sql`
-      SELECT ports.id, device_owner, ports.admin_state_up,
-        IF(EXISTS(SELECT 1 FROM vpn_ext_gws WHERE transit_network_id = networks.id), 'its VPN', COALESCE(NULLIF(networks.name, ''), networks.id)) AS network,
-        (SELECT ${gathered(sql`ip_address`)} FROM ipallocations WHERE port_id = ports.id) AS addresses
-      FROM routerports JOIN ports ON ports.id = port_id JOIN networks ON networks.id = ports.network_id
-      WHERE router_id = ${id} ORDER BY ports.standard_attr_id`),
-  ]);
-  const isGateway = ({ device_owner }: Leg) => device_owner === DeviceOwner.routerGateway;
-  return { ...router, legs, gateways: legs.filter(isGateway), interfaces: legs.filter((leg) => !isGateway(leg)) };
+export async function loadRouter({ session }: Context, id: string) {
+  const { router, ports } = await allNamed({
+    router: certain(session.findOne(RouterRow, { id })),
+    ports: session.rows(
+      selectFrom('routerports')
+        .innerJoin('ports', 'ports.id', 'routerports.port_id')
+        .innerJoin('networks', 'networks.id', 'ports.network_id')
+        .select(['ports.id', 'device_owner', 'ports.admin_state_up', NETWORK.as('network'), ADDRESSES.as('addresses')])
+        .where('router_id', '=', id)
+        .orderBy('ports.standard_attr_id'),
+    ),
+  });
+  const gateways = ports.filter(({ device_owner }) => device_owner === DeviceOwner.routerGateway);
+  return { ...router, ports, gateways, interfaces: ports.filter((port) => !gateways.includes(port)) };
 }
 export type Router = Awaited<ReturnType<typeof loadRouter>>;
 
-function checkRecord({ id, admin_state_up, legs, interfaces, gateways, enable_snat }: Router): Finding {
+function checkRecord({ id, admin_state_up, ports, interfaces, gateways, enable_snat }: Router): Finding {
   if (!admin_state_up) return disabled('the router', `openstack router set --enable ${id}`);
-  const off = legs.find((leg) => !leg.admin_state_up);
+  const off = ports.find((port) => !port.admin_state_up);
   if (off) return disabled(`its port on network ${off.network}`, `openstack port set --enable ${off.id}`);
   const inside =
     interfaces.length > 0 ? `joins ${listed(interfaces.map(({ network }) => network))}` : 'has no interface';
@@ -43,38 +49,38 @@ function checkRecord({ id, admin_state_up, legs, interfaces, gateways, enable_sn
   return ok(`${inside}; leaves by ${listed(exits)}, ${enable_snat ? 'with' : 'without'} SNAT`);
 }
 
-async function checkNorthbound(look: Look, router: Router): Promise<Finding> {
-  const [row] = await look.cloud.ovn.northbound.where('Logical_Router', [['name', '==', routerName(router.id)]]);
-  const keys = [`router:${router.id}`, ...router.legs.map(({ id }) => `port:${id}`)];
-  return compared(look, keys, 'the logical router', row, await revisionOf(look, router));
+async function checkNorthbound(context: Context, router: Router): Promise<Finding> {
+  const [row] = await context.cloud.ovn.northbound.where('Logical_Router', [['name', '==', routerName(router.id)]]);
+  const keys = [`router:${router.id}`, ...router.ports.map(({ id }) => `port:${id}`)];
+  return compareWithNorthbound(context, keys, 'the logical router', row, await revisionOf(context, router));
 }
 
-async function checkSouthbound({ cloud }: Look, { legs }: Router): Promise<Finding | undefined> {
-  if (legs.length === 0) return undefined;
-  const conditions = legs.map(({ id }) => ['logical_port', '==', routerPortName(id)] as const);
+async function checkSouthbound({ cloud }: Context, { ports }: Router): Promise<Finding | undefined> {
+  if (ports.length === 0) return undefined;
+  const conditions = ports.map(({ id }) => ['logical_port', '==', routerPortName(id)] as const);
   const bindings = await cloud.ovn.southbound.where('Port_Binding', conditions);
-  const missing = legs.find(({ id }) => !bindings.some(({ logical_port }) => logical_port === routerPortName(id)));
+  const missing = ports.find(({ id }) => !bindings.some(({ logical_port }) => logical_port === routerPortName(id)));
   return missing
     ? northdIsBehind(`the port on network ${missing.network}`)
     : ok('ovn-northd has made its port bindings');
 }
 
-const gatewaySteps = (look: Look, router: Router) =>
-  router.gateways.map(({ id }): Step => ['gateway', () => checkGateway(look, router.id, id)]);
+const gatewaySteps = (context: Context, router: Router) =>
+  router.gateways.map(({ id }): Step => ['gateway', () => checkGateway(context, router.id, id)]);
 
 /** Whether a router can carry packets to the outside, as one link of another chain. */
-export async function checkRouterWiring(look: Look, id: string): Promise<Finding> {
-  const router = await loadRouter(look, id);
-  const steps: Step[] = [['database', () => checkRecord(router)], ...gatewaySteps(look, router)];
+export async function checkRouterWiring(context: Context, id: string): Promise<Finding> {
+  const router = await loadRouter(context, id);
+  const steps: Step[] = [['database', () => checkRecord(router)], ...gatewaySteps(context, router)];
   return summary(`router ${labelOf(router)}`, steps, 'gateway');
 }
 
-export function routerSteps(look: Look, router: Router): Step[] {
+export function routerSteps(context: Context, router: Router): Step[] {
   return [
     ['database', () => checkRecord(router)],
-    outboxStep(look, [router.id, ...router.legs.map(({ id }) => id)]),
-    ['northbound', () => checkNorthbound(look, router)],
-    ['southbound', () => checkSouthbound(look, router)],
-    ...gatewaySteps(look, router),
+    outboxStep(context, [router.id, ...router.ports.map(({ id }) => id)]),
+    ['northbound', () => checkNorthbound(context, router)],
+    ['southbound', () => checkSouthbound(context, router)],
+    ...gatewaySteps(context, router),
   ];
 }

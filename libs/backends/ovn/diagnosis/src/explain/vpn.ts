@@ -1,14 +1,30 @@
-/** No key is ever read: two of them are only compared, by the database. */
+/** Pre-shared keys are never read. The database compares them. */
 import { TunnelReason } from '@deuteron/bus';
-import { OvnAgentRow, OvnAgentType, VpnAgentBindingRow, VpnGatewayRow, VpnServiceRow } from '@deuteron/model';
+import {
+  activeProcessOf,
+  certain,
+  duration,
+  fault,
+  labelOf,
+  ok,
+  summary,
+  waitingFor,
+  type Finding,
+  type Step,
+} from '@deuteron/core/diagnosis';
+import {
+  OvnAgentRow,
+  OvnAgentType,
+  selectFrom,
+  VpnAgentBindingRow,
+  VpnGatewayRow,
+  VpnServiceRow,
+} from '@deuteron/model';
 import { Destination, sql } from '@deuteron/platform/database';
-import { fault, ok, summary, type Finding, type Step } from '../chain.js';
-import { certain } from '../lookup.js';
-import { duration, labelOf } from '../words.js';
-import { disabled, outboxStep, waitingFor, workerOf, type Look } from './common.js';
+import { disabled, outboxStep, type Context } from './common.js';
 import { checkPortWiring } from './port.js';
 
-/** Declared by vpnaas, which lies above this library. */
+/** The VPN plugin declares this destination, and a backend's diagnosis only reads it. */
 const AGENT_MESSAGES = new Destination<unknown>('vpn-agents');
 
 interface Connection {
@@ -22,10 +38,15 @@ interface Connection {
 }
 
 /** A connection by itself, or a service with all of its own. */
-export async function loadVpn({ session }: Look, id: string) {
-  const connections = await session.rows<Connection>(sql`
-    SELECT id, name, status, admin_state_up, peer_address, vpnservice_id, reason FROM ipsec_site_connections
-    LEFT JOIN deuteron_tunnel_failures ON connection_id = id WHERE ${id} IN (id, vpnservice_id) ORDER BY name, id`);
+export async function loadVpn({ session }: Context, id: string) {
+  const connections: Connection[] = await session.rows(
+    selectFrom('ipsec_site_connections')
+      .leftJoin('deuteron_tunnel_failures', 'connection_id', 'id')
+      .select(['id', 'name', 'status', 'admin_state_up', 'peer_address', 'vpnservice_id', 'reason'])
+      .where((eb) => eb.or([eb('id', '=', id), eb('vpnservice_id', '=', id)]))
+      .orderBy('name')
+      .orderBy('id'),
+  );
   const service = await certain(session.findOne(VpnServiceRow, { id: connections[0]?.vpnservice_id ?? id }));
   const gateway = await session.findOne(VpnGatewayRow, { router_id: service.router_id });
   const { status } = connections.find((connection) => connection.id === id) ?? service;
@@ -50,7 +71,7 @@ function checkRecord({ service, connections }: Vpn): Finding {
   );
 }
 
-async function checkAgent({ session }: Look, { service: { router_id } }: Vpn): Promise<Finding> {
+async function checkAgent({ session }: Context, { service: { router_id } }: Vpn): Promise<Finding> {
   const binding = await session.findOne(VpnAgentBindingRow, { router_id });
   const agents = await session.find(OvnAgentRow, { agent_type: OvnAgentType.vpn });
   const agent = agents.find(({ id }) => id === binding?.vpn_agent_id);
@@ -69,28 +90,34 @@ async function checkAgent({ session }: Look, { service: { router_id } }: Vpn): P
   return fault('no_agent', 'the router is scheduled to no VPN agent', remedy);
 }
 
-async function checkMessages(look: Look, { service }: Vpn): Promise<Finding | undefined> {
-  const { items, age } = await waitingFor(look, AGENT_MESSAGES, [service.router_id]);
+async function checkMessages(context: Context, { service }: Vpn): Promise<Finding | undefined> {
+  const { items, age } = await waitingFor(context.session, AGENT_MESSAGES, [service.router_id]);
   if (items.length === 0) return undefined;
-  await look.cloud.bus();
+  await context.cloud.bus();
   const waited = `a message for the agent has waited ${duration(age)}`;
-  const relay = await workerOf(look, 'vpnaas');
+  const relay = await activeProcessOf(context.session, 'vpnaas');
   if ('state' in relay) return { ...relay, detail: `${waited}, and ${relay.detail}` };
   return fault('outbox_waiting', waited, 'See "deuteron status" for what holds vpnaas up.');
 }
 
 /** The other end of a tunnel, when that is in this cloud too. */
-function farEndOf({ session }: Look, { id }: Connection) {
-  return session.row<{ id: string; name: string | null; same_key: number }>(sql`
-    SELECT far.id, far.name, far.psk = BINARY near.psk AS same_key
-    FROM ipsec_site_connections near JOIN vpnservices here ON here.id = near.vpnservice_id
-      JOIN vpnservices there ON near.peer_address IN (there.external_v4_ip, there.external_v6_ip)
-      JOIN ipsec_site_connections far ON far.vpnservice_id = there.id
-    WHERE near.id = ${id} AND far.peer_address IN (here.external_v4_ip, here.external_v6_ip) ORDER BY same_key DESC`);
+function farEndOf({ session }: Context, { id }: Connection) {
+  return session.row(
+    selectFrom('ipsec_site_connections as near')
+      .innerJoin('vpnservices as here', 'here.id', 'near.vpnservice_id')
+      .innerJoin('vpnservices as there', (join) =>
+        join.on(sql<boolean>`near.peer_address IN (there.external_v4_ip, there.external_v6_ip)`),
+      )
+      .innerJoin('ipsec_site_connections as far', 'far.vpnservice_id', 'there.id')
+      .select(['far.id', 'far.name', sql<number>`far.psk = BINARY near.psk`.as('same_key')])
+      .where('near.id', '=', id)
+      .where(sql<boolean>`far.peer_address IN (here.external_v4_ip, here.external_v6_ip)`)
+      .orderBy('same_key', 'desc'),
+  );
 }
 
-async function refusedByPeer(look: Look, connection: Connection, subject: string): Promise<Finding> {
-  const far = await farEndOf(look, connection);
+async function refusedByPeer(context: Context, connection: Connection, subject: string): Promise<Finding> {
+  const far = await farEndOf(context, connection);
   const setKey = `Give both ends the same pre-shared key: ${connectionSet('--psk KEY', connection)}`;
   const ids = "Each end's peer id must be the other's local id, which is its address by default.";
   if (!far)
@@ -114,7 +141,7 @@ const REMEDIES: Partial<Record<string, string>> = {
   [TunnelReason.waiting]: 'Have the peer initiate, or make this end bi-directional.',
 };
 
-function checkTunnel(look: Look, connection: Connection): Finding | Promise<Finding> {
+function checkTunnel(context: Context, connection: Connection): Finding | Promise<Finding> {
   const { status, reason, peer_address } = connection;
   const subject = `${labelOf(connection)} to ${peer_address}`;
   if (!connection.admin_state_up) return disabled(subject, connectionSet('--enable', connection));
@@ -123,30 +150,35 @@ function checkTunnel(look: Look, connection: Connection): Finding | Promise<Find
     const remedy = 'See that vpnaas runs, and that the agent reaches RabbitMQ.';
     return fault('tunnel_down', `${subject} is ${status}: the agent has not reported on it`, remedy);
   }
-  if (reason === TunnelReason.authentication) return refusedByPeer(look, connection, subject);
+  if (reason === TunnelReason.authentication) return refusedByPeer(context, connection, subject);
   const remedy = REMEDIES[reason ?? ''] ?? "The agent's log has more, with [ipsec] enable_detailed_logging.";
   return fault('tunnel_down', `${subject} is ${status}: ${reason ?? 'the agent gave no reason'}`, remedy);
 }
 
-export function vpnSteps(look: Look, vpn: Vpn): Step[] {
+export function vpnSteps(context: Context, vpn: Vpn): Step[] {
   const { service, gateway, connections } = vpn;
-  const port = (id: string | null | undefined, role: string) => (id ? checkPortWiring(look, id, role) : undefined);
-  // One that is switched off on purpose must not hide the others, nor one that is down those that are up.
+  const port = (id: string | null | undefined, role: string) => (id ? checkPortWiring(context, id, role) : undefined);
+  // The chain stops at its first fault, so working connections come first, and disabled ones last.
   const rank = ({ status, admin_state_up }: Connection) => (status === 'ACTIVE' ? 0 : admin_state_up ? 1 : 2);
   // The agent plugs the ports only while it has a tunnel to run, and tells why when it cannot.
   const runs = connections.some(({ admin_state_up, status }) => admin_state_up && ['ACTIVE', 'DOWN'].includes(status));
   return [
     ['database', () => checkRecord(vpn)],
-    outboxStep(look, [service.router_id, ...[gateway?.gw_port_id, gateway?.transit_port_id].flatMap((id) => id ?? [])]),
-    ['agent', () => checkAgent(look, vpn)],
-    ['outbox', () => checkMessages(look, vpn)],
+    outboxStep(context, [
+      service.router_id,
+      ...[gateway?.gw_port_id, gateway?.transit_port_id].flatMap((id) => id ?? []),
+    ]),
+    ['agent', () => checkAgent(context, vpn)],
+    ['outbox', () => checkMessages(context, vpn)],
     ['port', () => (runs ? port(gateway?.gw_port_id, 'towards the peer') : undefined)],
     ['port', () => (runs ? port(gateway?.transit_port_id, 'towards the router') : undefined)],
-    ...connections.toSorted((a, b) => rank(a) - rank(b)).map((each): Step => ['tunnel', () => checkTunnel(look, each)]),
+    ...connections
+      .toSorted((a, b) => rank(a) - rank(b))
+      .map((each): Step => ['tunnel', () => checkTunnel(context, each)]),
   ];
 }
 
 /** Whether a connection can carry packets, as one link of another chain. */
-export async function checkTunnelWiring(look: Look, id: string): Promise<Finding> {
-  return summary('VPN', vpnSteps(look, await loadVpn(look, id)), 'tunnel');
+export async function checkTunnelWiring(context: Context, id: string): Promise<Finding> {
+  return summary('VPN', vpnSteps(context, await loadVpn(context, id)), 'tunnel');
 }

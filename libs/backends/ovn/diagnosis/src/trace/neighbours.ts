@@ -1,10 +1,9 @@
-/** Who answers for an address on a network. Machines learn that by ARP, which ovn-trace does not play out. */
-import { DeviceOwner, FloatingIpRow, PortRow } from '@deuteron/model';
-import { sql } from '@deuteron/platform/database';
-import type { Look } from '../explain/common.js';
+/** Who answers for an address on a network. Machines learn that by ARP, which ovn-trace does not simulate. */
+import { DeviceOwner, FloatingIpRow, PortRow, selectFrom } from '@deuteron/model';
+import type { Context } from '../explain/common.js';
 
 export async function gatewayPortOf(
-  { session }: Look,
+  { session }: Context,
   routerId: string,
   networkId?: string,
 ): Promise<PortRow | undefined> {
@@ -14,19 +13,23 @@ export async function gatewayPortOf(
 
 /** `port` is missing when nothing in the cloud answers, as for a floating IP that leads nowhere. */
 export async function neighbourAt(
-  look: Look,
+  context: Context,
   networkId: string,
   address: string,
 ): Promise<{ port?: PortRow; floatingIp?: FloatingIpRow }> {
-  const { session, cloud } = look;
-  const port = await session.row<PortRow>(sql`
-    SELECT ports.* FROM ipallocations JOIN ports ON ports.id = port_id
-    WHERE ipallocations.network_id = ${networkId} AND ip_address = ${address}`);
+  const { session, cloud } = context;
+  const port = await session.row(
+    selectFrom('ipallocations')
+      .innerJoin('ports', 'ports.id', 'ipallocations.port_id')
+      .selectAll('ports')
+      .where('ipallocations.network_id', '=', networkId)
+      .where('ip_address', '=', address),
+  );
   if (port?.device_owner === DeviceOwner.floatingIp) {
     const floatingIp = await session.findOne(FloatingIpRow, { floating_port_id: port.id });
     return {
       floatingIp,
-      port: floatingIp?.router_id ? await gatewayPortOf(look, floatingIp.router_id, networkId) : undefined,
+      port: floatingIp?.router_id ? await gatewayPortOf(context, floatingIp.router_id, networkId) : undefined,
     };
   }
   if (port) {
@@ -34,15 +37,24 @@ export async function neighbourAt(
     return { port: parent ? await session.findOne(PortRow, { id: parent }) : port };
   }
   return {
-    port: await session.row<PortRow>(sql`
-      SELECT ports.* FROM ports JOIN allowedaddresspairs ON port_id = ports.id
-      WHERE network_id = ${networkId} AND ip_address IN (${[address, `${address}/32`, `${address}/128`]})`),
+    port: await session.row(
+      selectFrom('ports')
+        .innerJoin('allowedaddresspairs', 'allowedaddresspairs.port_id', 'ports.id')
+        .selectAll('ports')
+        .where('network_id', '=', networkId)
+        .where('ip_address', 'in', [address, `${address}/32`, `${address}/128`]),
+    ),
   };
 }
 
-/** The segment by which a network is part of the world outside. */
-export function physicalSegmentOf({ session }: Look, networkId: string) {
-  return session.row<{ id: string; physical_network: string }>(sql`
-    SELECT id, physical_network FROM networksegments
-    WHERE network_id = ${networkId} AND physical_network IS NOT NULL ORDER BY segment_index`);
+/** The segment by which a network is connected to a physical network. */
+export function physicalSegmentOf({ session }: Context, networkId: string) {
+  return session.row(
+    selectFrom('networksegments')
+      .select(['id', 'physical_network'])
+      .where('network_id', '=', networkId)
+      .where('physical_network', 'is not', null)
+      .$narrowType<{ physical_network: string }>()
+      .orderBy('segment_index'),
+  );
 }

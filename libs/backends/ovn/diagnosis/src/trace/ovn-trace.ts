@@ -1,9 +1,9 @@
 /** Runs ovn-trace, which simulates a packet on Southbound's logical flows, and reads its detailed output. */
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
+import { Unanswerable } from '@deuteron/core/diagnosis';
 import { OvnConnectionOptions } from '@deuteron/ovn-schema';
-import type { Cloud } from '../cloud.js';
-import { Unanswerable } from '../lookup.js';
+import type { OvnCloud } from '../ovn-cloud.js';
 import { microflowOf, type Frame } from './packet.js';
 
 /** One logical flow that matched. */
@@ -25,7 +25,7 @@ export type Event =
 
 /** It loads all of Southbound first. */
 const LONGEST_RUN_MS = 300_000;
-/** Each pass through connection tracking takes one state, and would take an established connection for granted. */
+/** Each pass through connection tracking takes one state, and assumes an established connection by default. */
 const NEW_CONNECTION = Array<string>(64).fill('--ct=new');
 
 const STAGE = /^\d+\. (\w+)(?: \([^)]*\))?: (?:(.*), priority (\d+), uuid \w+|no match.*)$/;
@@ -51,7 +51,7 @@ function flood(lines: readonly string[]): Event {
   return { type: 'flood', branches: starts.map((start, index) => parse(lines.slice(start, starts[index + 1]))) };
 }
 
-function connectionFlags({ config, ovn }: Cloud): string[] {
+function connectionFlags({ config, ovn }: OvnCloud): string[] {
   const endpoint = ovn.southbound.client.endpoint ?? '';
   const { ovn_sb_private_key, ovn_sb_certificate, ovn_sb_ca_cert } = config.get(OvnConnectionOptions);
   const tls = [
@@ -70,14 +70,14 @@ function failureOf({ code, stderr, killed }: { code?: unknown; stderr?: string; 
   );
 }
 
-export async function runOvnTrace(cloud: Cloud, frame: Frame): Promise<{ events: Event[]; output: string }> {
+export async function runOvnTrace(cloud: OvnCloud, frame: Frame): Promise<{ events: Event[]; output: string }> {
   await cloud.ovn.southbound.whenReady();
   const flags = [...connectionFlags(cloud), '--no-friendly-names', ...NEW_CONNECTION];
   const { stdout, stderr } = await promisify(execFile)('ovn-trace', [...flags, microflowOf(frame)], {
     timeout: LONGEST_RUN_MS,
     maxBuffer: Infinity,
   }).catch((error: unknown) => Promise.reject(failureOf(error as object)));
-  // It goes on without the flows that it cannot read, and would tell of another network than the real one.
+  // ovn-trace skips the flows that it cannot parse, so its result would be wrong.
   if (/parsing (expression|actions) failed/.test(stderr))
     throw new Unanswerable("ovn-trace cannot read all of Southbound's flows. Install the one of ovn-northd's release.");
   const events = parse(stdout.split('\n').map((line) => line.trim()));

@@ -16,7 +16,7 @@ export interface Frame {
 }
 
 /** Stands for a machine that the cloud does not know. It is locally administered, and outside Neutron's range. */
-export const STRANGER_MAC = '02:00:00:00:00:01';
+export const EXTERNAL_MAC = '02:00:00:00:00:01';
 const CLIENT_PORT = 49_152;
 const ECHO_REQUEST = { 4: 8, 6: 128 };
 

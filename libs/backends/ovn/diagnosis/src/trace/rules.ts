@@ -1,12 +1,10 @@
-/** Tells the ACLs that a packet met as security group rules. */
+/** Describes the ACLs that a packet matched as security group rules. */
 import { matchOf } from '@deuteron/backends/ovn/translation';
+import { certain, fault, labelOf, listed, ok, type Finding } from '@deuteron/core/diagnosis';
 import { versionOf } from '@deuteron/ip';
-import { SecurityGroupRuleRow } from '@deuteron/model';
-import { sql } from '@deuteron/platform/database';
-import { fault, ok, type Finding } from '../chain.js';
-import { differenceIn, type Look } from '../explain/common.js';
+import { AddressGroupRow, SecurityGroupRow, SecurityGroupRuleRow, selectFrom } from '@deuteron/model';
+import { differenceIn, type Context } from '../explain/common.js';
 import type { Port } from '../explain/port.js';
-import { labelOf, listed } from '../words.js';
 import type { Stage } from './ovn-trace.js';
 import { serviceOf, type Packet } from './packet.js';
 
@@ -21,28 +19,34 @@ interface Group {
 export const isAcl = ({ name, priority }: Stage) =>
   /^ls_(in|out)_acl(_after_lb)?(_eval)?$/.test(name) && priority >= 1000 && priority <= 33_767;
 
-/** The drop group's, or that of a group whose drops are logged. */
-const LAST_RESORT = /port == @(neutron_pg_drop|pg_\w+) && ip\)?$/;
+/** The default drop ACL: that of `neutron_pg_drop`, or of a group whose drops are logged. */
+const DEFAULT_DROP = /port == @(neutron_pg_drop|pg_\w+) && ip\)?$/;
 
-function groupsOf({ session }: Look, { id }: Port) {
-  return session.rows<Group>(sql`
-    SELECT id, name, stateful FROM securitygroups JOIN securitygroupportbindings ON security_group_id = id
-    WHERE port_id = ${id} ORDER BY name, id`);
+function groupsOf({ session }: Context, { id }: Port): Promise<Group[]> {
+  return session.rows(
+    selectFrom('securitygroups')
+      .innerJoin('securitygroupportbindings', 'security_group_id', 'id')
+      .select(['id', 'name', 'stateful'])
+      .where('port_id', '=', id)
+      .orderBy('name')
+      .orderBy('id'),
+  );
 }
 
-async function remoteOf({ session }: Look, rule: SecurityGroupRuleRow): Promise<string> {
-  const named = await session.row<{ kind: string; id: string; name: string | null }>(sql`
-    SELECT 'group' AS kind, id, name FROM securitygroups WHERE id = ${rule.remote_group_id}
-    UNION ALL SELECT 'address group', id, name FROM address_groups WHERE id = ${rule.remote_address_group_id}`);
-  return named ? `${named.kind} ${labelOf(named)}` : (rule.remote_ip_prefix ?? 'anywhere');
+async function remoteOf({ session }: Context, rule: SecurityGroupRuleRow): Promise<string> {
+  const { remote_group_id, remote_address_group_id } = rule;
+  if (remote_group_id)
+    return `group ${labelOf(await certain(session.findOne(SecurityGroupRow, { id: remote_group_id })))}`;
+  if (!remote_address_group_id) return rule.remote_ip_prefix ?? 'anywhere';
+  return `address group ${labelOf(await certain(session.findOne(AddressGroupRow, { id: remote_address_group_id })))}`;
 }
 
-async function describe(look: Look, rule: SecurityGroupRuleRow): Promise<string> {
+async function describe(context: Context, rule: SecurityGroupRuleRow): Promise<string> {
   const { protocol, port_range_min: min, port_range_max: max, ethertype, direction } = rule;
   const ports = min === max ? ` port ${min}` : ` ports ${min}-${max}`;
   const detail = min === null ? '' : /icmp|^(1|58)$/.test(protocol ?? '') ? ` type ${min}` : ports;
   const what = protocol === null ? `all ${ethertype ?? 'IP'}` : protocol + detail;
-  return `${what} ${direction === 'ingress' ? 'from' : 'to'} ${await remoteOf(look, rule)}`;
+  return `${what} ${direction === 'ingress' ? 'from' : 'to'} ${await remoteOf(context, rule)}`;
 }
 
 function missingRule(groups: readonly Group[], port: Port, direction: Direction, packet: Packet): Finding {
@@ -74,32 +78,32 @@ function missingRule(groups: readonly Group[], port: Port, direction: Direction,
 }
 
 /** What the ACL that matched means for a packet that enters or leaves a port. */
-export async function judge(
-  look: Look,
+export async function explainAcl(
+  context: Context,
   port: Port | undefined,
   direction: Direction,
   packet: Packet,
   acl: Stage,
   passed: boolean,
 ): Promise<Finding> {
-  const groups = port ? await groupsOf(look, port) : [];
+  const groups = port ? await groupsOf(context, port) : [];
   const rules =
     groups.length > 0
-      ? await look.session.find(SecurityGroupRuleRow, { security_group_id: groups.map(({ id }) => id) })
+      ? await context.session.find(SecurityGroupRuleRow, { security_group_id: groups.map(({ id }) => id) })
       : [];
   if (passed) {
     const rule = rules.find((each) => acl.match === matchOf(each) || acl.match.includes(`(${matchOf(each)})`));
     const group = groups.find(({ id }) => id === rule?.security_group_id);
     if (!rule || !group) return ok(`an ACL that is no rule of the port's groups allows it: ${acl.match}`);
     const stateless = group.stateful ? '' : '; the group is stateless, so the reply needs a rule too';
-    return ok(`group ${labelOf(group)} allows ${await describe(look, rule)}, by rule ${rule.id}${stateless}`);
+    return ok(`group ${labelOf(group)} allows ${await describe(context, rule)}, by rule ${rule.id}${stateless}`);
   }
-  if (!port || !LAST_RESORT.test(acl.match))
+  if (!port || !DEFAULT_DROP.test(acl.match))
     return fault(
       'dropped',
       `an ACL that Neutron did not make drops it: ${acl.match}`,
       'Find whose it is: ovn-nbctl list ACL',
     );
-  const stale = await differenceIn(look, [`port:${port.id}`, ...rules.map(({ id }) => `security_group_rule:${id}`)]);
+  const stale = await differenceIn(context, [`port:${port.id}`, ...rules.map(({ id }) => `security_group_rule:${id}`)]);
   return stale ?? missingRule(groups, port, direction, packet);
 }

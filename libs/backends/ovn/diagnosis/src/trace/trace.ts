@@ -1,10 +1,9 @@
-import { reportOf, type Report } from '../chain.js';
-import type { Cloud } from '../cloud.js';
+import { lookUpProject, reportOf, type Report } from '@deuteron/core/diagnosis';
 import { checkPortWiring } from '../explain/port.js';
 import { checkTunnelWiring } from '../explain/vpn.js';
-import { lookUpProject } from '../projects.js';
+import type { OvnCloud } from '../ovn-cloud.js';
 import { addressesOf, findDestination, findSource, startAtPort, startOutside } from './ends.js';
-import { Journey } from './journey.js';
+import { PacketPath } from './packet-path.js';
 import type { Packet, Probe } from './packet.js';
 
 export interface TraceQuestion {
@@ -23,32 +22,32 @@ export interface Trace extends Report {
 }
 
 /** A port or a gateway that is out of order does not end the trace: the rules and routes beyond it are still of interest. */
-export function trace(cloud: Cloud, question: TraceQuestion): Promise<Trace> {
+export function trace(cloud: OvnCloud, question: TraceQuestion): Promise<Trace> {
   cloud.connect();
   return cloud.read(async (session) => {
-    const look = { cloud, session };
+    const context = { cloud, session };
     const project = question.project && (await lookUpProject(cloud.config, session, question.project));
-    const from = await findSource(look, question.from, project);
-    const to = await findDestination(look, question.to, project);
+    const from = await findSource(context, question.from, project);
+    const to = await findDestination(context, question.to, project);
     const sent = { ...question.probe, ...addressesOf(from, to) };
     await cloud.ovn.whenReady();
     const { packet, finding, entry, tunnel } = from.port
-      ? await startAtPort(look, from.port, sent)
-      : await startOutside(look, to, sent, project);
+      ? await startAtPort(context, from.port, sent)
+      : await startOutside(context, to, sent, project);
 
-    const journey = new Journey(look, packet, to.port);
-    if (from.port) journey.tell('port', await checkPortWiring(look, from.port.id));
-    journey.tell('source', finding);
-    if (tunnel) journey.tell('tunnel', await checkTunnelWiring(look, tunnel.id));
-    if (entry) await journey.travel(entry);
-    const report = reportOf(journey.links);
+    const path = new PacketPath(context, packet, to.port);
+    if (from.port) path.add('port', await checkPortWiring(context, from.port.id));
+    path.add('source', finding);
+    if (tunnel) path.add('tunnel', await checkTunnelWiring(context, tunnel.id));
+    if (entry) await path.travel(entry);
+    const report = reportOf(path.links);
     return {
       from: from.label,
       to: to.label,
       packet,
       passes: report.fault === null,
       ...report,
-      ovn_trace: journey.outputs,
+      ovn_trace: path.outputs,
     };
   });
 }

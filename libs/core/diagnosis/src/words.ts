@@ -41,13 +41,13 @@ function distance(a: string, b: string): number {
   return at(a.length, b.length);
 }
 
-/** The few names that a slip of the fingers could have turned into `typed`. */
+/** The few names that a typo could have turned into `typed`. */
 export function resembling(typed: string, names: Iterable<string>): string[] {
-  const slips = typed.length < 5 ? 1 : 2;
+  const typos = typed.length < 5 ? 1 : 2;
   const near = [...new Set(names)]
-    .filter((name) => Math.abs(name.length - typed.length) <= slips)
+    .filter((name) => Math.abs(name.length - typed.length) <= typos)
     .map((name) => ({ name, apart: distance(typed.toLowerCase(), name.toLowerCase()) }))
-    .filter(({ apart }) => apart <= slips)
+    .filter(({ apart }) => apart <= typos)
     .sort((a, b) => a.apart - b.apart || a.name.localeCompare(b.name));
   return near.flatMap(({ name, apart }) => (apart === near[0]?.apart ? name : [])).slice(0, 3);
 }

@@ -63,14 +63,14 @@ function drawBox({ id, kind, title, lines, faulty, x, y, width, height, tabs }: 
 }
 
 /** Where an edge leaves its curve, to run straight into its card behind its label. */
-const kneeOf = ({ router, end }: Edge) => end.y + Math.sign(router.y - end.y) * LABEL_RISE;
+const bendOf = ({ router, end }: Edge) => end.y + Math.sign(router.y - end.y) * LABEL_RISE;
 
 function drawEdge(edge: Edge): string {
   const { router, end, tunnel } = edge;
-  const knee = kneeOf(edge) + Math.sign(router.y - end.y) * 8;
-  const middle = (router.y + knee) / 2;
+  const bend = bendOf(edge) + Math.sign(router.y - end.y) * 8;
+  const middle = (router.y + bend) / 2;
   return element('path', {
-    d: `M${router.x} ${router.y}C${router.x} ${middle} ${end.x} ${middle} ${end.x} ${knee}V${end.y}`,
+    d: `M${router.x} ${router.y}C${router.x} ${middle} ${end.x} ${middle} ${end.x} ${bend}V${end.y}`,
     fill: 'none',
     stroke: tunnel === 'fault' ? TONES.fault : tunnel ? FILLS.tunnel : TONES.idle,
     'stroke-width': 1.5,
@@ -79,7 +79,7 @@ function drawEdge(edge: Edge): string {
 }
 
 function drawLabel(edge: Edge): string {
-  const [{ x }, y, width] = [edge.end, kneeOf(edge), edge.label.length * METRICS.letter];
+  const [{ x }, y, width] = [edge.end, bendOf(edge), edge.label.length * METRICS.letter];
   const ground = element('rect', { x: x - width / 2, y: y - 8, width, height: 16, fill: '#fff' });
   return ground + text(edge.label, { x, y: y + 4, fill: FAINT, 'font-size': 11, 'text-anchor': 'middle' });
 }

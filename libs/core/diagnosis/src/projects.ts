@@ -1,4 +1,5 @@
-import { sql, type Session } from '@deuteron/platform/database';
+import { selectFrom } from '@deuteron/model';
+import type { Session } from '@deuteron/platform/database';
 import { KEYSTONE, ServiceSession } from '@deuteron/platform/identity';
 import type { Config } from '@deuteron/platform/runtime';
 import { Unanswerable } from './lookup.js';
@@ -6,9 +7,14 @@ import { Unanswerable } from './lookup.js';
 const MOST_LISTED = 20;
 
 async function projectsInUse(session: Session): Promise<string[]> {
-  const rows = await session.rows<{ project_id: string | null }>(sql`
-    SELECT project_id FROM networks UNION SELECT project_id FROM routers UNION SELECT project_id FROM ports
-    UNION SELECT project_id FROM floatingips ORDER BY project_id`);
+  const rows = await session.rows(
+    selectFrom('networks')
+      .select('project_id')
+      .union(selectFrom('routers').select('project_id'))
+      .union(selectFrom('ports').select('project_id'))
+      .union(selectFrom('floatingips').select('project_id'))
+      .orderBy('project_id'),
+  );
   return rows.flatMap(({ project_id }) => project_id || []);
 }
 

@@ -110,7 +110,7 @@ function rowsOf({ networks, routers, ports, tunnels }: Topology): Card[][] {
   return [[...outside, ...tunnelCards], routerCards, networkCards.filter(({ kind }) => kind === 'network')];
 }
 
-function tiesOf({ routers, tunnels }: Topology) {
+function attachmentsOf({ routers, tunnels }: Topology) {
   return [
     ...routers.flatMap(({ id, ports }) =>
       ports.map(({ network_id, addresses }) => ({
@@ -151,18 +151,20 @@ function measure(card: Card, labels: readonly string[]) {
 
 export function layOut(topology: Topology): { boxes: Box[]; edges: Edge[]; width: number; height: number } {
   const { gap, rowGap, margin, top } = METRICS;
-  const ties = tiesOf(topology);
-  const tiesAt = Map.groupBy(ties, ({ end }) => end);
+  const attachments = attachmentsOf(topology);
+  const attachmentsAt = Map.groupBy(attachments, ({ end }) => end);
   const places = new Map(topology.routers.map(({ id }, index) => [id, index]));
   // A card stands as near as it can to its routers, which keeps edges from crossing. One without any stands last.
-  const pull = ({ id }: Card) => {
-    const pulls = tiesAt.get(id)?.map(({ router }) => places.get(router) ?? 0) ?? [places.get(id) ?? places.size];
-    return sum(pulls) / pulls.length;
+  const position = ({ id }: Card) => {
+    const positions = attachmentsAt.get(id)?.map(({ router }) => places.get(router) ?? 0) ?? [
+      places.get(id) ?? places.size,
+    ];
+    return sum(positions) / positions.length;
   };
   const rows = rowsOf(topology).map((cards) =>
     cards
-      .sort((a, b) => pull(a) - pull(b))
-      .map((card) => measure(card, tiesAt.get(card.id)?.map(({ label }) => label) ?? [])),
+      .sort((a, b) => position(a) - position(b))
+      .map((card) => measure(card, attachmentsAt.get(card.id)?.map(({ label }) => label) ?? [])),
   );
   const inner = Math.max(
     widthOf(topology.project.label) * 1.4 + 120,
@@ -183,16 +185,16 @@ export function layOut(topology: Topology): { boxes: Box[]; edges: Edge[]; width
   }
 
   const boxOf = new Map(boxes.map((box) => [box.id, box]));
-  const edges = ties.flatMap((tie): Edge | [] => {
-    const [router, end] = [boxOf.get(tie.router), boxOf.get(tie.end)];
+  const edges = attachments.flatMap((attachment): Edge | [] => {
+    const [router, end] = [boxOf.get(attachment.router), boxOf.get(attachment.end)];
     if (!router || !end) return [];
-    const siblings = (tiesAt.get(tie.end) ?? []).toSorted(
+    const siblings = (attachmentsAt.get(attachment.end) ?? []).toSorted(
       (a, b) => (places.get(a.router) ?? 0) - (places.get(b.router) ?? 0),
     );
-    const x = Math.round(end.x + (end.width * (siblings.indexOf(tie) + 0.5)) / siblings.length);
+    const x = Math.round(end.x + (end.width * (siblings.indexOf(attachment) + 0.5)) / siblings.length);
     const above = end.y < router.y;
     return {
-      ...tie,
+      ...attachment,
       router: { x: router.x + router.width / 2, y: above ? router.y : router.y + router.height },
       end: { x, y: above ? end.y + end.height : end.y },
     };

@@ -1,6 +1,8 @@
 /** Finds the one object that an operator means. */
 import { addressVersion, canonicalAddress } from '@deuteron/ip';
-import { sql, UnstorableValue, type Session, type Sql } from '@deuteron/platform/database';
+import { selectFrom } from '@deuteron/model';
+import { sql, UnstorableValue, type Session } from '@deuteron/platform/database';
+import type { AliasableExpression } from 'kysely';
 import { listed, resembling } from './words.js';
 
 export interface Match {
@@ -9,7 +11,7 @@ export interface Match {
   readonly project_id: string | null;
 }
 
-/** The question names nothing, or too much. */
+/** The question matches no object or several, or cannot be answered on this cloud. */
 export class Unanswerable extends Error {
   constructor(
     message: string,
@@ -19,13 +21,17 @@ export class Unanswerable extends Error {
   }
 }
 
+const COLUMNS = ['id', 'name', 'project_id'] as const;
 const KINDS = {
-  port: { noun: 'port', rows: sql`SELECT id, name, project_id FROM ports` },
-  router: { noun: 'router', rows: sql`SELECT id, name, project_id FROM routers` },
-  floatingip: { noun: 'floating IP', rows: sql`SELECT id, floating_ip_address AS name, project_id FROM floatingips` },
+  port: { noun: 'port', rows: selectFrom('ports').select(COLUMNS) },
+  router: { noun: 'router', rows: selectFrom('routers').select(COLUMNS) },
+  floatingip: {
+    noun: 'floating IP',
+    rows: selectFrom('floatingips').select(['id', 'floating_ip_address as name', 'project_id']),
+  },
   vpn: {
     noun: 'VPN connection or service',
-    rows: sql`SELECT id, name, project_id FROM ipsec_site_connections UNION ALL SELECT id, name, project_id FROM vpnservices`,
+    rows: selectFrom('ipsec_site_connections').select(COLUMNS).unionAll(selectFrom('vpnservices').select(COLUMNS)),
   },
 };
 export type Kind = keyof typeof KINDS;
@@ -33,29 +39,39 @@ export type Kind = keyof typeof KINDS;
 const ID_PREFIX = /^[\da-f]{8}[\da-f-]*$/i;
 const MOST_LISTED = 20;
 
-/** The readings of a text, from the most certain down. */
-function readings(kind: Kind, text: string): Sql[] {
+/** Shows a network by its name, or by its id if it has none. */
+export const NETWORK_LABEL = sql<string>`COALESCE(NULLIF(networks.name, ''), networks.id)`;
+
+function candidatesOf(kind: Kind, project: string | undefined) {
+  const rows: AliasableExpression<Match> = KINDS[kind].rows;
+  const all = selectFrom(rows.as('candidates'));
+  return project === undefined ? all : all.where('project_id', '=', project);
+}
+
+/** The queries for what a text may mean, from the most exact to the least. */
+function searchesFor(kind: Kind, text: string, project: string | undefined) {
+  const candidates = candidatesOf(kind, project).select(COLUMNS).orderBy('project_id').orderBy('id');
   const address = addressVersion(text) && canonicalAddress(text);
-  const ofPort = [
-    sql`id IN (SELECT id FROM ports WHERE device_id = ${text} OR mac_address = ${text})`,
-    ...(address ? [sql`id IN (SELECT port_id FROM ipallocations WHERE ip_address = ${address})`] : []),
+  const byDeviceOrMac = selectFrom('ports')
+    .select('id')
+    .where((eb) => eb.or([eb('device_id', '=', text), eb('mac_address', '=', text)]));
+  const portIds = [
+    byDeviceOrMac,
+    ...(address ? [selectFrom('ipallocations').select('port_id').where('ip_address', '=', address)] : []),
   ];
   return [
-    sql`id = ${text}`,
-    sql`name = BINARY ${text}`,
-    sql`name = ${text}`,
-    ...(kind === 'port' ? ofPort : []),
-    ...(ID_PREFIX.test(text) ? [sql`id LIKE ${`${text}%`}`] : []),
+    candidates.where('id', '=', text),
+    candidates.where('name', '=', sql<string>`BINARY ${text}`),
+    candidates.where('name', '=', text),
+    ...(kind === 'port' ? portIds.map((ids) => candidates.where(sql<boolean>`id IN ${ids}`)) : []),
+    ...(ID_PREFIX.test(text) ? [candidates.where('id', 'like', `${text}%`)] : []),
   ];
 }
 
-const within = (project: string | undefined) => (project === undefined ? sql`TRUE` : sql`project_id = ${project}`);
-
 export async function matchesOf(session: Session, kind: Kind, text: string, project?: string): Promise<Match[]> {
   try {
-    for (const reading of text === '' ? [] : readings(kind, text)) {
-      const rows = await session.rows<Match>(sql`
-        SELECT * FROM (${KINDS[kind].rows}) candidates WHERE ${reading} AND ${within(project)} ORDER BY project_id, id`);
+    for (const search of text === '' ? [] : searchesFor(kind, text, project)) {
+      const rows = await session.rows(search);
       if (rows.length > 0) return rows;
     }
   } catch (error) {
@@ -70,20 +86,26 @@ async function suggestion(session: Session, kind: Kind, text: string, project?: 
     if (other !== kind && (await matchesOf(session, other, text, project)).length > 0)
       return ` A ${KINDS[other].noun} does: see "deuteron explain ${other}".`;
   }
-  const rows = await session.rows<{ name: string }>(sql`
-    SELECT DISTINCT name FROM (${KINDS[kind].rows}) candidates WHERE name <> '' AND ${within(project)}`);
+  const rows = await session.rows(candidatesOf(kind, project).select('name').distinct());
   const near = resembling(
     text,
-    rows.map(({ name }) => name),
+    rows.flatMap(({ name }) => name || []),
   );
   return near.length > 0 ? ` Did you mean ${listed(near, 'or')}?` : '';
 }
 
 async function ambiguity(session: Session, kind: Kind, text: string, matches: readonly Match[]): Promise<Unanswerable> {
   const shown = matches.slice(0, MOST_LISTED);
-  const places = await session.rows<{ id: string; network: string }>(sql`
-    SELECT ports.id, COALESCE(NULLIF(networks.name, ''), networks.id) AS network
-    FROM ports JOIN networks ON networks.id = network_id WHERE ports.id IN (${shown.map(({ id }) => id)})`);
+  const places = await session.rows(
+    selectFrom('ports')
+      .innerJoin('networks', 'networks.id', 'ports.network_id')
+      .select(['ports.id', NETWORK_LABEL.as('network')])
+      .where(
+        'ports.id',
+        'in',
+        shown.map(({ id }) => id),
+      ),
+  );
   const orProject = new Set(matches.map(({ project_id }) => project_id)).size > 1 ? ', or add --project' : '';
   return new Unanswerable(
     `'${text}' fits more than one ${KINDS[kind].noun} (${matches.length}). Give an id${orProject}.`,
@@ -103,7 +125,7 @@ export async function lookUp(session: Session, kind: Kind, text: string, project
   return match;
 }
 
-/** For a row that a foreign key, or a look-up in the same snapshot, vouches for. */
+/** For a row that a foreign key, or a look-up in the same snapshot, guarantees to exist. */
 export async function certain<Row>(row: Promise<Row | undefined>): Promise<Row> {
   const found = await row;
   if (found === undefined) throw new Unanswerable('the database refers to a row that it does not have');

@@ -71,17 +71,27 @@ export function outage({ dependency, message }: Unavailable): Finding {
   return fault('unreachable', message, remedy);
 }
 
+/** One link, which is broken if its server is unavailable. */
+export async function checkServer(link: string, check: () => Promise<Finding>): Promise<Link> {
+  try {
+    return { link, ...(await check()) };
+  } catch (error) {
+    if (!(error instanceof Unavailable)) throw error;
+    return { link, ...outage(error) };
+  }
+}
+
 export function reportOf(links: readonly Link[]): Report {
   return { fault: links.find(({ state }) => state === 'fault') ?? null, links };
 }
 
 /**
- * Checks links in order, up to the first that is broken, since the rest would only echo it. A server that does not answer
+ * Checks links in order, up to the first that is broken, since the rest would only repeat it. A server that does not answer
  * is a broken link too, but the walk goes on, to tell what can be known without it.
  */
 export async function walk(steps: readonly Step[]): Promise<Report> {
   const links: Link[] = [];
-  const away = new Set<string>();
+  const unavailable = new Set<string>();
   for (const [link, check] of steps) {
     try {
       const finding = await check();
@@ -91,17 +101,17 @@ export async function walk(steps: readonly Step[]): Promise<Report> {
       if (!(error instanceof Unavailable)) throw error;
       const { dependency } = error;
       const unknown = { state: 'unknown', detail: `cannot be checked without ${dependency}` } as const;
-      links.push({ link, ...(away.has(dependency) ? unknown : outage(error)) });
-      away.add(dependency);
+      links.push({ link, ...(unavailable.has(dependency) ? unknown : outage(error)) });
+      unavailable.add(dependency);
     }
   }
   return reportOf(links);
 }
 
-/** Another object's whole chain as one link: its first fault, or else what its link `telling` says. */
-export async function summary(subject: string, steps: readonly Step[], telling: string): Promise<Finding> {
+/** Another object's whole chain as one link: its first fault, or else what its link `shownLink` says. */
+export async function summary(subject: string, steps: readonly Step[], shownLink: string): Promise<Finding> {
   const { fault: broken, links } = await walk(steps);
   const { link: _link, ...finding } = broken ??
-    links.findLast(({ link }) => link === telling) ?? { link: '', ...ok('works') };
+    links.findLast(({ link }) => link === shownLink) ?? { link: '', ...ok('works') };
   return { ...finding, detail: `${subject}: ${finding.detail}` };
 }
