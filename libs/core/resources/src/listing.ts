@@ -1,17 +1,27 @@
+import type { Tables } from '@deuteron/model';
 import {
   allOf,
   anyOf,
+  createQueryBuilder,
+  fragment,
   gathered,
   identifier,
+  isAmong,
   joined,
-  scattered,
+  joinsAndColumnsOf,
   nameOf,
+  PLACEHOLDER,
+  scattered,
   sql,
   tableOf,
+  uncheckedQuery,
   type Entity,
+  type SelectedColumn,
   type Session,
   type Sql,
   type SqlScalar,
+  type SqlValue,
+  type Table,
 } from '@deuteron/platform/database';
 import {
   isStorable,
@@ -21,6 +31,8 @@ import {
   type Query,
   type Viewer,
 } from '@deuteron/platform/rest';
+import { expressionBuilder, type Expression, type ExpressionBuilder, type SelectQueryBuilder } from 'kysely';
+import { ownedBy } from './sharing.js';
 
 export interface StandardColumns {
   description: string | null;
@@ -30,26 +42,43 @@ export interface StandardColumns {
   tags: string[];
 }
 
-export type Filter = (values: readonly FilterValue[], viewer: Viewer) => Sql;
+export type Filter<Builder = unknown> = (
+  values: readonly FilterValue[],
+  viewer: Viewer,
+  eb: Builder,
+) => Expression<unknown>;
 
-/** How a resource's attributes map to SQL. Its own table is `t`, and `sa` holds its standard attributes. */
-export interface ListingSource<Row, Extra> {
+/** The viewer in the parts of a listing that are compiled once. Its project is filled in for each request. */
+export interface AnyViewer {
+  readonly projectId: Sql<string>;
+}
+
+type TablesWith<Row> = Tables & { t: Row };
+
+/** How a resource's attributes map to SQL. Its own table is `t`. The types follow from the properties, in this order. */
+export interface ListingSource<Row, Extra, From, Joined, Names extends keyof Joined> {
   readonly entity: Entity<Row>;
   /** A subquery to read in place of the entity's table. */
-  readonly from?: Sql;
-  /** Tables with at most one row for each of `t`. */
-  readonly joins?: Sql;
-  /** Selected beside the entity's columns; these filter and sort too. A computed truth value comes back as 0 or 1. */
-  readonly columns?: (viewer: Viewer) => { readonly [Name in keyof Extra]: Sql };
-  /** Filters that are not a comparison with a column. */
-  readonly filters?: Readonly<Record<string, Filter>>;
+  readonly from?: Expression<From> | Sql;
   /**
-   * The grounds on which a project may see a row, each of which an index can follow. By default it sees its own rows,
-   * or all where the table has no project.
+   * Joins tables that have at most one row for each of `t`, and selects columns beside the entity's, which filter and
+   * sort too. No other clause is used. A computed truth value comes back as 0 or 1.
    */
-  readonly visible?: (viewer: Viewer) => readonly Sql[];
+  readonly select?: (
+    table: SelectQueryBuilder<TablesWith<From>, 't', object>,
+    viewer: AnyViewer,
+  ) => SelectQueryBuilder<Joined, Names, Extra>;
+  readonly joins?: Sql;
+  readonly columns?: (viewer: AnyViewer) => { readonly [Name in keyof Extra]: Sql };
+  /** Filters that are not a comparison with a column. */
+  readonly filters?: Readonly<Record<string, Filter<ExpressionBuilder<Joined, Names>>>>;
+  /**
+   * The conditions under which a project may see a row. One is enough, and an index must be able to serve each. By
+   * default a project sees its own rows, or all where the table has no project.
+   */
+  readonly visible?: (viewer: AnyViewer, eb: ExpressionBuilder<Joined, Names>) => readonly Expression<unknown>[];
   /** Indexed columns besides `id` in which few rows share a value. */
-  readonly selective?: readonly string[];
+  readonly selective?: readonly (keyof Row & string)[];
 }
 
 export type Listed<Row, Extra> = Omit<Row, keyof Extra> &
@@ -60,6 +89,10 @@ const STANDARD_COLUMNS = ['description', 'revision_number', 'created_at', 'updat
 const STANDARD_SELECTION = sql`sa.description, sa.revision_number,
   DATE_FORMAT(sa.created_at, '%Y-%m-%dT%H:%i:%sZ') AS created_at, DATE_FORMAT(sa.updated_at, '%Y-%m-%dT%H:%i:%sZ') AS updated_at,
   (SELECT ${gathered(sql`tag`)} FROM tags WHERE tags.standard_attr_id = t.standard_attr_id) AS tags`;
+
+function storedColumns(table: string, names: readonly string[]): SelectedColumn[] {
+  return names.map((name) => ({ name, expression: sql`${identifier(table)}.${identifier(name)}`, source: name }));
+}
 
 function hasTags(combine: typeof allOf): (values: readonly FilterValue[]) => Sql {
   return (values) =>
@@ -90,10 +123,10 @@ interface Ordering {
   readonly alias: string;
 }
 
-/** Which rows a query asks for, and their order. A row needs one of the grounds and all of the conditions. */
+/** Which rows a query asks for, and their order. A row must meet `filter`, and one of `visible`. */
 interface Search {
-  readonly grounds: readonly Sql[];
-  readonly conditions: readonly Sql[];
+  readonly visible: readonly Sql[];
+  readonly filter: Sql;
   readonly order: readonly Ordering[];
 }
 
@@ -105,60 +138,114 @@ function firstBy(order: readonly Ordering[], limit: number | undefined): Sql {
 const aliased = (order: readonly Ordering[]): Sql[] =>
   order.map(({ column, alias }) => sql`${column} AS ${identifier(alias)}`);
 
+/** For a filter: the column has one of the values. `name` is the stored column's, which may be compared exactly. */
+export function matchesAny(column: Expression<unknown>, name: string, values: readonly FilterValue[]): Sql {
+  const among = isAmong(
+    column,
+    name,
+    values.filter((value) => value !== null && isStorable(String(value))),
+  );
+  return values.includes(null) ? anyOf([among, sql`${column} IS NULL`]) : among;
+}
+
+const ANY_VIEWER: AnyViewer = { projectId: PLACEHOLDER };
+const EVERY_ROW = [sql`TRUE`];
+
 /** Answers a `Query` on one table with one statement, or two for a marker: visibility, filters, order and page. */
-export class Listing<Row, Extra = unknown> {
+export class Listing<
+  Row,
+  Extra = unknown,
+  From = Row,
+  Joined = TablesWith<From>,
+  Names extends keyof Joined = 't' & keyof Joined,
+> {
+  readonly #own: Table;
   readonly #standard: boolean;
   readonly #table: Sql;
   readonly #joins: Sql;
-  readonly #filters: Readonly<Record<string, Filter>>;
+  readonly #selection: Sql;
+  readonly #columns: ReadonlyMap<string, SelectedColumn>;
+  readonly #filters: ReadonlyMap<string, (values: readonly FilterValue[], viewer: Viewer) => Expression<unknown>>;
+  readonly #visibleToProject: readonly Sql[];
+  readonly #selective: readonly string[];
 
-  constructor(private readonly source: ListingSource<Row, Extra>) {
-    const { entity, from = nameOf(entity), joins = sql``, filters } = source;
-    this.#standard = tableOf(entity).columns.includes('standard_attr_id');
-    // A LEFT JOIN keeps the optimizer from starting at the cloud's largest table.
-    const standard = this.#standard ? sql`LEFT JOIN standardattributes sa ON sa.id = t.standard_attr_id` : sql``;
+  constructor(source: ListingSource<Row, Extra, From, Joined, Names>) {
+    const { entity, from = nameOf(entity), select, filters, visible, selective = [] } = source;
+    const eb = expressionBuilder<Joined, Names>();
+    const table = createQueryBuilder<TablesWith<From>>().selectFrom('t') as unknown as Parameters<
+      NonNullable<typeof select>
+    >[0];
+    const built = joinsAndColumnsOf(select?.(table, ANY_VIEWER) ?? table);
+    const joins = source.joins ?? built.joins;
+    const columns = [
+      ...built.columns,
+      ...Object.entries<Sql>(source.columns?.(ANY_VIEWER) ?? {}).map(([name, column]) => ({
+        name,
+        expression: sql`(${column})`,
+        source: /(\w+)\W*$/.exec(column.text)?.[1],
+      })),
+    ];
+
+    this.#own = tableOf(entity);
+    this.#standard = this.#own.columns.includes('standard_attr_id');
     this.#table = sql`${from} t`;
-    this.#joins = sql`${standard} ${joins}`;
-    this.#filters = { ...(this.#standard && STANDARD_FILTERS), ...filters };
+    // A LEFT JOIN keeps the optimizer from starting at the cloud's largest table.
+    this.#joins = this.#standard ? sql`LEFT JOIN standardattributes sa ON sa.id = t.standard_attr_id ${joins}` : joins;
+    this.#selection = sql`${[
+      sql`t.*`,
+      ...(this.#standard ? [STANDARD_SELECTION] : []),
+      ...columns.map(({ name, expression }) => sql`${expression} AS ${identifier(name)}`),
+    ]}`;
+    const all = [
+      ...storedColumns('sa', this.#standard ? STANDARD_COLUMNS : []),
+      ...storedColumns('t', this.#own.columns),
+      ...columns,
+    ];
+    this.#columns = new Map(all.map((column) => [column.name, column]));
+    this.#filters = new Map(
+      Object.entries({ ...(this.#standard && STANDARD_FILTERS), ...filters }).map(([name, filter]) => [
+        name,
+        (values, viewer) => filter(values, viewer, eb),
+      ]),
+    );
+    const owned = this.#own.columns.includes('project_id') ? [ownedBy(ANY_VIEWER)] : EVERY_ROW;
+    this.#visibleToProject = visible?.(ANY_VIEWER, eb).map(fragment) ?? owned;
+    this.#selective = ['id', ...selective];
   }
 
-  async rows(session: Session, query: Query): Promise<Listed<Row, Extra>[]> {
+  async rows(session: Session, query: Query): Promise<Listed<From, Extra>[]> {
     const { viewer, sort = [], limit, marker, after, atOnce = Infinity } = query;
-    const extra: Readonly<Record<string, Sql>> = this.source.columns?.(viewer) ?? {};
     const order = sort.map(({ name, descending }, index) => ({
-      column: this.#sortColumn(name, extra),
+      column: this.#sortColumn(name),
       descending,
       alias: `key${index}`,
     }));
     const conditions = Object.entries(query.filters).map(
-      ([name, values]) => this.#filters[name]?.(values, viewer) ?? this.#matches(name, values, extra),
+      ([name, values]) => this.#filters.get(name)?.(values, viewer) ?? this.#matches(name, values),
     );
     if (after !== undefined) conditions.push(sql`t.id > ${after}`);
     if (marker !== undefined) conditions.push(await this.#afterMarker(session, viewer, marker, order));
-    const grounds = this.#visible(viewer);
-    const search = { grounds: this.#isSelective(query) ? [anyOf(grounds)] : grounds, conditions, order };
+    const visible = this.#visible(viewer);
+    const search = { visible: this.#isSelective(query) ? [anyOf(visible)] : visible, filter: allOf(conditions), order };
 
-    const selection = [
-      sql`t.*`,
-      ...(this.#standard ? [STANDARD_SELECTION] : []),
-      ...Object.entries(extra).map(([name, column]) => sql`${column} AS ${identifier(name)}`),
-    ];
     const most = (limit ?? Infinity) > atOnce ? atOnce + 1 : limit;
-    const rows = await session.rows<{ tags: string | null }>(this.#select(selection, search, most));
+    const page = this.#select(this.#selection, search, most);
+    const rows = await session.rows(uncheckedQuery<{ tags: string | null }>(page, viewer.projectId));
     if (rows.length > atOnce) {
-      const all = await session.rows<{ id: string }>(this.#select([sql`t.id`], search, limit));
+      const ids = this.#select(sql`t.id`, search, limit);
+      const all = await session.rows(uncheckedQuery<{ id: string }>(ids, viewer.projectId));
       throw new LongList(all.map(({ id }) => id));
     }
     if (this.#standard) for (const row of rows) Object.assign(row, { tags: scattered(row.tags) });
-    return rows as unknown as Listed<Row, Extra>[];
+    return rows as unknown as Listed<From, Extra>[];
   }
 
   /** No index serves an OR across tables, for which the server would read every project's rows. It gets a UNION. */
-  #select(selection: readonly Sql[], { grounds, conditions, order }: Search, limit: number | undefined): Sql {
-    const select = (columns: readonly Sql[], ground: Sql): Sql => sql`
-      SELECT ${columns} FROM ${this.#table} ${this.#joins} WHERE ${allOf([ground, ...conditions])} ${firstBy(order, limit)}`;
-    if (grounds.length === 1) return select(selection, allOf(grounds));
-    const parts = grounds.map((ground) => sql`(${select([sql`t.id AS found_id`, ...aliased(order)], ground)})`);
+  #select(selection: Sql, { visible, filter, order }: Search, limit: number | undefined): Sql {
+    const select = (columns: SqlValue, condition: Sql): Sql => sql`
+      SELECT ${columns} FROM ${this.#table} ${this.#joins} WHERE ${allOf([condition, filter])} ${firstBy(order, limit)}`;
+    if (visible.length === 1) return select(selection, allOf(visible));
+    const parts = visible.map((condition) => sql`(${select([sql`t.id AS found_id`, ...aliased(order)], condition)})`);
     const foundOrder = order.map((key) => ({ ...key, column: sql`found.${identifier(key.alias)}` }));
     return sql`
       SELECT ${selection} FROM (${joined(parts, sql` UNION `)}) found STRAIGHT_JOIN ${this.#table} ON t.id = found_id
@@ -166,39 +253,35 @@ export class Listing<Row, Extra = unknown> {
   }
 
   #isSelective({ filters }: Query): boolean {
-    return ['id', ...(this.source.selective ?? [])].some((name) => filters[name]?.includes('') === false);
+    return this.#selective.some((name) => filters[name]?.includes('') === false);
   }
 
   #visible(viewer: Viewer): readonly Sql[] {
-    if (viewer.seesAllProjects) return [sql`TRUE`];
-    const owned = tableOf(this.source.entity).columns.includes('project_id');
-    return this.source.visible?.(viewer) ?? [owned ? sql`t.project_id = ${viewer.projectId}` : sql`TRUE`];
+    return viewer.seesAllProjects ? EVERY_ROW : this.#visibleToProject;
   }
 
-  #column(name: string, extra: Readonly<Record<string, Sql>>): Sql {
-    const computed = extra[name];
-    if (computed) return sql`(${computed})`;
-    if (tableOf(this.source.entity).columns.includes(name)) return sql`t.${identifier(name)}`;
-    if (this.#standard && STANDARD_COLUMNS.includes(name)) return sql`sa.${identifier(name)}`;
-    throw new Error(`the listing of ${this.source.entity.name} has no column or filter ${name}`);
+  #column(name: string): SelectedColumn {
+    const column = this.#columns.get(name);
+    if (!column) throw new Error(`the listing of ${this.#own.name} has no column or filter ${name}`);
+    return column;
   }
 
   /** An enum sorts by position but compares as text, so paging needs it as text in both. */
-  #sortColumn(name: string, extra: Readonly<Record<string, Sql>>): Sql {
-    const column = this.#column(name, extra);
-    return tableOf(this.source.entity).enums.includes(name) ? sql`CONCAT(${column})` : column;
+  #sortColumn(name: string): Sql {
+    const { expression } = this.#column(name);
+    return this.#own.enums.includes(name) ? sql`CONCAT(${expression})` : expression;
   }
 
-  #matches(name: string, values: readonly FilterValue[], extra: Readonly<Record<string, Sql>>): Sql {
-    const column = this.#column(name, extra);
-    const among = sql`${column} IN (${values.filter((value) => value !== null && isStorable(String(value)))})`;
-    return values.includes(null) ? anyOf([among, sql`${column} IS NULL`]) : among;
+  #matches(name: string, values: readonly FilterValue[]): Sql {
+    const { expression, source = name } = this.#column(name);
+    return matchesAny(expression, source, values);
   }
 
   async #afterMarker(session: Session, viewer: Viewer, marker: string, keys: readonly Ordering[]): Promise<Sql> {
-    const values = await session.row<Record<string, SqlScalar>>(sql`
+    const statement = sql`
       SELECT ${aliased(keys)} FROM ${this.#table} ${this.#joins}
-      WHERE ${allOf([this.#matches('id', [marker], {}), anyOf(this.#visible(viewer))])}`);
+      WHERE ${allOf([this.#matches('id', [marker]), anyOf(this.#visible(viewer))])}`;
+    const values = await session.row(uncheckedQuery<Record<string, SqlScalar>>(statement, viewer.projectId));
     if (!values) throw new UnknownMarker();
     return anyOf(
       keys.map(({ column, descending, alias }, index) =>

@@ -20,8 +20,13 @@ const LOGICAL_OPERATIONS: ReadonlySet<string | undefined> = new Set(['AndNode', 
 
 const EQUALITIES: ReadonlySet<string> = new Set(['=', '<>', '!=', 'like', 'not like']);
 
+/** The column's name, if the node is a plain reference to one. */
+export function columnNameOf(node: OperationNode): string | undefined {
+  return ReferenceNode.is(node) && ColumnNode.is(node.column) ? node.column.column.name : undefined;
+}
+
 function isExactColumn(node: OperationNode): boolean {
-  return ReferenceNode.is(node) && ColumnNode.is(node.column) && EXACT_COLUMNS.includes(node.column.column.name);
+  return EXACT_COLUMNS.includes(columnNameOf(node) ?? '');
 }
 
 export function escapeValue(value: unknown): string {

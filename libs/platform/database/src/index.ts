@@ -1,3 +1,4 @@
+export * from './assembled.js';
 export { createDataSource } from './data-source.js';
 export * from './database.js';
 export * from './database.module.js';
@@ -17,6 +18,7 @@ export {
   fragment,
   gathered,
   identifier,
+  isAmong,
   joined,
   scattered,
   sql,

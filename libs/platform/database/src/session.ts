@@ -1,6 +1,6 @@
 import type { Pipeline } from './pipeline.js';
 import { textOf, type TypedQuery } from './query-builder.js';
-import { allOf, identifier, sql, type Sql, type SqlValue } from './sql.js';
+import { allOf, identifier, isAmong, sql, type Sql, type SqlValue } from './sql.js';
 import { tableOf, type Entity } from './tables.js';
 
 /** Each column must equal the value, be one of the array's, or be null. */
@@ -13,7 +13,7 @@ export function nameOf(entity: Entity<unknown>): Sql {
 export function conditionOf<Row>(where: Where<Row>): Sql {
   return allOf(
     Object.entries(where as Record<string, SqlValue>).map(([column, value]) =>
-      value === null ? sql`${identifier(column)} IS NULL` : sql`${identifier(column)} IN (${value})`,
+      value === null ? sql`${identifier(column)} IS NULL` : isAmong(identifier(column), column, value),
     ),
   );
 }

@@ -9,7 +9,7 @@ import {
 } from 'kysely';
 import { escapeId } from 'mysql2';
 import { compile, escapeValue } from './compiler.js';
-import { afterFragment, withExactComparisons } from './exact-columns.js';
+import { afterFragment, EXACT_COLUMNS, withExactComparisons } from './exact-columns.js';
 
 export type SqlScalar = string | number | bigint | boolean | null;
 export type SqlValue = SqlScalar | Expression<unknown> | readonly SqlValue[];
@@ -73,6 +73,11 @@ export function fragment<Value>(expression: Expression<Value>): Sql<Value> {
 
 export function identifier(name: string): Sql {
   return new Sql(escapeId(name, true));
+}
+
+/** `column IN (values)`, where `name` is the column's name, which says whether it is compared byte by byte. */
+export function isAmong(column: Expression<unknown>, name: string, values: SqlValue): Sql<SqlBool> {
+  return new Sql(`${render(column)} IN (${EXACT_COLUMNS.includes(name) ? 'BINARY ' : ''}${render(values)})`);
 }
 
 export function joined(parts: readonly Expression<unknown>[], separator: Sql): Sql {

@@ -8,39 +8,32 @@ import {
   SubnetRouteRow,
   SubnetRow,
   SubnetServiceTypeRow,
-  type Flag,
 } from '@deuteron/model';
 import { sql, type Session } from '@deuteron/platform/database';
 import { wants, type Query } from '@deuteron/platform/rest';
 import { withRange } from './layout.js';
 import type { Subnet } from './subnet.resource.js';
 
-interface Extra {
-  enable_dhcp: Flag;
-  shared: number;
-  'router:external': number;
-  'network:project_id': string | null;
-  dns_publish_fixed_ip: boolean | null;
-}
-
-const listing = new Listing<SubnetRow, Extra>({
+const listing = new Listing({
   entity: SubnetRow,
-  joins: sql`LEFT JOIN networks network ON network.id = t.network_id
-    LEFT JOIN externalnetworks external ON external.network_id = t.network_id
-    LEFT JOIN subnet_dns_publish_fixed_ips publication ON publication.subnet_id = t.id`,
-  columns: (viewer) => ({
-    enable_dhcp: storedFlag('t', 'enable_dhcp'),
-    shared: grantedTo(viewer, NetworkRbacRow, sql`t.network_id`),
-    'router:external': sql`external.network_id IS NOT NULL`,
-    'network:project_id': sql`network.project_id`,
-    dns_publish_fixed_ip: sql`publication.dns_publish_fixed_ip`,
-  }),
+  select: (subnets, viewer) =>
+    subnets
+      .leftJoin('networks as network', 'network.id', 't.network_id')
+      .leftJoin('externalnetworks as external', 'external.network_id', 't.network_id')
+      .leftJoin('subnet_dns_publish_fixed_ips as publication', 'publication.subnet_id', 't.id')
+      .select((eb) => [
+        storedFlag('t', 'enable_dhcp').as('enable_dhcp'),
+        grantedTo(viewer, NetworkRbacRow, eb.ref('t.network_id')).as('shared'),
+        eb('external.network_id', 'is not', null).as('router:external'),
+        'network.project_id as network:project_id',
+        'publication.dns_publish_fixed_ip',
+      ]),
   filters: {
     dns_publish_fixed_ip: (values) => sql`${storedFlag('publication', 'dns_publish_fixed_ip')} IN (${values})`,
   },
-  visible: (viewer) => [
-    sql`t.project_id = ${viewer.projectId}`,
-    grantedTo(viewer, NetworkRbacRow, sql`t.network_id`, [SHARED, EXTERNAL]),
+  visible: (viewer, eb) => [
+    eb('t.project_id', '=', viewer.projectId),
+    grantedTo(viewer, NetworkRbacRow, eb.ref('t.network_id'), [SHARED, EXTERNAL]),
   ],
 });
 
