@@ -1,7 +1,19 @@
+import { AGENTS_BACKEND } from '@deuteron/backends/agents/drivers';
+import { OVN_BACKEND } from '@deuteron/backends/ovn/drivers';
+import { Backends } from '@deuteron/core/backends';
 import { PlacementModule } from '@deuteron/integrations/placement';
-import { Module } from '@nestjs/common';
+import type { Config } from '@deuteron/platform/runtime';
+import { Module, type DynamicModule } from '@nestjs/common';
 import { OvnLivenessModule } from './ovn/ovn-liveness.module.js';
 import { AgentReportsModule } from './reports/agent-reports.module.js';
 
-@Module({ imports: [AgentReportsModule, PlacementModule, OvnLivenessModule] })
-export class AgentLivenessModule {}
+@Module({ imports: [AgentReportsModule, PlacementModule] })
+export class AgentLivenessModule {
+  static of(config: Config): DynamicModule {
+    const backends = new Backends(config, [OVN_BACKEND, AGENTS_BACKEND]);
+    return {
+      module: AgentLivenessModule,
+      imports: backends.uses(OVN_BACKEND) ? [OvnLivenessModule] : [],
+    };
+  }
+}

@@ -1,8 +1,21 @@
+import { AGENTS_BACKEND } from '@deuteron/backends/agents/drivers';
+import { OVN_BACKEND } from '@deuteron/backends/ovn/drivers';
+import { BusModule } from '@deuteron/bus';
+import { Backends } from '@deuteron/core/backends';
 import { DesignateModule } from '@deuteron/integrations/designate';
 import { NotificationsModule } from '@deuteron/integrations/notifications';
-import { Module } from '@nestjs/common';
+import type { Config } from '@deuteron/platform/runtime';
+import { Module, type DynamicModule } from '@nestjs/common';
 import { CensusModule } from './census/census.module.js';
 import { OvnRepairModule } from './ovn-repair/ovn-repair.module.js';
 
-@Module({ imports: [NotificationsModule, DesignateModule, CensusModule, OvnRepairModule] })
-export class MaintenanceModule {}
+@Module({ imports: [BusModule, NotificationsModule, DesignateModule, CensusModule] })
+export class MaintenanceModule {
+  static of(config: Config): DynamicModule {
+    const backends = new Backends(config, [OVN_BACKEND, AGENTS_BACKEND]);
+    return {
+      module: MaintenanceModule,
+      imports: backends.uses(OVN_BACKEND) ? [OvnRepairModule] : [],
+    };
+  }
+}

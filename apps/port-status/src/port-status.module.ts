@@ -1,6 +1,18 @@
+import { AGENTS_BACKEND } from '@deuteron/backends/agents/drivers';
+import { OVN_BACKEND } from '@deuteron/backends/ovn/drivers';
+import { Backends, BackendsModule } from '@deuteron/core/backends';
 import { NovaEventsModule } from '@deuteron/integrations/nova';
-import { Module } from '@nestjs/common';
+import type { Config } from '@deuteron/platform/runtime';
+import { Module, type DynamicModule } from '@nestjs/common';
 import { OvnPortStatusModule } from './ovn-port-status.module.js';
 
-@Module({ imports: [NovaEventsModule, OvnPortStatusModule] })
-export class PortStatusModule {}
+@Module({ imports: [NovaEventsModule] })
+export class PortStatusModule {
+  static of(config: Config): DynamicModule {
+    const backends = new Backends(config, [OVN_BACKEND, AGENTS_BACKEND]);
+    return {
+      module: PortStatusModule,
+      imports: [BackendsModule.of(backends), ...(backends.uses(OVN_BACKEND) ? [OvnPortStatusModule] : [])],
+    };
+  }
+}

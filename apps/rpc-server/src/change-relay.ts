@@ -1,6 +1,8 @@
+import { RPC_AGENTS } from '@deuteron/backends/agents/drivers';
 import { changesIn, DhcpCasts, SriovCasts } from '@deuteron/backends/agents/ml2';
-import { relayTopic, STOCK_AGENTS, type StockAgentChange } from '@deuteron/bus';
+import { relayTopic } from '@deuteron/bus';
 import { Ports } from '@deuteron/core/ports';
+import type { Change } from '@deuteron/model';
 import { Database, Leases, OutboxRelay } from '@deuteron/platform/database';
 import { RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { byIds, EVERYTHING } from '@deuteron/platform/rest';
@@ -8,9 +10,9 @@ import type { OnApplicationBootstrap } from '@nestjs/common';
 import { PeriodicTask } from './periodic-task.js';
 
 /** Turns the outbox into casts. One copy does so, or an agent could get an older state after a newer one. */
-@RpcController({ ...relayTopic(STOCK_AGENTS), fanout: true })
+@RpcController({ ...relayTopic(RPC_AGENTS), fanout: true })
 export class ChangeRelay implements OnApplicationBootstrap {
-  private readonly relay: OutboxRelay<StockAgentChange>;
+  private readonly relay: OutboxRelay<Change>;
 
   constructor(
     private readonly db: Database,
@@ -20,19 +22,19 @@ export class ChangeRelay implements OnApplicationBootstrap {
     private readonly dhcp: DhcpCasts,
     private readonly sriov: SriovCasts,
   ) {
-    this.relay = new OutboxRelay(db, STOCK_AGENTS, (entries) => this.deliver(entries.flatMap(({ items }) => items)));
+    this.relay = new OutboxRelay(db, RPC_AGENTS, (entries) => this.deliver(entries.flatMap(({ items }) => items)));
   }
 
   onApplicationBootstrap(): void {
     this.leases.runWhileHeld('rpc-agents', this.relay, this.periodicTask);
   }
 
-  @RpcMethod(relayTopic(STOCK_AGENTS), 'wake')
+  @RpcMethod(relayTopic(RPC_AGENTS), 'wake')
   wake(): void {
     this.relay.wake();
   }
 
-  private async deliver(items: readonly StockAgentChange[]): Promise<void> {
+  private async deliver(items: readonly Change[]): Promise<void> {
     const changes = changesIn(items);
     const ports =
       changes.ports.length > 0

@@ -1,6 +1,6 @@
+import { RPC_AGENTS, RPC_AGENTS_NOTICED_MS, SriovVif } from '@deuteron/backends/agents/drivers';
 import { DhcpCasts, DhcpScheduler, Provisioning, SRIOV_VIFS } from '@deuteron/backends/agents/ml2';
-import { Dispatcher, STOCK_AGENTS, STOCK_AGENTS_NOTICED_MS } from '@deuteron/bus';
-import { SriovVif } from '@deuteron/core/ports';
+import { Dispatcher } from '@deuteron/bus';
 import {
   AgentOptions,
   leasedByAgent,
@@ -17,7 +17,7 @@ import { Config, Task } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 
 /** A round apart, every service has noticed that agents are served. */
-const ROUND_MS = STOCK_AGENTS_NOTICED_MS;
+const ROUND_MS = RPC_AGENTS_NOTICED_MS;
 const ROUNDS_BETWEEN_REMINDERS = 15;
 
 interface DhcpAgent {
@@ -69,7 +69,7 @@ export class PeriodicTask implements LeasedDuty {
     );
     if (agents.length > 0 || this.#bindsSriov) {
       await this.db.autocommit(renewStockAgentsServed);
-      if (!served?.held) this.#catchUpAt = performance.now() + STOCK_AGENTS_NOTICED_MS;
+      if (!served?.held) this.#catchUpAt = performance.now() + RPC_AGENTS_NOTICED_MS;
     }
     if (performance.now() > this.#catchUpAt) await this.#catchUp(agents);
     await this.#noticeChanged(agents);
@@ -82,10 +82,10 @@ export class PeriodicTask implements LeasedDuty {
     await this.dispatcher.transaction('retell_sriov_ports', async (tx) => {
       const rows = await tx.rows<{ port_id: string; vif_type: string }>(sql`
         SELECT port_id, vif_type FROM ml2_port_bindings WHERE vif_type IN (${SRIOV_VIFS})`);
-      for (const { port_id } of rows) tx.outbox.add(STOCK_AGENTS, `port:${port_id}`);
+      for (const { port_id } of rows) tx.outbox.add(RPC_AGENTS, `port:${port_id}`);
       if (!rows.some(({ vif_type }) => vif_type === SriovVif.function)) return;
       for (const { id } of await tx.rows<{ id: string }>(sql`SELECT id FROM qos_policies`))
-        tx.outbox.add(STOCK_AGENTS, `qos_policy+:${id}`);
+        tx.outbox.add(RPC_AGENTS, `qos_policy+:${id}`);
     });
     this.#catchUpAt = Infinity;
   }
@@ -108,7 +108,7 @@ export class PeriodicTask implements LeasedDuty {
     for (const { id, awaited } of blocked) if (!awaited) await this.provisioning.leaseReady(id);
     if (!remind || blocked.length === 0) return;
     await this.dispatcher.transaction('remind_dhcp_agents', (tx) => {
-      for (const { id } of blocked) tx.outbox.add(STOCK_AGENTS, `port:${id}`);
+      for (const { id } of blocked) tx.outbox.add(RPC_AGENTS, `port:${id}`);
       return Promise.resolve();
     });
   }

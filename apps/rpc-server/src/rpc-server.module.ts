@@ -1,3 +1,4 @@
+import { AGENTS_BACKEND } from '@deuteron/backends/agents/drivers';
 import {
   DhcpCasts,
   DhcpNetworks,
@@ -6,13 +7,16 @@ import {
   Provisioning,
   SriovCasts,
 } from '@deuteron/backends/agents/ml2';
+import { OVN_BACKEND } from '@deuteron/backends/ovn/drivers';
 import { AddressingModule } from '@deuteron/core/addressing';
 import { AgentsModule } from '@deuteron/core/agents';
+import { Backends, BackendsModule } from '@deuteron/core/backends';
 import { NetworksModule } from '@deuteron/core/networks';
 import { PortsModule } from '@deuteron/core/ports';
 import { QuotasModule } from '@deuteron/core/quotas';
 import { CommonModule } from '@deuteron/core/writes';
-import { Module } from '@nestjs/common';
+import type { Config } from '@deuteron/platform/runtime';
+import { Module, type DynamicModule } from '@nestjs/common';
 import { ChangeRelay } from './change-relay.js';
 import { DevicesController } from './devices.controller.js';
 import { DhcpController } from './dhcp.controller.js';
@@ -24,4 +28,9 @@ import { QosController } from './qos.controller.js';
   controllers: [DhcpController, DevicesController, QosController, ChangeRelay],
   providers: [DhcpCasts, DhcpNetworks, DhcpPorts, DhcpScheduler, PeriodicTask, Provisioning, SriovCasts],
 })
-export class RpcServerModule {}
+export class RpcServerModule {
+  static of(config: Config): DynamicModule {
+    const backends = new Backends(config, [OVN_BACKEND, AGENTS_BACKEND]);
+    return { module: RpcServerModule, imports: [BackendsModule.of(backends)] };
+  }
+}

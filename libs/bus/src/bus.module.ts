@@ -1,10 +1,9 @@
 import { ModelModule } from '@deuteron/model';
 import { MessagingModule } from '@deuteron/platform/messaging';
 import { Global, Module } from '@nestjs/common';
-import { Dispatcher } from './dispatcher.js';
 import { Heartbeats } from './heartbeats.js';
 
-/** What every control service stands on: the checked database, the broker and the `Dispatcher`. */
+/** What every control service needs: the checked database and the broker. */
 @Global()
-@Module({ imports: [ModelModule, MessagingModule], providers: [Heartbeats, Dispatcher], exports: [Dispatcher] })
+@Module({ imports: [ModelModule, MessagingModule], providers: [Heartbeats] })
 export class BusModule {}

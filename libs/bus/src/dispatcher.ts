@@ -1,79 +1,92 @@
-import { OVN } from '@deuteron/model';
-import {
-  Database,
-  type Committed,
-  type Destination,
-  type Receipts,
-  type Transaction,
-} from '@deuteron/platform/database';
-import { Notifier, RpcClient } from '@deuteron/platform/messaging';
-import { createLogger, Lull } from '@deuteron/platform/runtime';
-import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
+import { collectChanges } from '@deuteron/model';
+import type { Committed, Database, Destination, Receipts, Transaction } from '@deuteron/platform/database';
+import type { Notifier, RpcClient } from '@deuteron/platform/messaging';
+import { allNamed, createLogger, Lull } from '@deuteron/platform/runtime';
+import type { BeforeApplicationShutdown, OnApplicationShutdown } from '@nestjs/common';
+import type { ChangeRow, ChangeSink, Confirmation } from './change-sink.js';
 import { NOTIFICATIONS, NOVA } from './destinations.js';
-import { StockAgentFeed } from './stock-agents.js';
-import { relayTopic, TRANSLATOR, type SyncRequest, type WakeRequest } from './topics.js';
+import { relayTopic, type WakeRequest } from './topics.js';
 
 const log = createLogger('dispatcher');
 
-/** Wake-ups must not pile up in the broker while their reader is away: it polls the outbox when it returns. */
-const WAKE_UP = { ttlMs: 10_000 };
+/** Wake-ups must not pile up in the broker while their reader is down: it polls the outbox when it returns. */
+export const WAKE_UP = { ttlMs: 10_000 };
 
 /** Nearly every write has rows for these and nobody waits for them, so many share one wake-up, read and commit. */
 const GATHERED: ReadonlySet<Destination<unknown>> = new Set([NOTIFICATIONS, NOVA]);
 
 export interface Dispatched<T> extends Committed<T> {
-  /** What to ask of the translator, if the transaction touched OVN's keys. */
-  readonly sync: SyncRequest | undefined;
+  /** The rows of the sinks that a reply waits for. They are not among the receipts. */
+  readonly awaited: readonly { readonly confirmation: Confirmation; readonly row: ChangeRow }[];
 }
 
-/** Commits transactions and wakes the readers of their outbox rows. A lost wake-up costs time and nothing else. */
-@Injectable()
-export class Dispatcher implements BeforeApplicationShutdown {
+/**
+ * Commits transactions with their changes for each sink, and wakes the readers of their outbox rows. A lost wake-up
+ * costs time and nothing else.
+ */
+export class Dispatcher implements BeforeApplicationShutdown, OnApplicationShutdown {
+  readonly confirmations: readonly Confirmation[];
   readonly #gathered: (readonly [Destination<unknown>, id: number])[] = [];
   readonly #lull = new Lull(() => this.#wakeGathered());
-  readonly #stockAgents = new StockAgentFeed();
 
   constructor(
     private readonly db: Database,
     private readonly rpc: RpcClient,
     private readonly notifier: Notifier,
-  ) {}
+    private readonly sinks: readonly ChangeSink[],
+  ) {
+    this.confirmations = sinks.flatMap(({ confirmation }) => confirmation ?? []);
+  }
 
-  /** For background work: nobody waits for Northbound. */
+  /** For background work, which waits for no backend. */
   async transaction<T>(name: string, body: (tx: Transaction) => Promise<T>): Promise<T> {
-    const { value, receipts, sync } = await this.commit(name, body);
-    if (sync) this.#hurry(this.rpc.cast(TRANSLATOR, 'sync', sync, WAKE_UP));
+    const { value, receipts, awaited } = await this.commit(name, body);
+    for (const { confirmation, row } of awaited) this.#hurry(confirmation.wake(row));
     this.wakeRelays(receipts);
     return value;
   }
 
-  /** Only commits. The caller goes on to ask the translator and to `wakeRelays`. */
+  /** Only commits. The caller goes on to have the awaited rows confirmed, and to `wakeRelays`. */
   async commit<T>(name: string, body: (tx: Transaction) => Promise<T>): Promise<Dispatched<T>> {
-    const { value, receipts } = await this.db.commit(name, async (tx) => {
-      const [, result] = await Promise.all([this.#stockAgents.refresh(tx), body(tx)]);
-      this.#stockAgents.fill(tx);
+    const committed = await this.db.commit(name, async (tx) => {
+      const changes = collectChanges(tx);
+      const { read, result } = await allNamed({
+        read: Promise.all(this.sinks.map(async (sink) => sink.hasReader?.(tx) ?? true)),
+        result: body(tx),
+      });
+      for (const [index, sink] of this.sinks.entries()) {
+        if (!read[index]) continue;
+        for (const change of changes) if (sink.wants(change)) tx.outbox.add(sink.destination, change);
+      }
       if (!this.notifier.enabled) tx.outbox.discard(NOTIFICATIONS);
-      return { result, keys: tx.outbox.itemsFor(OVN) };
+      return { result, outbox: tx.outbox };
     });
-    const outboxId = receipts.get(OVN);
-    return {
-      value: value.result,
-      receipts,
-      sync: outboxId === undefined ? undefined : { keys: value.keys, outbox_ids: [outboxId] },
-    };
+    const { result, outbox } = committed.value;
+    const receipts = new Map(committed.receipts);
+    const awaited = this.sinks.flatMap(({ destination, confirmation }) => {
+      const id = receipts.get(destination);
+      if (!confirmation || id === undefined) return [];
+      receipts.delete(destination);
+      return { confirmation, row: { id, changes: outbox.itemsFor(destination) } };
+    });
+    return { value: result, receipts, awaited };
   }
 
   /** Also releases the rows, if they were held. */
   wakeRelays(receipts: Receipts): void {
     for (const [destination, id] of receipts) {
       if (GATHERED.has(destination)) this.#gathered.push([destination, id]);
-      else if (destination !== OVN) this.#wake(destination, [id]);
+      else this.#wake(destination, [id]);
     }
     this.#lull.putOff();
   }
 
   beforeApplicationShutdown(): void {
     this.#lull.end();
+  }
+
+  onApplicationShutdown(): void {
+    for (const sink of this.sinks) sink.stop?.();
   }
 
   #wakeGathered(): void {

@@ -1,5 +1,6 @@
 export * from './agents.js';
 export * from './bus.module.js';
+export * from './change-sink.js';
 export * from './destinations.js';
 export * from './dhcp-agent.js';
 export * from './dispatcher.js';
@@ -8,4 +9,3 @@ export * from './gateways.js';
 export * from './repair.js';
 export * from './vpn.js';
 export * from './external-dns.js';
-export * from './stock-agents.js';

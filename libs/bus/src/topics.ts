@@ -1,9 +1,12 @@
-import type { Destination } from '@deuteron/platform/database';
-import type { OvnKey } from '@deuteron/model';
+import type { ChangeKey } from '@deuteron/model';
+import { Destination } from '@deuteron/platform/database';
 import { defineTopic, type Topic } from '@deuteron/platform/messaging';
 import { IsArray, IsInt, IsString } from 'class-validator';
 import type { HostChange, HostChangeReply, HostedReply, HostedRequest, HostsReply, HostsRequest } from './gateways.js';
 import type { CompareRequest, ForceRequest, PlanReply, RepairReply, RepairRequest } from './repair.js';
+
+/** The keys that wait for the translator. */
+export const OVN = new Destination<ChangeKey>('ovn');
 
 export const TRANSLATOR = defineTopic<{
   sync(args: SyncRequest): SyncReply;
@@ -18,7 +21,7 @@ export const TRANSLATOR = defineTopic<{
 }>({ topic: 'deuteron-translator', version: '1.0' });
 
 export class SyncRequest {
-  @IsArray() @IsString({ each: true }) keys!: OvnKey[];
+  @IsArray() @IsString({ each: true }) keys!: ChangeKey[];
   /** The outbox rows that hold these keys, for the translator to delete once they are in Northbound. */
   @IsArray() @IsInt({ each: true }) outbox_ids!: number[];
 }

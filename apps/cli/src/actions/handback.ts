@@ -1,6 +1,6 @@
 import { FULL_REPAIR_KEY, WRITER_KEY } from '@deuteron/backends/ovn/engine';
-import type { RepairReply } from '@deuteron/bus';
-import { deleteFrom, ENTITIES, OVN, readServiceProcesses, updateTable, type Tables } from '@deuteron/model';
+import { OVN, type RepairReply } from '@deuteron/bus';
+import { deleteFrom, ENTITIES, readServiceProcesses, updateTable, type Tables } from '@deuteron/model';
 import { nb, openNorthbound } from '@deuteron/ovn-schema';
 import type { Database } from '@deuteron/platform/database';
 import { StartupError, type Config } from '@deuteron/platform/runtime';

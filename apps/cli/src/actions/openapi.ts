@@ -2,6 +2,7 @@ import { EVERY_COMPONENT } from '@deuteron/core/extensions';
 import { describeApi, inspectApi, RestModule } from '@deuteron/platform/rest';
 import { Config, Health, RuntimeModule, type ConfigSource } from '@deuteron/platform/runtime';
 import { DomainModule } from '@deuteron/plugins/registry';
+import { backendModules } from '../backends.js';
 
 /** Nothing is started, so these servers are never asked. */
 const EVERYTHING_ON = `
@@ -16,6 +17,8 @@ connection = mysql://localhost/neutron
 
 export async function printOpenApi(sources: ConfigSource[]): Promise<void> {
   const config = sources.length > 0 ? Config.load({ sources }) : Config.fromText(EVERYTHING_ON);
-  const api = await inspectApi(RuntimeModule.of(config, new Health(), [DomainModule, RestModule]));
+  const api = await inspectApi(
+    RuntimeModule.of(config, new Health(), [DomainModule, RestModule, ...backendModules(config)]),
+  );
   console.log(JSON.stringify(describeApi(api), undefined, 2));
 }

@@ -6,6 +6,7 @@ import type { Session } from '@deuteron/platform/database';
 import { inspectApi, RestModule, tlsOf, withPasteFilters } from '@deuteron/platform/rest';
 import { Health, isSelfExplanatory, RuntimeModule, type Config } from '@deuteron/platform/runtime';
 import { DomainModule } from '@deuteron/plugins/registry';
+import { backendModules } from '../backends.js';
 import { usesOvn } from '../needed-services.js';
 import { withDatabase } from './connections.js';
 import { readPlan, summarise } from './plan.js';
@@ -26,7 +27,9 @@ export interface Finding extends Outcome {
 async function checkConfiguration(config: Config): Promise<Outcome> {
   if (usesOvn(config)) for (const options of TRANSLATION_OPTIONS) config.get(options);
   tlsOf(config);
-  await inspectApi(RuntimeModule.of(withPasteFilters(config), new Health(), [DomainModule, RestModule]));
+  await inspectApi(
+    RuntimeModule.of(withPasteFilters(config), new Health(), [DomainModule, RestModule, ...backendModules(config)]),
+  );
   return { verdict: 'ok', details: 'Every plugin and driver that it names is provided.' };
 }
 

@@ -1,5 +1,5 @@
-import { NOTIFICATIONS, NOVA } from '@deuteron/bus';
-import { OVN, reportedWithin } from '@deuteron/model';
+import { NOTIFICATIONS, NOVA, OVN } from '@deuteron/bus';
+import { reportedWithin } from '@deuteron/model';
 import { sql, type Session, type Sql } from '@deuteron/platform/database';
 import type { Sample } from './sample.js';
 

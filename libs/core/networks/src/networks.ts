@@ -9,7 +9,7 @@ import {
   NetworkRow,
   SegmentRow,
   SubnetRow,
-  syncToOvnWithDependents,
+  recordChangeWithDependents,
   updateObject,
 } from '@deuteron/model';
 import { anyOf, sql, type Session, type Transaction } from '@deuteron/platform/database';
@@ -116,7 +116,7 @@ export class Networks {
     const changed = (attribute: 'router:external' | 'dns_domain'): boolean =>
       patch[attribute] !== undefined && patch[attribute] !== network[attribute];
     if (mtu !== network.mtu || changed('router:external') || changed('dns_domain')) {
-      syncToOvnWithDependents(tx, 'network', [id]);
+      recordChangeWithDependents(tx, 'network', [id]);
     }
   }
 

@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
+import type { BindRequest } from '@deuteron/core/backends';
 import { macAddress } from '@deuteron/core/resources';
 import { anyOf, DuplicateKey, LostRace, sql, type Session } from '@deuteron/platform/database';
 import { parseInput } from '@deuteron/platform/rest';
 import { Config, Section, StringOption } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { IsMACAddress } from 'class-validator';
-import type { BindRequest } from './binding/binding.js';
 import { MacAddressInUse } from './errors.js';
 
 @Section('DEFAULT')

@@ -5,8 +5,6 @@ import { Module } from '@nestjs/common';
 import { AddressPairs } from './address-pairs.js';
 import { Binder } from './binding/binder.js';
 import { Bindings } from './binding/bindings.js';
-import { OvnDriver } from './binding/ovn-driver.js';
-import { SriovDriver } from './binding/sriov-driver.js';
 import { ExternalDns } from './dns/external-dns.js';
 import { PortNames } from './dns/port-names.js';
 import { PublishedPorts } from './dns/published-ports.js';
@@ -29,8 +27,6 @@ import { Ports } from './ports.js';
     PublishedPorts,
     ExternalDns,
     Binder,
-    OvnDriver,
-    SriovDriver,
     Bindings,
   ],
   exports: [Ports, PublishedPorts, ExternalDns],

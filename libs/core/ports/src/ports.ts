@@ -1,7 +1,6 @@
-import { STOCK_AGENTS } from '@deuteron/bus';
 import { Ipam } from '@deuteron/core/addressing';
 import { deleteLogs } from '@deuteron/core/security-groups';
-import { deleteObjects, Locks, PortRow } from '@deuteron/model';
+import { deleteObjects, Locks, PortRow, recordDeletedPort } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import type { Query, Viewer } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
@@ -60,8 +59,7 @@ export class Ports {
   async remove(tx: Transaction, ports: readonly { id: string; network_id?: string }[], actor?: Viewer): Promise<void> {
     if (ports.length === 0) return;
     const ids = ports.map(({ id }) => id);
-    for (const { id, network_id } of ports)
-      if (network_id) tx.outbox.add(STOCK_AGENTS, { deleted_port: id, network_id });
+    for (const { id, network_id } of ports) if (network_id) recordDeletedPort(tx, id, network_id);
     await Promise.all([this.ipam.release(tx, ids), deleteLogs(tx, { target_id: ids })]);
     await this.published.following(
       tx,

@@ -3,14 +3,14 @@ import { ConfiguredFeatures, DiscoveryRoutes } from '@deuteron/core/extensions';
 import { TagRoutes } from '@deuteron/core/resources';
 import { Features, Writes } from '@deuteron/platform/rest';
 import { Global, Module } from '@nestjs/common';
-import { OvnWrites } from './ovn-writes.js';
+import { BackendWrites } from './backend-writes.js';
 
 @Global()
 @Module({
   imports: [BusModule],
   providers: [
     { provide: Features, useClass: ConfiguredFeatures },
-    { provide: Writes, useClass: OvnWrites },
+    { provide: Writes, useClass: BackendWrites },
     DiscoveryRoutes,
     TagRoutes,
   ],

@@ -1,6 +1,8 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { RecordedAs } from '../objects/changes.js';
 
 @Entity('subnets')
+@RecordedAs('subnet')
 export class SubnetRow {
   @Column('varchar', { length: 255, nullable: true }) project_id!: string | null;
   @PrimaryColumn('varchar', { length: 36 }) id!: string;

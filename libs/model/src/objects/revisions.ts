@@ -1,5 +1,5 @@
 import { tableOf, type Entity, type Transaction } from '@deuteron/platform/database';
-import { OVN_KINDS, syncToOvn, type OvnKind } from './ovn-keys.js';
+import { kindOfEntity, recordChange } from './changes.js';
 
 /** A row with standard attributes: a description, a revision, timestamps and tags. */
 export interface ObjectRow {
@@ -7,13 +7,11 @@ export interface ObjectRow {
   standard_attr_id: number;
 }
 
-const kinds: Partial<Record<string, OvnKind>> = OVN_KINDS;
-
 /** Records the objects as changed by this transaction, and returns those that were not yet. */
 export function noteChange(tx: Transaction, entity: Entity<ObjectRow>, ids: readonly string[]): string[] {
   const { name } = tableOf(entity);
-  const kind = kinds[name];
-  if (kind !== undefined) syncToOvn(tx, kind, ids);
+  const kind = kindOfEntity(entity);
+  if (kind !== undefined) recordChange(tx, kind, ids);
   return ids.filter((id) => tx.firstTime(`${name}:${id}`));
 }
 

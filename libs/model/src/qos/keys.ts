@@ -1,12 +1,19 @@
 import type { Transaction } from '@deuteron/platform/database';
-import { OVN } from '../objects/ovn-keys.js';
+import { recordChangeWithDependents } from '../objects/changes.js';
 
-/** Has OVN show a policy's present rules, wherever it applies. */
-export function syncPolicyToOvn(tx: Transaction, policyId: string): void {
-  tx.outbox.add(OVN, `qos_policy+:${policyId}`);
+declare module '../objects/changes.js' {
+  interface ChangeKinds {
+    qos_policy: true;
+    network_qos: true;
+  }
 }
 
-/** Has OVN show a network's present policy on the ports, floating IPs and gateways that inherit it. */
-export function syncNetworkPolicyToOvn(tx: Transaction, networkId: string): void {
-  tx.outbox.add(OVN, `network_qos+:${networkId}`);
+/** A policy's rules have changed, wherever it applies. */
+export function recordPolicyChange(tx: Transaction, policyId: string): void {
+  recordChangeWithDependents(tx, 'qos_policy', [policyId]);
+}
+
+/** A network has another policy, and so have the ports, floating IPs and gateways that inherit it. */
+export function recordNetworkPolicyChange(tx: Transaction, networkId: string): void {
+  recordChangeWithDependents(tx, 'network_qos', [networkId]);
 }

@@ -1,6 +1,15 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { RecordedAs } from '../objects/changes.js';
+
+declare module '../objects/changes.js' {
+  interface ChangeKinds {
+    router: true;
+    floatingip: true;
+  }
+}
 
 @Entity('routers')
+@RecordedAs('router')
 export class RouterRow {
   @Column('varchar', { length: 255, nullable: true }) project_id!: string | null;
   @PrimaryColumn('varchar', { length: 36 }) id!: string;
@@ -40,6 +49,7 @@ export class RouterExtrasRow {
 }
 
 @Entity('floatingips')
+@RecordedAs('floatingip')
 export class FloatingIpRow {
   @Column('varchar', { length: 255, nullable: true }) project_id!: string | null;
   @PrimaryColumn('varchar', { length: 36 }) id!: string;

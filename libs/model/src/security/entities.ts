@@ -1,6 +1,8 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { RecordedAs } from '../objects/changes.js';
 
 @Entity('securitygroups')
+@RecordedAs('security_group')
 export class SecurityGroupRow {
   @Column('varchar', { length: 255, nullable: true }) project_id!: string | null;
   @PrimaryColumn('varchar', { length: 36 }) id!: string;
@@ -10,6 +12,7 @@ export class SecurityGroupRow {
 }
 
 @Entity('securitygrouprules')
+@RecordedAs('security_group_rule')
 export class SecurityGroupRuleRow {
   @Column('varchar', { length: 255, nullable: true }) project_id!: string | null;
   @PrimaryColumn('varchar', { length: 36 }) id!: string;
@@ -70,6 +73,7 @@ export class SecurityGroupRbacRow {
 }
 
 @Entity('address_groups')
+@RecordedAs('address_group')
 export class AddressGroupRow {
   @Column('varchar', { length: 255, nullable: true }) project_id!: string | null;
   @PrimaryColumn('varchar', { length: 36 }) id!: string;

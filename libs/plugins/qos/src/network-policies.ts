@@ -1,4 +1,4 @@
-import { QosDefaultPolicyRow, readQosRules, syncNetworkPolicyToOvn } from '@deuteron/model';
+import { QosDefaultPolicyRow, readQosRules, recordNetworkPolicyChange } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { EVERYTHING, Features, type Viewer } from '@deuteron/platform/rest';
 import { Config } from '@deuteron/platform/runtime';
@@ -35,7 +35,7 @@ export class NetworkPolicies {
   /** Resolves to whether the policy changed. */
   async change(tx: Transaction, viewer: Viewer, id: string, policyId: string | null | undefined): Promise<boolean> {
     if (!(await changePolicy(tx, viewer, 'network', id, policyId))) return false;
-    syncNetworkPolicyToOvn(tx, id);
+    recordNetworkPolicyChange(tx, id);
     if (policyId) {
       const [rulesOf, ports] = await Promise.all([readQosRules(tx, [policyId]), heirsOf(tx, [id])]);
       checkFitsNetwork(rulesOf(policyId), `network ${id}`);

@@ -1,4 +1,4 @@
-import type { StockAgentChange } from '@deuteron/bus';
+import type { Change } from '@deuteron/model';
 
 /** What some transactions touched. An object that is named may be gone by now. */
 export interface Changes {
@@ -9,10 +9,10 @@ export interface Changes {
   readonly subnets: string[];
   readonly ports: string[];
   readonly policies: string[];
-  readonly deletedPorts: Exclude<StockAgentChange, string>[];
+  readonly deletedPorts: Exclude<Change, string>[];
 }
 
-export function changesIn(items: readonly StockAgentChange[]): Changes {
+export function changesIn(items: readonly Change[]): Changes {
   const keys = items.filter((item) => typeof item === 'string').map((key) => key.split(':'));
   const idsOf = (...kinds: string[]) => [
     ...new Set(keys.flatMap(([kind = '', id = '']) => (kinds.includes(kind) ? id : []))),

@@ -1,5 +1,5 @@
+import { SriovVif } from '@deuteron/backends/agents/drivers';
 import { Dispatcher, NOVA } from '@deuteron/bus';
-import { SriovVif } from '@deuteron/core/ports';
 import { followParents, Locks, PortBindingRow, PortBlock, PortRow, ProvisioningBlockRow } from '@deuteron/model';
 import { sql, type Transaction } from '@deuteron/platform/database';
 import { Injectable } from '@nestjs/common';

@@ -1,1 +1,2 @@
+export * from './backend.js';
 export * from './vpn/vpn-gateways.js';

@@ -1,4 +1,4 @@
-import { OVN } from '@deuteron/model';
+import { OVN } from '@deuteron/bus';
 import { deleteDelivered, type Database } from '@deuteron/platform/database';
 import { createLogger, Lull, Task } from '@deuteron/platform/runtime';
 import type { Revision } from './kind.js';

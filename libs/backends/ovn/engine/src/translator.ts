@@ -1,5 +1,5 @@
-import type { PlanEntry, RepairReply, RepairScope } from '@deuteron/bus';
-import { OVN, type OvnKey } from '@deuteron/model';
+import { OVN, type PlanEntry, type RepairReply, type RepairScope } from '@deuteron/bus';
+import type { ChangeKey } from '@deuteron/model';
 import { NORTHBOUND } from '@deuteron/ovn-schema';
 import { OutboxRelay, type Database } from '@deuteron/platform/database';
 import { Election, type Operation } from '@deuteron/platform/ovsdb';
@@ -30,7 +30,7 @@ export class Translator {
   readonly #ledger: Ledger;
   readonly #writer: Writer;
   readonly #queue = new WorkQueue(async (work) => (await this.#writer.write(work)).failures, new Deposed());
-  readonly #relay: OutboxRelay<OvnKey>;
+  readonly #relay: OutboxRelay<ChangeKey>;
   readonly #election: Election;
   readonly #firstSweep = new Task('compare all keys', (stopping) => this.#sweep(stopping));
   /** Set while changes to Northbound may have gone unnoticed: at first, and whenever another has been writing. */

@@ -1,6 +1,6 @@
 import { culprits } from '@deuteron/core/resources';
 import { shareAddresses, type Cidr } from '@deuteron/ip';
-import { AddressScopeRow, SubnetRow, syncToOvnWithDependents } from '@deuteron/model';
+import { AddressScopeRow, SubnetRow, recordChangeWithDependents } from '@deuteron/model';
 import { sql, type Transaction } from '@deuteron/platform/database';
 import { byIds, type Caller } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
@@ -66,7 +66,7 @@ export class ScopeRules {
         WHERE own.subnetpool_id = ${pool.id} AND NOT other.subnetpool_id <=> ${pool.id} LIMIT 1`),
     ]);
     if (scopeId !== null && leftBehind) throw new NetworkAddressScopeAffinityError(pool.ip_version);
-    syncToOvnWithDependents(
+    recordChangeWithDependents(
       tx,
       'subnet',
       subnets.map(({ id }) => id),

@@ -19,7 +19,7 @@ import {
   SubnetPoolRbacRow,
   SubnetPoolRow,
   SubnetRow,
-  syncToOvnWithDependents,
+  recordChangeWithDependents,
   updateObject,
 } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
@@ -233,7 +233,7 @@ export class SubnetPools implements ResourceHandler<typeof subnetPools> {
       tx.lock(Locks.revise(SubnetRow, ids)),
       tx.update(SubnetRow, { id: ids }, { subnetpool_id: pool.id }),
     ]);
-    syncToOvnWithDependents(tx, 'subnet', ids);
+    recordChangeWithDependents(tx, 'subnet', ids);
     return joining.map(({ id, cidr }) => ({ id, cidr }));
   }
 }

@@ -8,7 +8,7 @@ import {
   IpamSubnetRow,
   Locks,
   SubnetRow,
-  syncToOvnWithDependents,
+  recordChangeWithDependents,
   updateObject,
 } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
@@ -122,7 +122,7 @@ export class Subnets {
       storeDetails(tx, { subnet_id: subnet.id, ipam_subnet_id }, { ...patch, host_routes }),
     ]);
     if (after.enable_dhcp !== subnet.enable_dhcp || after.gateway_ip !== subnet.gateway_ip)
-      syncToOvnWithDependents(tx, 'subnet', [subnet.id]);
+      recordChangeWithDependents(tx, 'subnet', [subnet.id]);
   }
 
   /** Ends allocation from a subnet that is to be removed, and waits for the allocations that are under way. */

@@ -1,22 +1,20 @@
+import { Backends, type BindRequest, type Bound, type MechanismDriver } from '@deuteron/core/backends';
 import {
   AgentOptions,
-  leasedByAgent,
-  MechanismOptions,
-  PortBlock,
-  STOCK_AGENTS_SERVED,
   BindingFailureRow,
+  leasedByAgent,
   PortBindingLevelRow,
   PortBindingRow,
+  PortBlock,
   readAddressedSegments,
   SegmentRow,
+  STOCK_AGENTS_SERVED,
 } from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
 import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
-import { BINDING_FAILED, storedJson, UNBOUND, type BindRequest, type Bound, type MechanismDriver } from './binding.js';
-import { OvnDriver } from './ovn-driver.js';
+import { BINDING_FAILED, storedJson, UNBOUND } from './binding.js';
 import { checkProfile } from './profile.js';
-import { SriovDriver } from './sriov-driver.js';
 
 /** What came of a request to bind: a driver took it, all refused, or it named no host. */
 export interface Decision extends BindRequest {
@@ -44,18 +42,9 @@ export class Binder {
   readonly #drivers: readonly MechanismDriver[];
   readonly #agentDownTime: number;
 
-  constructor(config: Config, ovn: OvnDriver, sriov: SriovDriver) {
+  constructor(config: Config, { drivers }: Backends) {
     this.#agentDownTime = config.get(AgentOptions).agent_down_time;
-    const known: MechanismDriver[] = [ovn, sriov];
-    this.#drivers = config.get(MechanismOptions).mechanism_drivers.map((name) => {
-      const driver = known.find((each) => each.name === name);
-      if (driver) return driver;
-      throw config.invalid(
-        MechanismOptions,
-        'mechanism_drivers',
-        `names ${name}, which is not among ${known.map((each) => each.name).join(', ')}`,
-      );
-    });
+    this.#drivers = drivers;
   }
 
   /** `addressedOn` gives the segments of a new port's addresses, which are not stored yet. */

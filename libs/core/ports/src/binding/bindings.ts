@@ -1,3 +1,4 @@
+import type { BindRequest } from '@deuteron/core/backends';
 import { PortBindingRow, PortRow } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import {
@@ -20,7 +21,7 @@ import { deviceMacOf, Macs, rerunIfMacTaken } from '../macs.js';
 import { PortReader } from '../port-reader.js';
 import type { Port } from '../port.resource.js';
 import { Binder, type Decision } from './binder.js';
-import { isBound, storedObject, type BindRequest } from './binding.js';
+import { isBound, storedObject } from './binding.js';
 import { bindings, type Binding } from './binding.resource.js';
 
 /** A port's bindings by host, as live migration uses them: an inactive one on the destination, then the switch. */

@@ -1,8 +1,8 @@
+import type { BindRequest } from '@deuteron/core/backends';
 import { PortRow } from '@deuteron/model';
 import type { Session } from '@deuteron/platform/database';
 import { InvalidInput, type Json } from '@deuteron/platform/rest';
 import { PortNotFound } from '../errors.js';
-import type { BindRequest } from './binding.js';
 
 type Check = (value: Json) => boolean;
 

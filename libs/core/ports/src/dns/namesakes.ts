@@ -1,5 +1,5 @@
 /** Ports of different projects that have one name on a network. OVN answers for the owner's, or else the oldest one's. */
-import { hostOf, namedPortsOn, syncToOvn, type NamedPort } from '@deuteron/model';
+import { hostOf, namedPortsOn, recordChange, type NamedPort } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import type { Port } from '../port.resource.js';
 
@@ -10,7 +10,7 @@ export async function syncNamesakes(tx: Transaction, ports: readonly Named[]): P
   const named = ports.filter(({ dns_name }) => dns_name !== '');
   const found = await namedPortsOn(tx, named);
   const contested = new Set([...named, ...found].map(({ project_id }) => project_id)).size > 1;
-  syncToOvn(tx, 'port', contested ? found.map(({ id }) => id) : []);
+  recordChange(tx, 'port', contested ? found.map(({ id }) => id) : []);
   return found;
 }
 

@@ -5,7 +5,7 @@ import {
   SecurityGroupRbacRow,
   SecurityGroupRow,
   SecurityGroupRuleRow,
-  syncToOvnWithDependents,
+  recordChangeWithDependents,
   updateObject,
   type PortRow,
 } from '@deuteron/model';
@@ -96,7 +96,7 @@ export class SecurityGroupHandler implements ResourceHandler<typeof securityGrou
     if (name === DEFAULT_GROUP_NAME && patch.name !== undefined) throw new SecurityGroupCannotUpdateDefault();
     if (patch.stateful === !stateful) {
       await requireNoMembers(tx, caller, id);
-      syncToOvnWithDependents(tx, 'security_group', [id]);
+      recordChangeWithDependents(tx, 'security_group', [id]);
     }
     await updateObject(tx, SecurityGroupRow, id, patch);
   }

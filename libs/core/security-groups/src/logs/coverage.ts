@@ -4,8 +4,8 @@ import {
   LOGGING_ID,
   LogRow,
   SecurityGroupMemberRow,
-  syncToOvn,
-  syncToOvnWithDependents,
+  recordChange,
+  recordChangeWithDependents,
 } from '@deuteron/model';
 import { sql, type Transaction, type Where } from '@deuteron/platform/database';
 
@@ -19,8 +19,8 @@ export function isCloudWide({ resource_id, target_id }: Scope): boolean {
 export async function syncCovered(tx: Transaction, logs: readonly Scope[]): Promise<void> {
   const portIds = logs.flatMap(({ resource_id, target_id }) => (resource_id === null ? (target_id ?? []) : []));
   const memberships = await tx.find(SecurityGroupMemberRow, { port_id: portIds });
-  (logs.some(isCloudWide) ? syncToOvnWithDependents : syncToOvn)(tx, 'logging', [LOGGING_ID]);
-  syncToOvnWithDependents(tx, 'security_group', [
+  (logs.some(isCloudWide) ? recordChangeWithDependents : recordChange)(tx, 'logging', [LOGGING_ID]);
+  recordChangeWithDependents(tx, 'security_group', [
     ...logs.flatMap(({ resource_id }) => resource_id ?? []),
     ...memberships.map(({ security_group_id }) => security_group_id),
   ]);
@@ -32,7 +32,7 @@ export async function syncCoveredOnMove(tx: Transaction, portId: string, joined:
     SELECT security_group_id AS id FROM logs LEFT JOIN securitygroupportbindings ON port_id = target_id
     WHERE target_id = ${portId} AND resource_id IS NULL`);
   if (logged.length > 0)
-    syncToOvnWithDependents(tx, 'security_group', [...joined, ...logged.flatMap(({ id }) => id ?? [])]);
+    recordChangeWithDependents(tx, 'security_group', [...joined, ...logged.flatMap(({ id }) => id ?? [])]);
 }
 
 /** Logs have no foreign keys, so this precedes the deletion of the group or the ports that they name. */

@@ -14,9 +14,14 @@ import { createContext, nestLogger, RuntimeModule } from './nest.js';
 import { ServiceOptions } from './service-options.js';
 import { tellSupervisor, whenOrphaned } from './supervision.js';
 
+/** A module whose parts depend on the configuration. */
+export interface ConfiguredModule {
+  of(config: Config): DynamicModule;
+}
+
 export interface ServiceDefinition {
   readonly name: string;
-  readonly module: Type | DynamicModule;
+  readonly module: Type | DynamicModule | ConfiguredModule;
   /** Adds what the service reads beyond the configuration files. */
   readonly configure?: (config: Config) => Config;
   /**
@@ -61,7 +66,8 @@ class Service {
     const healthUrl = await serveHealth(name, config, health);
     log.info({ health_url: healthUrl, config_files: config.files }, `Starting ${name}`);
 
-    const app = await create(RuntimeModule.of(config, health, [module]), config, nestLogger);
+    const root = 'of' in module ? module.of(config) : module;
+    const app = await create(RuntimeModule.of(config, health, [root]), config, nestLogger);
     await app.init();
     this.running = { app, stopTimeout: config.get(ServiceOptions).stop_timeout };
     log.info({ health_url: healthUrl }, `Started ${name}`);

@@ -6,7 +6,7 @@ import {
   QOS_RULE_TYPES,
   QosPolicyRbacRow,
   readQosRules,
-  syncPolicyToOvn,
+  recordPolicyChange,
   type QosRule,
   type QosRuleRow,
   type QosRuleType,
@@ -95,7 +95,7 @@ class StoredRules implements ResourceHandler {
     checkFitsPorts(this.drivers, caller, written, ports);
     if (networks.length > 0) checkFitsNetwork(written, culprits(caller, 'network', networks));
     if (GUARANTEE_TYPES.some((type) => type === this.type)) checkNoServerAmong(caller, ports);
-    syncPolicyToOvn(tx, policyId);
+    recordPolicyChange(tx, policyId);
   }
 }
 

@@ -1,4 +1,5 @@
-import { SriovVif, type Port } from '@deuteron/core/ports';
+import { SriovVif } from '@deuteron/backends/agents/drivers';
+import type { Port } from '@deuteron/core/ports';
 import { MechanismOptions, SRIOV_DRIVER } from '@deuteron/model';
 import { Database } from '@deuteron/platform/database';
 import { defineTopic, RpcClient } from '@deuteron/platform/messaging';

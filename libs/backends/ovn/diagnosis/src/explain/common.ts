@@ -1,5 +1,5 @@
 /** The checks that every kind of object shares, from SQL through Northbound to Southbound. */
-import type { PlanEntry } from '@deuteron/bus';
+import { OVN, type PlanEntry } from '@deuteron/bus';
 import {
   activeProcessOf,
   certain,
@@ -10,7 +10,7 @@ import {
   type Finding,
   type Step,
 } from '@deuteron/core/diagnosis';
-import { OVN, StandardAttributesRow } from '@deuteron/model';
+import { StandardAttributesRow } from '@deuteron/model';
 import { ExternalId } from '@deuteron/ovn-schema';
 import type { Session } from '@deuteron/platform/database';
 import { RemoteFailure } from '@deuteron/platform/messaging';

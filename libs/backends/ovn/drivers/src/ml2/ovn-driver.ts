@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
+import type { BindRequest, Bound, MechanismDriver, Refused } from '@deuteron/core/backends';
+import { isSwitched } from '@deuteron/core/ports';
 import { readChassis, type Chassis, type SegmentRow } from '@deuteron/model';
 import type { Session } from '@deuteron/platform/database';
-import { BoolOption, Config, Section, StringOption } from '@deuteron/platform/runtime';
-import { Injectable } from '@nestjs/common';
-import type { BindRequest, Bound, MechanismDriver, Refused } from './binding.js';
+import { BoolOption, Section, StringOption, type Config } from '@deuteron/platform/runtime';
 
 @Section('ovn')
 export class VifOptions {
@@ -20,19 +20,6 @@ export class FilterOptions {
   enable_security_group = true;
 }
 
-const SWITCHED_VNICS = ['normal', 'vdpa', 'remote-managed', 'virtio-forwarder'];
-/** These bypass the host's switch, unless the card offloads it. */
-const PASSED_THROUGH_VNICS = ['direct', 'direct-physical', 'macvtap', 'baremetal'];
-
-export function isSwitched({
-  vnic_type,
-  profile: { capabilities },
-}: Pick<BindRequest, 'vnic_type' | 'profile'>): boolean {
-  const offloaded = Array.isArray(capabilities) && capabilities.includes('switchdev');
-  return SWITCHED_VNICS.includes(vnic_type) || (offloaded && PASSED_THROUGH_VNICS.includes(vnic_type));
-}
-
-@Injectable()
 export class OvnDriver implements MechanismDriver {
   readonly name = 'ovn';
 

@@ -1,10 +1,15 @@
-import { AgentOptions, reportedWithin, SRIOV_DRIVER, StockAgentType, type SegmentRow } from '@deuteron/model';
+import { isOffloaded, type BindRequest, type Bound, type MechanismDriver, type Refused } from '@deuteron/core/backends';
+import {
+  AgentOptions,
+  reportedWithin,
+  SRIOV_DRIVER,
+  StockAgentType,
+  storedObject,
+  type SegmentRow,
+} from '@deuteron/model';
 import { sql, type Session } from '@deuteron/platform/database';
-import { Config, ListOption, Section } from '@deuteron/platform/runtime';
-import { Injectable } from '@nestjs/common';
+import { ListOption, Section, type Config } from '@deuteron/platform/runtime';
 import { isObject } from 'class-validator';
-import { storedObject, type BindRequest, type Bound, type MechanismDriver, type Refused } from './binding.js';
-import { isSwitched } from './ovn-driver.js';
 
 @Section('sriov_driver')
 export class SriovOptions {
@@ -17,7 +22,6 @@ export const SriovVif = { function: 'hw_veb', card: 'hostdev_physical' } as cons
 
 const VNICS = ['direct', 'macvtap', 'direct-physical', 'accelerator-direct'];
 
-@Injectable()
 export class SriovDriver implements MechanismDriver {
   readonly name = SRIOV_DRIVER;
 
@@ -27,7 +31,7 @@ export class SriovDriver implements MechanismDriver {
     const { host, vnic_type } = request;
     if (!VNICS.includes(vnic_type) || this.config.get(SriovOptions).vnic_type_prohibit_list.includes(vnic_type))
       return { refusal: `SR-IOV does not plug ${vnic_type} ports` };
-    if (vnic_type === 'direct' && isSwitched(request)) return { refusal: 'SR-IOV does not plug switchdev ports' };
+    if (vnic_type === 'direct' && isOffloaded(request)) return { refusal: 'SR-IOV does not plug switchdev ports' };
 
     const physical = segments.filter(({ network_type }) => network_type === 'flat' || network_type === 'vlan');
     if (physical.length === 0) return { refusal: 'SR-IOV needs a flat or VLAN network' };

@@ -1,0 +1,9 @@
+import type { Backend } from '@deuteron/core/backends';
+import { OvnDriver } from './ml2/ovn-driver.js';
+import { OvnSink } from './ml2/ovn-sink.js';
+
+export const OVN_BACKEND: Backend = {
+  mechanismDrivers: { ovn: OvnDriver },
+  changeSink: OvnSink,
+  services: ['ovn-translator'],
+};

@@ -1,0 +1,120 @@
+import {
+  OVN,
+  TRANSLATOR,
+  WAKE_UP,
+  type ChangeRow,
+  type ChangeSink,
+  type Confirmation,
+  type SyncReply,
+  type SyncRequest,
+  type Unconfirmed,
+} from '@deuteron/bus';
+import { kindOfKey, type Change, type ChangeKey, type ChangeKind } from '@deuteron/model';
+import type { RpcClient } from '@deuteron/platform/messaging';
+import {
+  createLogger,
+  FloatOption,
+  measureBreaker,
+  messageOf,
+  Section,
+  Unavailable,
+  type Config,
+} from '@deuteron/platform/runtime';
+import { Min } from 'class-validator';
+import CircuitBreaker from 'opossum';
+
+const log = createLogger('writes');
+
+@Section('deuteron')
+export class OvnWaitOptions {
+  @FloatOption('Seconds that a write waits for Northbound. It should outlast a failover.')
+  @Min(0.1)
+  ovn_timeout = 7;
+}
+
+const TRANSLATED: ReadonlySet<ChangeKind> = new Set<ChangeKind>([
+  'network',
+  'subnet',
+  'port',
+  'security_group',
+  'security_group_rule',
+  'address_group',
+  'router',
+  'floatingip',
+  'qos_policy',
+  'network_qos',
+  'logging',
+]);
+
+/** A wait that begins late gets this much more for each key, since a large bulk is slow anyway. */
+const WAIT_PER_KEY_MS = 10;
+
+const OUTAGE = 'OVN cannot be reached';
+
+/** A timeout does not show whether the translator is down or is waiting for Northbound, so it names neither. */
+function outageOf(error: unknown): string {
+  return error instanceof Unavailable && error.dependency !== TRANSLATOR.topic
+    ? `${OUTAGE} because ${error.dependency} is unavailable`
+    : OUTAGE;
+}
+
+function requestFor({ id, changes }: ChangeRow<ChangeKey>): SyncRequest {
+  return { keys: changes, outbox_ids: [id] };
+}
+
+/** A reply waits until Northbound has the change, because clients read Northbound right after a reply. */
+export class OvnSink implements ChangeSink<ChangeKey>, Confirmation<ChangeKey> {
+  readonly destination = OVN;
+  readonly confirmation: Confirmation<ChangeKey> = this;
+  readonly timeoutMs: number;
+  readonly #breaker: CircuitBreaker<[SyncRequest, number], SyncReply>;
+  /** As the last failed call showed it, so that an open breaker can name the cause too. */
+  #outage = OUTAGE;
+
+  constructor(
+    config: Config,
+    private readonly rpc: RpcClient,
+  ) {
+    this.timeoutMs = config.get(OvnWaitOptions).ovn_timeout * 1000;
+    // One key's error comes back as a reply, so only outages count toward opening.
+    this.#breaker = new CircuitBreaker(
+      (request: SyncRequest, timeoutMs: number) => rpc.call(TRANSLATOR, 'sync', request, { timeoutMs }),
+      {
+        timeout: false,
+        volumeThreshold: 3,
+        resetTimeout: 2000,
+        rollingPercentilesEnabled: false,
+        enableSnapshots: false,
+      },
+    );
+    this.#breaker.on('failure', (error) => (this.#outage = outageOf(error)));
+    measureBreaker('ovn-translator', this.#breaker);
+  }
+
+  wants(change: Change): change is ChangeKey {
+    return typeof change === 'string' && TRANSLATED.has(kindOfKey(change));
+  }
+
+  knownOutage(): string | undefined {
+    return this.#breaker.opened ? this.#outage : undefined;
+  }
+
+  async confirm(row: ChangeRow<ChangeKey>, leftMs: number): Promise<Unconfirmed | undefined> {
+    const timeoutMs = Math.min(this.timeoutMs, leftMs + row.changes.length * WAIT_PER_KEY_MS);
+    try {
+      const [refused] = (await this.#breaker.fire(requestFor(row), timeoutMs)).failed;
+      return refused && { outage: false, reason: `OVN did not take ${refused.key} (${refused.reason})` };
+    } catch (error) {
+      log.warn(`Northbound did not confirm a change: ${messageOf(error)}`);
+      return { outage: true, reason: this.#outage };
+    }
+  }
+
+  wake(row: ChangeRow<ChangeKey>): Promise<void> {
+    return this.rpc.cast(TRANSLATOR, 'sync', requestFor(row), WAKE_UP);
+  }
+
+  stop(): void {
+    this.#breaker.shutdown();
+  }
+}

@@ -1,0 +1,66 @@
+import { BusModule, Dispatcher, type ChangeSink } from '@deuteron/bus';
+import { MechanismOptions } from '@deuteron/model';
+import { Database } from '@deuteron/platform/database';
+import { Notifier, RpcClient } from '@deuteron/platform/messaging';
+import type { Config } from '@deuteron/platform/runtime';
+import { Module, type DynamicModule, type Type } from '@nestjs/common';
+import type { Backend } from './backend.js';
+import type { MechanismDriver } from './mechanism-driver.js';
+
+/** What the configuration chooses among the backends that an application offers. */
+export class Backends {
+  /** In the order in which they are asked to bind a port. */
+  readonly drivers: readonly MechanismDriver[];
+  readonly inUse: readonly Backend[];
+
+  constructor(
+    private readonly config: Config,
+    private readonly offered: readonly Backend[],
+  ) {
+    const known = new Map(offered.flatMap(({ mechanismDrivers }) => Object.entries(mechanismDrivers)));
+    const names = config.get(MechanismOptions).mechanism_drivers;
+    this.drivers = names.map((name) => {
+      const Driver = known.get(name);
+      if (Driver) return new Driver(config);
+      const choices = [...known.keys()].join(', ');
+      throw config.invalid(MechanismOptions, 'mechanism_drivers', `names ${name}, which is not among ${choices}`);
+    });
+    this.inUse = offered.filter(({ mechanismDrivers }) => names.some((name) => name in mechanismDrivers));
+  }
+
+  uses(backend: Backend): boolean {
+    return this.inUse.includes(backend);
+  }
+
+  get services(): string[] {
+    return this.inUse.flatMap(({ services }) => services);
+  }
+
+  get modules(): (Type | DynamicModule)[] {
+    return this.inUse.flatMap((backend) => backend.modules?.(this.config) ?? []);
+  }
+
+  createSinks(rpc: RpcClient): ChangeSink[] {
+    return this.offered
+      .filter((backend) => backend.alwaysTakesChanges === true || this.uses(backend))
+      .map(({ changeSink: Sink }) => new Sink(this.config, rpc));
+  }
+}
+
+/** Provides `Backends` and the `Dispatcher` to every module of a service that changes objects. */
+@Module({ imports: [BusModule] })
+export class BackendsModule {
+  static of(backends: Backends): DynamicModule {
+    const createDispatcher = (db: Database, rpc: RpcClient, notifier: Notifier) =>
+      new Dispatcher(db, rpc, notifier, backends.createSinks(rpc));
+    return {
+      module: BackendsModule,
+      global: true,
+      providers: [
+        { provide: Backends, useValue: backends },
+        { provide: Dispatcher, inject: [Database, RpcClient, Notifier], useFactory: createDispatcher },
+      ],
+      exports: [Backends, Dispatcher],
+    };
+  }
+}

@@ -1,0 +1,69 @@
+/** What a transaction changed, as keys. The `Dispatcher` commits them for each backend that wants them. */
+import type { Entity, Transaction } from '@deuteron/platform/database';
+
+/** The kinds of key. Other subjects add theirs to this interface, with `declare module`. */
+export interface ChangeKinds {
+  network: true;
+  subnet: true;
+  port: true;
+  security_group: true;
+  security_group_rule: true;
+  address_group: true;
+}
+
+export type ChangeKind = keyof ChangeKinds;
+
+/** `port:<id>` names one object. `network+:<id>` also names the objects that depend on it. */
+export type ChangeKey = `${ChangeKind}${'' | '+'}:${string}`;
+
+/** A deleted port's network can no longer be looked up, so it is recorded beside the port's key. */
+export interface DeletedPort {
+  deleted_port: string;
+  network_id: string;
+}
+
+export type Change = ChangeKey | DeletedPort;
+
+export function kindOfKey(key: ChangeKey): ChangeKind {
+  return key.slice(0, key.search(/[+:]/)) as ChangeKind;
+}
+
+const kindsOfEntities = new Map<Entity, ChangeKind>();
+
+/** Has creating, revising or deleting an object of this entity record a key of this kind. */
+export function RecordedAs(kind: ChangeKind): (entity: Entity) => void {
+  return (entity) => void kindsOfEntities.set(entity, kind);
+}
+
+export function kindOfEntity(entity: Entity): ChangeKind | undefined {
+  return kindsOfEntities.get(entity);
+}
+
+const collected = new WeakMap<Transaction, Set<Change>>();
+
+/** Returns the set that receives the transaction's changes from now on. */
+export function collectChanges(tx: Transaction): ReadonlySet<Change> {
+  const changes = new Set<Change>();
+  collected.set(tx, changes);
+  return changes;
+}
+
+function record(tx: Transaction, change: Change): void {
+  const changes = collected.get(tx);
+  if (!changes) throw new Error('No backend would learn of this change: run its transaction through the Dispatcher');
+  changes.add(change);
+}
+
+/** For objects that the backends must look at again although their own rows stay as they are. */
+export function recordChange(tx: Transaction, kind: ChangeKind, ids: readonly string[]): void {
+  for (const id of ids) record(tx, `${kind}:${id}`);
+}
+
+/** For a change that reaches other objects, such as a network's MTU. */
+export function recordChangeWithDependents(tx: Transaction, kind: ChangeKind, ids: readonly string[]): void {
+  for (const id of ids) record(tx, `${kind}+:${id}`);
+}
+
+export function recordDeletedPort(tx: Transaction, portId: string, networkId: string): void {
+  record(tx, { deleted_port: portId, network_id: networkId });
+}
