@@ -37,6 +37,7 @@ conf:
   plugins:
     ml2_conf:
       ml2:
+        # Without ovn, the pods that need OVN are left out.
         mechanism_drivers: ovn
         type_drivers: flat,vlan,vxlan,geneve
         tenant_network_types: geneve
@@ -291,6 +292,7 @@ monitoring:
 
 manifests:
   deployment_server: true
+  # For DHCP agents. A mechanism driver other than ovn brings rpc-server by itself.
   deployment_rpc_server: false
   daemonset_ovn_metadata_agent: true
   daemonset_ovn_vpn_agent: false

@@ -26,7 +26,7 @@ groups:
       - alert: DeuteronNoLeader
         expr: |
           min by (service) (sum by (service, lock) (deuteron_leader)) == 0
-            or absent(deuteron_leader{service="ovn-translator"})
+            or (absent(deuteron_leader{service="ovn-translator"}) and on () deuteron_dependency_up{dependency="ovn-northbound"})
             or absent(deuteron_leader{service="port-status"})
             or absent(deuteron_leader{service="agent-liveness"})
             or absent(deuteron_leader{service="maintenance"})

@@ -10,6 +10,7 @@ Each kind of pod, and where its values are.
 {{- define "deuteron.workloads" -}}
 {{- $labels := .Values.labels }}
 {{- $resources := .Values.pod.resources }}
+{{- $drivers := include "deuteron.iniValue" ((.Values.conf.plugins.ml2_conf.ml2).mechanism_drivers | default "ovn") | nospace | splitList "," | compact }}
 {{- $all := dict }}
 {{- range $index, $name := list "api-gateway" "ovn-translator" "port-status" "agent-liveness" "maintenance" "vpnaas" "rpc-server" }}
   {{- $short := eq $name "api-gateway" | ternary "server" (replace "-" "_" $name) }}
@@ -18,7 +19,7 @@ Each kind of pod, and where its values are.
 {{- $rpc := dict "key" "neutron_rpc_server" "image" "neutron_rpc_server" "nodes" $labels.rpc_server }}
 {{- $_ := merge (get $all "rpc-server") $rpc }}
 {{- if not .Values.manifests.deployment_server }}{{ $_ := unset $all "api-gateway" }}{{ end }}
-{{- if not .Values.manifests.deployment_rpc_server }}{{ $_ := unset $all "rpc-server" }}{{ end }}
+{{- if not (or .Values.manifests.deployment_rpc_server (without $drivers "ovn")) }}{{ $_ := unset $all "rpc-server" }}{{ end }}
 
 {{- if or .Values.manifests.daemonset_ovn_metadata_agent .Values.manifests.daemonset_ovn_agent }}
   {{- $_ := set $all "metadata-agent" (dict "kind" "DaemonSet" "short" "ovn_metadata_agent" "port" 9708 "config" "metadata-agent"
@@ -28,6 +29,7 @@ Each kind of pod, and where its values are.
   {{- $_ := set $all "vpn-agent" (dict "kind" "DaemonSet" "short" "ovn_vpn_agent" "port" 9709 "config" "vpn-agent"
     "key" "ovn_vpn_agent" "image" "neutron_ovn_vpn" "nodes" $labels.agent.ovn_vpn "resources" $resources.agent.ovn_vpn) }}
 {{- end }}
+{{- if not (has "ovn" $drivers) }}{{ $all = omit $all "ovn-translator" "vpnaas" "metadata-agent" "vpn-agent" }}{{ end }}
 {{- $_ := set $all "db-sync" (dict "kind" "Job" "key" "neutron_db_sync" "image" "neutron_db_sync" "nodes" $labels.job
   "resources" $resources.jobs.db_sync "secret" "deuteron-db-sync-etc" "command" (list "deuteron" "db" "upgrade")) }}
 {{- $_ := set $all "test" (dict "kind" "Pod" "nodes" $labels.test "resources" $resources.jobs.tests) }}

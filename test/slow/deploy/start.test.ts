@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { createConnection } from 'mysql2/promise';
 import { built, Client, eventually, execute, freePort, freshFolder, ROOT, run } from '@deuteron/testing';
@@ -20,6 +20,12 @@ async function npmStart(folder, port) {
   return { printed, pressCtrlC, [Symbol.asyncDispose]: pressCtrlC };
 }
 
+/** As in a new terminal: outside the checkout, with the host's own Node first, and with none of npm's variables. */
+function pasteIntoCleanShell(lines) {
+  const path = `PATH=/usr/local/bin:/usr/bin:/bin:${dirname(process.execPath)}`;
+  return execute('env', ['--ignore-environment', '--chdir=/', path, 'bash', '--norc', '-c', lines]);
+}
+
 const processesIn = (folder) =>
   run('find', ['/proc', '-maxdepth', '2', '-name', 'cwd', '-lname', `${folder}/*`]).catch(({ stdout }) => stdout);
 
@@ -34,8 +40,12 @@ it('npm start serves a cloud in which the printed lines work, until Ctrl-C, and 
   using cleanup = new DisposableStack();
   cleanup.defer(() => rmSync(home, { recursive: true }));
   expect(first.printed.split('\n')[0]).toBe(url);
-  const curlLines = first.printed.split('\n\n').find((paragraph) => paragraph.includes('curl'));
-  expect((await execute('bash', ['-e', '-c', curlLines])).stdout).toContain('"ACTIVE"');
+  const [plugging, asking] = first.printed.split('\n\n').filter((paragraph) => paragraph.startsWith('  '));
+  const { stdout, stderr } = await pasteIntoCleanShell(`set -e\n${plugging}\nset +e\n${asking}`);
+  expect(stderr).toBe('');
+  expect(stdout).toContain('"ACTIVE"');
+  expect(stdout).toContain('host compute1.example.org has no OVN chassis, but there is one named compute1');
+  expect(stdout).toContain('All is well.');
   await expect(npmStart(state.path, await freePort())).rejects.toThrow('A cloud is already running');
   expect(await processesIn(state.path)).not.toBe('');
 

@@ -124,6 +124,28 @@ it("takes overrides in the shape of OpenStack-Helm's", async () => {
 });
 
 it.each([
+  [null, 'metadata-agent ovn-translator vpnaas'],
+  ['ovn, sriovnicswitch', 'metadata-agent ovn-translator rpc-server vpnaas'],
+  [['sriovnicswitch'], 'rpc-server'],
+])('runs the pods that the mechanism drivers %j need', async (mechanism_drivers, more) => {
+  const { objects } = await render({ conf: { plugins: { ml2_conf: { ml2: { mechanism_drivers } } } } });
+
+  const workloads = objects.filter(({ kind }) => kind === 'Deployment' || kind === 'DaemonSet');
+  expect(workloads.map(({ metadata }) => metadata.name.replace('deuteron-', '')).sort()).toEqual(
+    `agent-liveness api-gateway maintenance port-status ${more}`.split(' ').sort(),
+  );
+});
+
+it('replaces the pods when only the policy changes, since a subPath mount is never refreshed', async () => {
+  async function checksumWith(policy) {
+    const { find } = await render({ conf: { policy } });
+    return find('Deployment', 'deuteron-api-gateway').spec.template.metadata.annotations['checksum/config'];
+  }
+
+  expect(await checksumWith({ create_router: 'role:admin' })).not.toBe(await checksumWith({ create_router: '!' }));
+});
+
+it.each([
   ['/pod/replicas', { pod: { replicas: { gateway: 3 } } }],
   ['/endpoints/oslo_db/port/mysql/default', { endpoints: { oslo_db: { port: { mysql: { default: 99999 } } } } }],
   ['/network/backend/0', { network: { backend: ['openvswitch'] } }],

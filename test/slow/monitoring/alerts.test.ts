@@ -75,6 +75,20 @@ const STORIES = [
     summary: 'No copy of maintenance is active.',
   },
   {
+    // The translator is missed only once some service uses OVN.
+    alert: 'DeuteronNoLeader',
+    series: {
+      ...LEADERS,
+      'deuteron_leader{service="maintenance"}': '1x20',
+      'deuteron_leader{service="ovn-translator"}': '1 stale',
+      'deuteron_dependency_up{service="port-status",dependency="ovn-northbound"}': '_x10 1x10',
+    },
+    quiet: [9],
+    fires: 13,
+    labels: { service: 'ovn-translator' },
+    summary: 'No copy of ovn-translator is active.',
+  },
+  {
     alert: 'DeuteronDependencyDown',
     series: {
       'deuteron_dependency_up{service="vpnaas",dependency="mariadb"}': '1 0 1 0x10',
