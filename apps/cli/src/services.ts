@@ -20,6 +20,9 @@ export const SERVICES: Record<string, string> = {
   'vpn-agent': 'runs IPsec tunnels, on a gateway node',
 };
 
+/** The control services that cannot run on a cloud without OVN. */
+export const OVN_SERVICES = ['ovn-translator', 'vpnaas'];
+
 @Section('deuteron')
 export class ServeOptions {
   @ListOption(

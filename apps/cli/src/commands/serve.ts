@@ -1,8 +1,8 @@
-import { configureLogging, onReload, reloadAll, ServiceOptions } from '@deuteron/platform/runtime';
+import { configureLogging, onReload, reloadAll, ServiceOptions, type Config } from '@deuteron/platform/runtime';
 import { Argument, type Command } from 'commander';
 import { configFlags, loadConfig } from '../config-flags.js';
 import { examples, listing } from '../help.js';
-import { ServeOptions, serviceArguments, SERVICES } from '../services.js';
+import { OVN_SERVICES, ServeOptions, serviceArguments, SERVICES } from '../services.js';
 import { Supervisor } from '../supervisor/supervisor.js';
 
 /** EX_CONFIG of sysexits.h. The systemd unit does not restart a service that ends with it. */
@@ -34,14 +34,24 @@ export function addServeCommand(program: Command): void {
     );
 }
 
+async function exitUnlessOvn(name: string, config: Config): Promise<void> {
+  const { needsOvnError, usesOvn } = await import('../needed-services.js');
+  if (usesOvn(config)) return;
+  console.error(`deuteron: ${needsOvnError(name).message}`);
+  process.exit(NOT_NEEDED);
+}
+
+async function servicesToRun(config: Config): Promise<string[]> {
+  const { services } = config.get(ServeOptions);
+  if (services.length > 0) return [...new Set(services)];
+  const { neededServices } = await import('../needed-services.js');
+  return neededServices(config);
+}
+
 /** The service replaces this process, so it gets the signals and sets the exit code itself. */
 async function serveOne(name: string, command: Command): Promise<void> {
   const config = loadConfig(command);
-  const { canRun, needsOvnError } = await import('../needed-services.js');
-  if (!canRun(name, config)) {
-    console.error(`deuteron: ${needsOvnError(name).message}`);
-    process.exit(NOT_NEEDED);
-  }
+  if (OVN_SERVICES.includes(name)) await exitUnlessOvn(name, config);
   const args = [...process.execArgv, ...serviceArguments(name, config), ...configFlags(command)];
   if (!process.execve) throw new Error('Deuteron runs on POSIX systems only');
   process.execve(process.execPath, [process.execPath, ...args], process.env);
@@ -52,9 +62,7 @@ async function serveAll(command: Command): Promise<void> {
   configureLogging('supervisor', config);
   onReload('the log settings', () => configureLogging('supervisor', loadConfig(command)));
 
-  const { neededServices } = await import('../needed-services.js');
-  const { services } = config.get(ServeOptions);
-  const names = services.length > 0 ? [...new Set(services)] : neededServices(config);
+  const names = await servicesToRun(config);
   const supervisor = new Supervisor({
     services: names.map((name) => ({
       name,
