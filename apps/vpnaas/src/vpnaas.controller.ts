@@ -17,13 +17,14 @@ import {
   IpsecPolicies,
   SiteConnections,
   VPNAAS,
+  VpnBackend,
+  VpnServices,
   WriteRequest,
+  type VpnAgents,
   type VpnWriter,
 } from '@deuteron/plugins/vpn';
 import type { OnModuleInit } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
-import { VpnHosting } from './vpn-hosting.js';
-import { VpnServices } from './vpn-services.js';
 
 async function prepared(writer: VpnWriter, write: CheckedWrite): Promise<CheckedWrite> {
   if (write.verb === 'update') return { ...write, patch: await writer.prepare(write.patch) };
@@ -47,7 +48,7 @@ export class VpnaasController implements OnModuleInit {
   constructor(
     private readonly catalog: ApiCatalog,
     private readonly writes: Writes,
-    private readonly hosting: VpnHosting,
+    private readonly backend: VpnBackend,
     ikePolicies: IkePolicies,
     ipsecPolicies: IpsecPolicies,
     groups: EndpointGroups,
@@ -73,22 +74,28 @@ export class VpnaasController implements OnModuleInit {
 
   @RpcMethod(VPNAAS, 'add_router')
   addRouter(@Payload() request: HostingRequest): Promise<void> {
-    return this.#changeHosting(request, 'add', (tx) => this.hosting.add(tx, request.agent_id, request.router_id));
+    return this.#changeHosting(request, 'add', (tx, agents) =>
+      agents.addRouter(tx, request.agent_id, request.router_id),
+    );
   }
 
   @RpcMethod(VPNAAS, 'remove_router')
   removeRouter(@Payload() request: HostingRequest): Promise<void> {
-    return this.#changeHosting(request, 'remove', (tx) => this.hosting.remove(tx, request.agent_id, request.router_id));
+    return this.#changeHosting(request, 'remove', (tx, agents) =>
+      agents.removeRouter(tx, request.agent_id, request.router_id),
+    );
   }
 
   #changeHosting(
     { credentials, agent_id, router_id }: HostingRequest,
     verb: 'add' | 'remove',
-    change: (tx: Transaction) => Promise<void>,
+    change: (tx: Transaction, agents: VpnAgents) => Promise<void>,
   ): Promise<void> {
     return this.#onBehalfOf(credentials, (caller) =>
       this.writes.update(`${verb}_vpn_router`, async (tx) => {
-        await change(tx);
+        const { agents } = this.backend;
+        if (!agents) throw new HTTPNotFound('This cloud has no VPN agents.');
+        await change(tx, agents);
         this.writes.announce(tx, caller, `vpn_agent.router.${verb}`, { agent: { id: agent_id, router_id } });
       }),
     );

@@ -1,6 +1,8 @@
 import { AGENTS_BACKEND } from '@deuteron/backends/agents/drivers';
-import { OVN_BACKEND, VpnGateways } from '@deuteron/backends/ovn/drivers';
+import { OVN_BACKEND, OVN_VPN_PROVIDERS } from '@deuteron/backends/ovn/drivers';
 import { Backends, BackendsModule } from '@deuteron/core/backends';
+import { AddressingModule } from '@deuteron/core/addressing';
+import { NetworksModule } from '@deuteron/core/networks';
 import { PortsModule } from '@deuteron/core/ports';
 import { QuotasModule } from '@deuteron/core/quotas';
 import { ApiCatalog } from '@deuteron/platform/rest';
@@ -8,19 +10,45 @@ import type { Config } from '@deuteron/platform/runtime';
 import { FlavorsModule } from '@deuteron/plugins/flavors';
 import { DomainModule } from '@deuteron/plugins/registry';
 import { RoutingModule } from '@deuteron/plugins/router';
-import { VpnModule } from '@deuteron/plugins/vpn';
 import { Module, type DynamicModule } from '@nestjs/common';
+import {
+  AgentRelay,
+  EndpointGroups,
+  IkePolicies,
+  IpsecPolicies,
+  SiteConnections,
+  VpnServices,
+} from '@deuteron/plugins/vpn';
 import { DiscoveryModule } from '@nestjs/core';
-import { VpnHosting } from './vpn-hosting.js';
+import { AgentRelayController } from './agent-relay.controller.js';
+import { IpsecDriverController } from './ipsec-driver.controller.js';
 import { VpnPeriodicTask } from './vpn-periodic-task.js';
-import { VpnServices } from './vpn-services.js';
 import { VpnaasController } from './vpnaas.controller.js';
 
 /** It has the whole domain, because a VPN's gateway is made of networks and ports, and an operator's policy may name any rule. */
 @Module({
-  imports: [DomainModule, DiscoveryModule, FlavorsModule, PortsModule, QuotasModule, RoutingModule, VpnModule],
-  controllers: [VpnaasController],
-  providers: [ApiCatalog, VpnGateways, VpnHosting, VpnPeriodicTask, VpnServices],
+  imports: [
+    DomainModule,
+    DiscoveryModule,
+    AddressingModule,
+    FlavorsModule,
+    NetworksModule,
+    PortsModule,
+    QuotasModule,
+    RoutingModule,
+  ],
+  controllers: [VpnaasController, IpsecDriverController, AgentRelayController],
+  providers: [
+    ...OVN_VPN_PROVIDERS,
+    ApiCatalog,
+    IkePolicies,
+    IpsecPolicies,
+    EndpointGroups,
+    VpnServices,
+    SiteConnections,
+    AgentRelay,
+    VpnPeriodicTask,
+  ],
 })
 export class VpnaasModule {
   static of(config: Config): DynamicModule {

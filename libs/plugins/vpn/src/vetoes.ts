@@ -1,10 +1,11 @@
 /** What a VPN holds on to. The use cases that remove these things ask here, in their own transaction. */
 import { ServicePortInUse, type Port } from '@deuteron/core/ports';
 import { culprits } from '@deuteron/core/resources';
-import { DeviceOwner, VpnGatewayRow, VpnServiceRow } from '@deuteron/model';
-import { sql, type Session, type Sql, type Transaction } from '@deuteron/platform/database';
+import { DeviceOwner, selectFrom, VpnGatewayRow, VpnServiceRow } from '@deuteron/model';
+import type { Session, Transaction } from '@deuteron/platform/database';
 import type { Viewer } from '@deuteron/platform/rest';
-import { routerPortsOf, RouterInUse, routesExcept, type ExtraRoute } from '@deuteron/plugins/router';
+import { allNamed } from '@deuteron/platform/runtime';
+import { RouterInUse, routerPortsOf, routesExcept, type ExtraRoute } from '@deuteron/plugins/router';
 import { CONNECTION } from './connections/users.js';
 import {
   RouteInUseByVpn,
@@ -14,9 +15,7 @@ import {
   VpnNetworkInUse,
 } from './errors.js';
 import { peerRoutesOf, TRANSIT } from './services/peer-routes.js';
-import { hold } from './writer.js';
-
-type User = Pick<VpnServiceRow, 'id' | 'project_id'>;
+import { vpnLocks } from './writer.js';
 
 const SERVICE = 'VPN service';
 
@@ -27,7 +26,7 @@ export async function releaseRouterFromVpn(tx: Transaction, viewer: Viewer, rout
   await tx.delete(VpnGatewayRow, { router_id });
 }
 
-/** Follows a change of a claimed router's ports, which had addresses on these subnets and may have none now. */
+/** Follows a change of a locked router's ports, which had addresses on these subnets and may have none now. */
 export async function checkSubnetsCanLeaveRouter(
   session: Session,
   viewer: Viewer,
@@ -47,15 +46,22 @@ async function checkSubnetCanLeaveRouter(
   routerId: string,
   subnetId: string,
 ): Promise<void> {
-  const [services, connections] = await Promise.all([
-    session.rows<User>(sql`
-      SELECT service.id, service.project_id FROM vpnservices service LEFT JOIN vpn_ext_gws gateway USING (router_id)
-      WHERE service.router_id = ${routerId} AND ${subnetId} IN (service.subnet_id, gateway.transit_subnet_id)`),
-    session.rows<User>(sql`
-      SELECT c.id, c.project_id FROM vpnservices service JOIN ipsec_site_connections c ON c.vpnservice_id = service.id
-        JOIN vpn_endpoints e ON e.endpoint_group_id = c.local_ep_group_id
-      WHERE service.router_id = ${routerId} AND e.endpoint = ${subnetId}`),
-  ]);
+  const servicesOfRouter = selectFrom('vpnservices as service').where('service.router_id', '=', routerId);
+  const { services, connections } = await allNamed({
+    services: session.rows(
+      servicesOfRouter
+        .leftJoin('vpn_ext_gws as gateway', 'gateway.router_id', 'service.router_id')
+        .select(['service.id', 'service.project_id'])
+        .where((eb) => eb.or({ 'service.subnet_id': subnetId, 'gateway.transit_subnet_id': subnetId })),
+    ),
+    connections: session.rows(
+      servicesOfRouter
+        .innerJoin('ipsec_site_connections as c', 'c.vpnservice_id', 'service.id')
+        .innerJoin('vpn_endpoints as e', 'e.endpoint_group_id', 'c.local_ep_group_id')
+        .select(['c.id', 'c.project_id'])
+        .where('e.endpoint', '=', subnetId),
+    ),
+  });
   if (services.length > 0) throw new SubnetInUseByService(subnetId, culprits(viewer, SERVICE, services));
   if (connections.length > 0) throw new SubnetInUseByConnection(subnetId, culprits(viewer, CONNECTION, connections));
 }
@@ -73,29 +79,33 @@ export async function checkRoutesCanGo(
 
 /** A group of another project, which may name any subnet that it sees, does not keep the owner from deleting it. */
 export async function checkSubnetInNoGroup(tx: Transaction, viewer: Viewer, subnetId: string): Promise<void> {
-  const [, groups] = await Promise.all([
-    hold(tx, [subnetId]),
-    tx.rows<User>(sql`
-      SELECT g.id, g.project_id FROM vpn_endpoints e JOIN vpn_endpoint_groups g ON g.id = e.endpoint_group_id
-        JOIN subnets ON subnets.id = ${subnetId} AND g.project_id = subnets.project_id
-      WHERE e.endpoint = ${subnetId} AND g.endpoint_type = 'subnet'`),
-  ]);
+  const groups = await tx.lock(vpnLocks([subnetId]), () =>
+    tx.rows(
+      selectFrom('vpn_endpoints as e')
+        .innerJoin('vpn_endpoint_groups as g', 'g.id', 'e.endpoint_group_id')
+        .innerJoin('subnets', (join) =>
+          join.on('subnets.id', '=', subnetId).onRef('g.project_id', '=', 'subnets.project_id'),
+        )
+        .select(['g.id', 'g.project_id'])
+        .where('e.endpoint', '=', subnetId)
+        .where('g.endpoint_type', '=', 'subnet'),
+    ),
+  );
   if (groups.length > 0) throw new SubnetInUseByGroup(subnetId, culprits(viewer, 'endpoint group', groups));
 }
 
-function gatewayInUse(session: Session, condition: Sql): Promise<Pick<VpnGatewayRow, 'router_id'> | undefined> {
-  return session.row(
-    sql`SELECT router_id FROM vpn_ext_gws JOIN vpnservices USING (router_id) WHERE ${condition} LIMIT 1`,
-  );
-}
+const gatewayInUse = selectFrom('vpn_ext_gws as gateway')
+  .innerJoin('vpnservices as service', 'service.router_id', 'gateway.router_id')
+  .select('gateway.router_id')
+  .limit(1);
 
 export async function checkNotTransitNetwork(session: Session, id: string): Promise<void> {
-  const gateway = await gatewayInUse(session, sql`transit_network_id = ${id}`);
+  const gateway = await session.row(gatewayInUse.where('transit_network_id', '=', id));
   if (gateway) throw new VpnNetworkInUse(id, `the VPN services of router ${gateway.router_id}`);
 }
 
 export async function checkNotVpnPort(session: Session, { id, device_owner }: Port): Promise<void> {
   if (device_owner !== DeviceOwner.vpnGateway && device_owner !== DeviceOwner.vpnNamespace) return;
-  const gateway = await gatewayInUse(session, sql`gw_port_id = ${id} OR transit_port_id = ${id}`);
+  const gateway = await session.row(gatewayInUse.where((eb) => eb.or({ gw_port_id: id, transit_port_id: id })));
   if (gateway) throw new ServicePortInUse(id, device_owner, `the VPN services of router ${gateway.router_id}`);
 }

@@ -1,6 +1,6 @@
 import { Quotas, type QuotaResource } from '@deuteron/core/quotas';
 import { Locks } from '@deuteron/model';
-import type { Session, Transaction } from '@deuteron/platform/database';
+import type { Lock, Session, Transaction } from '@deuteron/platform/database';
 import {
   byIds,
   type Caller,
@@ -16,10 +16,10 @@ import { Injectable } from '@nestjs/common';
 /** A create as the gateway hands it over, with the id that it picked. */
 export type Identified<D extends ResourceDefinition> = CreateBody<D> & { id: string; project_id: string };
 
-/** VPN objects have no revision to lock them by, so they share 4,096 guards. */
-export async function hold(tx: Transaction, ids: readonly string[]): Promise<void> {
-  const guards = new Set(ids.map((id) => `vpn ${id.slice(0, 3)}`).toSorted());
-  await Promise.all([...guards].map((guard) => tx.lock(Locks.named(guard))));
+/** VPN objects have no revision to lock them by, so they share 4,096 named locks. */
+export function vpnLocks(ids: readonly string[]): Lock[] {
+  const names = new Set(ids.map((id) => `vpn ${id.slice(0, 3)}`).toSorted());
+  return [...names].map((name) => Locks.named(name));
 }
 
 /** The handler of a VPN resource in `vpnaas`. */
@@ -56,7 +56,7 @@ export abstract class VpnWriter<D extends ResourceDefinition = ResourceDefinitio
   amend?(shown: Item, patch: Item): Item;
 
   claim(tx: Transaction, id: string): Promise<void> {
-    return hold(tx, [id]);
+    return tx.lock(vpnLocks([id]));
   }
 
   async get(session: Session, viewer: Viewer, id: string): Promise<View<D>> {

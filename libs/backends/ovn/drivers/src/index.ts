@@ -1,2 +1,2 @@
 export * from './backend.js';
-export * from './vpn/vpn-gateways.js';
+export * from './vpn/vpn-backend.js';

@@ -113,7 +113,7 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
     return id;
   }
 
-  /** The address is allocation by a port on the external network, which no project sees. */
+  /** The address is held by a port on the external network, which no project sees. */
   async #reserve(
     tx: Transaction,
     device_id: string,

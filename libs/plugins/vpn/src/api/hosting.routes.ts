@@ -13,6 +13,7 @@ import {
   type Route,
   type RouteProvider,
 } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { routers } from '@deuteron/plugins/router';
 import { Injectable } from '@nestjs/common';
 import { VpnaasClient } from './vpnaas-client.js';
@@ -118,11 +119,11 @@ export class VpnHostingRoutes implements RouteProvider {
     routerId: string,
   ): Promise<null> {
     const { caller } = request;
-    const [agent, router] = await api.db.snapshot((session) =>
-      Promise.all([
-        api.resource(agents).load(session, caller, request.param('agent_id')),
-        api.resource(routers).load(session, caller, routerId),
-      ]),
+    const { agent, router } = await api.db.snapshot((session) =>
+      allNamed({
+        agent: api.resource(agents).load(session, caller, request.param('agent_id')),
+        router: api.resource(routers).load(session, caller, routerId),
+      }),
     );
     await this.vpnaas.changeHosting(caller, method, String(agent.id), String(router.id));
     return null;

@@ -74,13 +74,13 @@ function checkPeerInReach(service: VpnService, routerPorts: readonly RouterPort[
     throw new PeerOutOfReach(service.router_id, version);
 }
 
-/** Checks a connection as it would be after a create or an update. One that already joins IPv6 subnets may keep them. */
+/** Checks a connection as it would be after a create or an update.  */
 export async function checkConnection(
   session: Session,
   viewer: Viewer,
   service: VpnService,
   connection: Checked,
-  setsEnds = true,
+  mayJoinIpv6: boolean,
 ): Promise<void> {
   const { dpd, mtu } = connection;
   const routerPorts = await routerPortsOf(session, service.router_id);
@@ -93,5 +93,5 @@ export async function checkConnection(
   if (dpd.timeout <= dpd.interval) throw new DpdTimeoutTooShort(dpd.timeout, dpd.interval);
   if (mtu < LEAST_MTU[local]) throw new MtuTooSmall(mtu, local, LEAST_MTU[local]);
   checkPeerInReach(service, routerPorts, connection.peer_address);
-  if (local === 6 && setsEnds) throw new Ipv6NotCarried();
+  if (local === 6 && !mayJoinIpv6) throw new Ipv6NotCarried();
 }

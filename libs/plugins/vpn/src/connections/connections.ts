@@ -3,17 +3,16 @@ import { PeerCidrRow, SiteConnectionRow, TunnelFailureRow } from '@deuteron/mode
 import type { Session, Transaction } from '@deuteron/platform/database';
 import { byIds, EVERYTHING, type Caller, type Item, type UpdateBody, type Viewer } from '@deuteron/platform/rest';
 import { Config } from '@deuteron/platform/runtime';
-import { Routers } from '@deuteron/plugins/router';
 import { Injectable } from '@nestjs/common';
 import { StillPending, VpnServiceNotFound } from '../errors.js';
-import { tellHost } from '../hosting/agent-messages.js';
+import { notifyHosts } from '../hosting/agent-messages.js';
 import { VpnOptions } from '../options.js';
 import { IkePolicies, IpsecPolicies } from '../policies/policies.js';
 import { readConnections, readServices } from '../readers.js';
-import { alignPeerRoutes } from '../services/peer-routes.js';
-import { claimRouter } from '../services/router.js';
+import { getRouter, lockRouter, routerLock } from '../services/router.js';
 import type { VpnService } from '../services/service.resource.js';
-import { hold, VpnWriter, type Identified } from '../writer.js';
+import { VpnBackend } from '../vpn-backend.js';
+import { vpnLocks, VpnWriter, type Identified } from '../writer.js';
 import { checkConnection, END_ATTRIBUTES } from './connection-checks.js';
 import { siteConnections, type SiteConnection } from './connection.resource.js';
 import { resolvePeer } from './peer-address.js';
@@ -22,7 +21,7 @@ type Dpd = SiteConnection['dpd'];
 type NewConnection = Identified<typeof siteConnections>;
 
 const DEFAULT_DPD: Dpd = { action: 'hold', interval: 30, timeout: 120 };
-const AT_BIRTH = { status: 'PENDING_CREATE', route_mode: 'static', auth_mode: 'psk' };
+const INITIAL_STATE = { status: 'PENDING_CREATE', route_mode: 'static', auth_mode: 'psk' };
 
 function dpdColumns(dpd: Dpd): Pick<SiteConnectionRow, `dpd_${keyof Dpd}`> {
   return { dpd_action: dpd.action, dpd_interval: dpd.interval, dpd_timeout: dpd.timeout };
@@ -35,6 +34,7 @@ async function getService(session: Session, viewer: Viewer, id: string): Promise
 }
 
 async function storePeerCidrs(tx: Transaction, id: string, cidrs: readonly string[]): Promise<void> {
+  // The statements are sent in this order: the old rows must go first.
   await Promise.all([
     tx.delete(PeerCidrRow, { ipsec_site_connection_id: id }),
     tx.insert(
@@ -52,7 +52,7 @@ export class SiteConnections extends VpnWriter<typeof siteConnections> {
   readonly #resolveMs: number;
 
   constructor(
-    private readonly routers: Routers,
+    private readonly backend: VpnBackend,
     private readonly ikePolicies: IkePolicies,
     private readonly ipsecPolicies: IpsecPolicies,
     config: Config,
@@ -76,47 +76,54 @@ export class SiteConnections extends VpnWriter<typeof siteConnections> {
   ): Promise<void> {
     const { id } = current;
     const service = await getService(tx, EVERYTHING, current.vpnservice_id);
-    const movesEnds = END_ATTRIBUTES.some((name) => name in patch);
-    const router = movesEnds ? await claimRouter(tx, service.router_id) : undefined;
+    const changesEndpoints = END_ATTRIBUTES.some((name) => name in patch);
+    const router = changesEndpoints ? await lockRouter(tx, service.router_id) : undefined;
     const dpd = { ...current.dpd, ...patch.dpd };
-    await checkConnection(tx, movesEnds ? caller : EVERYTHING, service, { ...current, ...patch, dpd }, movesEnds);
+    // A connection that already joins IPv6 subnets may keep them.
+    const mayJoinIpv6 = this.backend.carriesIpv6 || !changesEndpoints;
+    await checkConnection(
+      tx,
+      changesEndpoints ? caller : EVERYTHING,
+      service,
+      { ...current, ...patch, dpd },
+      mayJoinIpv6,
+    );
     if (current.status === 'PENDING_CREATE') throw new StillPending(id);
 
     await Promise.all([
       tx.update(SiteConnectionRow, { id }, { ...patch, ...dpdColumns(dpd) }),
       patch.peer_cidrs && storePeerCidrs(tx, id, patch.peer_cidrs),
-      tellHost(tx, service.router_id),
+      notifyHosts(tx, this.backend, service.router_id),
     ]);
-    if (router) await alignPeerRoutes(tx, this.routers, router);
+    if (router) await this.backend.peersChanged(tx, router);
   }
 
   async delete(tx: Transaction, _caller: Caller, { id, vpnservice_id }: SiteConnection): Promise<void> {
     const { router_id } = await getService(tx, EVERYTHING, vpnservice_id);
-    const [router] = await Promise.all([
-      claimRouter(tx, router_id),
-      tx.delete(SiteConnectionRow, { id }),
-      tx.delete(TunnelFailureRow, { connection_id: id }),
-      tellHost(tx, router_id),
-    ]);
-    await alignPeerRoutes(tx, this.routers, router);
+    const { router } = await tx.lock(routerLock(router_id), () => ({
+      router: getRouter(tx, router_id),
+      deleted: Promise.all([tx.delete(SiteConnectionRow, { id }), tx.delete(TunnelFailureRow, { connection_id: id })]),
+      notified: notifyHosts(tx, this.backend, router_id),
+    }));
+    await this.backend.peersChanged(tx, router);
   }
 
   protected async insert(tx: Transaction, caller: Caller, body: NewConnection): Promise<void> {
-    const [, service] = await Promise.all([
-      hold(tx, [body.vpnservice_id, body.ikepolicy_id, body.ipsecpolicy_id]),
-      getService(tx, caller, body.vpnservice_id),
-      this.ikePolicies.get(tx, caller, body.ikepolicy_id),
-      this.ipsecPolicies.get(tx, caller, body.ipsecpolicy_id),
-    ]);
-    const router = await claimRouter(tx, service.router_id);
+    const { service } = await tx.lock(vpnLocks([body.vpnservice_id, body.ikepolicy_id, body.ipsecpolicy_id]), () => ({
+      service: getService(tx, caller, body.vpnservice_id),
+      ikePolicy: this.ikePolicies.get(tx, caller, body.ikepolicy_id),
+      ipsecPolicy: this.ipsecPolicies.get(tx, caller, body.ipsecpolicy_id),
+    }));
+    const router = await lockRouter(tx, service.router_id);
     const dpd = { ...DEFAULT_DPD, ...body.dpd };
-    await checkConnection(tx, caller, service, { ...body, dpd });
+    await checkConnection(tx, caller, service, { ...body, dpd }, this.backend.carriesIpv6);
 
+    // The statements are sent in this order: the peer CIDRs refer to the connection.
     await Promise.all([
-      tx.insert(SiteConnectionRow, [{ ...body, ...dpdColumns(dpd), ...AT_BIRTH }]),
+      tx.insert(SiteConnectionRow, [{ ...body, ...dpdColumns(dpd), ...INITIAL_STATE }]),
       storePeerCidrs(tx, body.id, body.peer_cidrs),
-      tellHost(tx, router.id),
+      notifyHosts(tx, this.backend, router.id),
     ]);
-    await alignPeerRoutes(tx, this.routers, router);
+    await this.backend.peersChanged(tx, router);
   }
 }

@@ -1,6 +1,6 @@
 import { culprits } from '@deuteron/core/resources';
-import type { SiteConnectionRow } from '@deuteron/model';
-import { anyOf, identifier, sql, type Session } from '@deuteron/platform/database';
+import { selectFrom, type SiteConnectionRow } from '@deuteron/model';
+import type { Session } from '@deuteron/platform/database';
 import type { ApiErrorClass, Viewer } from '@deuteron/platform/rest';
 
 export const CONNECTION = 'IPsec site connection';
@@ -11,10 +11,12 @@ export async function checkNoConnectionUses(
   viewer: Viewer,
   id: string,
   InUse: ApiErrorClass<[id: string, users: string]>,
-  ...columns: (keyof SiteConnectionRow)[]
+  ...columns: (keyof SiteConnectionRow & `${string}_id`)[]
 ): Promise<void> {
-  const users = await session.rows<Pick<SiteConnectionRow, 'id' | 'project_id'>>(sql`
-    SELECT id, project_id FROM ipsec_site_connections
-    WHERE ${anyOf(columns.map((column) => sql`${identifier(column)} = ${id}`))}`);
+  const users = await session.rows(
+    selectFrom('ipsec_site_connections')
+      .select(['id', 'project_id'])
+      .where((eb) => eb.or(columns.map((column) => eb(column, '=', id)))),
+  );
   if (users.length > 0) throw new InUse(id, culprits(viewer, CONNECTION, users));
 }

@@ -8,7 +8,7 @@ import { Injectable } from '@nestjs/common';
 import { checkNoConnectionUses } from '../connections/users.js';
 import { EndpointGroupInUse, InvalidEndpoint, MissingEndpoints, UnknownSubnetInGroup } from '../errors.js';
 import { idsOf, readEndpointGroups } from '../readers.js';
-import { hold, VpnWriter, type Identified } from '../writer.js';
+import { vpnLocks, VpnWriter, type Identified } from '../writer.js';
 import { endpointGroups, type EndpointGroup } from './endpoint-group.resource.js';
 
 type NewGroup = Identified<typeof endpointGroups>;
@@ -47,7 +47,8 @@ export class EndpointGroups extends VpnWriter<typeof endpointGroups> {
 
   protected async insert(tx: Transaction, caller: Caller, group: NewGroup): Promise<void> {
     const endpoints = endpointsOf(group);
-    if (group.type === 'subnet') await this.#holdSubnets(tx, caller, endpoints);
+    if (group.type === 'subnet') await this.#lockSubnets(tx, caller, endpoints);
+    // The statements are sent in this order: the endpoints refer to the group.
     await Promise.all([
       tx.insert(EndpointGroupRow, [{ ...group, endpoint_type: group.type }]),
       tx.insert(
@@ -71,9 +72,9 @@ export class EndpointGroups extends VpnWriter<typeof endpointGroups> {
     await tx.delete(EndpointGroupRow, { id });
   }
 
-  /** No foreign key ties an endpoint to its subnet, so a subnet's deletion takes the same guard. */
-  async #holdSubnets(tx: Transaction, caller: Caller, ids: readonly string[]): Promise<void> {
-    const [, subnets] = await Promise.all([hold(tx, ids), this.subnets.read(tx, byIds(caller, ids))]);
+  /** No foreign key ties an endpoint to its subnet, so a subnet's deletion takes the same lock. */
+  async #lockSubnets(tx: Transaction, caller: Caller, ids: readonly string[]): Promise<void> {
+    const subnets = await tx.lock(vpnLocks(ids), () => this.subnets.read(tx, byIds(caller, ids)));
     const [missing] = new Set(ids).difference(new Set(idsOf(subnets)));
     if (missing !== undefined) throw new UnknownSubnetInGroup(missing);
   }

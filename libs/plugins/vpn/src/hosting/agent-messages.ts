@@ -1,10 +1,9 @@
-import { IPSEC_AGENT, relayTopic, WakeRequest } from '@deuteron/bus';
+import { IPSEC_AGENT } from '@deuteron/bus';
 import { Database, Destination, OutboxRelay, type Transaction } from '@deuteron/platform/database';
-import { RpcClient, RpcController, RpcMethod, type RequestTo } from '@deuteron/platform/messaging';
+import { RpcClient, type RequestTo } from '@deuteron/platform/messaging';
 import { withRequestId } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
-import { Payload } from '@nestjs/microservices';
-import { agentHosting } from './bindings.js';
+import type { VpnBackend } from '../vpn-backend.js';
 
 type AgentRequest = RequestTo<typeof IPSEC_AGENT>;
 
@@ -36,11 +35,11 @@ export function castToAgent(rpc: RpcClient, message: AgentMessage, ttlMs?: numbe
   return rpc.cast({ ...IPSEC_AGENT, server: message.host }, method, args, { context, ttlMs });
 }
 
-/** Also an agent that counts as dead is told: its queue keeps the message. */
-export async function tellHost(tx: Transaction, router_id: string): Promise<void> {
+/** An agent that counts as dead is notified too, since its queue keeps the message. */
+export async function notifyHosts(tx: Transaction, backend: VpnBackend, router_id: string): Promise<void> {
   if (!tx.firstTime(`vpnservice_updated:${router_id}`)) return;
-  const agent = await agentHosting(tx, router_id);
-  if (agent) tx.outbox.add(VPN_AGENTS, { method: 'vpnservice_updated', host: agent.host, router_id });
+  for (const host of await backend.hostsOf(tx, router_id))
+    tx.outbox.add(VPN_AGENTS, { method: 'vpnservice_updated', host, router_id });
 }
 
 @Injectable()
@@ -51,15 +50,5 @@ export class AgentRelay extends OutboxRelay<AgentMessage> {
         await withRequestId(requestId ?? undefined, () => Promise.all(items.map((item) => castToAgent(rpc, item))));
       }
     });
-  }
-}
-
-@RpcController({ ...relayTopic(VPN_AGENTS), fanout: true })
-export class AgentRelayController {
-  constructor(private readonly relay: AgentRelay) {}
-
-  @RpcMethod(relayTopic(VPN_AGENTS), 'wake')
-  wake(@Payload() { released }: WakeRequest): void {
-    this.relay.wake(released);
   }
 }

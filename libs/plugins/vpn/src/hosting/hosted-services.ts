@@ -6,13 +6,13 @@ import {
   EndpointRow,
   IkePolicyRow,
   IpsecPolicyRow,
-  OvnAgentType,
   PeerCidrRow,
   SiteConnectionRow,
   SubnetRow,
   type VpnServiceRow,
 } from '@deuteron/model';
-import { sql, type Session } from '@deuteron/platform/database';
+import type { Session } from '@deuteron/platform/database';
+import { allNamed } from '@deuteron/platform/runtime';
 import { idsOf } from '../readers.js';
 
 type Identities = Pick<SiteConnectionRow, 'peer_id' | 'local_id'>;
@@ -34,12 +34,12 @@ async function describer(
   connections: readonly SiteConnectionRow[],
 ): Promise<(service: VpnServiceRow, connection: SiteConnectionRow) => HostedConnection[]> {
   const groupIds = connections.flatMap((each) => [each.local_ep_group_id ?? [], each.peer_ep_group_id ?? []].flat());
-  const [ike, ipsec, peerCidrsOf, rowsOfGroup] = await Promise.all([
-    session.find(IkePolicyRow, { id: connections.map(({ ikepolicy_id }) => ikepolicy_id) }).then(byId),
-    session.find(IpsecPolicyRow, { id: connections.map(({ ipsecpolicy_id }) => ipsecpolicy_id) }).then(byId),
-    childrenOf(session, PeerCidrRow, 'ipsec_site_connection_id', idsOf(connections)),
-    childrenOf(session, EndpointRow, 'endpoint_group_id', groupIds),
-  ]);
+  const { ike, ipsec, peerCidrsOf, rowsOfGroup } = await allNamed({
+    ike: session.find(IkePolicyRow, { id: connections.map(({ ikepolicy_id }) => ikepolicy_id) }).then(byId),
+    ipsec: session.find(IpsecPolicyRow, { id: connections.map(({ ipsecpolicy_id }) => ipsecpolicy_id) }).then(byId),
+    peerCidrsOf: childrenOf(session, PeerCidrRow, 'ipsec_site_connection_id', idsOf(connections)),
+    rowsOfGroup: childrenOf(session, EndpointRow, 'endpoint_group_id', groupIds),
+  });
   const endpointsOf = (groupId: string | null): string[] => rowsOfGroup(groupId ?? '').map(({ endpoint }) => endpoint);
   const subnetIds = [
     ...services.flatMap(({ subnet_id }) => subnet_id ?? []),
@@ -67,13 +67,8 @@ async function describer(
   };
 }
 
-export async function servicesOnHost(session: Session, host: string): Promise<HostedService[]> {
-  const services = await session.rows<VpnServiceRow>(sql`
-    SELECT service.* FROM deuteron_ovn_agents agent
-      JOIN routervpnagentbindings binding ON binding.vpn_agent_id = agent.id
-      JOIN vpn_ext_gws gateway ON gateway.router_id = binding.router_id AND gateway.status = 'ACTIVE'
-      JOIN vpnservices service ON service.router_id = binding.router_id
-    WHERE agent.agent_type = ${OvnAgentType.vpn} AND agent.host = ${host} ORDER BY service.id`);
+/** Services that have no connection are left out. */
+export async function describeServices(session: Session, services: readonly VpnServiceRow[]): Promise<HostedService[]> {
   const connections = await session.find(SiteConnectionRow, { vpnservice_id: idsOf(services) });
   const describe = await describer(session, services, connections);
   const ofService = Map.groupBy(connections, ({ vpnservice_id }) => vpnservice_id);

@@ -1,6 +1,6 @@
 import type { ServiceStatus } from '@deuteron/bus';
-import { SiteConnectionRow, TunnelFailureRow, VpnServiceRow } from '@deuteron/model';
-import { nameOf, sql, type Entity, type Transaction } from '@deuteron/platform/database';
+import { TunnelFailureRow, updateTable, VpnServiceRow } from '@deuteron/model';
+import { sql, type Transaction } from '@deuteron/platform/database';
 import { isRecord, isStorable } from '@deuteron/platform/rest';
 
 export const PENDING = ['PENDING_CREATE', 'PENDING_UPDATE', 'PENDING_DELETE'];
@@ -8,18 +8,25 @@ export const PENDING = ['PENDING_CREATE', 'PENDING_UPDATE', 'PENDING_DELETE'];
 const REPORTABLE: readonly unknown[] = ['ACTIVE', 'DOWN', 'ERROR'];
 const LONGEST_REASON = 1000;
 
-/** Resolves to whether the report was taken. One that makes no sense is passed over, so that the others count. */
-async function applyReport(tx: Transaction, entity: Entity<unknown>, id: unknown, report: unknown): Promise<boolean> {
+/** Resolves to whether the report was taken. One that makes no sense is skipped, so that the others count. */
+async function applyReport(
+  tx: Transaction,
+  table: 'vpnservices' | 'ipsec_site_connections',
+  id: unknown,
+  report: unknown,
+): Promise<boolean> {
   if (typeof id !== 'string' || !isStorable(id) || !isRecord(report) || !REPORTABLE.includes(report.status))
     return false;
-  const matched = await tx.execute(sql`
-    UPDATE ${nameOf(entity)} SET status = ${String(report.status)}
-    WHERE id = ${id} AND (${report.updated_pending_status === true} OR status NOT IN (${PENDING}))`);
-  return matched > 0;
+  const update = updateTable(table)
+    .set({ status: String(report.status) })
+    .where('id', '=', id);
+  return (
+    (await tx.execute(report.updated_pending_status === true ? update : update.where('status', 'not in', PENDING))) > 0
+  );
 }
 
 async function applyToConnection(tx: Transaction, connection_id: string, report: unknown): Promise<void> {
-  if (!(await applyReport(tx, SiteConnectionRow, connection_id, report)) || !isRecord(report)) return;
+  if (!(await applyReport(tx, 'ipsec_site_connections', connection_id, report)) || !isRecord(report)) return;
   const { status, reason } = report;
   if (status === 'ACTIVE' || typeof reason !== 'string') await tx.delete(TunnelFailureRow, { connection_id });
   else await tx.upsert(TunnelFailureRow, [{ connection_id, reason: reason.slice(0, LONGEST_REASON).toWellFormed() }]);
@@ -28,7 +35,7 @@ async function applyToConnection(tx: Transaction, connection_id: string, report:
 export async function recordStatuses(tx: Transaction, reports: readonly ServiceStatus[]): Promise<void> {
   await Promise.all(
     reports.flatMap((report) => [
-      applyReport(tx, VpnServiceRow, report.id, report),
+      applyReport(tx, 'vpnservices', report.id, report),
       ...Object.entries({ ...report.ipsec_site_connections }).map(([id, each]) => applyToConnection(tx, id, each)),
     ]),
   );
@@ -44,7 +51,7 @@ export async function markUnhosted(tx: Transaction, routerId: string): Promise<v
   ]);
 }
 
-/** A pending status is how the protocol asks an agent for a report, and it keeps the reminders coming. */
+/** A pending status is how the protocol asks an agent for a report, and the periodic task reminds the agent until it comes. */
 export async function awaitReports(tx: Transaction, routerId: string): Promise<void> {
   await tx.execute(sql`
     UPDATE ipsec_site_connections c JOIN vpnservices service ON service.id = c.vpnservice_id

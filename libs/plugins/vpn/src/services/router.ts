@@ -1,11 +1,19 @@
 import { Locks, RouterRow } from '@deuteron/model';
-import type { Transaction } from '@deuteron/platform/database';
+import type { Lock, Session, Transaction } from '@deuteron/platform/database';
 import { RouterNotFound, type RouterPort, type RouterRef } from '@deuteron/plugins/router';
 import { SubnetIsNotOnRouter } from '../errors.js';
 
-/** Whatever changes a router's VPN claims it first, as changes to its ports and routes do. */
-export async function claimRouter(tx: Transaction, id: string): Promise<RouterRef> {
-  const [, router] = await Promise.all([tx.lock(Locks.revise(RouterRow, [id])), tx.findOne(RouterRow, { id })]);
+/** Whatever changes a router's VPN revises the router first, as changes to its ports and routes do. */
+export function routerLock(id: string): Lock {
+  return Locks.revise(RouterRow, [id]);
+}
+
+export function lockRouter(tx: Transaction, id: string): Promise<RouterRef> {
+  return tx.lock(routerLock(id), () => getRouter(tx, id));
+}
+
+export async function getRouter(session: Session, id: string): Promise<RouterRef> {
+  const router = await session.findOne(RouterRow, { id });
   if (!router) throw new RouterNotFound(id);
   return router;
 }

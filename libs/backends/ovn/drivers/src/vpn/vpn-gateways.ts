@@ -1,10 +1,14 @@
 import { randomUUID } from 'node:crypto';
+import type { TransitDetails } from '@deuteron/bus';
 import { NetworkLifecycle, SubnetLifecycle } from '@deuteron/core/ml2';
+import { Networks } from '@deuteron/core/networks';
 import { Ports } from '@deuteron/core/ports';
 import { versionOf } from '@deuteron/ip';
 import { DeviceOwner, IpAllocationRow, Locks, NetworkRow, VpnGatewayRow, VpnServiceRow } from '@deuteron/model';
-import type { Transaction } from '@deuteron/platform/database';
+import type { Session, Transaction } from '@deuteron/platform/database';
+import { RemoteFailure } from '@deuteron/platform/messaging';
 import { EVERYTHING } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { routerPortsOf, Routers, SERVER, type RouterRef } from '@deuteron/plugins/router';
 import { alignPeerRoutes, RouterIsNotExternal, TRANSIT } from '@deuteron/plugins/vpn';
 import { Injectable } from '@nestjs/common';
@@ -17,18 +21,19 @@ function portsOf({ gw_port_id, transit_port_id }: VpnGatewayRow): string[] {
 }
 
 /** Neutron leaves a gateway half built when it fails on the way. */
-function isWhole(gateway: VpnGatewayRow): boolean {
+function isComplete(gateway: VpnGatewayRow): boolean {
   return gateway.status === 'ACTIVE' && portsOf(gateway).length === 2;
 }
 
 /**
  * The place of a router's VPN services in the network. The agent's namespace has one port on the external network,
- * and one on a transit network that the router is also on. The router must have been claimed.
+ * and one on a transit network that the router is also on. The router must be locked.
  */
 @Injectable()
 export class VpnGateways {
   constructor(
     private readonly networks: NetworkLifecycle,
+    private readonly networkReader: Networks,
     private readonly subnets: SubnetLifecycle,
     private readonly ports: Ports,
     private readonly routers: Routers,
@@ -36,17 +41,17 @@ export class VpnGateways {
 
   /** Builds the gateway or moves it to the host, and gives it the services that wait for one. */
   async ensure(tx: Transaction, router: RouterRef, host: string): Promise<void> {
-    const [present, service] = await Promise.all([
-      tx.findOne(VpnGatewayRow, { router_id: router.id }),
-      tx.findOne(VpnServiceRow, { router_id: router.id }),
-    ]);
+    const { present, service } = await allNamed({
+      present: tx.findOne(VpnGatewayRow, { router_id: router.id }),
+      service: tx.findOne(VpnServiceRow, { router_id: router.id }),
+    });
     if (!service) return;
-    if (present && isWhole(present)) {
+    if (present && isComplete(present)) {
       await this.#rebind(tx, present, host);
-      await this.#address(tx, present);
+      await this.#giveAddresses(tx, present);
     } else {
       await this.remove(tx, router);
-      await this.#address(tx, await this.#build(tx, router, service.project_id ?? '', host));
+      await this.#giveAddresses(tx, await this.#build(tx, router, service.project_id ?? '', host));
       await alignPeerRoutes(tx, this.routers, router);
     }
   }
@@ -67,6 +72,18 @@ export class VpnGateways {
         await this.routers.removeInterface(tx, SERVER, router, { port_id: routerPort.id });
     await tx.lock(Locks.revise(NetworkRow, [transit_network_id]));
     await this.networks.delete(tx, EVERYTHING, transit_network_id);
+  }
+
+  async details(session: Session, router_id: string): Promise<TransitDetails> {
+    const gateway = await session.findOne(VpnGatewayRow, { router_id });
+    if (!gateway?.gw_port_id || !gateway.transit_port_id)
+      throw new RemoteFailure('VPNGatewayNotReady', `Router ${router_id} has no VPN gateway.`);
+    const { gw_port, transit_port } = await allNamed({
+      gw_port: this.ports.get(session, EVERYTHING, gateway.gw_port_id),
+      transit_port: this.ports.get(session, EVERYTHING, gateway.transit_port_id),
+    });
+    const external_network = await this.networkReader.get(session, EVERYTHING, gw_port.network_id);
+    return { gw_port, transit_port, external_network, transit_gateway_ip: TRANSIT.router };
   }
 
   async #build(tx: Transaction, router: RouterRef, project_id: string, host: string): Promise<VpnGatewayRow> {
@@ -128,11 +145,12 @@ export class VpnGateways {
   }
 
   /** A service without an address has been in ERROR for want of a gateway. */
-  async #address(tx: Transaction, { router_id, gw_port_id }: VpnGatewayRow): Promise<void> {
+  async #giveAddresses(tx: Transaction, { router_id, gw_port_id }: VpnGatewayRow): Promise<void> {
     const addresses = (await tx.find(IpAllocationRow, { port_id: gw_port_id ?? [] })).map(
       ({ ip_address }) => ip_address,
     );
     const first = (version: number): string | null => addresses.find((each) => versionOf(each) === version) ?? null;
+    // The statements are sent in this order: the first finds services by the addresses that the second sets.
     await Promise.all([
       tx.update(
         VpnServiceRow,

@@ -9,45 +9,31 @@ import {
   type TransitDetails,
 } from '@deuteron/bus';
 import { Subnets } from '@deuteron/core/addressing';
-import { Networks } from '@deuteron/core/networks';
-import { Ports } from '@deuteron/core/ports';
-import { VpnGatewayRow } from '@deuteron/model';
 import { Database } from '@deuteron/platform/database';
 import { RemoteFailure, RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { byIds, EVERYTHING } from '@deuteron/platform/rest';
+import { describeServices, recordStatuses, VpnBackend } from '@deuteron/plugins/vpn';
 import { Payload } from '@nestjs/microservices';
-import { TRANSIT } from '../services/peer-routes.js';
-import { servicesOnHost } from './hosted-services.js';
-import { recordStatuses } from './statuses.js';
 
 /** The topic that VPN agents call, ours and upstream's alike. */
 @RpcController({ ...IPSEC_DRIVER, addressable: true })
-export class DriverController {
+export class IpsecDriverController {
   constructor(
     private readonly db: Database,
-    private readonly ports: Ports,
-    private readonly networks: Networks,
+    private readonly backend: VpnBackend,
     private readonly subnets: Subnets,
   ) {}
 
   @RpcMethod(IPSEC_DRIVER, 'get_vpn_services_on_host')
   services(@Payload() { host }: ServicesOnHostRequest): Promise<HostedService[]> {
-    return this.db.snapshot((session) => servicesOnHost(session, host));
+    return this.db.snapshot(async (session) => describeServices(session, await this.backend.servicesOn(session, host)));
   }
 
   @RpcMethod(IPSEC_DRIVER, 'get_vpn_transit_network_details')
   transitDetails(@Payload() { router_id }: TransitDetailsRequest): Promise<TransitDetails> {
-    return this.db.snapshot(async (session) => {
-      const gateway = await session.findOne(VpnGatewayRow, { router_id });
-      if (!gateway?.gw_port_id || !gateway.transit_port_id)
-        throw new RemoteFailure('VPNGatewayNotReady', `Router ${router_id} has no VPN gateway.`);
-      const [gw_port, transit_port] = await Promise.all([
-        this.ports.get(session, EVERYTHING, gateway.gw_port_id),
-        this.ports.get(session, EVERYTHING, gateway.transit_port_id),
-      ]);
-      const external_network = await this.networks.get(session, EVERYTHING, gw_port.network_id);
-      return { gw_port, transit_port, external_network, transit_gateway_ip: TRANSIT.router };
-    });
+    const { agents } = this.backend;
+    if (!agents) throw new RemoteFailure('VPNGatewayNotReady', 'This cloud builds no VPN gateways.');
+    return this.db.snapshot((session) => agents.transitDetails(session, router_id));
   }
 
   @RpcMethod(IPSEC_DRIVER, 'get_subnet_info')

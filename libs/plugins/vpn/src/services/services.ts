@@ -1,32 +1,22 @@
-import { VpnGateways } from '@deuteron/backends/ovn/drivers';
 import { Quotas } from '@deuteron/core/quotas';
 import { ProviderAssociationRow, VpnServiceRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import type { Caller, Item, UpdateBody } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { Flavors } from '@deuteron/plugins/flavors';
 import { routerPortsOf, Routers } from '@deuteron/plugins/router';
-import {
-  bindRouter,
-  checkNoConnectionUses,
-  cidrOnRouter,
-  claimRouter,
-  NoAgentAvailable,
-  readServices,
-  RouterIsNotExternal,
-  StillPending,
-  tellHost,
-  VpnServiceInUse,
-  vpnServices,
-  VpnWriter,
-  type Identified,
-  type VpnService,
-} from '@deuteron/plugins/vpn';
 import { Injectable } from '@nestjs/common';
-import { VpnHosting } from './vpn-hosting.js';
+import { checkNoConnectionUses } from '../connections/users.js';
+import { NoAgentAvailable, RouterIsNotExternal, StillPending, VpnServiceInUse } from '../errors.js';
+import { notifyHosts } from '../hosting/agent-messages.js';
+import { readServices } from '../readers.js';
+import { VpnBackend } from '../vpn-backend.js';
+import { VpnWriter, type Identified } from '../writer.js';
+import { cidrOnRouter, getRouter, routerLock } from './router.js';
+import { vpnServices, type VpnService } from './service.resource.js';
 
 type NewService = Identified<typeof vpnServices>;
 
-/** A router's first VPN service brings its agent and its gateway, and the last takes them away. */
 @Injectable()
 export class VpnServices extends VpnWriter<typeof vpnServices> {
   readonly definition = vpnServices;
@@ -36,8 +26,7 @@ export class VpnServices extends VpnWriter<typeof vpnServices> {
   constructor(
     private readonly routers: Routers,
     private readonly flavors: Flavors,
-    private readonly hosting: VpnHosting,
-    private readonly gateways: VpnGateways,
+    private readonly backend: VpnBackend,
     quotas: Quotas,
   ) {
     super(quotas);
@@ -55,37 +44,37 @@ export class VpnServices extends VpnWriter<typeof vpnServices> {
     patch: UpdateBody<typeof vpnServices>,
   ): Promise<void> {
     if (status === 'PENDING_CREATE') throw new StillPending(id);
-    await Promise.all([tx.update(VpnServiceRow, { id }, patch), tellHost(tx, router_id)]);
+    await Promise.all([tx.update(VpnServiceRow, { id }, patch), notifyHosts(tx, this.backend, router_id)]);
   }
 
   async delete(tx: Transaction, caller: Caller, { id, router_id }: VpnService): Promise<void> {
     await checkNoConnectionUses(tx, caller, id, VpnServiceInUse, 'vpnservice_id');
-    const [router, , , , remaining] = await Promise.all([
-      claimRouter(tx, router_id),
-      tx.delete(VpnServiceRow, { id }),
-      tx.delete(ProviderAssociationRow, { resource_id: id }),
-      tellHost(tx, router_id),
-      tx.count(VpnServiceRow, { router_id }),
-    ]);
-    if (remaining > 0) return;
-    await this.gateways.remove(tx, router);
-    await bindRouter(tx, router_id, undefined);
+    const { router, services } = await tx.lock(routerLock(router_id), () => ({
+      router: getRouter(tx, router_id),
+      services: tx.find(VpnServiceRow, { router_id }),
+      deleted: Promise.all([tx.delete(VpnServiceRow, { id }), tx.delete(ProviderAssociationRow, { resource_id: id })]),
+      notified: notifyHosts(tx, this.backend, router_id),
+    }));
+    if (services.every((service) => service.id === id)) await this.backend.lastServiceDeleted(tx, router);
   }
 
-  /** The service starts in ERROR, and leaves it when the gateway gives it an address. */
+  /** The service starts in ERROR, and leaves it when the backend gives it an address. */
   protected async insert(tx: Transaction, caller: Caller, body: NewService): Promise<void> {
     const { id, router_id, subnet_id } = body;
-    const [provider_name] = await Promise.all([
-      this.flavors.providerFor(tx, 'VPN', body.flavor_id),
-      this.routers.get(tx, caller, router_id),
-    ]);
-    const [router, routerPorts] = await Promise.all([claimRouter(tx, router_id), routerPortsOf(tx, router_id)]);
+    const { provider_name } = await allNamed({
+      provider_name: this.flavors.providerFor(tx, 'VPN', body.flavor_id),
+      visible: this.routers.get(tx, caller, router_id),
+    });
+    const { router, routerPorts } = await tx.lock(routerLock(router_id), () => ({
+      router: getRouter(tx, router_id),
+      routerPorts: routerPortsOf(tx, router_id),
+    }));
     if (!routerPorts.some(({ isGateway }) => isGateway)) throw new RouterIsNotExternal(router_id);
     if (subnet_id !== null) cidrOnRouter(router_id, routerPorts, subnet_id);
     await Promise.all([
       tx.insert(VpnServiceRow, [{ ...body, status: 'ERROR' }]),
       tx.insert(ProviderAssociationRow, [{ provider_name, resource_id: id }]),
     ]);
-    await this.hosting.place(tx, router);
+    await this.backend.serviceCreated(tx, router);
   }
 }
