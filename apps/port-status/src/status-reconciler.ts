@@ -14,7 +14,7 @@ import {
 import { Dispatcher, NOVA } from '@deuteron/bus';
 import { NovaRelay } from '@deuteron/integrations/nova';
 import { Database, type Transaction } from '@deuteron/platform/database';
-import { createLogger, Task } from '@deuteron/platform/runtime';
+import { createLogger, Task, vitals } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { Counter } from 'prom-client';
 
@@ -59,7 +59,14 @@ export class StatusReconciler {
     private readonly nova: NovaRelay,
   ) {}
 
+  readonly name = 'ports that have not settled';
+
+  get busy(): boolean {
+    return this.unsettled.size + this.due.size > 0;
+  }
+
   start(): void {
+    vitals.workers.add(this);
     this.ovn.watch({
       portChanged: (id, wentDown) => this.enqueue(id, wentDown),
       allChanged: () => {
@@ -71,6 +78,7 @@ export class StatusReconciler {
   }
 
   async stop(): Promise<void> {
+    vitals.workers.delete(this);
     this.ovn.watch(undefined);
     await Promise.all([this.news.stop(), this.recheck.stop(), this.sweep.stop()]);
     this.due.clear();

@@ -20,6 +20,21 @@ function started(job, options = {}) {
 }
 
 describe('a task', () => {
+  it('is busy from a start or a wake-up to the end of that run, and not during a periodic one', async () => {
+    const { task } = started(() => takes(10), { everyMs: 100 });
+    const busyAfter = (ms) => pass(ms).then(() => task.busy);
+
+    expect([task.busy, await busyAfter(5), await busyAfter(10), await busyAfter(100)]).toEqual([
+      true,
+      true,
+      false,
+      false,
+    ]);
+    task.wake();
+    expect([task.busy, await busyAfter(10), await busyAfter(10)]).toEqual([true, true, false]);
+    await task.stop();
+  });
+
   it('runs at once, then after each pause, and no more once stopped', async () => {
     const { task, starts } = started(() => takes(10), { everyMs: 100 });
     await pass(250);

@@ -33,6 +33,7 @@ export class Task {
   private stopper?: AbortController;
   private finished: Promise<void> = Promise.resolve();
   private woken = false;
+  private runsOnRequest = false;
   private interruptPause?: () => void;
 
   constructor(
@@ -41,9 +42,19 @@ export class Task {
     private readonly options: TaskOptions = {},
   ) {}
 
+  /**
+   * Whether a run that `start()` or `wake()` asked for is due or under way. Runs that the timer starts do not count, nor
+   * does a job that sets its own pace (`everyMs: 0`), since a service would then never be idle.
+   */
+  get busy(): boolean {
+    return this.options.everyMs !== 0 && (this.woken || this.runsOnRequest);
+  }
+
   /** Runs the job now, and from then on. A stopped task can be started again. */
   start(): void {
     if (this.stopper) return;
+    this.woken = true;
+    vitals.workers.add(this);
     runs.inc({ task: this.name, outcome: 'failure' }, 0);
     const { signal } = (this.stopper = new AbortController());
     this.finished = this.finished.then(() => withRequestId(undefined, () => this.loop(signal)));
@@ -62,6 +73,11 @@ export class Task {
     this.interruptPause?.();
     await this.finished;
     vitals.troubles.delete(this);
+    this.leaveUnlessRestarted();
+  }
+
+  private leaveUnlessRestarted(): void {
+    if (!this.stopper) vitals.workers.delete(this);
   }
 
   private async loop(stopping: AbortSignal): Promise<void> {
@@ -69,8 +85,10 @@ export class Task {
     const isDue = () => this.woken || stopping.aborted;
     let failures = 0;
     while (!stopping.aborted) {
+      this.runsOnRequest = this.woken;
       this.woken = false;
       failures = await this.run(stopping, failures);
+      this.runsOnRequest = false;
       if (failures === 0) {
         await this.pause(everyMs, isDue);
       } else {

@@ -6,4 +6,6 @@ export const vitals = {
   elections: new Set<{ readonly leading: boolean }>(),
   /** Each task whose last run failed, and why. */
   troubles: new Map<{ readonly name: string }, string>(),
+  /** The tasks and queues that are in use. The process is idle while none of them is busy. */
+  workers: new Set<{ readonly name: string; readonly busy: boolean }>(),
 };

@@ -8,6 +8,7 @@ import { register } from 'prom-client';
 import type { Config } from '../config/config.js';
 import { messageOf } from '../errors.js';
 import type { Health } from '../health.js';
+import { vitals } from '../vitals.js';
 import { ServiceOptions } from './service-options.js';
 
 interface Reply {
@@ -16,7 +17,7 @@ interface Reply {
   readonly body: string;
 }
 
-/** Serves liveness, readiness and metrics for as long as the process lives, and returns the URL. */
+/** Serves liveness, readiness, idleness and metrics for as long as the process lives, and returns the URL. */
 export async function serveHealth(service: string, config: Config, health: Health): Promise<string> {
   const server = createServer((request, response) => {
     void answer(request.url?.split('?')[0], health)
@@ -36,11 +37,16 @@ async function answer(path: string | undefined, health: Health): Promise<Reply> 
       const readiness = health.readiness();
       return json(readiness.ready ? 200 : 503, readiness);
     }
+    case '/idlez': {
+      const busy = [...new Set([...vitals.workers].filter((worker) => worker.busy).map(({ name }) => name))];
+      const failing = Array.from(vitals.troubles.keys(), ({ name }) => name);
+      return json(busy.length === 0 ? 200 : 503, { idle: busy.length === 0, busy, failing });
+    }
     case '/metrics':
       health.readiness();
       return { status: 200, type: register.contentType, body: await register.metrics() };
     default:
-      return json(404, { error: 'The paths here are /healthz, /readyz and /metrics.' });
+      return json(404, { error: 'The paths here are /healthz, /readyz, /idlez and /metrics.' });
   }
 }
 
