@@ -64,7 +64,7 @@ class Tags {
     };
     writes.announceStart(caller, `tag.${event}.start`, payload);
     return writes.update(`${verb}_tags`, async (tx) => {
-      const { current } = await this.resource.claimFor(tx, request, [this.rule(verb)]);
+      const { current } = await this.resource.lockFor(tx, request, [this.rule(verb)]);
       const tags = [...new Set(apply(current.tags as string[]))];
       await this.#store(tx, Number(current.standard_attr_id), tags);
       writes.announce(tx, caller, `tag.${event}.end`, payload);

@@ -3,9 +3,7 @@ import type { Transaction } from '@deuteron/platform/database';
 import { BindingExists, ServiceProfileNotFound } from './errors.js';
 
 /** Flavors and profiles have no revision and seldom change, so all their writers take turns. */
-export function claimCatalog(tx: Transaction): Promise<void> {
-  return tx.lock(Locks.named('flavors'));
-}
+export const CATALOG_LOCK = Locks.named('flavors');
 
 export async function bindProfiles(tx: Transaction, flavor_id: string, profileIds: readonly string[]): Promise<void> {
   for (const service_profile_id of profileIds) {

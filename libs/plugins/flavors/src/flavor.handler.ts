@@ -12,7 +12,7 @@ import {
   type UpdateBody,
 } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
-import { bindProfiles, claimCatalog } from './bindings.js';
+import { bindProfiles, CATALOG_LOCK } from './bindings.js';
 import { FlavorInUse, InvalidServiceType } from './errors.js';
 import { flavorProfiles, flavors, type Flavor, type FlavorProfile } from './flavor.resource.js';
 
@@ -32,7 +32,7 @@ const listing = new Listing({ entity: FlavorRow });
 @Injectable()
 export class FlavorHandler implements ResourceHandler<typeof flavors> {
   readonly definition = flavors;
-  readonly claim = claimCatalog;
+  readonly lock = () => CATALOG_LOCK;
   readonly #serviceTypes: readonly string[];
 
   constructor(features: Features) {
@@ -50,7 +50,7 @@ export class FlavorHandler implements ResourceHandler<typeof flavors> {
     const unknown = bodies.find(({ service_type }) => !this.#serviceTypes.includes(service_type));
     if (unknown) throw new InvalidServiceType(unknown.service_type, this.#serviceTypes);
     const made = bodies.map((body) => ({ ...body, id: randomUUID() }));
-    await Promise.all([claimCatalog(tx), tx.insert(FlavorRow, made)]);
+    await tx.lock(CATALOG_LOCK, () => tx.insert(FlavorRow, made));
     for (const { id, service_profiles } of made) await bindProfiles(tx, id, service_profiles);
     return made.map(({ id }) => id);
   }

@@ -11,7 +11,7 @@ import {
   type UpdateBody,
 } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
-import { claimCatalog } from './bindings.js';
+import { CATALOG_LOCK } from './bindings.js';
 import { DriverNotFound, ServiceProfileEmpty, ServiceProfileInUse } from './errors.js';
 import { serviceProfiles, type ServiceProfile } from './flavor.resource.js';
 import { ServiceProviders } from './service-providers.js';
@@ -27,7 +27,7 @@ async function requireUnused(session: Session, id: string): Promise<void> {
 @Injectable()
 export class ServiceProfileHandler implements ResourceHandler<typeof serviceProfiles> {
   readonly definition = serviceProfiles;
-  readonly claim = claimCatalog;
+  readonly lock = () => CATALOG_LOCK;
 
   constructor(private readonly providers: ServiceProviders) {}
 

@@ -4,7 +4,7 @@ import { nestPort, Ports, type Port } from '@deuteron/core/ports';
 import { Quotas } from '@deuteron/core/quotas';
 import { childrenOf, Listing } from '@deuteron/core/resources';
 import { deleteObjects, insertObjects, Locks, SubportRow, TrunkRow, updateObject } from '@deuteron/model';
-import type { Session, Transaction } from '@deuteron/platform/database';
+import type { Locking, Session, Transaction } from '@deuteron/platform/database';
 import {
   action,
   EVERYTHING,
@@ -68,8 +68,8 @@ export class Trunks implements ResourceHandler<typeof trunks> {
     return rows.map((row) => ({ ...row, sub_ports: subportsOf(row.id).map(({ trunk_id, ...subport }) => subport) }));
   }
 
-  claim(tx: Transaction, id: string): Promise<void> {
-    return tx.lock(Locks.revise(TrunkRow, [id]));
+  lock(id: string): Locking {
+    return Locks.revise(TrunkRow, [id]);
   }
 
   async create(tx: Transaction, caller: Caller, bodies: readonly CreateBody<typeof trunks>[]): Promise<string[]> {

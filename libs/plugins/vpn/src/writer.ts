@@ -55,8 +55,8 @@ export abstract class VpnWriter<D extends ResourceDefinition = ResourceDefinitio
   /** May change the reply to an update. */
   amend?(shown: Item, patch: Item): Item;
 
-  claim(tx: Transaction, id: string): Promise<void> {
-    return tx.lock(vpnLocks([id]));
+  lock(id: string): Lock[] {
+    return vpnLocks([id]);
   }
 
   async get(session: Session, viewer: Viewer, id: string): Promise<View<D>> {

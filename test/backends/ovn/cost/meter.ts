@@ -7,8 +7,8 @@ const SERVER_LOGS = [
   '--optimizer-switch=index_condition_pushdown=off',
 ];
 const REPEATS = 3;
-const TRANSACTION_CONTROL = /^(SET|START|BEGIN|COMMIT|ROLLBACK)\b/;
-const HEARTBEAT = /^INSERT INTO deuteron_services\b/;
+const TRANSACTION_CONTROL = /^(SET|START|BEGIN|COMMIT|ROLLBACK)\b/i;
+const HEARTBEAT = /^INSERT INTO `?deuteron_services\b/i;
 
 const median = (numbers: number[]) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
@@ -34,7 +34,7 @@ export async function startMeteredCloud() {
         .flatMap(({ argument }) => argument.split(';\n').map((text) => text.trim()))
         .filter((text) => !TRANSACTION_CONTROL.test(text) && !HEARTBEAT.test(text));
     // The translator polls the outbox, and writes its bookkeeping for many requests at once.
-    const isForTheRequest = (text: string) => text.startsWith('SELECT') && !text.includes('deuteron_outbox');
+    const isForTheRequest = (text: string) => /^(\(*SELECT|WITH)\b/i.test(text) && !text.includes('deuteron_outbox');
     return { gateway: sentBy('deuteron').length, translator: sentBy('translator').filter(isForTheRequest).length };
   }
 

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { culprits, grantedTo, grantToEveryone, Listing, ownOrGranted } from '@deuteron/core/resources';
 import type { IpVersion } from '@deuteron/ip';
 import { AddressScopeRbacRow, AddressScopeRow, SubnetPoolRow } from '@deuteron/model';
-import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import { Lock, sql, type Locking, type Session, type Transaction } from '@deuteron/platform/database';
 import {
   HandlesResource,
   type Caller,
@@ -39,8 +39,8 @@ export class AddressScopes implements ResourceHandler<typeof addressScopes> {
    * A scope has no revision, so its guard is the `shared` column, which nothing reads since RBAC entries replaced it.
    * Writers of pools claim their scope too, so none can join between a check and a delete.
    */
-  claim(tx: Transaction, id: string): Promise<unknown> {
-    return tx.execute(sql`UPDATE address_scopes SET shared = NOT shared WHERE id = ${id}`);
+  lock(id: string): Locking {
+    return new Lock(() => [sql`UPDATE address_scopes SET shared = NOT shared WHERE id = ${id}`]);
   }
 
   async create(

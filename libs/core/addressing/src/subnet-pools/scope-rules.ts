@@ -23,7 +23,7 @@ export class ScopeRules {
   constructor(private readonly scopes: AddressScopes) {}
 
   async hold(tx: Transaction, { address_scope_id }: Member): Promise<void> {
-    if (address_scope_id !== null) await this.scopes.claim(tx, address_scope_id);
+    if (address_scope_id !== null) await tx.lock(this.scopes.lock(address_scope_id));
   }
 
   /** A pool in another project's scope is that project's concern too, so only an administrator changes it. */

@@ -22,7 +22,7 @@ import {
   recordChangeWithDependents,
   updateObject,
 } from '@deuteron/model';
-import type { Session, Transaction } from '@deuteron/platform/database';
+import { Lock, sql, type Locking, type Session, type Transaction } from '@deuteron/platform/database';
 import {
   action,
   byIds,
@@ -134,8 +134,11 @@ export class SubnetPools implements ResourceHandler<typeof subnetPools> {
     return (await this.read(session, { viewer, filters: { is_default: [true], ip_version: [version] } }))[0];
   }
 
-  claim(tx: Transaction, id: string): Promise<unknown> {
-    return Promise.all([this.#lock(tx, id), tx.lock(Locks.revise(SubnetPoolRow, [id]))]);
+  lock(id: string): Locking {
+    return [
+      new Lock(() => [sql`UPDATE subnetpools SET hash = ${randomUUID()} WHERE id = ${id}`]),
+      Locks.revise(SubnetPoolRow, [id]),
+    ];
   }
 
   /** Locks a pool that a subnet is to be cut from. Its scope is locked too, so that no pool leaves it meanwhile. */

@@ -1,7 +1,7 @@
 import { networks, Networks, type Network, type NetworkPatch } from '@deuteron/core/networks';
 import { Quotas } from '@deuteron/core/quotas';
 import { Locks, NetworkRow } from '@deuteron/model';
-import type { Session, Transaction } from '@deuteron/platform/database';
+import type { Locking, Session, Transaction } from '@deuteron/platform/database';
 import {
   HandlesResource,
   type Caller,
@@ -30,8 +30,8 @@ export class NetworksHandler implements ResourceHandler<typeof networks> {
     return this.service.read(session, query);
   }
 
-  claim(tx: Transaction, id: string): Promise<void> {
-    return tx.lock(Locks.revise(NetworkRow, [id]));
+  lock(id: string): Locking {
+    return Locks.revise(NetworkRow, [id]);
   }
 
   async create(tx: Transaction, caller: Caller, bodies: readonly CreateBody<typeof networks>[]): Promise<string[]> {

@@ -13,7 +13,7 @@ import {
 import { Quotas } from '@deuteron/core/quotas';
 import { noteDeleteOfPortInUse } from '@deuteron/core/resources';
 import { followParents, Locks, PortRow } from '@deuteron/model';
-import type { Session, Transaction } from '@deuteron/platform/database';
+import type { Locking, Session, Transaction } from '@deuteron/platform/database';
 import type { Target } from '@deuteron/platform/policy';
 import {
   HandlesResource,
@@ -38,7 +38,7 @@ type Bodies = readonly CreateBody<typeof ports>[];
 export class PortsHandler implements ResourceHandler<typeof ports> {
   readonly definition = ports;
   readonly together = {
-    claim: (tx: Transaction, ids: readonly string[]) => tx.lock(Locks.revise(PortRow, ids)),
+    lock: (ids: readonly string[]) => Locks.revise(PortRow, ids),
     delete: (tx: Transaction, caller: Caller, doomed: readonly Port[]) => this.#delete(tx, caller, doomed),
   };
 
@@ -55,8 +55,8 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
     return this.service.read(session, query);
   }
 
-  claim(tx: Transaction, id: string): Promise<void> {
-    return tx.lock(Locks.revise(PortRow, [id]));
+  lock(id: string): Locking {
+    return Locks.revise(PortRow, [id]);
   }
 
   policyFacts(session: Session, caller: Caller, bodies: Bodies): Promise<Target[]> {

@@ -1,6 +1,6 @@
 import { Quotas } from '@deuteron/core/quotas';
 import { Locks, RouterRow } from '@deuteron/model';
-import type { Session, Transaction } from '@deuteron/platform/database';
+import type { Locking, Session, Transaction } from '@deuteron/platform/database';
 import {
   action,
   HandlesResource,
@@ -67,8 +67,8 @@ export class RoutersHandler implements ResourceHandler<typeof routers> {
     return this.service.read(session, query);
   }
 
-  claim(tx: Transaction, id: string): Promise<void> {
-    return tx.lock(Locks.revise(RouterRow, [id]));
+  lock(id: string): Locking {
+    return Locks.revise(RouterRow, [id]);
   }
 
   async create(tx: Transaction, caller: Caller, bodies: readonly NewRouter[]): Promise<string[]> {

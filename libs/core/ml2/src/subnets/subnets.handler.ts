@@ -1,7 +1,7 @@
 import { subnets, Subnets, type NewSubnet, type Subnet, type SubnetPatch } from '@deuteron/core/addressing';
 import { Networks } from '@deuteron/core/networks';
 import { Locks, SubnetRow } from '@deuteron/model';
-import type { Session, Transaction } from '@deuteron/platform/database';
+import type { Locking, Session, Transaction } from '@deuteron/platform/database';
 import type { Target } from '@deuteron/platform/policy';
 import { HandlesResource, type Caller, type Query, type ResourceHandler } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
@@ -22,8 +22,8 @@ export class SubnetsHandler implements ResourceHandler<typeof subnets> {
     return this.service.read(session, query);
   }
 
-  claim(tx: Transaction, id: string): Promise<void> {
-    return tx.lock(Locks.revise(SubnetRow, [id]));
+  lock(id: string): Locking {
+    return Locks.revise(SubnetRow, [id]);
   }
 
   policyFacts(session: Session, caller: Caller, bodies: readonly NewSubnet[]): Promise<Target[]> {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Listing } from '@deuteron/core/resources';
 import { deleteObjects, insertObjects, Locks, MAX_SEGMENT_ID, SegmentRangeRow, updateObject } from '@deuteron/model';
-import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import { sql, type Locking, type Session, type Transaction } from '@deuteron/platform/database';
 import {
   BadRequest,
   HandlesResource,
@@ -99,8 +99,8 @@ export class SegmentRangesHandler implements ResourceHandler<typeof segmentRange
     });
   }
 
-  claim(tx: Transaction, id: string): Promise<void> {
-    return tx.lock(Locks.revise(SegmentRangeRow, [id]));
+  lock(id: string): Locking {
+    return Locks.revise(SegmentRangeRow, [id]);
   }
 
   async create(tx: Transaction, _caller: Caller, bodies: readonly NewRange[]): Promise<string[]> {

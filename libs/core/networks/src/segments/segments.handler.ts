@@ -9,7 +9,7 @@ import {
   updateObject,
   type PortRow,
 } from '@deuteron/model';
-import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import { sql, type Locking, type Session, type Transaction } from '@deuteron/platform/database';
 import type { Target } from '@deuteron/platform/policy';
 import {
   HandlesResource,
@@ -63,8 +63,8 @@ export class SegmentsHandler implements ResourceHandler<typeof segments> {
     });
   }
 
-  claim(tx: Transaction, id: string): Promise<void> {
-    return tx.lock(Locks.revise(SegmentRow, [id]));
+  lock(id: string): Locking {
+    return Locks.revise(SegmentRow, [id]);
   }
 
   async create(tx: Transaction, _caller: Caller, bodies: readonly NewSegment[]): Promise<string[]> {

@@ -10,7 +10,7 @@ import {
   SecurityGroupRuleRow,
   updateObject,
 } from '@deuteron/model';
-import type { Session, Transaction } from '@deuteron/platform/database';
+import type { Locking, Session, Transaction } from '@deuteron/platform/database';
 import {
   action,
   HandlesResource,
@@ -78,8 +78,8 @@ export class AddressGroupHandler implements ResourceHandler<typeof addressGroups
     }));
   }
 
-  claim(tx: Transaction, id: string): Promise<void> {
-    return tx.lock(Locks.revise(AddressGroupRow, [id]));
+  lock(id: string): Locking {
+    return Locks.revise(AddressGroupRow, [id]);
   }
 
   async create(

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Listing } from '@deuteron/core/resources';
 import { DefaultSecurityGroupRuleRow, deleteObjects, insertObjects, Locks } from '@deuteron/model';
-import type { Session, Transaction } from '@deuteron/platform/database';
+import type { Locking, Session, Transaction } from '@deuteron/platform/database';
 import {
   HandlesResource,
   type Caller,
@@ -39,8 +39,8 @@ export class DefaultRuleHandler implements ResourceHandler<typeof defaultRules> 
     return listing.rows(session, query);
   }
 
-  claim(tx: Transaction, id: string): Promise<void> {
-    return tx.lock(Locks.revise(DefaultSecurityGroupRuleRow, [id]));
+  lock(id: string): Locking {
+    return Locks.revise(DefaultSecurityGroupRuleRow, [id]);
   }
 
   async create(tx: Transaction, caller: Caller, bodies: readonly CreateBody<typeof defaultRules>[]): Promise<string[]> {

@@ -9,7 +9,7 @@ import {
   updateObject,
   type PortRow,
 } from '@deuteron/model';
-import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import { sql, type Locking, type Session, type Transaction } from '@deuteron/platform/database';
 import {
   EVERYTHING,
   HandlesResource,
@@ -79,8 +79,8 @@ export class SecurityGroupHandler implements ResourceHandler<typeof securityGrou
     return rows.map((row) => ({ ...row, shared: Boolean(row.shared), security_group_rules: rules.get(row.id) ?? [] }));
   }
 
-  claim(tx: Transaction, id: string): Promise<void> {
-    return tx.lock(Locks.revise(SecurityGroupRow, [id]));
+  lock(id: string): Locking {
+    return Locks.revise(SecurityGroupRow, [id]);
   }
 
   create(tx: Transaction, _caller: Caller, bodies: readonly CreateBody<typeof securityGroups>[]): Promise<string[]> {

@@ -10,7 +10,7 @@ import {
   SecurityGroupRow,
   updateObject,
 } from '@deuteron/model';
-import type { Session, Transaction } from '@deuteron/platform/database';
+import type { Locking, Session, Transaction } from '@deuteron/platform/database';
 import {
   HandlesResource,
   PolicyNotAuthorized,
@@ -97,8 +97,8 @@ export class LogHandler implements ResourceHandler<typeof logs> {
     return listing.rows(session, query);
   }
 
-  claim(tx: Transaction, id: string): Promise<void> {
-    return tx.lock(Locks.revise(LogRow, [id]));
+  lock(id: string): Locking {
+    return Locks.revise(LogRow, [id]);
   }
 
   async create(tx: Transaction, caller: Caller, bodies: readonly NewLog[]): Promise<string[]> {

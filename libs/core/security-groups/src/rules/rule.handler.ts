@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Quotas } from '@deuteron/core/quotas';
 import { deleteObjects, insertObjects, Locks, SecurityGroupRow, SecurityGroupRuleRow } from '@deuteron/model';
-import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import { sql, type Locking, type Session, type Transaction } from '@deuteron/platform/database';
 import type { Target } from '@deuteron/platform/policy';
 import {
   HandlesResource,
@@ -69,8 +69,8 @@ export class RuleHandler implements ResourceHandler<typeof securityGroupRules> {
     return readRules(session, query);
   }
 
-  claim(tx: Transaction, id: string): Promise<void> {
-    return tx.lock(Locks.revise(SecurityGroupRuleRow, [id]));
+  lock(id: string): Locking {
+    return Locks.revise(SecurityGroupRuleRow, [id]);
   }
 
   async policyFacts(session: Session, _caller: Caller, bodies: readonly NewRule[]): Promise<Target[]> {

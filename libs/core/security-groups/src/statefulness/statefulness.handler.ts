@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Listing } from '@deuteron/core/resources';
 import { DefaultStatefulnessRow, Locks } from '@deuteron/model';
-import type { Session, Transaction } from '@deuteron/platform/database';
+import type { Locking, Session, Transaction } from '@deuteron/platform/database';
 import {
   HandlesResource,
   type Caller,
@@ -25,8 +25,8 @@ export class StatefulnessHandler implements ResourceHandler<typeof defaultStatef
   }
 
   /** One guard for all: the table's unique key does not cover the cloud's setting, whose project is null. */
-  claim(tx: Transaction): Promise<void> {
-    return tx.lock(Locks.named('default_statefulness'));
+  lock(): Locking {
+    return Locks.named('default_statefulness');
   }
 
   async create(
@@ -35,7 +35,7 @@ export class StatefulnessHandler implements ResourceHandler<typeof defaultStatef
     bodies: readonly CreateBody<typeof defaultStatefulness>[],
   ): Promise<string[]> {
     const settings = bodies.map((body) => ({ ...body, id: randomUUID() }));
-    await this.claim(tx);
+    await tx.lock(this.lock());
     for (const setting of settings) {
       const { project_id } = setting;
       if (await tx.findOne(DefaultStatefulnessRow, { project_id })) throw new StatefulnessAlreadyExists(project_id);

@@ -1,4 +1,4 @@
-import type { Session, Transaction } from '@deuteron/platform/database';
+import type { Locking, Session, Transaction } from '@deuteron/platform/database';
 import type { Target } from '@deuteron/platform/policy';
 import { DiscoveryService } from '@nestjs/core';
 import type { Caller } from '../caller.js';
@@ -47,8 +47,8 @@ export interface ResourceHandler<D extends ResourceDefinition = ResourceDefiniti
   /** Makes the objects that come into being when they are first listed. */
   beforeList?(caller: Caller, filters: Query['filters']): Promise<void>;
 
-  /** Locks an object, which may not exist, and raises its revision. It precedes each write to it or to its children. */
-  claim?(tx: Transaction, id: string): Promise<unknown>;
+  /** What to lock before each write to an object, which may not exist, or to its children. It raises the revision. */
+  lock?(id: string): Locking;
 
   /** For each body, the facts about other objects that its policy rules read, such as `network:project_id`. */
   policyFacts?(session: Session, caller: Caller, bodies: readonly CreateBody<D>[]): Promise<Target[]>;
@@ -62,7 +62,7 @@ export interface ResourceHandler<D extends ResourceDefinition = ResourceDefiniti
 
   /** For a top-level resource of which clients write many at once: their creates and deletes may share transactions. */
   readonly together?: {
-    claim(tx: Transaction, ids: readonly string[]): Promise<unknown>;
+    lock(ids: readonly string[]): Locking;
     delete(tx: Transaction, caller: Caller, current: readonly View<D>[]): Promise<unknown>;
   };
 

@@ -12,10 +12,10 @@ export function expectedRevision(header: string | undefined): number | undefined
   return Number(wanted);
 }
 
-/** `claimed` was read after its claim, which raised its revision by one. */
-export function checkRevision(claimed: Item, expected: number | undefined): void {
-  if (expected === undefined || typeof claimed.revision_number !== 'number') return;
-  const actual = claimed.revision_number - 1;
+/** `locked` was read after its lock, which raised its revision by one. */
+export function checkRevision(locked: Item, expected: number | undefined): void {
+  if (expected === undefined || typeof locked.revision_number !== 'number') return;
+  const actual = locked.revision_number - 1;
   if (actual !== expected) {
     throw new ApiError(
       412,

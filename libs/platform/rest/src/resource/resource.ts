@@ -23,7 +23,7 @@ export type Addressed = Pick<ApiRequest, 'caller' | 'param' | 'ifMatch'>;
 
 const TOP_LEVEL: Scope = { parentId: '', filters: {}, facts: {} };
 
-/** Keys are made from ids, so only the spelling that is stored may be claimed. */
+/** Keys are made from ids, so only the spelling that is stored may be locked. */
 const storedSpelling = (id: string): string => id.toLowerCase().trimEnd();
 
 /** One served resource: how its objects are reached, guarded and shown. Its routes, and others, are built on this. */
@@ -78,31 +78,28 @@ export class Resource {
   }
 
   /** Locks the object and then loads it, in one round trip. */
-  async claim(tx: Transaction, viewer: Viewer, id: string, scope = TOP_LEVEL): Promise<Item> {
+  lockAndLoad(tx: Transaction, viewer: Viewer, id: string, scope = TOP_LEVEL): Promise<Item> {
     const stored = storedSpelling(id);
-    const [, item] = await Promise.all([
-      isStorable(id) && this.handler.claim?.(tx, stored),
-      this.load(tx, viewer, stored, scope),
-    ]);
-    return item;
+    const locks = isStorable(id) ? this.handler.lock?.(stored) : undefined;
+    return tx.lock(locks ?? [], () => this.load(tx, viewer, stored, scope));
   }
 
-  /** Claims the object that a request names, if the caller passes `rules` and its `If-Match` holds. */
-  async claimFor(
+  /** Locks the object that a request names, if the caller passes `rules` and its `If-Match` holds. */
+  async lockFor(
     tx: Transaction,
     request: Addressed,
     rules: readonly string[],
     patch: Item = {},
   ): Promise<{ current: Item; scope: Scope }> {
     const { caller } = request;
-    const scope = await this.scopeOf(request, (parent, id) => parent.claim(tx, caller, id));
-    const current = await this.claim(tx, caller, request.param('id'), scope);
+    const scope = await this.scopeOf(request, (parent, id) => parent.lockAndLoad(tx, caller, id));
+    const current = await this.lockAndLoad(tx, caller, request.param('id'), scope);
     this.#admit(request, rules, current, patch);
     return { current, scope };
   }
 
-  /** As `claimFor`, for requests of one caller to a handler that has `together`. Each must name another object. */
-  async claimAllFor(
+  /** As `lockFor`, for requests of one caller to a handler that has `together`. Each must name another object. */
+  async lockAllFor(
     tx: Transaction,
     requests: readonly [Addressed, ...Addressed[]],
     rules: readonly string[],
@@ -110,15 +107,14 @@ export class Resource {
     const { key, definition } = this.shape;
     const idOf = (request: Addressed): string => storedSpelling(request.param('id'));
     const ids = requests.map(idOf).filter(isStorable);
-    const [, items] = await Promise.all([
-      this.handler.together?.claim(tx, ids),
+    const items = await tx.lock(this.handler.together?.lock(ids) ?? [], () =>
       this.read(tx, { viewer: requests[0].caller, filters: { [key]: ids } }),
-    ]);
-    const unclaimed = new Map(items.map((item) => [item[key], item]));
+    );
+    const unmatched = new Map(items.map((item) => [item[key], item]));
     return requests.map((request) => {
-      const current = unclaimed.get(idOf(request));
+      const current = unmatched.get(idOf(request));
       if (!current) throw new definition.notFound(idOf(request));
-      unclaimed.delete(idOf(request));
+      unmatched.delete(idOf(request));
       this.#admit(request, rules, current);
       return { caller: request.caller, current };
     });

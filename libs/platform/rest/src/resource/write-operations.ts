@@ -79,7 +79,7 @@ export class WriteOperations {
     const { caller } = request;
     const body = parseInput('the body', action.body, request.body ?? {});
     return this.writes.update(rule, async (tx) => {
-      const { current, scope } = await resource.claimFor(tx, request, [resource.shape.rule('get'), rule]);
+      const { current, scope } = await resource.lockFor(tx, request, [resource.shape.rule('get'), rule]);
       const reply = await action.run(tx, caller, current, body);
       if (reply !== undefined) return reply;
       const shown = await this.#readBack(tx, caller, current, scope);
@@ -127,7 +127,7 @@ export class WriteOperations {
     const { singular } = resource.shape.definition;
     const rules = rulesFor(resource.shape, 'update', patch);
     return writes.update(resource.shape.rule('update'), async (tx) => {
-      const { current, scope } = await resource.claimFor(tx, request, rules, patch);
+      const { current, scope } = await resource.lockFor(tx, request, rules, patch);
       await resource.handler.update?.(tx, caller, current, patch);
       const reply = await this.#readBack(tx, caller, current, scope);
       writes.announce(tx, caller, `${singular}.update.end`, { [singular]: resource.withoutSecrets(reply) });
@@ -139,7 +139,7 @@ export class WriteOperations {
   #delete(request: Addressed): Promise<void> {
     const rule = this.resource.shape.rule('delete');
     return this.writes.delete(rule, async (tx) => {
-      const { current } = await this.resource.claimFor(tx, request, [rule]);
+      const { current } = await this.resource.lockFor(tx, request, [rule]);
       await this.#remove(tx, request.caller, current);
     });
   }
@@ -149,13 +149,13 @@ export class WriteOperations {
     const [first] = requests;
     const rule = resource.shape.rule('delete');
     await this.writes.delete(rule, async (tx) => {
-      const claimed = await resource.claimAllFor(tx, requests, [rule]);
+      const locked = await resource.lockAllFor(tx, requests, [rule]);
       await resource.handler.together?.delete(
         tx,
         first.caller,
-        claimed.map(({ current }) => current),
+        locked.map(({ current }) => current),
       );
-      for (const { caller, current } of claimed) this.#announceRemoval(tx, caller, current);
+      for (const { caller, current } of locked) this.#announceRemoval(tx, caller, current);
     });
     return requests.map(() => undefined);
   }
@@ -185,7 +185,7 @@ export class WriteOperations {
     for (const rule of rulesFor(shape, 'create', body)) caller.enforce(rule, owned);
   }
 
-  /** The object that a request names, unclaimed, if the caller passes `rules`. */
+  /** The object that a request names, unlocked, if the caller passes `rules`. */
   async #allowed(request: ApiRequest, rules: readonly string[], patch?: Item): Promise<Item> {
     const { resource } = this;
     const { caller } = request;
@@ -201,7 +201,7 @@ export class WriteOperations {
   async #scopeToCreateIn(tx: Transaction, request: Addressed): Promise<Scope> {
     const { caller } = request;
     try {
-      return await this.resource.scopeOf(request, (parent, id) => parent.claim(tx, caller, id));
+      return await this.resource.scopeOf(request, (parent, id) => parent.lockAndLoad(tx, caller, id));
     } catch (error) {
       const own = { project_id: caller.projectId, 'ext_parent:project_id': caller.projectId };
       if (error instanceof ApiError) caller.enforce(this.resource.shape.rule('create'), own);
@@ -225,9 +225,13 @@ export class WriteOperations {
   async #undo(tx: Transaction, request: Addressed, made: readonly Item[]): Promise<void> {
     const { resource } = this;
     const viewer = request.caller.unrestricted;
-    const scope = await resource.scopeOf(request, (parent, id) => parent.claim(tx, viewer, id));
+    const scope = await resource.scopeOf(request, (parent, id) => parent.lockAndLoad(tx, viewer, id));
     for (const item of made.toReversed()) {
-      await this.#remove(tx, request.caller, await resource.claim(tx, viewer, String(item[resource.shape.key]), scope));
+      await this.#remove(
+        tx,
+        request.caller,
+        await resource.lockAndLoad(tx, viewer, String(item[resource.shape.key]), scope),
+      );
     }
   }
 

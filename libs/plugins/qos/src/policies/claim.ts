@@ -1,8 +1,11 @@
 import { Locks, QosPolicyRow } from '@deuteron/model';
-import type { Transaction } from '@deuteron/platform/database';
+import type { Locking, Transaction } from '@deuteron/platform/database';
 
 /** Until the commit, the policy gains no user and nobody else changes it or its rules. */
-export async function claimPolicy(tx: Transaction, id: string): Promise<void> {
-  if (tx.firstTime(`claim_qos_policy:${id}`))
-    await Promise.all([tx.lock(Locks.revise(QosPolicyRow, [id])), tx.lock(Locks.noNewReferences(QosPolicyRow, id))]);
+export function policyLocks(id: string): Locking {
+  return [Locks.revise(QosPolicyRow, [id]), Locks.noNewReferences(QosPolicyRow, id)];
+}
+
+export function claimPolicy(tx: Transaction, id: string): Promise<void> {
+  return tx.lock(policyLocks(id));
 }

@@ -10,7 +10,7 @@ import {
   readQosRules,
   updateObject,
 } from '@deuteron/model';
-import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import { sql, type Locking, type Session, type Transaction } from '@deuteron/platform/database';
 import {
   HandlesResource,
   wants,
@@ -23,7 +23,7 @@ import {
 import { Injectable } from '@nestjs/common';
 import { someUsersOf } from '../attachments.js';
 import { QoSPolicyDefaultAlreadyExists, QosPolicyInUse, QosPolicyStillShared } from '../errors.js';
-import { claimPolicy } from './claim.js';
+import { policyLocks } from './claim.js';
 import { qosPolicies, type QosPolicy } from './policy.resource.js';
 
 const listing = new Listing<QosPolicyRow, { shared: number; is_default: number }>({
@@ -69,8 +69,8 @@ export class QosPoliciesHandler implements ResourceHandler<typeof qosPolicies> {
     }));
   }
 
-  claim(tx: Transaction, id: string): Promise<void> {
-    return claimPolicy(tx, id);
+  lock(id: string): Locking {
+    return policyLocks(id);
   }
 
   async create(tx: Transaction, _caller: Caller, bodies: readonly CreateBody<typeof qosPolicies>[]): Promise<string[]> {

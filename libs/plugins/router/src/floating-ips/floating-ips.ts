@@ -12,7 +12,7 @@ import {
   PortForwardingRow,
   updateObject,
 } from '@deuteron/model';
-import type { Session, Transaction } from '@deuteron/platform/database';
+import type { Locking, Session, Transaction } from '@deuteron/platform/database';
 import {
   BadRequest,
   EVERYTHING,
@@ -50,8 +50,8 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
     return readFloatingIps(session, query);
   }
 
-  claim(tx: Transaction, id: string): Promise<void> {
-    return tx.lock(Locks.revise(FloatingIpRow, [id]));
+  lock(id: string): Locking {
+    return Locks.revise(FloatingIpRow, [id]);
   }
 
   async create(tx: Transaction, caller: Caller, bodies: readonly NewFloatingIp[]): Promise<string[]> {

@@ -10,7 +10,7 @@ import {
   selectFrom,
   updateObject,
 } from '@deuteron/model';
-import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import { sql, type Locking, type Session, type Transaction } from '@deuteron/platform/database';
 import { BadRequest, HandlesResource, type Caller, type Query, type ResourceHandler } from '@deuteron/platform/rest';
 import { allNamed, Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
@@ -115,8 +115,8 @@ export class PortForwardings implements ResourceHandler<typeof portForwardings> 
     return listing.rows(session, query);
   }
 
-  claim(tx: Transaction, id: string): Promise<void> {
-    return tx.lock(Locks.revise(PortForwardingRow, [id]));
+  lock(id: string): Locking {
+    return Locks.revise(PortForwardingRow, [id]);
   }
 
   async create(
