@@ -67,7 +67,7 @@ describeWithPackets('IKE daemons', () => {
         const log = [];
         const listener = { changed() {}, logged: (line, ids) => log.push({ line, ids }) };
         end.daemon?.detach();
-        await end.home.vacate();
+        await end.home.clear();
         const daemon = (end.daemon = DRIVERS[kinds[side]](end.home, listener));
         await daemon.attach();
         const refusals = await daemon.load(pairs.map((both) => both[side]));

@@ -26,7 +26,7 @@ export class Refusal extends Error {
   }
 }
 
-/** Stands for a project, to see the zones of them all. */
+/** Given in place of a project's id, to see the zones of all projects. */
 export const ALL_PROJECTS = Symbol('all projects');
 
 /** The fault is in the configuration, so the change can wait for its repair. */
@@ -35,7 +35,7 @@ function misconfigured({ status, body }: ServiceReply): Unavailable {
   return new Unavailable('Designate', `it answered ${status} (${message}); check [designate]`);
 }
 
-/** Designate names the type of each error. A reply without one, or for a path that it lacks, is no verdict on the change. */
+/** Designate names the type of each error. A reply without one, or for a path that it lacks, says nothing about the change. */
 function errorIn(reply: ServiceReply): Refusal | Unavailable {
   const { type, message = type } = Object(reply.body) as { type?: string; message?: string };
   if (reply.status < 400 || type === undefined || type === 'not_found') return misconfigured(reply);

@@ -16,7 +16,7 @@ const refusals = new Counter({
 type Edit = Pick<RecordChange, 'before' | 'after'> & Pick<RecordSet, 'name' | 'type' | 'description'>;
 
 /** Begins the description of a record set that was made here. Its holder follows. */
-const MARK = 'Published by the Networking service for ';
+const DESCRIPTION_PREFIX = 'Published by the Networking service for ';
 
 function nameTaken(name: string, type: RecordSet['type']): Refusal {
   return new Refusal('duplicate_recordset', `${name} has other ${type} records already`);
@@ -65,11 +65,11 @@ export class Publisher {
       const only = (addresses: string[]): string[] => addresses.filter((address) => versionOf(address) === version);
       const part = { ...change, before: only(change.before), after: only(change.after) };
       if (part.before.length + part.after.length === 0) continue;
-      const standing: string[] = [];
-      const published = await attempt(part, () => this.#forward(part, version, standing));
+      const remaining: string[] = [];
+      const published = await attempt(part, () => this.#forward(part, version, remaining));
       if (!this.options.allow_reverse_dns_lookup) continue;
-      // A port's address may be anybody's too, so the PTR record of a name that stays is not the port's to remove.
-      const kept = [...part.after, ...(part.holder?.startsWith('port ') ? standing : [])];
+      // Another project may use the same fixed IP, so a port does not remove the PTR record of a name that remains.
+      const kept = [...part.after, ...(part.holder?.startsWith('port ') ? remaining : [])];
       for (const address of part.before.filter((each) => !kept.includes(each)))
         await attempt(part, () => this.#reverse(part, address, false));
       // No address may lead to a name that does not lead back to it.
@@ -77,8 +77,8 @@ export class Publisher {
     }
   }
 
-  /** Adds to `standing` the addresses that should have gone, and stay because the change has no right to their set. */
-  async #forward(change: RecordChange, version: IpVersion, standing: string[]): Promise<void> {
+  /** Adds to `remaining` the addresses that were to be removed, but whose record set the change may not edit. */
+  async #forward(change: RecordChange, version: IpVersion, remaining: string[]): Promise<void> {
     const { project_id, caller_project_id = project_id, fqdn: name, holder, before, after } = change;
     const type = version === 4 ? 'A' : 'AAAA';
     let refusal = new Refusal('zone_not_found', `the project has no zone ${change.zone}`);
@@ -86,10 +86,11 @@ export class Publisher {
       const account = new Account(this.session, project);
       const zone = await account.zone(change.zone);
       if (!zone) continue;
-      if (await edit(account, zone, { name, type, before, after, description: holder && MARK + holder })) return;
+      if (await edit(account, zone, { name, type, before, after, description: holder && DESCRIPTION_PREFIX + holder }))
+        return;
       refusal = nameTaken(name, type);
     }
-    standing.push(...(await this.#withdrawElsewhere(change, type)));
+    remaining.push(...(await this.#withdrawElsewhere(change, type)));
     if (after.length > 0) throw refusal;
   }
 
@@ -100,21 +101,23 @@ export class Publisher {
    */
   async #withdrawElsewhere(change: RecordChange, type: RecordSet['type']): Promise<string[]> {
     const { holder, by_admin, before, after } = change;
-    const going = before.filter((address) => !after.includes(address));
-    if (holder === undefined || going.length === 0) return [];
+    const removed = before.filter((address) => !after.includes(address));
+    if (holder === undefined || removed.length === 0) return [];
     const account = new Account(this.session, ALL_PROJECTS);
-    const standing = [];
+    const remaining = [];
     for (const zone of await account.zones(change.zone)) {
       const set = await account.recordSet(zone, change.fqdn, type);
-      if (!set?.records.some((record) => going.includes(record))) continue;
-      const mayWithdraw = set.description?.startsWith(MARK) ? set.description === MARK + holder : by_admin;
-      const others = set.records.filter((record) => !going.includes(record));
+      if (!set?.records.some((record) => removed.includes(record))) continue;
+      const mayWithdraw = set.description?.startsWith(DESCRIPTION_PREFIX)
+        ? set.description === DESCRIPTION_PREFIX + holder
+        : by_admin;
+      const others = set.records.filter((record) => !removed.includes(record));
       if (mayWithdraw) await account.change(zone, set, others);
-      else standing.push(...going.filter((address) => set.records.includes(address)));
+      else remaining.push(...removed.filter((address) => set.records.includes(address)));
     }
-    if (standing.length > 0)
-      log.warn(`${change.fqdn} still leads to ${standing.join(', ')}: ${holder} has no right to that record`);
-    return standing;
+    if (remaining.length > 0)
+      log.warn(`${change.fqdn} still leads to ${remaining.join(', ')}: ${holder} has no right to that record`);
+    return remaining;
   }
 
   /** Reverse zones are made when first needed, and never deleted. */

@@ -1,10 +1,10 @@
-import { sql, type Session } from '@deuteron/platform/database';
+import type { Session } from '@deuteron/platform/database';
 import { defineService, ServiceSession, type ServiceReply } from '@deuteron/platform/identity';
 import type { Config } from '@deuteron/platform/runtime';
 import type { PlacementClient } from './client.js';
-import type { Subject } from './mirror.js';
+import type { ReportedResource } from './mirror.js';
 import { accepted, listIn, Refused } from './refusals.js';
-import { IS_ROUTED, segmentProvider, segmentsNamedBy } from './segments.js';
+import { routedSubnets, segmentProvider, segmentsNamedBy } from './segments.js';
 
 const NOVA = defineService({ name: 'Nova', section: 'nova', type: 'compute' });
 
@@ -20,7 +20,7 @@ interface Aggregate {
 }
 
 /** Each routed segment has a host aggregate in Nova, with the hosts that reach it. Its provider is in that aggregate. */
-export class SegmentAggregates implements Subject<readonly string[]> {
+export class SegmentAggregates implements ReportedResource<readonly string[]> {
   readonly name = 'host aggregate';
   readonly session: ServiceSession;
 
@@ -32,9 +32,13 @@ export class SegmentAggregates implements Subject<readonly string[]> {
   }
 
   async wanted(session: Session): Promise<Map<string, string[]>> {
-    const rows = await session.rows<{ segment_id: string; host: string | null }>(sql`
-      SELECT DISTINCT segment_id, host FROM subnets LEFT JOIN segmenthostmappings USING (segment_id)
-      WHERE ${IS_ROUTED} ORDER BY host`);
+    const rows = await session.rows(
+      routedSubnets
+        .distinct()
+        .leftJoin('segmenthostmappings as mapping', 'mapping.segment_id', 'subnets.segment_id')
+        .select('mapping.host')
+        .orderBy('mapping.host'),
+    );
     const bySegment = Map.groupBy(rows, ({ segment_id }) => segment_id);
     return new Map(Array.from(bySegment, ([id, own]) => [id, own.flatMap(({ host }) => host ?? [])]));
   }
@@ -59,7 +63,7 @@ export class SegmentAggregates implements Subject<readonly string[]> {
     accepted('deleting it in Nova', await this.#send('DELETE', `/${aggregate.id}`));
   }
 
-  /** A host that Nova does not know keeps no other out: it may be a gateway, or a compute node that has yet to register. */
+  /** A host that Nova does not know does not stop the others: it may be a gateway, or not have registered yet. */
   async #setHosts({ id, hosts: members = [] }: Aggregate, hosts: readonly string[]): Promise<void> {
     const changes = [
       ...hosts.filter((host) => !members.includes(host)).map((host) => ({ action: 'add_host', host })),

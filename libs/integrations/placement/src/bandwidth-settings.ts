@@ -3,7 +3,7 @@ import { BANDWIDTH_CLASSES, physnetTrait, TUNNEL_TRAIT, type Chassis } from '@de
 import { INVENTORY_DEFAULTS, LARGEST_AMOUNT, type Inventory } from './client.js';
 
 /** A bridge, or the tunnels as a whole, with bandwidth to hand out. */
-export interface Link {
+export interface BandwidthLink {
   readonly name: string;
   readonly hypervisor: string;
   readonly traits: readonly string[];
@@ -11,14 +11,14 @@ export interface Link {
 }
 
 export interface BandwidthSettings {
-  readonly links: readonly Link[];
+  readonly links: readonly BandwidthLink[];
   /** Why declared links were left out. */
   readonly problems: readonly string[];
 }
 
 export class Misconfigured extends Error {}
 
-type Declaring = Pick<Chassis, 'cms_options' | 'bridge_mappings'>;
+type ChassisOptions = Pick<Chassis, 'cms_options' | 'bridge_mappings'>;
 
 function fieldsOf(text: string, separator: string): string[][] {
   const entries = text.split(separator).filter((entry) => entry.trim() !== '');
@@ -26,7 +26,11 @@ function fieldsOf(text: string, separator: string): string[][] {
 }
 
 /** An option is `name=key:value:value;key:value:value`. */
-function entriesOf({ cms_options }: Declaring, name: string, valueCounts: readonly number[]): Map<string, string[]> {
+function entriesOf(
+  { cms_options }: ChassisOptions,
+  name: string,
+  valueCounts: readonly number[],
+): Map<string, string[]> {
   const text = cms_options.map((option) => option.split('=')).find(([key]) => key?.trim() === name)?.[1] ?? '';
   const entries = new Map<string, string[]>();
   for (const [key = '', ...values] of fieldsOf(text, ';')) {
@@ -43,7 +47,7 @@ function amountOf(what: string, text: string, pattern = /^\d+$/): number {
   throw new Misconfigured(`${what} must be a number from 0 to ${LARGEST_AMOUNT}, not '${text}'`);
 }
 
-function inventoryDefaultsOf(chassis: Declaring): typeof INVENTORY_DEFAULTS {
+function inventoryDefaultsOf(chassis: ChassisOptions): typeof INVENTORY_DEFAULTS {
   const option = 'resource_provider_inventory_defaults';
   const given = Array.from(entriesOf(chassis, option, [1]), ([key, [value = '']]) => {
     if (!Object.hasOwn(INVENTORY_DEFAULTS, key))
@@ -54,11 +58,11 @@ function inventoryDefaultsOf(chassis: Declaring): typeof INVENTORY_DEFAULTS {
 }
 
 /** `tunnels` is the name that stands for the tunnelled networks. It may also be a bridge's, which then serves both. */
-export function bandwidthSettingsOf(chassis: Declaring, tunnels: string): BandwidthSettings {
+export function bandwidthSettingsOf(chassis: ChassisOptions, tunnels: string): BandwidthSettings {
   const hypervisors = entriesOf(chassis, 'resource_provider_hypervisors', [1]);
   const defaults = inventoryDefaultsOf(chassis);
   const bridges = fieldsOf(chassis.bridge_mappings, ',');
-  const links: Link[] = [];
+  const links: BandwidthLink[] = [];
   const problems: string[] = [];
 
   for (const [name, [egress, ingress]] of entriesOf(chassis, 'resource_provider_bandwidths', [0, 2])) {

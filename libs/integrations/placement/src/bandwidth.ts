@@ -5,9 +5,9 @@
 import { derivedUuid, OvnAgentType, readChassis, vnicTrait, type Chassis } from '@deuteron/model';
 import type { Session } from '@deuteron/platform/database';
 import { createLogger } from '@deuteron/platform/runtime';
-import { bandwidthSettingsOf, Misconfigured, type Link } from './bandwidth-settings.js';
+import { bandwidthSettingsOf, Misconfigured, type BandwidthLink } from './bandwidth-settings.js';
 import type { PlacementClient, Provider } from './client.js';
-import type { Subject } from './mirror.js';
+import type { ReportedResource } from './mirror.js';
 import { Refused } from './refusals.js';
 
 const log = createLogger('placement');
@@ -29,7 +29,7 @@ function agentProvider(hypervisor: string): Provider {
   return { uuid: derivedUuid(NAMESPACE, hypervisor), name: `${hypervisor}:${OvnAgentType.controller}` };
 }
 
-function linkProvider({ hypervisor, name }: Pick<Link, 'hypervisor' | 'name'>): Provider {
+function linkProvider({ hypervisor, name }: Pick<BandwidthLink, 'hypervisor' | 'name'>): Provider {
   const agent = agentProvider(hypervisor);
   return {
     uuid: derivedUuid(NAMESPACE, `${hypervisor}:${name}`),
@@ -44,32 +44,32 @@ function hypervisorOf(provider: Provider): string | undefined {
   return name !== undefined && linkProvider({ hypervisor, name }).uuid === provider.uuid ? hypervisor : undefined;
 }
 
-export class Bandwidth implements Subject<readonly Link[]> {
+export class Bandwidth implements ReportedResource<readonly BandwidthLink[]> {
   readonly name = 'bandwidth';
   /** The chassis whose settings could be read last time, and the chassis that each hypervisor was last seen with. */
-  #understood = new Set<string>();
+  #readable = new Set<string>();
   readonly #chassisOf = new Map<string, string>();
-  readonly #complaints = new Map<string, string>();
+  readonly #warnings = new Map<string, string>();
 
   constructor(
     private readonly placement: PlacementClient,
     private readonly tunnels: string,
   ) {}
 
-  async wanted(session: Session): Promise<Map<string, Link[]>> {
-    const links = new Map<string, Link>();
-    const understood = new Set<string>();
+  async wanted(session: Session): Promise<Map<string, BandwidthLink[]>> {
+    const links = new Map<string, BandwidthLink>();
+    const readable = new Set<string>();
     // Live chassis come last, and so overrule a dead one that a reinstalled host left behind.
     for (const chassis of (await readChassis(session)).reverse()) {
       const own = this.#linksOf(chassis);
       this.#chassisOf.set(chassis.hostname, chassis.name);
-      if (own) understood.add(chassis.name);
+      if (own) readable.add(chassis.name);
       for (const link of own ?? []) {
         this.#chassisOf.set(link.hypervisor, chassis.name);
         links.set(`${link.hypervisor}:${link.name}`, link);
       }
     }
-    this.#understood = understood;
+    this.#readable = readable;
     return Map.groupBy(links.values(), ({ hypervisor }) => hypervisor);
   }
 
@@ -77,7 +77,7 @@ export class Bandwidth implements Subject<readonly Link[]> {
     return (await this.placement.providers()).flatMap((provider) => hypervisorOf(provider) ?? []);
   }
 
-  async put(hypervisor: string, links: readonly Link[]): Promise<void> {
+  async put(hypervisor: string, links: readonly BandwidthLink[]): Promise<void> {
     const { placement } = this;
     const [root] = await placement.providers({ name: hypervisor });
     if (!root) throw new Refused('Placement has no provider of that name, which nova-compute makes when it starts');
@@ -95,10 +95,10 @@ export class Bandwidth implements Subject<readonly Link[]> {
 
   /** A chassis leaves whenever its ovn-controller stops, so only one that is there can withdraw its links. */
   async remove(hypervisor: string): Promise<void> {
-    if (this.#understood.has(this.#chassisOf.get(hypervisor) ?? '')) await this.#prune(hypervisor, []);
+    if (this.#readable.has(this.#chassisOf.get(hypervisor) ?? '')) await this.#prune(hypervisor, []);
   }
 
-  async #prune(hypervisor: string, links: readonly Link[]): Promise<void> {
+  async #prune(hypervisor: string, links: readonly BandwidthLink[]): Promise<void> {
     const kept = links.map((link) => linkProvider(link).uuid);
     for (const provider of await this.placement.providers({ in_tree: agentProvider(hypervisor).uuid })) {
       if (hypervisorOf(provider) === hypervisor && !kept.includes(provider.uuid))
@@ -107,21 +107,21 @@ export class Bandwidth implements Subject<readonly Link[]> {
   }
 
   /** Undefined when the settings cannot be read, which leaves the chassis's providers as they are. */
-  #linksOf(chassis: Chassis): readonly Link[] | undefined {
+  #linksOf(chassis: Chassis): readonly BandwidthLink[] | undefined {
     try {
       const { links, problems } = bandwidthSettingsOf(chassis, this.tunnels);
-      this.#complain(chassis, problems.join('; '));
+      this.#warnOnce(chassis, problems.join('; '));
       return links;
     } catch (error) {
       if (!(error instanceof Misconfigured)) throw error;
-      this.#complain(chassis, error.message);
+      this.#warnOnce(chassis, error.message);
       return undefined;
     }
   }
 
-  #complain({ name, hostname }: Chassis, complaint: string): void {
-    if (complaint !== '' && complaint !== this.#complaints.get(name))
-      log.warn(`The ovn-cms-options of ${hostname} need mending: ${complaint}`);
-    this.#complaints.set(name, complaint);
+  #warnOnce({ name, hostname }: Chassis, problem: string): void {
+    if (problem !== '' && problem !== this.#warnings.get(name))
+      log.warn(`The ovn-cms-options of ${hostname} are invalid: ${problem}`);
+    this.#warnings.set(name, problem);
   }
 }

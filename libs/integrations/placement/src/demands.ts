@@ -4,23 +4,33 @@ import {
   guaranteesOf,
   providerOf,
   readQosRules,
+  selectFrom,
   type Demand,
   type Reallocation,
 } from '@deuteron/model';
 import { Destination, sql, type Session } from '@deuteron/platform/database';
 
-/** What Placement refused, or needs a second look, waits here, where it holds up nothing else and outlasts a restart. */
+/** Reallocations that were refused or must be checked again. Here they block no others, and survive a restart. */
 export const REFUSED = new Destination<Reallocation>('placement-refused');
 
 /** A held row is a request's reservation. Should the request die, the hold runs out and the relay gives it back. */
 export const RESERVED = new Destination<Reallocation>('placement-reserved');
 
 export async function storedDemands(session: Session, server: string): Promise<Demand[]> {
-  const ports = await session.rows<{ id: string; profile: string; policy_id: string | null }>(sql`
-    SELECT id, profile, IFNULL(own.policy_id, inherited.policy_id) AS policy_id FROM ports
-    JOIN ml2_port_bindings binding ON binding.port_id = id AND binding.status = 'ACTIVE'
-    LEFT JOIN qos_port_policy_bindings own ON own.port_id = id LEFT JOIN qos_network_policy_bindings inherited USING (network_id)
-    WHERE device_id = ${server} AND profile <> ''`);
+  const ports = await session.rows(
+    selectFrom('ports')
+      .innerJoin('ml2_port_bindings as binding', 'binding.port_id', 'ports.id')
+      .leftJoin('qos_port_policy_bindings as own', 'own.port_id', 'ports.id')
+      .leftJoin('qos_network_policy_bindings as inherited', 'inherited.network_id', 'ports.network_id')
+      .select((eb) => [
+        'ports.id',
+        'binding.profile',
+        eb.fn.coalesce('own.policy_id', 'inherited.policy_id').as('policy_id'),
+      ])
+      .where('ports.device_id', '=', server)
+      .where('binding.status', '=', 'ACTIVE')
+      .where('binding.profile', '<>', ''),
+  );
   const rulesOf = await readQosRules(
     session,
     ports.map(({ policy_id }) => policy_id),
@@ -36,8 +46,12 @@ export async function storedDemands(session: Session, server: string): Promise<D
 
 /** The reservations of the requests that are under way. */
 export async function readReservations(session: Session): Promise<Reallocation[]> {
-  const rows = await session.rows<{ items: string }>(sql`
-    SELECT items FROM deuteron_outbox WHERE destination = ${RESERVED.name} AND held_until > NOW(6)`);
+  const rows = await session.rows(
+    selectFrom('deuteron_outbox')
+      .select('items')
+      .where('destination', '=', RESERVED.name)
+      .where('held_until', '>', sql<string>`NOW(6)`),
+  );
   return rows.flatMap(({ items }) => JSON.parse(items) as Reallocation[]);
 }
 

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Database, Session } from '@deuteron/platform/database';
 import { Task, Unavailable } from '@deuteron/platform/runtime';
-import type { PlacementPace } from './options.js';
+import type { PlacementSyncOptions } from './options.js';
 import { Refusals } from './refusals.js';
 
-/** Things of one sort that another service keeps a copy of, by a key that both sides know. */
-export interface Subject<State> {
+/** Resources of one type that another service keeps a copy of, by a key that both sides know. */
+export interface ReportedResource<State> {
   readonly name: string;
   wanted(session: Session): Promise<ReadonlyMap<string, State>>;
   /** The keys that the service has now, wanted or not. */
@@ -20,26 +20,26 @@ interface Delivery<State> {
 }
 
 /**
- * Keeps a service's copy like SQL. It sends what has changed since it last looked, so requests write nothing for it.
+ * Keeps another service's copy in step with SQL. It sends what has changed since its last run, so requests write nothing for it.
  * It compares everything when it starts, after an outage and from time to time, since the service may have lost data.
  */
-export class Mirror<State> {
+export class Reporter<State> {
   readonly #task: Task;
   readonly #refusals: Refusals;
   readonly #delivered = new Map<string, Delivery<State>>();
   #resyncAt = 0;
-  #doubted = false;
+  #resyncRequested = false;
 
   constructor(
     private readonly db: Database,
-    private readonly subject: Subject<State>,
-    private readonly pace: PlacementPace,
+    private readonly resource: ReportedResource<State>,
+    private readonly options: PlacementSyncOptions,
     private readonly onOutage: (dependency: string) => void,
   ) {
-    const everyMs = pace.placement_interval * 1000;
-    const backoff = { firstMs: everyMs, maxMs: Math.max(everyMs, pace.placement_retry_interval * 1000) };
+    const everyMs = options.placement_interval * 1000;
+    const backoff = { firstMs: everyMs, maxMs: Math.max(everyMs, options.placement_retry_interval * 1000) };
     this.#task = new Task(
-      `report ${subject.name}`,
+      `report ${resource.name}`,
       (stopping) =>
         this.#compare(stopping).catch((error: unknown) => {
           if (error instanceof Unavailable) this.onOutage(error.dependency);
@@ -47,17 +47,17 @@ export class Mirror<State> {
         }),
       { everyMs, backoff },
     );
-    this.#refusals = new Refusals(subject.name);
+    this.#refusals = new Refusals(resource.name);
   }
 
   start(): void {
-    this.doubt();
+    this.requestResync();
     this.#task.start();
   }
 
   /** Makes the next run compare everything. */
-  doubt(): void {
-    this.#doubted = true;
+  requestResync(): void {
+    this.#resyncRequested = true;
   }
 
   stop(): Promise<void> {
@@ -65,16 +65,16 @@ export class Mirror<State> {
   }
 
   async #compare(stopping: AbortSignal): Promise<void> {
-    const whole = this.#doubted || performance.now() >= this.#resyncAt;
-    const next = whole ? performance.now() + this.pace.placement_resync_interval * 1000 : this.#resyncAt;
-    this.#doubted = false;
-    // Stays so unless the run ends well.
+    const isResync = this.#resyncRequested || performance.now() >= this.#resyncAt;
+    const next = isResync ? performance.now() + this.options.placement_resync_interval * 1000 : this.#resyncAt;
+    this.#resyncRequested = false;
+    // If this run fails, the next one compares everything.
     this.#resyncAt = 0;
-    const present = whole ? await this.subject.present() : [];
-    const wanted = await this.db.snapshot((session) => this.subject.wanted(session));
+    const present = isResync ? await this.resource.present() : [];
+    const wanted = await this.db.snapshot((session) => this.resource.wanted(session));
     for (const key of new Set([...wanted.keys(), ...this.#delivered.keys(), ...present])) {
       stopping.throwIfAborted();
-      if (whole || this.#isDue(key, wanted.get(key))) await this.#deliver(key, wanted.get(key));
+      if (isResync || this.#isDue(key, wanted.get(key))) await this.#deliver(key, wanted.get(key));
     }
     this.#resyncAt = next;
   }
@@ -85,9 +85,9 @@ export class Mirror<State> {
   }
 
   async #deliver(key: string, state: State | undefined): Promise<void> {
-    const { subject, pace } = this;
-    const taken = await this.#refusals.attempt(key, () => (state ? subject.put(key, state) : subject.remove(key)));
-    const retryAt = taken ? Infinity : performance.now() + pace.placement_retry_interval * 1000;
+    const { resource, options } = this;
+    const taken = await this.#refusals.attempt(key, () => (state ? resource.put(key, state) : resource.remove(key)));
+    const retryAt = taken ? Infinity : performance.now() + options.placement_retry_interval * 1000;
     if (taken && !state) this.#delivered.delete(key);
     else this.#delivered.set(key, { state, retryAt });
   }

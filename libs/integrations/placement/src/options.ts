@@ -14,7 +14,7 @@ export class TunnelProviderOptions {
 }
 
 @Section('deuteron')
-export class PlacementPace {
+export class PlacementSyncOptions {
   @FloatOption('Seconds between looks for changes that Placement should know of.')
   @Min(0.05)
   placement_interval = 5;

@@ -7,14 +7,14 @@ import { Injectable, Module, type OnApplicationBootstrap, type OnApplicationShut
 import { SegmentAggregates } from './aggregates.js';
 import { Bandwidth } from './bandwidth.js';
 import { PLACEMENT, PlacementClient } from './client.js';
-import { Mirror, type Subject } from './mirror.js';
-import { PlacementPace, ReportingOptions, TunnelProviderOptions } from './options.js';
+import { Reporter, type ReportedResource } from './mirror.js';
+import { PlacementSyncOptions, ReportingOptions, TunnelProviderOptions } from './options.js';
 import { Reallocations } from './reallocations.js';
 import { SegmentAddresses } from './segments.js';
 
 const log = createLogger('placement');
 
-/** All that Placement is told. The copy that holds the lease tells it. */
+/** Runs everything that reports to Placement, in the process that holds the lease. */
 @Injectable()
 export class PlacementReports implements OnApplicationBootstrap, OnApplicationShutdown {
   readonly reallocations: Reallocations;
@@ -27,29 +27,29 @@ export class PlacementReports implements OnApplicationBootstrap, OnApplicationSh
     db: Database,
     private readonly leases: Leases,
   ) {
-    const pace = config.get(PlacementPace);
+    const options = config.get(PlacementSyncOptions);
     const placement = (this.#placement = new PlacementClient(config));
     this.#aggregates = new SegmentAggregates(config, placement);
-    this.reallocations = new Reallocations(db, placement, pace);
+    this.reallocations = new Reallocations(db, placement, options);
     this.#jobs = [this.reallocations];
     if (!placement.session.configured) {
-      log.info('[placement] has no credentials, so Placement is told nothing');
+      log.info('[placement] has no credentials, so nothing is reported to Placement');
       return;
     }
-    // A mirror with nothing to send would not notice that Placement has been away, so each tells the others.
-    const mirrors: { doubt(): void }[] = [];
+    // A reporter with nothing to send would not notice an outage of Placement, so each tells the others.
+    const reporters: { requestResync(): void }[] = [];
     const onOutage = (dependency: string) => {
-      if (dependency === PLACEMENT.name) for (const each of mirrors) each.doubt();
+      if (dependency === PLACEMENT.name) for (const each of reporters) each.requestResync();
     };
-    const mirror = <State>(subject: Subject<State>) => {
-      const made = new Mirror(db, subject, pace, onOutage);
-      mirrors.push(made);
-      this.#jobs.push(made);
+    const addReporter = <State>(resource: ReportedResource<State>) => {
+      const reporter = new Reporter(db, resource, options, onOutage);
+      reporters.push(reporter);
+      this.#jobs.push(reporter);
     };
-    mirror(new SegmentAddresses(placement));
-    if (this.#aggregates.session.configured) mirror(this.#aggregates);
+    addReporter(new SegmentAddresses(placement));
+    if (this.#aggregates.session.configured) addReporter(this.#aggregates);
     if (config.get(ReportingOptions).service_plugins.includes('placement'))
-      mirror(new Bandwidth(placement, config.get(TunnelProviderOptions).tunnelled_network_rp_name));
+      addReporter(new Bandwidth(placement, config.get(TunnelProviderOptions).tunnelled_network_rp_name));
   }
 
   onApplicationBootstrap(): void {

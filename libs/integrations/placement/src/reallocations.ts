@@ -1,8 +1,9 @@
 import { BANDWIDTH_CLASSES, PACKET_RATE_CLASSES, REALLOCATIONS, type Demand, type Reallocation } from '@deuteron/model';
 import { OutboxRelay, type Database, type OutboxEntry } from '@deuteron/platform/database';
+import { allNamed } from '@deuteron/platform/runtime';
 import { atLeast, type Allocations, type PlacementClient } from './client.js';
 import { grownOn, readReservations, REFUSED, RESERVED, storedDemands, totalsOn } from './demands.js';
-import type { PlacementPace } from './options.js';
+import type { PlacementSyncOptions } from './options.js';
 import { Refusals } from './refusals.js';
 
 const GUARANTEED_CLASSES = new Set<string>([
@@ -49,24 +50,24 @@ function toppedUp(held: Allocations, providers: ReadonlySet<string>, stored: rea
 export class Reallocations {
   readonly #fresh: OutboxRelay<Reallocation>;
   readonly #refused: OutboxRelay<Reallocation>;
-  readonly #lapsed: OutboxRelay<Reallocation>;
+  readonly #expired: OutboxRelay<Reallocation>;
   readonly #refusals = new Refusals('allocation');
 
   constructor(
     private readonly db: Database,
     private readonly placement: PlacementClient,
-    private readonly pace: PlacementPace,
+    private readonly options: PlacementSyncOptions,
   ) {
     this.#fresh = new OutboxRelay(db, REALLOCATIONS, (entries) => this.#deliver(entries));
     this.#refused = new OutboxRelay(db, REFUSED, (entries) => this.#deliver(entries));
-    this.#lapsed = new OutboxRelay(db, RESERVED, (entries) => this.#deliver(entries));
+    this.#expired = new OutboxRelay(db, RESERVED, (entries) => this.#deliver(entries));
   }
 
   start(): void {
     this.#fresh.start();
     if (!this.placement.session.configured) return;
     this.#refused.start();
-    this.#lapsed.start();
+    this.#expired.start();
   }
 
   wake(): void {
@@ -74,7 +75,7 @@ export class Reallocations {
   }
 
   async stop(): Promise<void> {
-    await Promise.all([this.#fresh.stop(), this.#refused.stop(), this.#lapsed.stop()]);
+    await Promise.all([this.#fresh.stop(), this.#refused.stop(), this.#expired.stop()]);
   }
 
   /** In a cloud without Placement the rows are dropped here, so that no writer needs to know. */
@@ -95,15 +96,15 @@ export class Reallocations {
     if (later.length === 0) return;
     await this.db.transaction('postpone_reallocations', (tx) => {
       tx.outbox.add(REFUSED, ...later);
-      tx.outbox.hold(REFUSED, this.pace.placement_retry_interval * 1000);
+      tx.outbox.hold(REFUSED, this.options.placement_retry_interval * 1000);
       return Promise.resolve();
     });
   }
 
   #reallocate(server: string, providers: ReadonlySet<string>, topUp: boolean): Promise<void> {
     return this.placement.changeAllocations(server, async (held) => {
-      const [stored, reservations] = await this.db.snapshot((session) =>
-        Promise.all([storedDemands(session, server), readReservations(session)]),
+      const { stored, reservations } = await this.db.snapshot((session) =>
+        allNamed({ stored: storedDemands(session, server), reservations: readReservations(session) }),
       );
       if (topUp) return toppedUp(held, providers, stored);
       return reallocated(held, providers, stored, grownOn(server, reservations));

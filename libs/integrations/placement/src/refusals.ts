@@ -3,13 +3,13 @@ import { createLogger } from '@deuteron/platform/runtime';
 import { Gauge } from 'prom-client';
 
 const log = createLogger('placement');
-const standing = new Gauge({
+const refusalsGauge = new Gauge({
   name: 'deuteron_placement_refusals',
   help: 'Things that Placement or Nova has refused, and that are offered again from time to time.',
   labelNames: ['subject'],
 });
 
-/** The service is well, but does not take this. That may change, as when a hypervisor registers or capacity is freed. */
+/** The service is available, but refuses this request. That may change, as when a hypervisor registers or capacity is freed. */
 export class Refused extends Error {
   constructor(
     message: string,
@@ -44,7 +44,7 @@ export class Refusals {
 
   constructor(private readonly subject: string) {}
 
-  /** Resolves to whether the work was taken. An outage rejects. */
+  /** Resolves to whether the service accepted the work. An outage rejects. */
   async attempt(key: string, work: () => Promise<unknown>): Promise<boolean> {
     try {
       await work();
@@ -57,7 +57,7 @@ export class Refusals {
       this.#reasons.set(key, error.message);
       return false;
     } finally {
-      standing.set({ subject: this.subject }, this.#reasons.size);
+      refusalsGauge.set({ subject: this.subject }, this.#reasons.size);
     }
   }
 }

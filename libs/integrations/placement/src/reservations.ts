@@ -1,5 +1,6 @@
 import { Dispatcher } from '@deuteron/bus';
 import {
+  deleteFrom,
   GuaranteedCapacity,
   Locks,
   REALLOCATIONS,
@@ -13,7 +14,7 @@ import { Config, createLogger, messageOf, Unavailable } from '@deuteron/platform
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { atLeast, PLACEMENT, PlacementClient, type Allocations } from './client.js';
 import { grownOn, readReservations, REFUSED, RESERVED, storedDemands, totalsOn } from './demands.js';
-import { PlacementPace } from './options.js';
+import { PlacementSyncOptions } from './options.js';
 import { Refused } from './refusals.js';
 
 const log = createLogger('placement');
@@ -58,7 +59,7 @@ export class PlacementReservations extends GuaranteedCapacity implements OnAppli
   ) {
     super();
     this.#placement = new PlacementClient(config);
-    this.#retryMs = config.get(PlacementPace).placement_retry_interval * 1000;
+    this.#retryMs = config.get(PlacementSyncOptions).placement_retry_interval * 1000;
   }
 
   async reserve(changes: readonly Reallocation[]): Promise<Reservation | ReservationRefusal> {
@@ -91,17 +92,17 @@ export class PlacementReservations extends GuaranteedCapacity implements OnAppli
         return end(tx, id, changes);
       });
     } catch (error) {
-      log.warn(`A reservation will be given back only when it lapses: ${messageOf(error)}`);
+      log.warn(`A reservation will be given back only when it expires: ${messageOf(error)}`);
     }
   }
 }
 
-/** Resolves to all that each server then needs. Requests take turns, so of two at once the second counts the first. */
+/** Resolves to all that each server then needs. The lock makes the later of two requests count the earlier. */
 async function record(tx: Transaction, changes: readonly Reallocation[]): Promise<Map<string, Demand[]>> {
   tx.outbox.add(RESERVED, ...changes);
   tx.outbox.hold(RESERVED, LIFETIME_MS + changes.length * LIFETIME_PER_PORT_MS);
   // Reservations are read before guarantees, so that one which is being consumed shows as at least one of the two.
-  const [, others] = await Promise.all([tx.lock(Locks.named('placement-reservations')), readReservations(tx)]);
+  const others = await tx.lock(Locks.named('placement-reservations'), () => readReservations(tx));
   const demandsOf = async (server: string): Promise<[string, Demand[]]> => [
     server,
     [...(await storedDemands(tx, server)), ...grownOn(server, [...others, ...changes])],
@@ -109,8 +110,11 @@ async function record(tx: Transaction, changes: readonly Reallocation[]): Promis
   return new Map(await Promise.all(Array.from(new Set(changes.map(({ server }) => server)), demandsOf)));
 }
 
-/** Resolves to whether the reservation still stood. The relay then leaves its servers what their guarantees need. */
+/** Resolves to whether the reservation was still valid. The relay then leaves its servers what their guarantees need. */
 async function end(tx: Transaction, id: number, changes: readonly Reallocation[]): Promise<boolean> {
   tx.outbox.add(REALLOCATIONS, ...changes.map(({ server, providers }) => ({ server, providers })));
-  return (await tx.execute(sql`DELETE FROM deuteron_outbox WHERE id = ${id} AND held_until > NOW(6)`)) > 0;
+  const unexpired = deleteFrom('deuteron_outbox')
+    .where('id', '=', id)
+    .where('held_until', '>', sql<string>`NOW(6)`);
+  return (await tx.execute(unexpired)) > 0;
 }

@@ -1,8 +1,8 @@
 /** Each segment of a routed network is a provider of IPv4 addresses, which tells Nova's scheduler where a port can go. */
-import { DeviceOwner } from '@deuteron/model';
-import { sql, type Session } from '@deuteron/platform/database';
+import { DeviceOwner, selectFrom } from '@deuteron/model';
+import { sql, STRAIGHT_JOIN, type Session } from '@deuteron/platform/database';
 import { INVENTORY_DEFAULTS, LARGEST_AMOUNT, type Inventory, type PlacementClient, type Provider } from './client.js';
-import type { Subject } from './mirror.js';
+import type { ReportedResource } from './mirror.js';
 
 const NAME_PREFIX = 'Neutron segment id ';
 
@@ -15,32 +15,46 @@ export function segmentsNamedBy(named: readonly { name: string }[]): string[] {
   return named.flatMap(({ name }) => new RegExp(`^${NAME_PREFIX}([0-9a-f-]{36})$`).exec(name)?.[1] ?? []);
 }
 
-/** Holds for the rows of `subnets` that give their segment addresses to hand out. */
-export const IS_ROUTED = sql`subnets.segment_id IS NOT NULL AND ip_version = 4
-  AND EXISTS (SELECT 1 FROM ipallocationpools WHERE subnet_id = subnets.id)`;
+/** The segment of each subnet that gives its segment addresses to hand out. */
+export const routedSubnets = selectFrom('subnets')
+  .select('subnets.segment_id')
+  .where('subnets.segment_id', 'is not', null)
+  .where('subnets.ip_version', '=', 4)
+  .where((eb) =>
+    eb.exists(
+      eb.selectFrom('ipallocationpools').select('ipallocationpools.id').whereRef('subnet_id', '=', 'subnets.id'),
+    ),
+  )
+  .$narrowType<{ segment_id: string }>();
 
-interface SubnetUse {
-  readonly segment_id: string;
-  readonly total: number;
-  readonly reserved: number;
-}
+const addressCounts = routedSubnets.select((eb) => {
+  const pooled = eb
+    .selectFrom('ipallocationpools')
+    .select(sql<number>`CAST(SUM(INET_ATON(last_ip) - INET_ATON(first_ip) + 1) AS SIGNED)`.as('size'))
+    .whereRef('subnet_id', '=', 'subnets.id');
+  const ofOtherPorts = eb
+    .selectFrom('ipallocations')
+    .modifyFront(STRAIGHT_JOIN)
+    .innerJoin('ports', 'ports.id', 'ipallocations.port_id')
+    .select(eb.fn.countAll<number>().as('count'))
+    .whereRef('subnet_id', '=', 'subnets.id')
+    .where('device_owner', 'not like', 'compute:%')
+    .where('device_owner', '<>', DeviceOwner.dhcp);
+  return [
+    sql<number>`${pooled} + (gateway_ip IS NOT NULL)`.as('total'),
+    sql<number>`${ofOtherPorts} + (gateway_ip IS NOT NULL) + (enable_dhcp IS TRUE)`.as('reserved'),
+  ];
+});
 
-export class SegmentAddresses implements Subject<Inventory> {
+export class SegmentAddresses implements ReportedResource<Inventory> {
   readonly name = 'address inventory';
 
   constructor(private readonly placement: PlacementClient) {}
 
   /** All that servers cannot have is reserved: the gateway, one address for DHCP, and those of other ports. */
   async wanted(session: Session): Promise<Map<string, Inventory>> {
-    const subnets = await session.rows<SubnetUse>(sql`
-      SELECT segment_id,
-        (SELECT CAST(SUM(INET_ATON(last_ip) - INET_ATON(first_ip) + 1) AS SIGNED) FROM ipallocationpools WHERE subnet_id = subnets.id)
-          + (gateway_ip IS NOT NULL) AS total,
-        (SELECT COUNT(*) FROM ipallocations STRAIGHT_JOIN ports ON ports.id = port_id
-          WHERE subnet_id = subnets.id AND device_owner NOT LIKE 'compute:%' AND device_owner <> ${DeviceOwner.dhcp})
-          + (gateway_ip IS NOT NULL) + (enable_dhcp IS TRUE) AS reserved
-      FROM subnets WHERE ${IS_ROUTED}`);
-    const inventoryOf = (own: readonly SubnetUse[]): Inventory => {
+    const subnets = await session.rows(addressCounts);
+    const inventoryOf = (own: typeof subnets): Inventory => {
       const sum = (column: 'total' | 'reserved') => own.reduce((amount, subnet) => amount + subnet[column], 0);
       const total = Math.min(sum('total'), LARGEST_AMOUNT);
       return { ...INVENTORY_DEFAULTS, max_unit: 1, total, reserved: Math.min(sum('reserved'), total) };

@@ -136,7 +136,7 @@ export class LocalSwitch implements OnModuleInit, OnApplicationShutdown {
     ]);
   }
 
-  /** The row goes last, since it is what leads a later run to the device. */
+  /** The row is deleted last, since a later run needs it to find the device. */
   private async unplug({ _uuid, name }: Row<'Interface'>): Promise<void> {
     await run('ip', ['link', 'delete', name], { allow: [NO_DEVICE, 2] });
     const removals = this.portOfInterface

@@ -4,11 +4,12 @@ import { existsSync } from 'node:fs';
 import { open, readdir, stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { canonicalAddress, Cidr, versionOf, type IpVersion } from '@deuteron/ip';
+import { allNamed } from '@deuteron/platform/runtime';
 import { ENVIRONMENT, run, type RunOptions } from './programs.js';
 
 const FOLDER = '/run/netns';
 const GRACE_MS = 5000;
-const EVERYTHING = { 4: '0.0.0.0/0', 6: '::/0' };
+const DEFAULT_ROUTE = { 4: '0.0.0.0/0', 6: '::/0' };
 
 /** Takes pairs of source and target up to `--`, and then a command. No argument is ever read as shell code. */
 const MOUNT_AND_RUN = 'while [ "$1" != -- ]; do mount --bind "$1" "$2" || exit; shift 2; done; shift; exec "$@"';
@@ -99,13 +100,13 @@ export class Namespace {
   }
 
   /** Whether a process runs here. Unlike `processes`, this is cheap enough to ask often. */
-  async holds(pid: number): Promise<boolean> {
-    const files = [`${FOLDER}/${this.name}`, `/proc/${pid}/ns/net`];
-    const [own, its] = await Promise.all(files.map((file) => stat(file).catch(() => undefined)));
+  async hasProcess(pid: number): Promise<boolean> {
+    const statOf = (file: string) => stat(file).catch(() => undefined);
+    const { own, its } = await allNamed({ own: statOf(`${FOLDER}/${this.name}`), its: statOf(`/proc/${pid}/ns/net`) });
     return own !== undefined && own.ino === its?.ino;
   }
 
-  /** Asks first, so that a daemon can take leave of its peers. */
+  /** Sends SIGTERM before SIGKILL, so that a daemon can notify its peers. */
   async stopProcesses(): Promise<void> {
     const deadline = performance.now() + GRACE_MS;
     let left = await this.processes();
@@ -158,7 +159,7 @@ export class Namespace {
     type Shown = { dst: string; gateway?: string; dev: string };
     const routes = await this.query<Shown>(`-${version}`, 'route', 'show', 'proto', 'static');
     return routes.flatMap(({ dst, gateway, dev }) =>
-      gateway ? { to: dst === 'default' ? EVERYTHING[version] : dst, via: gateway, device: dev } : [],
+      gateway ? { to: dst === 'default' ? DEFAULT_ROUTE[version] : dst, via: gateway, device: dev } : [],
     );
   }
 }

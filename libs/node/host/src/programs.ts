@@ -11,9 +11,9 @@ export class ProgramFailed extends Error {
   constructor(
     command: readonly string[],
     /** What it printed, or else why it could not run. */
-    readonly complaint: string,
+    readonly output: string,
   ) {
-    super(`"${command.join(' ')}" failed: ${complaint}`);
+    super(`"${command.join(' ')}" failed: ${output}`);
   }
 }
 

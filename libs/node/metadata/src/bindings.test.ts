@@ -40,9 +40,9 @@ it.each(['', 'a\r\nX-Tenant-ID: b', 'サーバー'])('takes the device id %j for
 });
 
 it("reads a metadata port, and tells it from a load balancer's monitor", () => {
-  const marks = { 'neutron:cidrs': '2001:db8::2/64 10.0.0.2/24', 'neutron:mtu': '1442' };
+  const externalIds = { 'neutron:cidrs': '2001:db8::2/64 10.0.0.2/24', 'neutron:mtu': '1442' };
   const ownedBy = (owner) =>
-    binding(['fa:16:3e:00:00:02 10.0.0.2'], { ...marks, 'neutron:device_owner': owner }, 'localport');
+    binding(['fa:16:3e:00:00:02 10.0.0.2'], { ...externalIds, 'neutron:device_owner': owner }, 'localport');
 
   expect(networkOfMetadataPort(ownedBy('network:distributed'))).toBe(NETWORK);
   expect(networkOfMetadataPort(ownedBy('ovn-lb-hm:distributed'))).toBeUndefined();

@@ -26,7 +26,7 @@ export class Haproxy {
 
   async isRunning(): Promise<boolean> {
     const pid = await this.pid();
-    return pid !== undefined && (await this.namespace.holds(pid));
+    return pid !== undefined && (await this.namespace.hasProcess(pid));
   }
 
   /** Leaves alone one that runs with this configuration. */

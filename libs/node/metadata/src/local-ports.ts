@@ -27,7 +27,7 @@ const MONITOR = {
 /** This chassis's part of Southbound: the ports that are here or on their way, and their networks' metadata ports. */
 @Injectable()
 export class LocalPorts {
-  /** The metadata port of each network to serve, by the network's id. The last known stand during an outage. */
+  /** The metadata port of each network to serve, by the network's id. The last known are used during an outage. */
   networks?: ReadonlyMap<string, MetadataPort>;
 
   private readonly southbound: OvsdbClient<Southbound, typeof MONITOR>;
@@ -124,6 +124,6 @@ export class LocalPorts {
 }
 
 function isMetadataPortOf(networkId: string): Condition<Southbound['Port_Binding']> {
-  const marks = { [ExternalId.networkName]: switchName(networkId), [ExternalId.deviceOwner]: METADATA_OWNER };
-  return ['external_ids', 'includes', marks];
+  const externalIds = { [ExternalId.networkName]: switchName(networkId), [ExternalId.deviceOwner]: METADATA_OWNER };
+  return ['external_ids', 'includes', externalIds];
 }

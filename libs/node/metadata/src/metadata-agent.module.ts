@@ -22,7 +22,7 @@ const OVN_AGENT_KEYS = [
 @Module({ providers: [LocalSwitch, LocalPorts, NovaMetadata, Provisioner, RequestServer] })
 export class MetadataAgentModule implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly registration: Registration;
-  private readonly succession: Task;
+  private readonly ovnAgentCleanup: Task;
 
   constructor(
     private readonly ports: LocalPorts,
@@ -33,8 +33,8 @@ export class MetadataAgentModule implements OnApplicationBootstrap, OnModuleDest
     health: Health,
   ) {
     const kind = { ...KIND, extraKeys: () => ({ 'neutron:ovn-bridge': localSwitch.bridgeName }) };
-    this.succession = new Task('replace-ovn-agent', () => ports.removeChassisKeys(OVN_AGENT_KEYS));
-    this.registration = new Registration(kind, localSwitch, config, health, () => this.succession.start());
+    this.ovnAgentCleanup = new Task('replace-ovn-agent', () => ports.removeChassisKeys(OVN_AGENT_KEYS));
+    this.registration = new Registration(kind, localSwitch, config, health, () => this.ovnAgentCleanup.start());
   }
 
   async onApplicationBootstrap(): Promise<void> {
@@ -46,6 +46,6 @@ export class MetadataAgentModule implements OnApplicationBootstrap, OnModuleDest
 
   async onModuleDestroy(): Promise<void> {
     await Promise.all([this.registration.stop(), this.provisioner.stop(), this.server.stop()]);
-    await Promise.all([this.succession.stop(), this.ports.stop()]);
+    await Promise.all([this.ovnAgentCleanup.stop(), this.ports.stop()]);
   }
 }

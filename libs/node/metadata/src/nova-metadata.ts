@@ -19,7 +19,7 @@ const NOVA = "Nova's metadata service";
 const MAX_ANSWER_BYTES = 16 * 2 ** 20;
 const RELAYED_HEADERS = ['content-type', 'content-encoding', 'allow', 'retry-after'];
 
-export interface Question {
+export interface MetadataRequest {
   readonly method: string;
   readonly path: string;
   readonly body: Buffer;
@@ -27,13 +27,13 @@ export interface Question {
   readonly instance: Instance;
 }
 
-export interface Answer {
+export interface MetadataResponse {
   readonly status: number;
   readonly headers: Readonly<Record<string, string | string[]>>;
   readonly body: Buffer | string;
 }
 
-export class NovaTooSlow extends Unavailable {}
+export class NovaTimeout extends Unavailable {}
 
 /** Asks Nova in an instance's name. No header of the instance's goes along, so it cannot claim to be another. */
 @Injectable()
@@ -54,14 +54,14 @@ export class NovaMetadata {
   }
 
   /** Rejects with `NovaTooSlow`, or with another `Unavailable`. */
-  async ask(question: Question): Promise<Answer> {
+  async ask(request: MetadataRequest): Promise<MetadataResponse> {
     const giveUp = new AbortController();
-    const tooSlow = () => new NovaTooSlow(NOVA, `no answer within ${this.deadlineMs / 1000} s`);
+    const timeout = () => new NovaTimeout(NOVA, `no answer within ${this.deadlineMs / 1000} s`);
     try {
-      return await withDeadline(this.exchange(question, giveUp.signal), this.deadlineMs, tooSlow);
+      return await withDeadline(this.exchange(request, giveUp.signal), this.deadlineMs, timeout);
     } catch (cause) {
       giveUp.abort();
-      throw cause instanceof NovaTooSlow ? cause : new Unavailable(NOVA, messageOf(cause), { cause });
+      throw cause instanceof NovaTimeout ? cause : new Unavailable(NOVA, messageOf(cause), { cause });
     }
   }
 
@@ -69,7 +69,10 @@ export class NovaMetadata {
     await this.pool.destroy();
   }
 
-  private async exchange({ method, path, body, address, instance }: Question, signal: AbortSignal): Promise<Answer> {
+  private async exchange(
+    { method, path, body, address, instance }: MetadataRequest,
+    signal: AbortSignal,
+  ): Promise<MetadataResponse> {
     const headers = {
       'X-Forwarded-For': address,
       'X-Instance-ID': instance.id,

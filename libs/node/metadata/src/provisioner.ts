@@ -10,7 +10,7 @@ import { NAMESPACE_PREFIX, NetworkProxy } from './network-proxy.js';
 const log = createLogger('metadata');
 const served = new Gauge({ name: 'deuteron_metadata_networks', help: 'Networks whose metadata this node serves.' });
 
-/** A haproxy is not our child, so nothing tells of its death. A round that finds nothing amiss starts no program. */
+/** A haproxy is not our child process, so its exit is found by polling. A poll that finds no change runs no program. */
 const WATCH_MS = 2000;
 
 /** Keeps a proxy for each network that has an instance here, and for no other. */

@@ -8,7 +8,7 @@ import { Injectable } from '@nestjs/common';
 import { Counter } from 'prom-client';
 import { ADDRESS_HEADER, NETWORK_HEADER } from './haproxy-config.js';
 import { LocalPorts } from './local-ports.js';
-import { type Answer, NovaMetadata, NovaTooSlow } from './nova-metadata.js';
+import { type MetadataResponse, NovaMetadata, NovaTimeout } from './nova-metadata.js';
 import { ProxyOptions } from './options.js';
 
 const log = createLogger('metadata');
@@ -55,13 +55,13 @@ export class RequestServer {
   }
 
   private async respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const { status, headers, body } = await this.answer(request).catch(answerToFailure);
+    const { status, headers, body } = await this.answer(request).catch(responseToFailure);
     requests.inc({ status });
     response.statusCode = status;
     response.setHeaders(new Map(Object.entries(headers))).end(body);
   }
 
-  private async answer(request: IncomingMessage): Promise<Answer> {
+  private async answer(request: IncomingMessage): Promise<MetadataResponse> {
     const { method = 'GET', url: path = '', headers } = request;
     // A header that came twice reads as a list, which is neither an address nor a network's id.
     const [network, address] = [String(headers[NETWORK_HEADER]), String(headers[ADDRESS_HEADER])];
@@ -96,14 +96,14 @@ async function bodyOf(request: IncomingMessage): Promise<Buffer | undefined> {
 }
 
 /** The cause names the operator's hosts, so it goes to the log and not to the instance. */
-function answerToFailure(err: unknown): Answer {
+function responseToFailure(err: unknown): MetadataResponse {
   log.warn({ err }, 'A request for metadata has failed');
-  if (err instanceof NovaTooSlow) return refusal(504, 'The metadata service took too long. Try again.');
+  if (err instanceof NovaTimeout) return refusal(504, 'The metadata service took too long. Try again.');
   if (err instanceof Unavailable) return refusal(503, 'The metadata service cannot be reached. Try again.');
   return refusal(500, 'The request could not be handled.');
 }
 
-function refusal(status: number, reason: string): Answer {
+function refusal(status: number, reason: string): MetadataResponse {
   return { status, headers: { 'content-type': 'text/plain; charset=utf-8', connection: 'close' }, body: `${reason}\n` };
 }
 

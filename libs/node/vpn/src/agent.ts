@@ -25,7 +25,7 @@ const connections = new Gauge({
   labelNames: ['status'],
 });
 
-/** Keeps a gateway for each router that the server gives this node. A message only says "ask again". */
+/** Keeps a gateway for each router that the server gives this node. A message only triggers a new fetch. */
 @Injectable()
 export class VpnAgent implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly settings: Settings;
@@ -35,7 +35,7 @@ export class VpnAgent implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly syncing: Task;
   private readonly reporting = new Task('report VPN status', () => this.report());
   /** Routers whose ports may have changed although their services have not. */
-  private readonly mentioned = new Set<string>();
+  private readonly notified = new Set<string>();
 
   constructor(
     private readonly server: Server,
@@ -60,7 +60,7 @@ export class VpnAgent implements OnApplicationBootstrap, OnModuleDestroy {
     this.reporting.start();
   }
 
-  /** A call to a server that is away is not waited for: it has no effect on this node. */
+  /** A call to a server that is unavailable is not waited for: it has no effect on this node. */
   async onModuleDestroy(): Promise<void> {
     await this.registration.stop();
     void this.syncing.stop();
@@ -69,7 +69,7 @@ export class VpnAgent implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   refresh(routerIds: readonly string[]): void {
-    for (const id of routerIds) if (this.gateways.has(id)) this.mentioned.add(id);
+    for (const id of routerIds) if (this.gateways.has(id)) this.notified.add(id);
     this.syncing.wake();
   }
 
@@ -86,10 +86,10 @@ export class VpnAgent implements OnApplicationBootstrap, OnModuleDestroy {
 
   private async assign(routerId: string, services: HostedService[]): Promise<void> {
     const gateway = this.gatewayOf(routerId);
-    const mentioned = this.mentioned.has(routerId);
-    if (!mentioned && isDeepStrictEqual(services, gateway.assignment?.services)) return;
+    const notified = this.notified.has(routerId);
+    if (!notified && isDeepStrictEqual(services, gateway.assignment?.services)) return;
     gateway.assign({ services, attachment: await this.server.attachment(routerId) });
-    if (mentioned) this.mentioned.delete(routerId);
+    if (notified) this.notified.delete(routerId);
   }
 
   /** Also finds what an earlier run left, in whichever of the three places. */
@@ -99,11 +99,11 @@ export class VpnAgent implements OnApplicationBootstrap, OnModuleDestroy {
       ...this.localSwitch.pluggedNamespaces().filter((name) => name.startsWith(NAMESPACE_PREFIX)),
     ];
     const folders = existsSync(this.settings.folder) ? await readdir(this.settings.folder) : [];
-    const traces = [...namespaces.map((name) => name.slice(NAMESPACE_PREFIX.length)), ...folders].filter(isUuid);
-    const removals = [...new Set([...this.gateways.keys(), ...traces]).difference(wanted)].map(async (routerId) => {
+    const leftovers = [...namespaces.map((name) => name.slice(NAMESPACE_PREFIX.length)), ...folders].filter(isUuid);
+    const removals = [...new Set([...this.gateways.keys(), ...leftovers]).difference(wanted)].map(async (routerId) => {
       await this.gatewayOf(routerId).remove();
       this.gateways.delete(routerId);
-      this.mentioned.delete(routerId);
+      this.notified.delete(routerId);
     });
     await Promise.allSettled(removals);
     await Promise.all(removals);
@@ -121,7 +121,8 @@ export class VpnAgent implements OnApplicationBootstrap, OnModuleDestroy {
   private async report(): Promise<void> {
     const outcomes = [...this.gateways.values()].flatMap(({ outcome }) => outcome ?? []);
     connections.reset();
-    for (const { verdicts } of outcomes) for (const { status } of verdicts.values()) connections.inc({ status });
+    for (const { tunnelStatuses } of outcomes)
+      for (const { status } of tunnelStatuses.values()) connections.inc({ status });
     const { statuses, confirm } = this.reports.due(outcomes);
     if (statuses.length === 0) return;
     await this.server.report(statuses);

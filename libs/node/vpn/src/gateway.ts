@@ -6,8 +6,8 @@ import { createLogger, messageOf, Task, Unavailable } from '@deuteron/platform/r
 import { DaemonHome, type IkeDaemon } from './ike-daemon.js';
 import { Libreswan } from './libreswan/libreswan.js';
 import type { Settings } from './options.js';
-import { guard, layoutOf, plumb, type Layout } from './plumbing.js';
-import { Progress, type Verdict } from './progress.js';
+import { blockCleartext, layoutOf, setUpNamespace, type Layout } from './plumbing.js';
+import { Progress, type TunnelStatus } from './progress.js';
 import { reasonIn } from './reasons.js';
 import type { Attachment } from './server.js';
 import { StrongSwan } from './strongswan/strongswan.js';
@@ -22,11 +22,11 @@ export interface Assignment {
   readonly attachment: Attachment;
 }
 
-/** What came of an assignment. */
+/** The result of applying an assignment. */
 export interface Outcome {
   readonly services: readonly HostedService[];
   /** By the connection's id. */
-  readonly verdicts: ReadonlyMap<string, Verdict>;
+  readonly tunnelStatuses: ReadonlyMap<string, TunnelStatus>;
   /** The namespace or the daemon could not be set up. */
   readonly failed: boolean;
 }
@@ -38,7 +38,7 @@ interface Plan {
 
 /**
  * One router's end of its tunnels: a namespace and an IKE daemon, shared by the router's VPN services. It works from
- * its last assignment, so it mends both while the server is away.
+ * its last assignment, so it can repair both while the server is unavailable.
  */
 export class Gateway {
   assignment?: Assignment;
@@ -63,7 +63,7 @@ export class Gateway {
     this.task = new Task('run a VPN gateway', () => this.run(), { everyMs: settings.intervalMs });
     this.daemon = new (settings.daemon === 'libreswan' ? Libreswan : StrongSwan)(this.home, settings, {
       changed: () => this.task.wake(),
-      logged: (line, ids) => this.note(line, ids),
+      logged: (line, ids) => this.onDaemonLog(line, ids),
     });
   }
 
@@ -84,7 +84,7 @@ export class Gateway {
   async remove(): Promise<void> {
     await this.release();
     this.assignment = this.outcome = this.applied = undefined;
-    await this.home.vacate();
+    await this.home.clear();
     await this.localSwitch.setPlugs(this.home.namespace, []);
     await this.home.namespace.remove();
     log.info({ router: this.routerId }, 'Removed a VPN gateway');
@@ -104,14 +104,18 @@ export class Gateway {
         layout: layoutOf(attachment, localCidrs, this.settings.inUserspace),
       });
       const errors = [...refusals, ...refused].map(([id, reason]) => [id, { status: 'ERROR', reason }] as const);
-      this.conclude(services, new Map([...(tunnels.length > 0 ? await this.tend() : []), ...errors]), false);
+      this.recordOutcome(
+        services,
+        new Map([...(tunnels.length > 0 ? await this.checkTunnels() : []), ...errors]),
+        false,
+      );
       this.failures = 0;
     } catch (error) {
       this.applied = undefined;
       // An outage of Open vSwitch's database tells nothing about the tunnels, and a daemon that has just died is restarted.
       if (error instanceof Unavailable || ++this.failures < 2) throw error;
-      const verdict = { status: 'ERROR', reason: `the agent cannot set it up: ${messageOf(error)}` } as const;
-      this.conclude(services, new Map(enabled.map(({ id }) => [id, verdict])), true);
+      const tunnelStatus = { status: 'ERROR', reason: `the agent cannot set it up: ${messageOf(error)}` } as const;
+      this.recordOutcome(services, new Map(enabled.map(({ id }) => [id, tunnelStatus])), true);
       throw error;
     }
   }
@@ -120,14 +124,15 @@ export class Gateway {
   private async apply(plan: Plan): Promise<ReadonlyMap<string, string>> {
     const { applied } = this;
     const atMs = performance.now();
-    const holds = applied && isDeepStrictEqual(applied.plan, plan) && atMs - applied.atMs < this.settings.intervalMs;
-    if (!holds) await plumb(this.home.namespace, this.localSwitch, plan.layout);
+    const isUpToDate =
+      applied && isDeepStrictEqual(applied.plan, plan) && atMs - applied.atMs < this.settings.intervalMs;
+    if (!isUpToDate) await setUpNamespace(this.home.namespace, this.localSwitch, plan.layout);
 
     const attached = plan.tunnels.length > 0 && (await this.daemon.attach());
-    if (holds && !attached) return applied.refusals;
+    if (isUpToDate && !attached) return applied.refusals;
     // A daemon may clear the kernel's policies when it starts, and kernel-libipsec makes its device only then.
-    if (attached) await guard(this.home.namespace, plan.layout);
-    this.follow(plan.tunnels);
+    if (attached) await blockCleartext(this.home.namespace, plan.layout);
+    this.trackProgress(plan.tunnels);
     const refusals = plan.tunnels.length > 0 ? await this.daemon.load(plan.tunnels) : await this.stopDaemon(plan);
     this.applied = { plan, refusals, atMs };
     return refusals;
@@ -135,12 +140,12 @@ export class Gateway {
 
   private async stopDaemon({ layout }: Plan): Promise<Map<string, string>> {
     this.daemon.detach();
-    await this.home.vacate();
-    await guard(this.home.namespace, layout);
+    await this.home.clear();
+    await blockCleartext(this.home.namespace, layout);
     return new Map();
   }
 
-  private follow(tunnels: readonly Tunnel[]): void {
+  private trackProgress(tunnels: readonly Tunnel[]): void {
     const progressOf = (tunnel: Tunnel) => {
       const known = this.progress.get(tunnel.id);
       return known && isDeepStrictEqual(known.tunnel, tunnel) ? known : new Progress(tunnel);
@@ -149,38 +154,45 @@ export class Gateway {
   }
 
   /** Looks at each tunnel, and initiates those that are due. */
-  private async tend(): Promise<Map<string, Verdict>> {
-    const verdicts = new Map<string, Verdict>();
+  private async checkTunnels(): Promise<Map<string, TunnelStatus>> {
+    const tunnelStatuses = new Map<string, TunnelStatus>();
     const pauses = [];
     for (const [id, state] of await this.daemon.states()) {
       const progress = this.progress.get(id);
       if (!progress) continue;
-      verdicts.set(id, progress.verdict(state));
+      tunnelStatuses.set(id, progress.tunnelStatus(state));
       if (state.complete || !progress.tunnel.initiates) continue;
-      if (progress.takeTurn(state, performance.now())) await this.daemon.initiate(id);
+      if (progress.shouldInitiate(state, performance.now())) await this.daemon.initiate(id);
       pauses.push(progress.pauseMs);
     }
     clearTimeout(this.retry);
     if (pauses.length > 0) this.retry = setTimeout(() => this.task.wake(), Math.min(...pauses));
-    return verdicts;
+    return tunnelStatuses;
   }
 
-  private note(line: string, ids: readonly string[]): void {
+  private onDaemonLog(line: string, ids: readonly string[]): void {
     log[this.settings.daemonLogLevel]({ router: this.routerId, daemon: this.settings.daemon }, line);
-    const trouble = reasonIn(line);
-    if (!trouble) return;
-    for (const progress of ids.flatMap((id) => this.progress.get(id) ?? [])) progress.trouble = trouble;
+    const lastFailure = reasonIn(line);
+    if (!lastFailure) return;
+    for (const progress of ids.flatMap((id) => this.progress.get(id) ?? [])) progress.lastFailure = lastFailure;
     if (ids.length > 0) this.task.wake();
   }
 
-  private conclude(services: readonly HostedService[], verdicts: Map<string, Verdict>, failed: boolean): void {
+  private recordOutcome(
+    services: readonly HostedService[],
+    tunnelStatuses: Map<string, TunnelStatus>,
+    failed: boolean,
+  ): void {
     for (const { id } of services.flatMap(({ ipsec_site_connections }) => ipsec_site_connections)) {
-      const verdict = verdicts.get(id) ?? { status: 'DOWN', reason: TunnelReason.disabled };
-      verdicts.set(id, verdict);
-      if (isDeepStrictEqual(verdict, this.outcome?.verdicts.get(id))) continue;
-      log.info({ router: this.routerId, connection: id, reason: verdict.reason }, `A connection is ${verdict.status}`);
+      const tunnelStatus = tunnelStatuses.get(id) ?? { status: 'DOWN', reason: TunnelReason.disabled };
+      tunnelStatuses.set(id, tunnelStatus);
+      if (isDeepStrictEqual(tunnelStatus, this.outcome?.tunnelStatuses.get(id))) continue;
+      log.info(
+        { router: this.routerId, connection: id, reason: tunnelStatus.reason },
+        `A connection is ${tunnelStatus.status}`,
+      );
     }
-    this.outcome = { services, verdicts, failed };
+    this.outcome = { services, tunnelStatuses, failed };
     this.onOutcome();
   }
 }

@@ -24,7 +24,7 @@ export interface DaemonListener {
   logged(line: string, ids: readonly string[]): void;
 }
 
-/** One router's IKE daemon. It runs on while the agent is away. */
+/** One router's IKE daemon. It keeps running while the agent is stopped. */
 export interface IkeDaemon {
   /** Finds it, or starts it. True if that was needed, and so it may lack its tunnels. */
   attach(): Promise<boolean>;
@@ -37,7 +37,7 @@ export interface IkeDaemon {
   detach(): void;
 }
 
-/** Where a daemon lives: a namespace, and a folder that only root can read. */
+/** Where a daemon runs: a namespace, and a folder that only root can read. */
 export class DaemonHome {
   constructor(
     readonly namespace: Namespace,
@@ -58,13 +58,13 @@ export class DaemonHome {
   }
 
   /** Ends whatever runs here, which may be the daemon of Neutron's own agent, and removes its files. */
-  async vacate(): Promise<void> {
+  async clear(): Promise<void> {
     await this.namespace.stopProcesses();
     await rm(this.folder, { recursive: true, force: true });
   }
 
-  async renew(subfolders: readonly string[]): Promise<void> {
-    await this.vacate();
+  async reset(subfolders: readonly string[]): Promise<void> {
+    await this.clear();
     for (const name of subfolders) await mkdir(this.path(name), { recursive: true, mode: 0o700 });
     await this.write('salt', randomBytes(32));
   }
@@ -91,7 +91,7 @@ export class DaemonHome {
       const socket = await this.connect(socketName);
       if (socket) return socket;
     }
-    const lastWords = (await readFile(outputFile, 'utf8')).trim().split('\n').slice(-3).join('; ');
-    throw new Error(`${launch.command.join(' ')} did not start: ${lastWords}`);
+    const lastLines = (await readFile(outputFile, 'utf8')).trim().split('\n').slice(-3).join('; ');
+    throw new Error(`${launch.command.join(' ')} did not start: ${lastLines}`);
   }
 }

@@ -6,7 +6,7 @@ import type { Attachment } from './server.js';
 
 const TRANSIT_PREFIX_LENGTH = 28;
 /** The kernel prefers the policy with the lowest number, and the daemons use far lower ones. */
-const LAST_RESORT = String(2 ** 31 - 1);
+const LOWEST_PRIORITY = String(2 ** 31 - 1);
 const USERSPACE_DEVICE = 'ipsec0';
 
 export interface Layout {
@@ -45,11 +45,11 @@ export function layoutOf(attachment: Attachment, localCidrs: readonly string[], 
   };
 }
 
-export async function plumb(namespace: Namespace, localSwitch: LocalSwitch, layout: Layout): Promise<void> {
+export async function setUpNamespace(namespace: Namespace, localSwitch: LocalSwitch, layout: Layout): Promise<void> {
   await namespace.ensure();
   await namespace.sysctl({ 'net.ipv4.ip_forward': 1, 'net.ipv6.conf.all.forwarding': 1 });
   await localSwitch.setPlugs(namespace, [layout.external, layout.transit]);
-  await guard(namespace, layout);
+  await blockCleartext(namespace, layout);
   for (const [device, addresses] of layout.addresses) await namespace.setAddresses(device, addresses);
   await namespace.setRoutes(layout.routes);
 }
@@ -58,9 +58,9 @@ export async function plumb(namespace: Namespace, localSwitch: LocalSwitch, layo
  * The namespace forwards, so without this it would send a project's packets to the external network in clear while a
  * tunnel is down, and let that network's packets into the project.
  */
-export async function guard(namespace: Namespace, { external, transit, localCidrs }: Layout): Promise<void> {
+export async function blockCleartext(namespace: Namespace, { external, transit, localCidrs }: Layout): Promise<void> {
   const block = (...selector: string[]) =>
-    namespace.ip('xfrm', 'policy', 'update', ...selector, 'action', 'block', 'priority', LAST_RESORT);
+    namespace.ip('xfrm', 'policy', 'update', ...selector, 'action', 'block', 'priority', LOWEST_PRIORITY);
   for (const cidr of localCidrs) {
     await block('src', cidr, 'dev', external.device, 'dir', 'out');
     await block('dst', cidr, 'dir', 'fwd');

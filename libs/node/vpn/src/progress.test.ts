@@ -6,7 +6,7 @@ const DOWN = { up: false, complete: false, negotiating: false };
 function turns(state: object, seconds: number): number[] {
   const progress = new Progress({ initiates: true });
   return Array.from({ length: seconds }, (_, second) => second).filter((second) =>
-    progress.takeTurn(state, second * 1000),
+    progress.shouldInitiate(state, second * 1000),
   );
 }
 
@@ -18,11 +18,11 @@ it('gives a negotiation half a minute', () => {
   expect(turns({ ...DOWN, negotiating: true }, 70)).toEqual([0, 30, 60]);
 });
 
-it('forgets a trouble once the tunnel has been up', () => {
+it('forgets a failure once the tunnel has been up', () => {
   const progress = new Progress({ initiates: false });
-  progress.trouble = 'authentication failed';
+  progress.lastFailure = 'authentication failed';
 
-  expect(progress.verdict(DOWN)).toEqual({ status: 'DOWN', reason: 'authentication failed' });
-  expect(progress.verdict({ ...DOWN, up: true })).toEqual({ status: 'ACTIVE' });
-  expect(progress.verdict(DOWN).reason).toMatch(/^waiting/);
+  expect(progress.tunnelStatus(DOWN)).toEqual({ status: 'DOWN', reason: 'authentication failed' });
+  expect(progress.tunnelStatus({ ...DOWN, up: true })).toEqual({ status: 'ACTIVE' });
+  expect(progress.tunnelStatus(DOWN).reason).toMatch(/^waiting/);
 });

@@ -5,15 +5,15 @@ import type { Tunnel } from './tunnel.js';
 
 const BACKOFF = { firstMs: 1000, maxMs: 30_000 };
 
-export interface Verdict {
+export interface TunnelStatus {
   readonly status: 'ACTIVE' | 'DOWN' | 'ERROR';
   readonly reason?: string;
 }
 
-/** How one definition of a tunnel has fared. A changed tunnel starts afresh. */
+/** The attempts and failures of one tunnel. They are forgotten when the tunnel's settings change. */
 export class Progress {
-  /** The last trouble that the daemon has logged. */
-  trouble?: string;
+  /** The last failure that the daemon has logged. */
+  lastFailure?: string;
   private attempts = 0;
   private attemptedAt = -Infinity;
 
@@ -24,20 +24,20 @@ export class Progress {
     return backoffDelay(BACKOFF, Math.max(this.attempts, 1));
   }
 
-  verdict({ up, complete }: TunnelState): Verdict {
+  tunnelStatus({ up, complete }: TunnelState): TunnelStatus {
     if (complete) this.attempts = 0;
     if (!up) {
       return {
         status: 'DOWN',
-        reason: this.trouble ?? (this.tunnel.initiates ? TunnelReason.negotiating : TunnelReason.waiting),
+        reason: this.lastFailure ?? (this.tunnel.initiates ? TunnelReason.negotiating : TunnelReason.waiting),
       };
     }
-    this.trouble = undefined;
+    this.lastFailure = undefined;
     return { status: 'ACTIVE' };
   }
 
   /** Whether to initiate now. A negotiation is given time, but not forever, since the peer may have forgotten it. */
-  takeTurn({ negotiating }: TunnelState, nowMs: number): boolean {
+  shouldInitiate({ negotiating }: TunnelState, nowMs: number): boolean {
     if (nowMs - this.attemptedAt < (negotiating ? BACKOFF.maxMs : this.pauseMs)) return false;
     this.attempts++;
     this.attemptedAt = nowMs;

@@ -1,7 +1,7 @@
 /** Why a tunnel is down. Neither daemon tells this other than in its log, whose text may come from the peer. */
 import { TunnelReason } from '@deuteron/bus';
 
-const SIGNS: [reason: string, strongSwan: RegExp, libreswan: RegExp][] = [
+const LOG_PATTERNS: [reason: string, strongSwan: RegExp, libreswan: RegExp][] = [
   [
     TunnelReason.authentication,
     /AUTHENTICATION_FAILED|MAC mismatched|no shared key found|HASH does not match|decryption failed|PAYLOAD_MALFORMED/,
@@ -31,5 +31,5 @@ const SIGNS: [reason: string, strongSwan: RegExp, libreswan: RegExp][] = [
 ];
 
 export function reasonIn(logLine: string): string | undefined {
-  return SIGNS.find(([, strongSwan, libreswan]) => strongSwan.test(logLine) || libreswan.test(logLine))?.[0];
+  return LOG_PATTERNS.find(([, strongSwan, libreswan]) => strongSwan.test(logLine) || libreswan.test(logLine))?.[0];
 }

@@ -6,9 +6,9 @@ const serviceWith = (status: string, admin_state_up = true) => ({
   admin_state_up,
   ipsec_site_connections: [{ id: 'c', status, admin_state_up: true }],
 });
-const outcomeOf = (service, verdict, failed = false) => ({
+const outcomeOf = (service, tunnelStatus, failed = false) => ({
   services: [service],
-  verdicts: new Map([['c', verdict]]),
+  tunnelStatuses: new Map([['c', tunnelStatus]]),
   failed,
 });
 

@@ -26,12 +26,12 @@ export class Reports {
 }
 
 /** A service is ACTIVE while its daemon has any of its connections, up or not. */
-function statusOf(service: HostedService, { verdicts, failed }: Outcome): ServiceStatus {
+function statusOf(service: HostedService, { tunnelStatuses, failed }: Outcome): ServiceStatus {
   const connections = service.ipsec_site_connections;
   const runs = service.admin_state_up && connections.some(({ admin_state_up }) => admin_state_up);
   const statuses = connections.map(({ id, status }): [string, ConnectionStatus] => [
     id,
-    { status: 'DOWN', ...verdicts.get(id), updated_pending_status: isPending(status) },
+    { status: 'DOWN', ...tunnelStatuses.get(id), updated_pending_status: isPending(status) },
   ]);
   return {
     id: service.id,

@@ -140,7 +140,7 @@ export function cidrPairs({ localCidrs, peerCidrs }: Tunnel): [local: string, pe
 
 /**
  * Goes into the names that a daemon knows things by, so that its list of names tells what it has loaded, also to an
- * agent that has restarted. Names are logged, and the salt keeps them from betraying the key.
+ * agent that has restarted. Names are logged, and the salt keeps them from revealing the key.
  */
 export function fingerprint(salt: Buffer, settings: object): string {
   return createHmac('sha256', salt).update(JSON.stringify(settings)).digest('hex').slice(0, 12);

@@ -58,7 +58,7 @@ export class ServiceFailed extends Unavailable {
   override readonly name = 'ServiceFailed';
 }
 
-/** JSON over kept-alive connections to one service, behind a breaker that opens only when the service is away. */
+/** JSON over kept-alive connections to one service, behind a breaker that opens only when the service is unavailable. */
 export class HttpPeer {
   private readonly agent: Agent;
   private readonly breaker: CircuitBreaker<[Exchange], ServiceReply>;
@@ -78,7 +78,7 @@ export class HttpPeer {
     this.breaker.on('close', () => log.info(`${name} answers again`));
   }
 
-  /** Resolves with any status that is a verdict on the request. The rest (5xx, 429, no answer) are `Unavailable`. */
+  /** Resolves with any status that answers the request. The rest (5xx, 429, no answer) are `Unavailable`. */
   async send(exchange: Exchange): Promise<ServiceReply> {
     currentTerm()?.assertActive();
     const reply = await this.breaker.fire(exchange).catch((error: unknown) => {

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Credentials } from '@deuteron/platform/policy';
-import { StartupError, type Config } from '@deuteron/platform/runtime';
+import { allNamed, StartupError, type Config } from '@deuteron/platform/runtime';
 import { permits } from './access-rules.js';
 import { Authenticator, headerValue, Unauthenticated, type RequestLine } from './authenticator.js';
 import { TokenCacheOptions, TokenOptions, withoutBlanks } from './options.js';
@@ -56,18 +56,18 @@ export class KeystoneAuthenticator extends Authenticator {
     serviceToken: string,
     request?: RequestLine,
   ): Promise<Credentials> {
-    const [forUser, forService] = await Promise.all([
-      this.tokens.validate(userToken, true),
-      this.tokens.validate(serviceToken, false),
-    ]);
+    const { forUser, forService } = await allNamed({
+      forUser: this.tokens.validate(userToken, true),
+      forService: this.tokens.validate(serviceToken, false),
+    });
     const service = this.accept(forService, 'X-Service-Token');
     const { service_token_roles, service_token_roles_required } = this.options;
-    const vouches = service.credentials.roles.some((role) => service_token_roles.includes(role));
-    if (!vouches && service_token_roles_required) {
+    const hasServiceRole = service.credentials.roles.some((role) => service_token_roles.includes(role));
+    if (!hasServiceRole && service_token_roles_required) {
       throw this.refusal('The token in X-Service-Token does not have a service role.');
     }
-    const user = this.accept(forUser, 'X-Auth-Token', vouches);
-    if (!vouches) this.checkAccessRules(user, request);
+    const user = this.accept(forUser, 'X-Auth-Token', hasServiceRole);
+    if (!hasServiceRole) this.checkAccessRules(user, request);
     return this.onBehalf(user.credentials, service.credentials);
   }
 

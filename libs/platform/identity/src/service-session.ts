@@ -82,7 +82,7 @@ export class ServiceSession {
   }
 
   /**
-   * Resolves with the service's verdict, 4xx included. Rejects with `Unavailable` when trying later is the remedy:
+   * Resolves with the service's reply, 4xx included. Rejects with `Unavailable` when trying later is the remedy:
    * no answer in time, a 5xx or 429, or our own credentials refused. The caller escapes what it puts into `path`.
    */
   async request(method: Exchange['method'], path: string, request: ServiceRequest = {}): Promise<ServiceReply> {

@@ -23,10 +23,10 @@ export interface ValidatedToken {
   accessRules?: readonly AccessRule[];
 }
 
-/** Asks Keystone about a token once in `cacheSeconds`, however many requests carry it. Expiry is the caller's to judge. */
+/** Asks Keystone about a token once in `cacheSeconds`, however many requests carry it. The caller checks its expiry. */
 export class TokenValidator {
   private readonly cache?: LRUCache<string, ValidatedToken>;
-  private readonly asking = new Map<string, Promise<ValidatedToken | undefined>>();
+  private readonly pending = new Map<string, Promise<ValidatedToken | undefined>>();
 
   constructor(
     private readonly keystone: ServiceSession,
@@ -43,11 +43,11 @@ export class TokenValidator {
       cacheHits.inc();
       return cached;
     }
-    const question = `${String(allowExpired)} ${token}`;
-    let answer = this.asking.get(question);
+    const key = `${String(allowExpired)} ${token}`;
+    let answer = this.pending.get(key);
     if (!answer) {
-      answer = this.ask(token, allowExpired).finally(() => this.asking.delete(question));
-      this.asking.set(question, answer);
+      answer = this.ask(token, allowExpired).finally(() => this.pending.delete(key));
+      this.pending.set(key, answer);
     }
     return answer;
   }
@@ -61,7 +61,7 @@ export class TokenValidator {
 
   private async fetch(token: string, allowExpired: boolean): Promise<ValidatedToken | undefined> {
     const path = `/auth/tokens?nocatalog${allowExpired ? '&allow_expired=1' : ''}`;
-    // The second header promises that we enforce access rules; without it Keystone disowns tokens that have some.
+    // The second header promises that we enforce access rules; without it Keystone rejects tokens that have some.
     const headers = { 'x-subject-token': token, 'openstack-identity-access-rules': '1' };
     const { status, body } = await this.keystone.request('GET', path, { headers });
     if (INVALID_TOKEN_STATUSES.includes(status)) return undefined;

@@ -1,6 +1,6 @@
 import { createLogger, Unavailable } from '@deuteron/platform/runtime';
 import type { ConsumeMessage, Message as Delivery } from 'amqplib';
-import { JSON_CONTENT, newId, seal, unseal, type Message } from './envelope.js';
+import { JSON_CONTENT, newId, toEnvelope, fromEnvelope, type Message } from './envelope.js';
 import { brokerUnavailable, decodeFailure } from './failures.js';
 import type { Link } from './link.js';
 import { malformedMessages } from './metrics.js';
@@ -30,7 +30,7 @@ export class Calls {
 
   async place(exchange: Exchange, routingKey: string, request: Message, timeoutMs: number): Promise<unknown> {
     const id = newId();
-    const content = seal({ ...request, _msg_id: id, _reply_q: this.replyQueue });
+    const content = toEnvelope({ ...request, _msg_id: id, _reply_q: this.replyQueue });
     const deadline = performance.now() + timeoutMs;
     const { promise, resolve, reject } = Promise.withResolvers<unknown>();
 
@@ -78,7 +78,7 @@ export class Calls {
       return;
     }
     try {
-      const { _msg_id, result, failure, ending } = unseal(delivery.content);
+      const { _msg_id, result, failure, ending } = fromEnvelope(delivery.content);
       const call = this.pending.get(_msg_id);
       if (typeof failure === 'string') call?.reject(decodeFailure(failure));
       else if (ending !== false) call?.resolve(result);

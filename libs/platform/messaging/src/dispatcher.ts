@@ -3,7 +3,7 @@ import type { MessageHandler } from '@nestjs/microservices';
 import { isObject } from 'class-validator';
 import { isObservable, lastValueFrom } from 'rxjs';
 import { RpcContext, type Route } from './endpoint.js';
-import { contextOf, unseal, type MessageContext } from './envelope.js';
+import { contextOf, fromEnvelope, type MessageContext } from './envelope.js';
 import { noSuchMethod, RemoteFailure, Requeue, unsupportedVersion } from './failures.js';
 import { handlerSeconds } from './metrics.js';
 import { serves } from './target.js';
@@ -18,15 +18,15 @@ export interface Request {
   context: MessageContext;
   /** Absent from a cast. */
   replyTo: { queue: string; id: string } | undefined;
-  /** Set when the caller gives up unless it hears something this often. */
-  patienceMs: number | undefined;
+  /** oslo.messaging's `call_monitor_timeout`: the caller gives up unless it gets a heartbeat this often. */
+  callMonitorTimeoutMs: number | undefined;
 }
 
 export type Handler = Route & { handle: MessageHandler };
 
 export function readRequest(content: Buffer): Request {
-  const message = unseal(content);
-  const { method, version, namespace, _msg_id: id, _reply_q: queue, _timeout: patience } = message;
+  const message = fromEnvelope(content);
+  const { method, version, namespace, _msg_id: id, _reply_q: queue, _timeout: timeout } = message;
   const args = message.args ?? {};
   if (typeof method !== 'string') throw new SyntaxError('it names no method');
   if (!isObject(args)) throw new SyntaxError('its arguments are not an object');
@@ -37,7 +37,7 @@ export function readRequest(content: Buffer): Request {
     namespace: typeof namespace === 'string' ? namespace : undefined,
     context: contextOf(message),
     replyTo: typeof id === 'string' && typeof queue === 'string' ? { queue, id } : undefined,
-    patienceMs: typeof patience === 'number' && patience > 0 ? patience * 1000 : undefined,
+    callMonitorTimeoutMs: typeof timeout === 'number' && timeout > 0 ? timeout * 1000 : undefined,
   };
 }
 

@@ -14,12 +14,12 @@ export function newId(): string {
   return randomUUID().replaceAll('-', '');
 }
 
-export function seal(message: Message): Buffer {
+export function toEnvelope(message: Message): Buffer {
   return Buffer.from(JSON.stringify({ 'oslo.version': '2.0', 'oslo.message': JSON.stringify(message) }));
 }
 
 /** Reads a message with or without its envelope. Errors quote none of it, since it may hold a token. */
-export function unseal(content: Buffer): Message {
+export function fromEnvelope(content: Buffer): Message {
   const outer = parseObject(content.toString());
   const { 'oslo.version': version, 'oslo.message': inner } = outer;
   if (version === undefined || inner === undefined) return outer;
@@ -39,7 +39,7 @@ export function parseObject(text: string): Message {
 }
 
 /** Completes an outgoing message with its unique id, its context and the current request's id. */
-export function stamp(message: Message, context: MessageContext = {}): Message {
+export function addContext(message: Message, context: MessageContext = {}): Message {
   message._unique_id = newId();
   for (const [key, value] of Object.entries(context)) message[CONTEXT_PREFIX + key] = value;
   message._context_request_id ??= currentRequestId();

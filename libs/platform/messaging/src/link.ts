@@ -20,7 +20,7 @@ export interface Outgoing {
 }
 
 /**
- * One AMQP connection, and all that lives only as long as it does. Nothing is mended in place: whatever goes wrong
+ * One AMQP connection, and all that lives only as long as it does. Nothing is repaired in place: whatever goes wrong
  * with the main channel drops the link, and its users start afresh on the next one.
  */
 export class Link {

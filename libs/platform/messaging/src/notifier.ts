@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Config, createLogger, DefaultOptions } from '@deuteron/platform/runtime';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { Broker } from './broker.js';
-import { seal, stamp, type Message, type MessageContext } from './envelope.js';
+import { toEnvelope, addContext, type Message, type MessageContext } from './envelope.js';
 import { publishedNotifications } from './metrics.js';
 import { notificationContext } from './notification-context.js';
 import { BusOptions, NotificationOptions } from './options.js';
@@ -23,7 +23,7 @@ export interface Notification {
 }
 
 const ENCODINGS: Partial<Record<string, (message: Message) => Buffer>> = {
-  messagingv2: seal,
+  messagingv2: toEnvelope,
   messaging: (message) => Buffer.from(JSON.stringify(message)),
 };
 
@@ -90,7 +90,7 @@ export class Notifier implements OnModuleInit, OnApplicationShutdown {
       await link.once(`queue ${queue.name}`, () => link.declareQueue(queue));
       const route = { exchange: queue.exchange.name, routingKey: queue.routingKey, options: { mandatory: true } };
       await Promise.all(
-        this.encodings.map((encode) => link.send({ ...route, content: encode(stamp({ ...message }, context)) })),
+        this.encodings.map((encode) => link.send({ ...route, content: encode(addContext({ ...message }, context)) })),
       );
     });
     await link.within(Promise.all(sending));

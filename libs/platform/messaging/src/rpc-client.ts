@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { ClientProxy, type ReadPacket, type WritePacket } from '@nestjs/microservices';
 import { Broker } from './broker.js';
 import { Calls } from './calls.js';
-import { seal, stamp, type Message, type MessageContext } from './envelope.js';
+import { toEnvelope, addContext, type Message, type MessageContext } from './envelope.js';
 import type { Link } from './link.js';
 import { callSeconds } from './metrics.js';
 import { BusOptions } from './options.js';
@@ -18,7 +18,7 @@ export interface CallOptions {
 }
 
 export interface CastOptions {
-  /** How long the request may wait in a queue. Without it, requests pile up while their servers are away. */
+  /** How long the request may wait in a queue. Without it, requests pile up while their servers are down. */
   ttlMs?: number;
   context?: MessageContext;
 }
@@ -99,7 +99,7 @@ export class RpcClient extends ClientProxy {
     { ttlMs, context }: CastOptions = {},
   ): Promise<void> {
     const link = this.broker.link();
-    const content = seal(request(target, method, args, context));
+    const content = toEnvelope(request(target, method, args, context));
     const exchange = this.exchangeOf(target);
     const send = async () => {
       await link.once(exchange.name, () => link.declareExchange(exchange));
@@ -151,5 +151,5 @@ export class RpcClient extends ClientProxy {
 }
 
 function request({ version, namespace }: Target, method: string, args: object, context?: MessageContext): Message {
-  return stamp({ method, args, version, namespace }, context);
+  return addContext({ method, args, version, namespace }, context);
 }

@@ -3,7 +3,7 @@ import { createLogger, DefaultOptions, type Config } from '@deuteron/platform/ru
 import type { ConsumeMessage } from 'amqplib';
 import type { Broker } from './broker.js';
 import { Dispatcher, readRequest, type Handler, type Request } from './dispatcher.js';
-import { JSON_CONTENT, newId, seal, type Message } from './envelope.js';
+import { JSON_CONTENT, newId, toEnvelope, type Message } from './envelope.js';
 import { encodeFailure, Requeue } from './failures.js';
 import type { Link } from './link.js';
 import { malformedMessages } from './metrics.js';
@@ -51,7 +51,7 @@ export class TopicServer {
     });
   }
 
-  /** Never rejects: without a broker, the wish is carried out on the next link. */
+  /** Never rejects: without a broker, the change is applied on the next link. */
   async setActive(active: boolean): Promise<void> {
     this.active = active;
     if (!this.session) return;
@@ -122,15 +122,15 @@ export class TopicServer {
   }
 
   private keepCallerWaiting(request: Request): NodeJS.Timeout | undefined {
-    if (request.patienceMs === undefined) return undefined;
-    return setInterval(() => this.reply(request, { ending: false }), request.patienceMs / 2);
+    if (request.callMonitorTimeoutMs === undefined) return undefined;
+    return setInterval(() => this.reply(request, { ending: false }), request.callMonitorTimeoutMs / 2);
   }
 
   /** Uses the current link, which need not be the one that brought the request. */
   private reply({ replyTo }: Request, outcome: Message): void {
     if (!replyTo || !this.session || Buffer.byteLength(replyTo.queue) > MAX_QUEUE_NAME_BYTES) return;
     const { link } = this.session;
-    const reply = seal({
+    const reply = toEnvelope({
       result: null,
       failure: null,
       ending: true,

@@ -30,17 +30,17 @@ interface Session {
 }
 type WireResult = { uuid?: ['uuid', string]; count?: number; error?: string; details?: string } | null;
 
-/** A server is silent while it prepares a large copy, so each attempt that fails doubles the time it is given. */
-const LOAD_PATIENCE = { first: 2, most: 64 };
+/** A server is silent while it prepares a large snapshot, so each attempt that fails doubles the time it is given. */
+const LOAD_TIMEOUT_FACTOR = { first: 2, max: 64 };
 /**
- * It is as silent while it prepares a copy for another client. Two that took this for its death would reconnect in
- * turn for ever, so a session tolerates a multiple of the silence that its own copy took.
+ * A server is also silent while it prepares another client's snapshot. Two clients that took this for a failure would
+ * reconnect in turn for ever, so a session tolerates a multiple of the silence that its own snapshot caused.
  */
-const COPIES_TOLERATED = 2;
+const LOAD_SILENCE_MARGIN = 2;
 /** Keeps a server that accepts and then fails us from being dialled in a tight loop. */
 const SHORTEST_SESSION_MS = 250;
 
-/** A connection to one database that mends itself, with a local copy of the tables that `M` names. */
+/** A connection to one database that reconnects by itself, with a local replica of the tables that `M` names. */
 export class OvsdbClient<D extends Tables, const M extends Monitor<D> = Monitor<D>> {
   private readonly replica: Replica;
   private readonly locks = new Locks();
@@ -51,8 +51,8 @@ export class OvsdbClient<D extends Tables, const M extends Monitor<D> = Monitor<
   private running?: Promise<void>;
   private session?: Session;
   private dialect?: Dialect;
-  private loadPatience = LOAD_PATIENCE.first;
-  private sessionPatience = 1;
+  private loadTimeoutFactor = LOAD_TIMEOUT_FACTOR.first;
+  private sessionTimeoutFactor = 1;
 
   constructor(
     private readonly schema: DatabaseSchema<D>,
@@ -63,7 +63,7 @@ export class OvsdbClient<D extends Tables, const M extends Monitor<D> = Monitor<
     this.labels = { database: schema.name };
   }
 
-  /** Connected, with a complete copy. Otherwise the tables hold what was last known, and decide nothing. */
+  /** Connected, with a complete replica. Otherwise the tables hold what was last known, and must not be acted on. */
   get ready(): boolean {
     return this.session?.connection.open ?? false;
   }
@@ -137,7 +137,7 @@ export class OvsdbClient<D extends Tables, const M extends Monitor<D> = Monitor<
     });
   }
 
-  /** Changes which rows of a table are copied. When disconnected, that takes effect with the next connection. */
+  /** Changes which rows of a table are monitored. When disconnected, that takes effect with the next connection. */
   async setConditions<N extends keyof D & keyof M & string>(
     table: N,
     anyOf: readonly Condition<D[N]>[] | undefined,
@@ -152,7 +152,7 @@ export class OvsdbClient<D extends Tables, const M extends Monitor<D> = Monitor<
 
   /** Queues for a lock, which is only ever held while the replica is ready. Returns the function that gives it up. */
   lock(name: string, onChange: (held: boolean) => void): () => void {
-    return this.locks.claim(name, onChange);
+    return this.locks.request(name, onChange);
   }
 
   private async commit(connection: Connection, operations: object[]): Promise<WireResult[]> {
@@ -164,7 +164,7 @@ export class OvsdbClient<D extends Tables, const M extends Monitor<D> = Monitor<
     try {
       return await connection.request('transact', [this.schema.name, ...operations]);
     } catch (cause) {
-      // Also after an error in place of results, such as "canceled", only a fresh copy tells what happened.
+      // Also after an error in place of results, such as "canceled", only a resynchronised replica tells what happened.
       connection.close(cause as Error);
       throw new OutcomeUnknown(this.schema.name, `a transaction got no answer: ${messageOf(cause)}`, { cause });
     } finally {
@@ -176,13 +176,13 @@ export class OvsdbClient<D extends Tables, const M extends Monitor<D> = Monitor<
   private async keepConnected(): Promise<void> {
     const { signal } = this.stopping;
     const finder = new ServerFinder(this.schema.name, this.options, (endpoint, problem) =>
-      this.note(endpoint, problem),
+      this.reportProblem(endpoint, problem),
     );
     disconnections.inc(this.labels, 0);
     for (let connection; (connection = await finder.find(signal));) {
       const began = performance.now();
       const cause = await this.serve(connection);
-      if (!signal.aborted) this.note(connection.endpoint, cause.message);
+      if (!signal.aborted) this.reportProblem(connection.endpoint, cause.message);
       if (this.session) this.endSession();
       await pause(began + SHORTEST_SESSION_MS - performance.now(), signal);
     }
@@ -203,20 +203,20 @@ export class OvsdbClient<D extends Tables, const M extends Monitor<D> = Monitor<
   private async beginSession(connection: Connection): Promise<void> {
     const theirs = await connection.request<RawSchema>('get_schema', [this.schema.name]);
     const dialect = new Dialect(this.schema.tables, theirs);
-    connection.patience = this.loadPatience;
-    this.loadPatience = Math.min(this.loadPatience * 2, LOAD_PATIENCE.most);
+    connection.timeoutFactor = this.loadTimeoutFactor;
+    this.loadTimeoutFactor = Math.min(this.loadTimeoutFactor * 2, LOAD_TIMEOUT_FACTOR.max);
     await this.replica.follow(connection, dialect, (resumed) => {
-      if (!resumed) this.sessionPatience = Math.max(1, COPIES_TOLERATED * connection.longestSilence);
-      connection.patience = this.sessionPatience;
-      this.loadPatience = Math.max(LOAD_PATIENCE.first, this.sessionPatience);
+      if (!resumed) this.sessionTimeoutFactor = Math.max(1, LOAD_SILENCE_MARGIN * connection.longestSilence);
+      connection.timeoutFactor = this.sessionTimeoutFactor;
+      this.loadTimeoutFactor = Math.max(LOAD_TIMEOUT_FACTOR.first, this.sessionTimeoutFactor);
       this.dialect = dialect;
       this.session = { connection, dialect };
     });
     this.problems.clear();
     log.info({ ...this.labels, endpoint: connection.endpoint, schema: dialect.version }, 'Connected');
-    this.announce(true);
+    this.notify(true);
     this.locks.attach(connection);
-    // They may have changed while the copy was loading.
+    // They may have changed while the replica was loading.
     await this.replica.sendConditions(connection, dialect);
   }
 
@@ -224,14 +224,14 @@ export class OvsdbClient<D extends Tables, const M extends Monitor<D> = Monitor<
     this.session = undefined;
     disconnections.inc(this.labels);
     this.locks.detach();
-    this.announce(false);
+    this.notify(false);
   }
 
-  private announce(ready: boolean): void {
+  private notify(ready: boolean): void {
     for (const listener of this.readyListeners) callListener(listener, ready);
   }
 
-  private note(endpoint: string, problem: string): void {
+  private reportProblem(endpoint: string, problem: string): void {
     if (this.problems.get(endpoint) === problem) return;
     this.problems.set(endpoint, problem);
     log.warn({ ...this.labels, endpoint }, `Cannot use this server: ${problem}`);

@@ -25,8 +25,8 @@ export class Connection {
   /** Resolves, with the cause, when the connection has ended. */
   readonly closed: Promise<Error>;
   /** Multiplies the silence that is tolerated, for a request that keeps the server busy. */
-  patience = 1;
-  /** The longest silence so far, in the unit of `patience`. */
+  timeoutFactor = 1;
+  /** The longest silence so far, in the unit of `timeoutFactor`. */
   longestSilence = 0;
 
   private readonly ending = Promise.withResolvers<Error>();
@@ -109,8 +109,8 @@ export class Connection {
 
   private tick(): void {
     if (++this.silentTicks === TICKS_TO_PROBE) this.send({ id: 'probe', method: 'echo', params: [] });
-    if (this.silentTicks >= TICKS_TO_GIVE_UP * this.patience) {
-      this.close(new Error(`no answer for ${Math.round(this.silenceMs * this.patience) / 1000} s`));
+    if (this.silentTicks >= TICKS_TO_GIVE_UP * this.timeoutFactor) {
+      this.close(new Error(`no answer for ${Math.round(this.silenceMs * this.timeoutFactor) / 1000} s`));
     }
   }
 }

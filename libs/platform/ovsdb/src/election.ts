@@ -90,14 +90,14 @@ export class Election {
       leader.set({ lock }, 1);
       await ended;
     } catch (err) {
-      if (!term.signal.aborted) log.warn({ lock, err }, 'Could not take up the duty');
+      if (!term.signal.aborted) log.warn({ lock, err }, 'Could not become active');
       term.abort();
     }
     leader.set({ lock }, 0);
     try {
       await this.duty.stop();
     } catch (err) {
-      log.error({ lock, err }, 'Could not lay down the duty cleanly');
+      log.error({ lock, err }, 'Could not stop the active work cleanly');
     }
     log.info({ lock }, 'No longer active');
   }

@@ -9,7 +9,7 @@ import { StoredTable, type TableUpdate } from './table.js';
 
 const log = createLogger('ovsdb');
 
-/** What to copy: tables, their columns and, with `anyOf`, only the rows that meet one of some conditions. */
+/** What to monitor: tables, their columns and, with `anyOf`, only the rows that meet one of some conditions. */
 export type Monitor<D extends Tables> = {
   readonly [N in keyof D]?: {
     readonly columns: readonly (keyof D[N] & string)[];
@@ -28,7 +28,7 @@ export class Replica {
   readonly tables = new Map<string, StoredTable>();
   private readonly conditions = new Map<string, readonly Clause[] | undefined>();
   private lastTransaction = ZERO_UUID;
-  /** The request that the rows answer. Resuming with any other would leave rows or columns out. */
+  /** The monitor request that produced the rows. Resuming with any other would leave rows or columns out. */
   private answered?: string;
 
   constructor(
@@ -45,7 +45,7 @@ export class Replica {
   /** Catches up, calls `onCurrent` before any listener, and from then on follows the connection's updates. */
   async follow(connection: Connection, dialect: Dialect, onCurrent: (resumed: boolean) => void): Promise<void> {
     connection.onNotification('update3', ([, transaction, updates]: [unknown, string, Updates]) =>
-      this.announce(this.apply(dialect, transaction, updates, false)),
+      this.notify(this.apply(dialect, transaction, updates, false)),
     );
     const firstLoad = this.answered === undefined;
     const request = this.request(dialect);
@@ -56,7 +56,7 @@ export class Replica {
       const changes = this.apply(dialect, transaction, updates, !resumed);
       this.answered = asked;
       onCurrent(resumed);
-      if (!firstLoad) this.announce(changes);
+      if (!firstLoad) this.notify(changes);
     });
   }
 
@@ -90,7 +90,7 @@ export class Replica {
   }
 
   private apply(dialect: Dialect, transaction: string, updates: Updates, complete: boolean) {
-    // If this throws halfway, the next connection starts from a complete copy.
+    // If this throws halfway, the next connection starts from a complete snapshot.
     this.lastTransaction = ZERO_UUID;
     const changes = new Map<StoredTable, RowChange[]>();
     for (const [name, table] of this.tables) {
@@ -103,17 +103,17 @@ export class Replica {
     return changes;
   }
 
-  private announce(changes: Map<StoredTable, RowChange[]>): void {
+  private notify(changes: Map<StoredTable, RowChange[]>): void {
     for (const [table, rows] of changes) {
       for (const listener of table.listeners) for (const change of rows) callListener(listener, change);
     }
   }
 }
 
-/** One listener's fault must not cost the others their news, nor the client its connection. */
-export function callListener<T>(listener: (news: T) => void, news: T): void {
+/** An error in one listener must not skip the others, nor close the connection. */
+export function callListener<T>(listener: (event: T) => void, event: T): void {
   try {
-    listener(news);
+    listener(event);
   } catch (err) {
     log.error({ err }, 'A listener failed');
   }

@@ -30,7 +30,7 @@ const LAST_RETRY_MS = 1000;
 /** Readers try members in turn from a random one, which spreads them over a cluster. */
 const READER_STAGGER_MS = 100;
 
-/** Finds a server that is fit to use. Endpoints are tried side by side, so that one that hangs delays nothing. */
+/** Finds a server that is usable. Endpoints are tried side by side, so that one that hangs delays nothing. */
 export class ServerFinder {
   private newest = { cluster: '', index: 0 };
 
@@ -40,7 +40,7 @@ export class ServerFinder {
     private readonly onProblem: (endpoint: string, problem: string) => void,
   ) {}
 
-  /** Keeps trying until the signal aborts. The connection closes itself when its server stops being fit. */
+  /** Keeps trying until the signal aborts. The connection closes itself when its server stops being usable. */
   async find(signal: AbortSignal): Promise<Connection | undefined> {
     const { endpoints, leaderOnly } = this.options;
     const found = new AbortController();
@@ -85,16 +85,16 @@ export class ServerFinder {
       Object.values(updates.Database ?? {}).find((row) => row.new?.name === this.database)?.new;
     connection.onNotification('update', ([, updates]: [unknown, StatusUpdates]) => {
       const status = statusIn(updates);
-      if (status) this.requireFit(status);
+      if (status) this.assertUsable(status);
     });
     // The index moves with every transaction, and only a follower can be behind.
     const columns = ['name', 'model', 'connected', 'leader', 'cid', ...(this.options.leaderOnly ? [] : ['index'])];
     await connection.request('monitor', ['_Server', 'status', { Database: { columns } }], (updates: StatusUpdates) =>
-      this.requireFit(statusIn(updates)),
+      this.assertUsable(statusIn(updates)),
     );
   }
 
-  private requireFit(status: Status | undefined): void {
+  private assertUsable(status: Status | undefined): void {
     if (!status) throw new Error(`the server has no database ${this.database}`);
     if (status.model === 'standalone') return;
     if (!status.connected) throw new Error('the server is cut off from its cluster');

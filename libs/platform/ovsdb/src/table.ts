@@ -15,7 +15,7 @@ import type { Atom } from './schema.js';
 export type IndexKeys = string | Iterable<string> | null | undefined;
 
 /**
- * The local copy of one table. A row is replaced when it changes, never edited, except that a large set is shared by
+ * The local replica of one table. A row is replaced when it changes, never edited, except that a large set is shared by
  * all versions of its row and always shows the latest members.
  */
 export interface Table<R> extends Iterable<R> {
@@ -109,7 +109,7 @@ export class StoredTable {
     }
   }
 
-  /** Drops the rows that a complete copy of the table no longer has. */
+  /** Drops the rows that a complete snapshot of the table no longer has. */
   *retain(complete: TableUpdate): Generator<RowChange> {
     for (const [uuid, old] of this.rows) {
       if (!(uuid in complete)) yield this.store(new RowChange(uuid, old, undefined));

@@ -11,7 +11,7 @@ export const CALLER_RULES = {
   service_api: 'role:service',
 } satisfies PolicyRules;
 
-/** What one caller may do. Each rule is evaluated against the credentials once, and only its residue per target. */
+/** What one caller may do. Each rule is evaluated against the credentials once, and only the rest of it for each target. */
 export class Authority {
   readonly isAdmin: boolean;
   /** Has the `service` or `advsvc` role in its own token. */

@@ -8,7 +8,7 @@ import { RuleBook, type PolicyRules } from './rule-book.js';
 
 const log = createLogger('policy');
 
-const LOOK_EVERY_MS = 250;
+const POLL_MS = 250;
 
 /** The files, or why they cannot be read. */
 type Reading = readonly PolicyFile[] | string;
@@ -16,15 +16,15 @@ type Reading = readonly PolicyFile[] | string;
 /** The rules in force: a service's defaults under the operator's `policy.yaml` and `policy.d`. */
 export class Policy {
   private book: RuleBook;
-  private judged: Reading;
+  private lastRead: Reading;
   private authorities = new WeakMap<Credentials, Authority>();
 
   private constructor(
     private readonly config: Config,
     private readonly defaults: PolicyRules,
   ) {
-    this.judged = readPolicyFiles(config);
-    this.book = this.compile(this.judged);
+    this.lastRead = readPolicyFiles(config);
+    this.book = this.compile(this.lastRead);
   }
 
   /** Throws a `StartupError` that names the file, line and rule when an override is bad. */
@@ -61,16 +61,16 @@ export class Policy {
 
   /**
    * Reloads on SIGHUP, and whenever the files change. Comparing their content sees what inotify would miss, such as a
-   * link that Kubernetes swaps. A change must last for two looks, so that a file is not adopted while it is being
-   * written. Returns its undoing.
+   * link that Kubernetes swaps. A change must last for two polls, so that a file is not adopted while it is being
+   * written. Returns the function that stops following.
    */
   follow(): () => void {
-    let previous = this.judged;
+    let previous = this.lastRead;
     const timer = setInterval(() => {
       const reading = this.read();
-      if (isDeepStrictEqual(reading, previous) && !isDeepStrictEqual(reading, this.judged)) this.adopt(reading);
+      if (isDeepStrictEqual(reading, previous) && !isDeepStrictEqual(reading, this.lastRead)) this.adopt(reading);
       previous = reading;
-    }, LOOK_EVERY_MS).unref();
+    }, POLL_MS).unref();
     const ignoreSignal = onReload('the policy', () => this.reload());
     return () => {
       clearInterval(timer);
@@ -87,7 +87,7 @@ export class Policy {
   }
 
   private adopt(reading: Reading): boolean {
-    this.judged = reading;
+    this.lastRead = reading;
     try {
       if (typeof reading === 'string') throw new StartupError(reading);
       this.book = this.compile(reading);

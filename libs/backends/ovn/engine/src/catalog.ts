@@ -2,10 +2,10 @@ import { NORTHBOUND, type Northbound } from '@deuteron/ovn-schema';
 import type { Session } from '@deuteron/platform/database';
 import { shapeOf, type Monitor, type Shape, type Tables } from '@deuteron/platform/ovsdb';
 import { keyOf, type Key } from './keys.js';
-import type { AnyKind } from './kind.js';
-import { AnyRows, type Claim, type TableName } from './rows.js';
+import type { AnyKind, FindDependents } from './kind.js';
+import { AnyRows, type OwnedColumns, type TableName } from './rows.js';
 
-/** All that is ours in one sort of row: its own claim and those of its amendments. */
+/** The columns and map keys that we own in one type of row, including those of its amendments. */
 export interface Ownership {
   readonly kind: AnyKind;
   readonly columns: ReadonlyMap<string, Shape>;
@@ -18,18 +18,18 @@ const TABLES: Tables = NORTHBOUND.tables;
 export class Catalog {
   readonly #rowsByKind = new Map<AnyKind, AnyRows[]>();
   readonly #ownership = new Map<AnyRows, Ownership>();
-  readonly #claims = new Map<AnyRows, Claim[]>();
+  readonly #ownedColumns = new Map<AnyRows, OwnedColumns[]>();
 
   constructor(readonly kinds: readonly AnyKind[]) {
     for (const kind of kinds) {
-      const owned = kind.wirings.flatMap(({ owns }) => owns);
-      const sorts = owned.filter((each) => each instanceof AnyRows);
-      this.#rowsByKind.set(kind, sorts);
-      for (const rows of sorts) {
-        const amendments = owned.flatMap((each) => ('claim' in each && each.rows === rows ? [each.claim] : []));
-        const claims = [rows.declaration, { columns: rows.declaration.identifiedBy }, ...amendments];
-        this.#claims.set(rows, claims);
-        this.#ownership.set(rows, combine(kind, rows.table, claims));
+      const declared = kind.parts.flatMap(({ owns }) => owns);
+      const rowTypes = declared.filter((each) => each instanceof AnyRows);
+      this.#rowsByKind.set(kind, rowTypes);
+      for (const rows of rowTypes) {
+        const amendments = declared.flatMap((each) => ('owned' in each && each.rows === rows ? [each.owned] : []));
+        const ownedColumns = [rows.declaration, { columns: rows.declaration.identifiedBy }, ...amendments];
+        this.#ownedColumns.set(rows, ownedColumns);
+        this.#ownership.set(rows, combine(kind, rows.table, ownedColumns));
       }
     }
   }
@@ -58,9 +58,10 @@ export class Catalog {
 
   async dependents(session: Session, name: string, ids: readonly string[]): Promise<Key[]> {
     const searches = this.kinds.flatMap((kind) =>
-      kind.wirings.map(async ({ dependsOn }) =>
-        ((await dependsOn?.[name]?.(session, ids)) ?? []).map(({ id }) => keyOf(kind.name, id)),
-      ),
+      kind.parts.map(async ({ dependsOn = {} }) => {
+        const finders: Partial<Record<string, FindDependents>> = dependsOn;
+        return ((await finders[name]?.(session, ids)) ?? []).map(({ id }) => keyOf(kind.name, id));
+      }),
     );
     return (await Promise.all(searches)).flat();
   }
@@ -70,11 +71,11 @@ export class Catalog {
     const wanted = new Map<TableName, string[]>([['NB_Global', ['external_ids']]]);
     const want = (table: TableName, columns: readonly string[]) =>
       wanted.set(table, [...(wanted.get(table) ?? []), ...columns]);
-    for (const { watches = [] } of this.kinds.flatMap(({ wirings }) => wirings))
+    for (const { watches = [] } of this.kinds.flatMap(({ parts }) => parts))
       for (const { table } of watches) want(table, ['name', 'external_ids']);
-    for (const [rows, claims] of this.#claims) {
+    for (const [rows, ownedColumns] of this.#ownedColumns) {
       want(rows.table, ['name', 'external_ids']);
-      for (const { columns = [], mapKeys = {}, reads = [] } of claims)
+      for (const { columns = [], mapKeys = {}, reads = [] } of ownedColumns)
         want(rows.table, [...columns, ...Object.keys(mapKeys), ...reads]);
       for (const holder of rows.heldBy) want(holder.rows.table, [holder.column]);
     }
@@ -82,11 +83,11 @@ export class Catalog {
   }
 }
 
-function combine(kind: AnyKind, table: TableName, claims: readonly Claim[]): Ownership {
-  const whole = new Set(claims.flatMap(({ columns = [] }) => columns));
+function combine(kind: AnyKind, table: TableName, ownedColumns: readonly OwnedColumns[]): Ownership {
+  const whole = new Set(ownedColumns.flatMap(({ columns = [] }) => columns));
   const types = Object.entries(TABLES[table] ?? {}).filter(([column]) => whole.has(column));
   const mapKeys = new Map<string, Set<string>>();
-  for (const [column, keys = []] of claims.flatMap((claim) => Object.entries(claim.mapKeys ?? {}))) {
+  for (const [column, keys = []] of ownedColumns.flatMap((owned) => Object.entries(owned.mapKeys ?? {}))) {
     if (!whole.has(column)) mapKeys.set(column, new Set([...(mapKeys.get(column) ?? []), ...keys]));
   }
   return { kind, columns: new Map(types.map(([column, type]) => [column, shapeOf(type)])), mapKeys };

@@ -12,7 +12,7 @@ function chassisOf(row: SouthboundRow<typeof MONITOR, 'Chassis'>): Chassis {
   return { name: row.name, hostname: row.hostname, ...settingsOf(row) };
 }
 
-/** Southbound's chassis. During an outage the last known ones stand. */
+/** Southbound's chassis. During an outage the last known ones are used. */
 export class ChassisDirectory {
   readonly client;
   readonly #listeners = new Set<() => void>();
@@ -31,7 +31,7 @@ export class ChassisDirectory {
     return this.#all;
   }
 
-  /** Not called for the first reading. */
+  /** Not called for the first load. */
   onChange(listener: () => void): void {
     this.#listeners.add(listener);
   }

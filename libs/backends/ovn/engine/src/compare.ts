@@ -23,12 +23,12 @@ export function mapIn(content: Content | undefined, column: string): StringMap {
 
 type Canonical = NonNullable<AnyRows['declaration']['canonical']>;
 
-function respell(datum: Datum, column: string, shape: Shape, canonical: Canonical): Datum {
-  const spell = (name: string, atom: unknown) => canonical[name]?.(String(atom)) ?? String(atom);
+function canonicalised(datum: Datum, column: string, shape: Shape, canonical: Canonical): Datum {
+  const canonicalise = (name: string, atom: unknown) => canonical[name]?.(String(atom)) ?? String(atom);
   if (shape.kind === 'set')
-    return new Set(Array.from(datum as ReadonlySet<unknown>, (member) => spell(column, member)));
+    return new Set(Array.from(datum as ReadonlySet<unknown>, (member) => canonicalise(column, member)));
   if (shape.kind !== 'map') return datum;
-  return Object.fromEntries(Object.entries(datum as StringMap).map(([key, value]) => [key, spell(key, value)]));
+  return Object.fromEntries(Object.entries(datum as StringMap).map(([key, value]) => [key, canonicalise(key, value)]));
 }
 
 /** A key may be a user's text, such as `constructor`. */
@@ -39,12 +39,16 @@ function entryOf(map: StringMap, key: string): string | undefined {
 function changedKeys(keys: Iterable<string>, current: StringMap, wanted: StringMap, canonical: Canonical = {}) {
   const changed: Record<string, string | null> = {};
   for (const key of keys) {
-    const [has, wants, spell] = [
+    const [has, wants, canonicalise] = [
       entryOf(current, key),
       entryOf(wanted, key),
       Object.hasOwn(canonical, key) && canonical[key],
     ];
-    if (has === wants || (spell && has !== undefined && wants !== undefined && spell(has) === spell(wants))) continue;
+    if (
+      has === wants ||
+      (canonicalise && has !== undefined && wants !== undefined && canonicalise(has) === canonicalise(wants))
+    )
+      continue;
     changed[key] = wants ?? null;
   }
   return changed;
@@ -58,7 +62,10 @@ export function compare(rows: AnyRows, ownership: Ownership, current: AnyRow | u
     const has = current?.[column] ?? defaultDatum(shape);
     const wants = wanted[column] ?? defaultDatum(shape);
     if (sameDatum(has, wants)) continue;
-    if (canonical && sameDatum(respell(has, column, shape, canonical), respell(wants, column, shape, canonical)))
+    if (
+      canonical &&
+      sameDatum(canonicalised(has, column, shape, canonical), canonicalised(wants, column, shape, canonical))
+    )
       continue;
     if (current && byEntry?.includes(column)) {
       const [from, to] = [mapIn(current, column), mapIn(wanted, column)];

@@ -20,7 +20,7 @@ export interface Goal {
 }
 
 /** One row's set of references. */
-export interface Seat {
+export interface ParentSet {
   readonly table: TableName;
   readonly uuid: string;
   readonly column: string;
@@ -32,8 +32,8 @@ export interface Edit extends Difference {
   readonly table: TableName;
   readonly uuid: string;
   readonly current: AnyRow | undefined;
-  readonly joins: readonly Seat[];
-  readonly leaves: readonly Seat[];
+  readonly joins: readonly ParentSet[];
+  readonly leaves: readonly ParentSet[];
 }
 
 export interface Diff {
@@ -41,7 +41,7 @@ export interface Diff {
   readonly failures: Map<Key, string>;
 }
 
-interface Placed {
+interface MatchedDraft {
   readonly draft: Draft;
   readonly identity: string;
   readonly uuid: string;
@@ -49,13 +49,13 @@ interface Placed {
 }
 
 /** A goal's drafts, each paired with its row or given a new UUID, and the rows that no draft wants. */
-interface Placement {
+interface Matching {
   readonly goal: Goal;
-  readonly placed: Placed[];
+  readonly matched: MatchedDraft[];
   readonly surplus: { rows: AnyRows; row: AnyRow }[];
 }
 
-const seatIn = ({ rows, column }: Holder, uuid: string): Seat => ({ table: rows.table, uuid, column });
+const parentSetOf = ({ rows, column }: Holder, uuid: string): ParentSet => ({ table: rows.table, uuid, column });
 const revisionIn = (content: Content | undefined) => Number(mapIn(content, 'external_ids')[ExternalId.revisionNumber]);
 
 export class Differ {
@@ -66,17 +66,17 @@ export class Differ {
 
   /** A key that fails is left out, and so is any key that needs a row which only it would have made. */
   diff(goals: readonly Goal[]): Diff {
-    const placements = new Map(goals.map((goal) => [goal.key, this.place(goal)]));
+    const matchings = new Map(goals.map((goal) => [goal.key, this.match(goal)]));
     const failures = new Map<Key, string>();
     for (;;) {
       const edits: Edit[] = [];
       const failedBefore = failures.size;
-      for (const [key, placement] of placements) {
+      for (const [key, matching] of matchings) {
         try {
-          edits.push(...this.editsOf(placement, (ref) => this.resolve(ref, placements)));
+          edits.push(...this.editsOf(matching, (ref) => this.resolve(ref, matchings)));
         } catch (error) {
           failures.set(key, messageOf(error));
-          placements.delete(key);
+          matchings.delete(key);
         }
       }
       if (failures.size === failedBefore) return { edits, failures };
@@ -87,53 +87,53 @@ export class Differ {
     return this.observed.existing(rows, id).find((each) => each.identity === identity)?.row;
   }
 
-  private place(goal: Goal): Placement {
-    const placement: Placement = { goal, placed: [], surplus: [] };
+  private match(goal: Goal): Matching {
+    const matching: Matching = { goal, matched: [], surplus: [] };
     for (const rows of this.catalog.rowsOf(goal.kind)) {
       const unclaimed = Map.groupBy(this.observed.existing(rows, goal.id), ({ identity }) => identity);
       for (const draft of goal.drafts.filter((each) => each.rows === rows)) {
         const identity = identityOf(draft);
         const current = unclaimed.get(identity)?.shift()?.row;
-        placement.placed.push({
+        matching.matched.push({
           draft,
           identity,
           current,
           uuid: current?._uuid ?? rows.declaration.uuid?.(goal.id) ?? randomUUID(),
         });
       }
-      for (const left of unclaimed.values()) for (const { row } of left) placement.surplus.push({ rows, row });
+      for (const left of unclaimed.values()) for (const { row } of left) matching.surplus.push({ rows, row });
     }
-    return placement;
+    return matching;
   }
 
-  private resolve(ref: Ref, placements: ReadonlyMap<Key, Placement>): string {
+  private resolve(ref: Ref, matchings: ReadonlyMap<Key, Matching>): string {
     const key = this.catalog.keyOwning(ref.rows, ref.id);
-    const placed = placements.get(key)?.placed;
-    const uuid = placed
-      ? placed.find(({ draft, identity }) => draft.rows === ref.rows && identity === ref.identity)?.uuid
+    const matched = matchings.get(key)?.matched;
+    const uuid = matched
+      ? matched.find(({ draft, identity }) => draft.rows === ref.rows && identity === ref.identity)?.uuid
       : this.find(ref)?._uuid;
     if (uuid === undefined) throw new Error(`it needs a ${ref.rows.table} row of ${key}, which is not in Northbound`);
     return uuid;
   }
 
-  private editsOf({ goal, placed, surplus }: Placement, resolve: (ref: Ref) => string): Edit[] {
+  private editsOf({ goal, matched, surplus }: Matching, resolve: (ref: Ref) => string): Edit[] {
     return [
       ...surplus.map(({ rows, row }) => this.deletion(goal.key, rows, row)),
-      ...placed.flatMap((each) => this.alignment(goal, each, resolve) ?? []),
+      ...matched.flatMap((each) => this.createOrUpdate(goal, each, resolve) ?? []),
     ];
   }
 
   private deletion(key: Key, rows: AnyRows, current: AnyRow): Edit {
     const uuid = current._uuid;
     const leaves = rows.heldBy.flatMap((holder) =>
-      this.observed.holding(holder, uuid).map((parent) => seatIn(holder, parent._uuid)),
+      this.observed.holding(holder, uuid).map((parent) => parentSetOf(holder, parent._uuid)),
     );
     return { key, action: 'delete', table: rows.table, uuid, current, columns: {}, keys: {}, joins: [], leaves };
   }
 
-  private alignment(
+  private createOrUpdate(
     { key, cause }: Goal,
-    { draft, uuid, current }: Placed,
+    { draft, uuid, current }: MatchedDraft,
     resolve: (ref: Ref) => string,
   ): Edit | undefined {
     const { rows } = draft;
@@ -160,28 +160,28 @@ export class Differ {
     };
   }
 
-  /** A column that an older OVN lacks reads as empty for ever, which is no difference. */
+  /** A column that an older OVN lacks always reads as empty, which must not count as a difference. */
   private supportedPart(table: TableName, { columns, keys }: Difference): Difference {
     const supported = <T>(byColumn: Record<string, T>) =>
       Object.fromEntries(Object.entries(byColumn).filter(([column]) => this.observed.supports(table, column)));
     return { columns: supported(columns), keys: supported(keys) };
   }
 
-  /** Sets that belong to others keep the row, if someone has put it there. */
+  /** If another program has put the row into one of its own sets, the row is left there. */
   private moves(
     { rows, parents }: Draft,
     uuid: string,
     resolve: (ref: Ref) => string,
-  ): { joins: Seat[]; leaves: Seat[] } {
-    const joins: Seat[] = [];
-    const leaves: Seat[] = [];
+  ): { joins: ParentSet[]; leaves: ParentSet[] } {
+    const joins: ParentSet[] = [];
+    const leaves: ParentSet[] = [];
     for (const holder of rows.heldBy) {
       const wanted = new Set(parents.filter((parent) => parent.holder === holder).map(({ ref }) => resolve(ref)));
       for (const parent of this.observed.holding(holder, uuid)) {
         const stays = wanted.delete(parent._uuid) || this.observed.ownerOf(holder.rows, parent) === undefined;
-        if (!stays) leaves.push(seatIn(holder, parent._uuid));
+        if (!stays) leaves.push(parentSetOf(holder, parent._uuid));
       }
-      for (const parent of wanted) joins.push(seatIn(holder, parent));
+      for (const parent of wanted) joins.push(parentSetOf(holder, parent));
     }
     return { joins, leaves };
   }

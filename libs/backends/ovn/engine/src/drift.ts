@@ -27,7 +27,7 @@ export class DriftWatcher {
       for (const holder of rows.heldBy) this.on(holder.rows, (change) => this.membersChanged(rows, holder, change));
     }
     for (const kind of this.catalog.kinds) {
-      for (const watch of kind.wirings.flatMap(({ watches = [] }) => watches)) {
+      for (const watch of kind.parts.flatMap(({ watches = [] }) => watches)) {
         this.on(watch, (change) => {
           for (const id of watch.ids(change, this.observed)) this.listener.notice(keyOf(kind.name, id), 'follow');
         });
@@ -38,7 +38,7 @@ export class DriftWatcher {
   chassisChanged(): void {
     if (!this.listener.isListening()) return;
     for (const kind of this.catalog.kinds) {
-      const ids = kind.wirings.flatMap(({ readsChassis }) => [...(readsChassis?.(this.observed) ?? [])]);
+      const ids = kind.parts.flatMap(({ readsChassis }) => [...(readsChassis?.(this.observed) ?? [])]);
       for (const id of ids) this.listener.notice(keyOf(kind.name, id), 'follow');
     }
   }

@@ -9,7 +9,7 @@ export const WRITER_KEY = 'deuteron:writer';
 /** `report` on a cloud that someone else built, until its operator has accepted the plan; otherwise `apply`. */
 export const FULL_REPAIR_KEY = 'deuteron:full-repair';
 
-export class Deposed extends Unavailable {
+export class LeadershipLost extends Unavailable {
   constructor() {
     super(NORTHBOUND.name, 'this translator is no longer the one that writes');
   }
@@ -22,7 +22,7 @@ export class Deposed extends Unavailable {
 export class Fence {
   #token: string | undefined;
   #previous: string | undefined;
-  /** Outlasts the loss of `NB_Global`, which would otherwise make our own cloud look like someone else's. */
+  /** Remembered in case `NB_Global` is lost, which would otherwise make our own cloud look like someone else's. */
   #lastMode = 'report';
 
   constructor(
@@ -34,25 +34,25 @@ export class Fence {
     });
   }
 
-  /** Whether nobody has claimed Northbound since this process did, as far as the replica shows. */
+  /** Whether no other process has written its token since this one did, as far as the replica shows. */
   get intact(): boolean {
-    const token = this.#marks?.[WRITER_KEY];
+    const token = this.#externalIds?.[WRITER_KEY];
     return token !== undefined && (token === this.#token || token === this.#previous);
   }
 
   get reportsOnly(): boolean {
-    return this.#marks?.[FULL_REPAIR_KEY] !== 'apply';
+    return this.#externalIds?.[FULL_REPAIR_KEY] !== 'apply';
   }
 
-  async claim(cloudIsEmpty: boolean): Promise<void> {
-    this.#previous = this.intact ? this.#marks?.[WRITER_KEY] : undefined;
+  async acquire(cloudIsEmpty: boolean): Promise<void> {
+    this.#previous = this.intact ? this.#externalIds?.[WRITER_KEY] : undefined;
     this.#token = randomUUID();
-    const mode = cloudIsEmpty ? 'apply' : (this.#marks?.[FULL_REPAIR_KEY] ?? this.#lastMode);
-    const marks = { [WRITER_KEY]: this.#token, [FULL_REPAIR_KEY]: mode };
+    const mode = cloudIsEmpty ? 'apply' : (this.#externalIds?.[FULL_REPAIR_KEY] ?? this.#lastMode);
+    const externalIds = { [WRITER_KEY]: this.#token, [FULL_REPAIR_KEY]: mode };
     await this.client.transact(
-      this.#marks
-        ? [nb.exists('NB_Global', []), nb.setKeys('NB_Global', [], 'external_ids', marks)]
-        : [nb.insert('NB_Global', { external_ids: marks })],
+      this.#externalIds
+        ? [nb.exists('NB_Global', []), nb.setKeys('NB_Global', [], 'external_ids', externalIds)]
+        : [nb.insert('NB_Global', { external_ids: externalIds })],
     );
     this.#previous = undefined;
   }
@@ -66,11 +66,11 @@ export class Fence {
     try {
       await this.client.transact([guard, ...operations], `${WRITER_KEY}=${this.#token ?? ''}`);
     } catch (error) {
-      throw error instanceof TransactionFailed && error.operation === guard ? new Deposed() : error;
+      throw error instanceof TransactionFailed && error.operation === guard ? new LeadershipLost() : error;
     }
   }
 
-  get #marks() {
+  get #externalIds() {
     return this.observed.table('NB_Global').first()?.external_ids;
   }
 }

@@ -1,10 +1,12 @@
 /** How a kind of key is declared. See docs/translation.md. */
+import type { ChangeKind } from '@deuteron/model';
 import type { Session } from '@deuteron/platform/database';
 import type { Change } from '@deuteron/platform/ovsdb';
-import type { Config } from '@deuteron/platform/runtime';
-import type { Key } from './keys.js';
+import { allNamed, type Config } from '@deuteron/platform/runtime';
+import type { Key, KindName, KnownKey } from './keys.js';
 import type { Observed } from './observed.js';
 import type { AnyAmendment, AnyRow, AnyRows, Draft, NbRow, TableName } from './rows.js';
+import type { SourceTable } from './sources.js';
 
 /** All that a translation may depend on besides SQL. */
 export interface Context {
@@ -42,25 +44,27 @@ export function watch<N extends TableName>(
   return { table, ids: ids as Watch['ids'] };
 }
 
+export type FindDependents = (session: Session, ids: readonly string[]) => Promise<readonly Identified[]>;
+
+/** By the name of another kind: finds the ids of this kind that a `<name>+:<id>` key covers. That kind may have no rows. */
+export type DependsOn = Readonly<Partial<Record<ChangeKind, FindDependents>>>;
+
 /** What a kind and its extensions have in common. */
-export interface Wiring {
+export interface KindPart {
   readonly owns: readonly (AnyRows | AnyAmendment)[];
-  /** By the name of another kind: the ids of this kind that a `<name>+:<id>` key covers. The name needs no declaration. */
-  readonly dependsOn?: Readonly<
-    Record<string, (session: Session, ids: readonly string[]) => Promise<readonly Identified[]>>
-  >;
+  readonly dependsOn?: DependsOn;
   readonly watches?: readonly Watch[];
   /** The ids whose translation reads `observed.chassis`. */
   readonly readsChassis?: (observed: Observed) => Iterable<string>;
 }
 
-export interface KindDeclaration<State extends Identified> extends Wiring {
-  readonly name: string;
+export interface KindDeclaration<State extends Identified> extends KindPart {
+  readonly name: KindName;
   /**
    * Where a full comparison finds the ids: a table with an `id` column, or a fixed list. The owners of existing rows
    * are always included.
    */
-  readonly source?: string | readonly string[];
+  readonly source?: SourceTable | readonly string[];
   /** The `resource_type` under which upstream records the revisions of the `source` table's objects. */
   readonly revisionType?: State extends Revised ? string : never;
   /** A second `resource_type` that upstream records some of the objects under. */
@@ -70,24 +74,29 @@ export interface KindDeclaration<State extends Identified> extends Wiring {
   /** Pure. An error fails this key alone. */
   readonly desired: (state: State, context: Context) => readonly Draft[];
   /** Keys whose rows show this object's own state, as it is or as it was. They are written in the same transaction. */
-  readonly related?: (id: string, state: State | undefined, context: Context) => Iterable<Key>;
+  readonly related?: (id: string, state: State | undefined, context: Context) => Iterable<KnownKey>;
 }
 
 /** Adds a feature to another file's kind. `Facts` is what it reads for itself, in the same round trip. */
-export interface ExtensionDeclaration<State, Facts extends Identified> extends Wiring {
+export interface ExtensionDeclaration<State, Facts extends Identified> extends KindPart {
   /** Any number of facts for each object, each with that object's id. */
   readonly load?: (session: Session, ids: readonly string[], context: LoadContext) => Promise<readonly Facts[]>;
   readonly desired?: (state: State, facts: readonly Facts[], context: Context) => readonly Draft[];
-  readonly related?: (id: string, state: State | undefined, facts: readonly Facts[], context: Context) => Iterable<Key>;
+  readonly related?: (
+    id: string,
+    state: State | undefined,
+    facts: readonly Facts[],
+    context: Context,
+  ) => Iterable<KnownKey>;
 }
 
 interface Contribution<State> {
   desired(state: State): readonly Draft[];
-  related(id: string, state: State | undefined): Iterable<Key>;
+  related(id: string, state: State | undefined): Iterable<KnownKey>;
 }
 
 export interface Extension<State> {
-  readonly wiring: Wiring;
+  readonly part: KindPart;
   read(session: Session, ids: readonly string[], context: LoadContext): Promise<Contribution<State>>;
 }
 
@@ -95,7 +104,7 @@ export function defineExtension<State extends Identified, Facts extends Identifi
   declaration: ExtensionDeclaration<State, Facts>,
 ): Extension<State> {
   return {
-    wiring: declaration,
+    part: declaration,
     async read(session, ids, context) {
       const facts = Map.groupBy((await declaration.load?.(session, ids, context)) ?? [], ({ id }) => id);
       return {
@@ -110,8 +119,8 @@ export interface Revision extends Revised {
   readonly types: readonly string[];
 }
 
-/** One id as SQL has it, with its state's type out of sight. */
-export interface Reading {
+/** One object as it was read from SQL. It hides the state's type, so that all kinds can be handled alike. */
+export interface LoadedObject {
   readonly id: string;
   readonly exists: boolean;
   readonly revision: Revision | undefined;
@@ -120,18 +129,18 @@ export interface Reading {
 }
 
 export interface AnyKind {
-  readonly name: string;
-  readonly source: string | readonly string[] | undefined;
+  readonly name: KindName;
+  readonly source: SourceTable | readonly string[] | undefined;
   readonly revisionType: string | undefined;
-  readonly wirings: readonly Wiring[];
-  read(session: Session, ids: readonly string[], context: LoadContext): Promise<Reading[]>;
+  readonly parts: readonly KindPart[];
+  read(session: Session, ids: readonly string[], context: LoadContext): Promise<LoadedObject[]>;
 }
 
 export class Kind<State extends Identified> implements AnyKind {
-  readonly name: string;
-  readonly source: string | readonly string[] | undefined;
+  readonly name: KindName;
+  readonly source: SourceTable | readonly string[] | undefined;
   readonly revisionType: string | undefined;
-  readonly wirings: readonly Wiring[];
+  readonly parts: readonly KindPart[];
 
   constructor(
     private readonly declaration: KindDeclaration<State>,
@@ -140,19 +149,19 @@ export class Kind<State extends Identified> implements AnyKind {
     this.name = declaration.name;
     this.source = declaration.source;
     this.revisionType = declaration.revisionType;
-    this.wirings = [declaration, ...extensions.map(({ wiring }) => wiring)];
+    this.parts = [declaration, ...extensions.map(({ part }) => part)];
   }
 
   with(...extensions: readonly Extension<State>[]): Kind<State> {
     return new Kind(this.declaration, [...this.extensions, ...extensions]);
   }
 
-  async read(session: Session, ids: readonly string[], context: LoadContext): Promise<Reading[]> {
+  async read(session: Session, ids: readonly string[], context: LoadContext): Promise<LoadedObject[]> {
     const { load, desired, related } = this.declaration;
-    const [states, contributions] = await Promise.all([
-      load(session, ids, context),
-      Promise.all(this.extensions.map((extension) => extension.read(session, ids, context))),
-    ]);
+    const { states, contributions } = await allNamed({
+      states: load(session, ids, context),
+      contributions: Promise.all(this.extensions.map((extension) => extension.read(session, ids, context))),
+    });
     const byId = new Map(states.map((state) => [state.id, state]));
     return ids.map((id) => {
       const state = byId.get(id);

@@ -6,13 +6,13 @@ import { forgetRevisions, recordRevisions } from './revisions.js';
 
 const log = createLogger('translator');
 
-const MOST_PER_COMMIT = 500;
+const MAX_PER_COMMIT = 500;
 
 /**
- * Tells SQL what has reached Northbound, after the callers have been answered. Losing an entry loses nothing: its outbox
- * row or stale revision brings the key back.
+ * Tells SQL what has reached Northbound, after the callers have been answered. A lost entry is harmless: its outbox
+ * row or stale revision causes the key to be translated again.
  */
-export class Ledger {
+export class SyncRecorder {
   /** By object id; `null` for an object that is gone. */
   readonly #revisions = new Map<string, Revision | null>();
   /** With the time at which each row's keys were in Northbound. */
@@ -51,7 +51,7 @@ export class Ledger {
     return this.#outboxIds.get(outboxId);
   }
 
-  /** Stores all that has been recorded so far. Flushes take turns, so that an older revision is never stored last. */
+  /** Stores all that has been recorded so far. Flushes run one at a time, so that an older revision is never stored last. */
   flush(): Promise<void> {
     const flushed = this.#lastFlush.then(() => this.#store());
     this.#lastFlush = Promise.allSettled([flushed]);
@@ -60,9 +60,9 @@ export class Ledger {
 
   async #store(): Promise<void> {
     for (let more = this.#revisions.size + this.#outboxIds.size > 0; more;) {
-      const entries = this.#revisions.entries().take(MOST_PER_COMMIT).toArray();
+      const entries = this.#revisions.entries().take(MAX_PER_COMMIT).toArray();
       more = entries.length < this.#revisions.size;
-      // An outbox row goes no sooner than the revisions of its keys are stored.
+      // An outbox row is deleted only once the revisions of its keys are stored.
       const outboxIds = more ? [] : [...this.#outboxIds.keys()];
       await this.db.transaction('record_translated_keys', (tx) =>
         Promise.all([

@@ -13,7 +13,7 @@ export interface Existing {
 }
 
 /** A parent with more members than this is not walked in search of its few nested rows. */
-const WALKABLE = 256;
+const MAX_WALKED_MEMBERS = 256;
 
 function cached<K, V>(cache: Map<K, V>, key: K, make: () => V): V {
   const value = cache.get(key) ?? make();
@@ -104,7 +104,7 @@ export class Observed {
     const ofThisSort = this.#byOwner(rows);
     return this.existing(holder.rows, id).flatMap((parent) => {
       const members = parent.row[holder.column] as ReadonlySet<string>;
-      const candidates = [...(members.size > WALKABLE ? ofThisSort.keys() : members)];
+      const candidates = [...(members.size > MAX_WALKED_MEMBERS ? ofThisSort.keys() : members)];
       const found = this.anyTable(rows.table).getAll(
         candidates.filter((uuid) => members.has(uuid) && ofThisSort.has(uuid)),
       );

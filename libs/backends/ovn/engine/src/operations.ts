@@ -1,5 +1,5 @@
 import type { Clause, Operation } from '@deuteron/platform/ovsdb';
-import type { Edit, Seat } from './diff.js';
+import type { Edit, ParentSet } from './diff.js';
 
 function withoutRemovals(entries: Record<string, string | null>): Record<string, string | null> {
   return Object.fromEntries(Object.entries(entries).filter(([, value]) => value !== null));
@@ -22,20 +22,20 @@ function rowOperations({ action, table, uuid, columns, keys }: Edit): Operation[
 /** One mutation for each set, however many rows join or leave it. */
 function membershipOperations(
   edits: readonly Edit[],
-  seatsOf: (edit: Edit) => readonly Seat[],
+  parentSetsOf: (edit: Edit) => readonly ParentSet[],
   mutator: 'insert' | 'delete',
 ) {
-  const sets = new Map<string, Seat & { members: string[] }>();
+  const sets = new Map<string, ParentSet & { members: string[] }>();
   for (const edit of edits) {
-    for (const seat of seatsOf(edit)) {
-      const set = sets.get(seat.uuid + seat.column) ?? { ...seat, members: [] };
+    for (const parentSet of parentSetsOf(edit)) {
+      const set = sets.get(parentSet.uuid + parentSet.column) ?? { ...parentSet, members: [] };
       set.members.push(edit.uuid);
-      sets.set(seat.uuid + seat.column, set);
+      sets.set(parentSet.uuid + parentSet.column, set);
     }
   }
   return Array.from(sets.values()).flatMap(({ table, uuid, column, members }): Operation[] => {
     const mutation: Operation = { op: 'mutate', table, where: uuid, mutations: [[column, mutator, members]] };
-    // A mutation of a parent that has just gone succeeds, and the server then drops the new child without a word.
+    // A mutation of a parent that has just gone succeeds, and the server then silently drops the new child.
     return mutator === 'insert' ? [{ op: 'wait', table, where: uuid, until: '!=' }, mutation] : [mutation];
   });
 }

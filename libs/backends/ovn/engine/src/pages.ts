@@ -1,12 +1,13 @@
 /** Walks the keys of every kind a page at a time. A cursor is the last key that the page before looked at. */
 import type { RepairScope } from '@deuteron/bus';
-import { identifier, sql, type Database, type Session } from '@deuteron/platform/database';
+import type { Database, Session } from '@deuteron/platform/database';
 import type { Catalog } from './catalog.js';
 import { keyOf, parseKey, type Key } from './keys.js';
-import type { AnyKind, Identified } from './kind.js';
+import type { AnyKind } from './kind.js';
 import type { Observed } from './observed.js';
 import { BATCH_KEYS } from './queue.js';
-import { staleIds, type Stretch } from './revisions.js';
+import { staleIds, type StaleIds } from './revisions.js';
+import { idsAfter } from './sources.js';
 
 export interface Page {
   readonly keys: Key[];
@@ -20,9 +21,7 @@ async function sourceIds(
   limit: number,
 ): Promise<readonly string[]> {
   if (typeof source !== 'string') return source.filter((id) => id > after);
-  const rows = await session.rows<Identified>(
-    sql`SELECT id FROM ${identifier(source)} WHERE id > ${after} ORDER BY id LIMIT ${limit}`,
-  );
+  const rows = await session.rows(idsAfter(source, after).orderBy('object.id').limit(limit));
   return rows.map(({ id }) => id);
 }
 
@@ -69,7 +68,7 @@ export class Pager {
     kind: AnyKind,
     after: string,
     limit: number,
-  ): Promise<Stretch> {
+  ): Promise<StaleIds> {
     if (scope === 'stale') return staleIds(session, kind, after, limit);
     const listed = await sourceIds(session, kind, after, limit);
     const last = listed.length === limit ? listed.at(-1) : undefined;

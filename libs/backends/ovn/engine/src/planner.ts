@@ -5,12 +5,12 @@ import type { Catalog } from './catalog.js';
 import { Differ, type Diff, type Goal } from './diff.js';
 import { applyAmendments, refsOf } from './drafts.js';
 import { addWork, keyOf, parseKey, workOf, type Cause, type Key, type Work } from './keys.js';
-import type { AnyKind, Context, LoadContext, Reading } from './kind.js';
+import type { AnyKind, Context, LoadContext, LoadedObject } from './kind.js';
 import type { Observed } from './observed.js';
 import { recordedAsDeleted } from './revisions.js';
 
 export interface ReadGoal extends Goal {
-  readonly reading: Reading;
+  readonly loaded: LoadedObject;
 }
 
 export interface Plan extends Diff {
@@ -36,17 +36,17 @@ export class Planner {
   async expand(keys: readonly Key[]): Promise<Work> {
     const parsed = keys.map(parseKey);
     const work = workOf(
-      parsed.map(({ kind, id }) => keyOf(kind, id)),
+      parsed.map(({ kind, id }) => `${kind}:${id}`),
       'change',
     );
-    const wide = Map.groupBy(
+    const widened = Map.groupBy(
       parsed.filter(({ withDependents }) => withDependents),
       ({ kind }) => kind,
     );
-    if (wide.size === 0) return work;
+    if (widened.size === 0) return work;
     const dependents = await this.db.snapshot((session) =>
       Promise.all(
-        Array.from(wide, ([kind, group]) =>
+        Array.from(widened, ([kind, group]) =>
           this.catalog.dependents(
             session,
             kind,
@@ -75,34 +75,34 @@ export class Planner {
   private async readClosure(session: Session, work: Work, failures: Map<Key, string>): Promise<ReadGoal[]> {
     const goals: ReadGoal[] = [];
     const seen = new Set<Key>();
-    const askers = new Map<Key, Key[]>();
-    const askedBy = (key: Key) => askers.get(key) ?? [];
-    for (let wave = work; wave.size > 0;) {
-      for (const key of wave.keys()) seen.add(key);
-      const thorough = wave.values().some((cause) => cause === 'sweep' || cause === 'operator');
+    const requesters = new Map<Key, Key[]>();
+    const askedBy = (key: Key) => requesters.get(key) ?? [];
+    for (let round = work; round.size > 0;) {
+      for (const key of round.keys()) seen.add(key);
+      const thorough = round.values().some((cause) => cause === 'sweep' || cause === 'operator');
       const next = new Map<Key, Cause>();
-      for (const { kind, reading } of await this.read(session, wave, { thorough, askedBy })) {
-        const key = keyOf(kind.name, reading.id);
+      for (const { kind, loaded } of await this.read(session, round, { thorough, askedBy })) {
+        const key = keyOf(kind.name, loaded.id);
         try {
           const goal = {
             key,
             kind,
-            id: reading.id,
-            cause: wave.get(key) ?? 'follow',
-            reading,
-            drafts: applyAmendments(reading.desired()),
+            id: loaded.id,
+            cause: round.get(key) ?? 'follow',
+            loaded,
+            drafts: applyAmendments(loaded.desired()),
           };
           for (const [other, cause] of this.neededBy(goal)) {
             if (seen.has(other)) continue;
             addWork(next, other, cause);
-            askers.set(other, [...askedBy(other), key]);
+            requesters.set(other, [...askedBy(other), key]);
           }
           goals.push(goal);
         } catch (error) {
           failures.set(key, messageOf(error));
         }
       }
-      wave = next;
+      round = next;
     }
     return goals;
   }
@@ -112,40 +112,40 @@ export class Planner {
     session: Session,
     work: Work,
     batch: Omit<LoadContext, keyof Context>,
-  ): Promise<{ kind: AnyKind; reading: Reading }[]> {
+  ): Promise<{ kind: AnyKind; loaded: LoadedObject }[]> {
     const byKind = Map.groupBy(work.keys().map(parseKey), ({ kind }) => kind);
     const context = { config: this.config, observed: this.observed, ...batch };
     const reads = this.catalog.kinds.map(async (kind) => {
       const ids = byKind.get(kind.name)?.map(({ id }) => id);
-      return ids ? (await kind.read(session, ids, context)).map((reading) => ({ kind, reading })) : [];
+      return ids ? (await kind.read(session, ids, context)).map((loaded) => ({ kind, loaded })) : [];
     });
     return (await Promise.all(reads)).flat();
   }
 
-  private *neededBy({ id, cause, drafts, reading }: ReadGoal): Generator<[Key, Cause]> {
+  private *neededBy({ id, cause, drafts, loaded }: ReadGoal): Generator<[Key, Cause]> {
     const derived = cause === 'sweep' || cause === 'drift' ? cause : 'follow';
     for (const ref of drafts.flatMap(refsOf)) {
       if (!this.differ.find(ref)) yield [this.catalog.keyOwning(ref.rows, ref.id), derived];
     }
     // A full comparison reaches every key by itself.
     if (cause === 'sweep') return;
-    // A key with the same id is another side of the same object, and so goes when that is deleted.
-    for (const key of reading.related()) yield [key, parseKey(key).id === id ? cause : derived];
+    // A key with the same id names more rows of the same object, so they are deleted with it.
+    for (const key of loaded.related()) yield [key, parseKey(key).id === id ? cause : derived];
   }
 
   private async orphansAmong(session: Session, goals: readonly ReadGoal[]): Promise<ReadGoal[]> {
-    const suspects = goals.filter(
-      ({ kind, id, cause, reading }) =>
-        !reading.exists &&
+    const candidates = goals.filter(
+      ({ kind, id, cause, loaded }) =>
+        !loaded.exists &&
         cause !== 'change' &&
         cause !== 'operator' &&
         this.catalog.rowsOf(kind).some((rows) => this.observed.existing(rows, id).length > 0),
     );
-    if (suspects.length === 0) return [];
+    if (candidates.length === 0) return [];
     const deleted = await recordedAsDeleted(
       session,
-      suspects.map(({ id }) => id),
+      candidates.map(({ id }) => id),
     );
-    return suspects.filter(({ id }) => !deleted.has(id));
+    return candidates.filter(({ id }) => !deleted.has(id));
   }
 }

@@ -59,10 +59,10 @@ it('sifts keys beside the batch of a request, and leaves all to the writer while
   const { queue, batch, submit } = steppedQueue();
   const keys = Array.from({ length: 100 }, (_, index) => `port:${index}`);
   const isDone = (slice) => Promise.resolve(!slice.includes('port:30'));
-  expect(await queue.sift(keys, isDone)).toEqual(keys);
+  expect(await queue.dropUnchanged(keys, isDone)).toEqual(keys);
 
   void submit('port:a');
 
-  expect(await queue.sift(keys, isDone)).toEqual(keys.slice(25, 50));
+  expect(await queue.dropUnchanged(keys, isDone)).toEqual(keys.slice(25, 50));
   expect((await batch(0)).keys).toEqual(['port:a']);
 });

@@ -5,7 +5,7 @@ import { waitingKeys } from './metrics.js';
 export type Failures = ReadonlyMap<Key, string>;
 
 /** A caller that waits for its keys, which may be spread over several batches. */
-interface Ticket extends PromiseWithResolvers<Failures> {
+interface Caller extends PromiseWithResolvers<Failures> {
   readonly failures: Map<Key, string>;
   left: number;
 }
@@ -29,9 +29,9 @@ const BACKGROUND_TURN_MS = 50;
 export class WorkQueue {
   readonly #urgent = new Map<Key, Cause>();
   readonly #background = new Map<Key, Cause>();
-  readonly #tickets = new Map<Key, Ticket[]>();
+  readonly #callers = new Map<Key, Caller[]>();
   readonly #jobs: Job[] = [];
-  /** Why no caller is served, while that is so. */
+  /** While the queue is closed, the error that callers get. */
   #closed: Error | undefined;
   #running: Promise<void> | undefined;
   #lastBackgroundTurn = 0;
@@ -50,34 +50,34 @@ export class WorkQueue {
 
   open(): void {
     this.#closed = undefined;
-    this.#pump();
+    this.#schedule();
   }
 
-  /** Turns callers away and waits for the batch under way. Keys stay queued for when it opens again. */
+  /** Rejects the callers and waits for the batch under way. Keys stay queued for when it opens again. */
   async close(reason: Error): Promise<void> {
     this.#closed = reason;
-    for (const waiter of [...this.#jobs.splice(0), ...[...this.#tickets.values()].flat()]) waiter.reject(reason);
-    this.#tickets.clear();
+    for (const waiter of [...this.#jobs.splice(0), ...[...this.#callers.values()].flat()]) waiter.reject(reason);
+    this.#callers.clear();
     await this.#running;
   }
 
   submit(work: Work): Promise<Failures> {
     if (this.#closed) return Promise.reject(this.#closed);
-    const ticket: Ticket = { ...Promise.withResolvers<Failures>(), failures: new Map(), left: work.size };
+    const caller: Caller = { ...Promise.withResolvers<Failures>(), failures: new Map(), left: work.size };
     this.#lastRequest = performance.now();
-    if (work.size === 0) ticket.resolve(ticket.failures);
+    if (work.size === 0) caller.resolve(caller.failures);
     for (const [key, cause] of work) {
       addWork(this.#urgent, key, cause);
-      this.#tickets.set(key, [...(this.#tickets.get(key) ?? []), ticket]);
+      this.#callers.set(key, [...(this.#callers.get(key) ?? []), caller]);
     }
-    this.#pump();
-    return ticket.promise;
+    this.#schedule();
+    return caller.promise;
   }
 
   /** For a key that nobody waits for. */
   add(key: Key, cause: Cause): void {
     addWork(this.#background, key, cause);
-    this.#pump();
+    this.#schedule();
   }
 
   /** Runs a job between batches, after the keys that requests wait for. */
@@ -88,11 +88,11 @@ export class WorkQueue {
         return;
       }
       this.#jobs.push({ run: () => job().then(resolve, reject), reject });
-      this.#pump();
+      this.#schedule();
     });
   }
 
-  /** Runs `job` in the background on as many of the keys at a time as requests can bear to wait for. */
+  /** Runs `job` in the background on a slice of the keys at a time, so that requests do not wait long. */
   async inSlices<T>(keys: readonly Key[], job: (slice: readonly Key[]) => Promise<T>): Promise<T[]> {
     const left = [...keys];
     const results: T[] = [];
@@ -104,25 +104,25 @@ export class WorkQueue {
    * While requests are coming in, drops the slices that `isDone` finds nothing to do for. It runs beside the batches, so
    * that no request waits for it, and must only read.
    */
-  async sift(keys: readonly Key[], isDone: (slice: readonly Key[]) => Promise<boolean>): Promise<Key[]> {
+  async dropUnchanged(keys: readonly Key[], isDone: (slice: readonly Key[]) => Promise<boolean>): Promise<Key[]> {
     const left = [...keys];
     const kept: Key[] = [];
-    while (left.length > 0 && this.isOpen && this.#isInDemand) {
+    while (left.length > 0 && this.isOpen && this.#isBusy) {
       const slice = left.splice(0, SLICE_KEYS);
       if (!(await isDone(slice))) kept.push(...slice);
     }
     return [...kept, ...left];
   }
 
-  get #isInDemand(): boolean {
+  get #isBusy(): boolean {
     return performance.now() - this.#lastRequest < QUIET_AFTER_MS;
   }
 
   get #backgroundKeys(): number {
-    return this.#isInDemand ? SLICE_KEYS : BATCH_KEYS;
+    return this.#isBusy ? SLICE_KEYS : BATCH_KEYS;
   }
 
-  #pump(): void {
+  #schedule(): void {
     if (!this.#closed) this.#running ??= this.#drain();
   }
 
@@ -142,7 +142,7 @@ export class WorkQueue {
   }
 
   async #backgroundTurn(): Promise<void> {
-    // Nobody is there to hear of a failure, and the writer retries it.
+    // No caller waits for these keys, and the writer retries those that fail.
     if (this.#background.size > 0) await Promise.allSettled([this.write(take(this.#background, this.#backgroundKeys))]);
     await this.#jobs.shift()?.run();
     this.#lastBackgroundTurn = performance.now();
@@ -150,24 +150,24 @@ export class WorkQueue {
 
   async #serve(work: Work): Promise<void> {
     const waiting = Array.from(work.keys()).flatMap((key) =>
-      (this.#tickets.get(key) ?? []).map((ticket) => ({ key, ticket })),
+      (this.#callers.get(key) ?? []).map((caller) => ({ key, caller })),
     );
-    for (const key of work.keys()) this.#tickets.delete(key);
+    for (const key of work.keys()) this.#callers.delete(key);
     try {
       const failures = await this.write(work);
-      for (const { key, ticket } of waiting) {
+      for (const { key, caller } of waiting) {
         const reason = failures.get(key);
-        if (reason !== undefined) ticket.failures.set(key, reason);
-        if (--ticket.left === 0) ticket.resolve(ticket.failures);
+        if (reason !== undefined) caller.failures.set(key, reason);
+        if (--caller.left === 0) caller.resolve(caller.failures);
       }
     } catch (error) {
-      for (const { ticket } of waiting) ticket.reject(error);
+      for (const { caller } of waiting) caller.reject(error);
     }
   }
 }
 
-function take(lane: Map<Key, Cause>, most: number): Work {
-  const work = new Map(lane.entries().take(most));
-  for (const key of work.keys()) lane.delete(key);
+function take(waiting: Map<Key, Cause>, limit: number): Work {
+  const work = new Map(waiting.entries().take(limit));
+  for (const key of work.keys()) waiting.delete(key);
   return work;
 }

@@ -2,7 +2,7 @@
 import type { PlanEntry } from '@deuteron/bus';
 import type { Datum } from '@deuteron/platform/ovsdb';
 import { mapIn } from './compare.js';
-import type { Edit, Seat } from './diff.js';
+import type { Edit, ParentSet } from './diff.js';
 import type { Key } from './keys.js';
 import type { Observed } from './observed.js';
 import type { Plan } from './planner.js';
@@ -23,15 +23,15 @@ function describeEdit(
 ): PlanEntry {
   const line = (what: string, from: Datum | undefined, to: Datum) =>
     `${what}: ${current ? `${show(from)} -> ` : ''}${show(to)}`;
-  const set = (seat: Seat) =>
-    `${seat.column} of ${seat.table} ${labelOf(observed.anyTable(seat.table).get(seat.uuid)?.name, seat.uuid)}`;
+  const set = (parentSet: ParentSet) =>
+    `${parentSet.column} of ${parentSet.table} ${labelOf(observed.anyTable(parentSet.table).get(parentSet.uuid)?.name, parentSet.uuid)}`;
   const details = [
     ...Object.entries(columns).map(([column, value]) => line(column, current?.[column], value)),
     ...Object.entries(keys).flatMap(([column, entries]) =>
       Object.entries(entries).map(([name, value]) => line(`${column}:${name}`, mapIn(current, column)[name], value)),
     ),
-    ...joins.map((seat) => `joins ${set(seat)}`),
-    ...leaves.map((seat) => `leaves ${set(seat)}`),
+    ...joins.map((parentSet) => `joins ${set(parentSet)}`),
+    ...leaves.map((parentSet) => `leaves ${set(parentSet)}`),
   ];
   return { key, action, table, row: labelOf(current?.name ?? columns.name, uuid), details };
 }

@@ -5,7 +5,7 @@ import { failingKeys } from './metrics.js';
 const AFTER_FAILURE = { firstMs: 250, maxMs: 60_000 };
 const AFTER_OUTAGE_MS = 500;
 
-/** Brings back the keys that could not be written, ever more slowly while the fault is their own. */
+/** Retries the keys that could not be written, with a backoff unless the cause was an outage. */
 export class Retries {
   readonly #failing = new Map<Key, { failures: number; timer: NodeJS.Timeout }>();
 

@@ -2,19 +2,24 @@
  * `ovn_revision_numbers`, kept as upstream keeps it: a row for each object with the revision that Northbound has. Deleting
  * the object clears the row's `standard_attr_id`, which records the deletion until Northbound has followed.
  */
-import { identifier, sql, type Session, type Sql, type Transaction } from '@deuteron/platform/database';
-import type { AnyKind, Identified, Revision } from './kind.js';
+import { OvnRevisionRow, selectFrom } from '@deuteron/model';
+import { sql, STRAIGHT_JOIN, type Session, type Transaction } from '@deuteron/platform/database';
+import type { AnyKind, Revision } from './kind.js';
+import { idsAfter } from './sources.js';
+
+const deletions = selectFrom('ovn_revision_numbers')
+  .select('resource_uuid as id')
+  .where('standard_attr_id', 'is', null);
 
 export async function recordedAsDeleted(session: Session, ids: readonly string[]): Promise<Set<string>> {
-  const rows = await session.rows<Identified>(sql`
-    SELECT resource_uuid AS id FROM ovn_revision_numbers WHERE resource_uuid IN (${ids}) AND standard_attr_id IS NULL`);
+  const rows = await session.rows(deletions.where('resource_uuid', 'in', ids));
   return new Set(rows.map(({ id }) => id));
 }
 
 /** No index finds a record that is behind, so a search reads objects, and this many at a time. */
 const SEARCHED_AT_ONCE = 1000;
 
-export interface Stretch {
+export interface StaleIds {
   readonly ids: readonly string[];
   /** The last id that was searched, if more follow. */
   readonly until?: string;
@@ -26,20 +31,29 @@ export async function staleIds(
   { source, revisionType }: AnyKind,
   after: string,
   limit: number,
-): Promise<Stretch> {
+): Promise<StaleIds> {
   if (typeof source !== 'string' || revisionType === undefined) return { ids: [] };
-  const last = await session.row<Identified>(sql`
-    SELECT id FROM ${identifier(source)} WHERE id > ${after} ORDER BY id LIMIT 1 OFFSET ${SEARCHED_AT_ONCE - 1}`);
-  const within = (id: Sql) => (last ? sql`${id} > ${after} AND ${id} <= ${last.id}` : sql`${id} > ${after}`);
-  const rows = await session.rows<Identified>(sql`
-    (SELECT STRAIGHT_JOIN object.id FROM ${identifier(source)} object
-      JOIN standardattributes attributes ON attributes.id = object.standard_attr_id
-      LEFT JOIN ovn_revision_numbers record ON record.resource_uuid = object.id AND record.resource_type = ${revisionType}
-      WHERE ${within(sql`object.id`)} AND NOT record.revision_number <=> attributes.revision_number)
-    UNION
-    (SELECT resource_uuid FROM ovn_revision_numbers
-      WHERE standard_attr_id IS NULL AND resource_type = ${revisionType} AND ${within(sql`resource_uuid`)})
-    ORDER BY id LIMIT ${limit}`);
+  const objects = idsAfter(source, after);
+  const last = await session.row(
+    objects
+      .orderBy('object.id')
+      .limit(1)
+      .offset(SEARCHED_AT_ONCE - 1),
+  );
+  const behind = (last ? objects.where('object.id', '<=', last.id) : objects)
+    .modifyFront(STRAIGHT_JOIN)
+    .innerJoin('standardattributes as attributes', 'attributes.id', 'object.standard_attr_id')
+    .leftJoin('ovn_revision_numbers as record', (join) =>
+      join.onRef('record.resource_uuid', '=', 'object.id').on('record.resource_type', '=', revisionType),
+    )
+    .where((eb) => eb.not(eb('record.revision_number', '<=>', eb.ref('attributes.revision_number'))));
+  const deleted = deletions.where('resource_type', '=', revisionType).where('resource_uuid', '>', after);
+  const rows = await session.rows(
+    behind
+      .union(last ? deleted.where('resource_uuid', '<=', last.id) : deleted)
+      .orderBy('id')
+      .limit(limit),
+  );
   return { ids: rows.map(({ id }) => id), until: last?.id };
 }
 
@@ -51,12 +65,11 @@ export async function recordRevisions(tx: Transaction, revisions: readonly Revis
       types.map((type) => sql`(${standard_attr_id}, ${id}, ${type}, ${revision_number}, NOW())`),
     );
   // IGNORE skips an object that has been deleted since it was read: its own key is on the way.
-  await tx.rows(sql`
+  await tx.execute(sql`
     INSERT IGNORE INTO ovn_revision_numbers (standard_attr_id, resource_uuid, resource_type, revision_number, created_at)
     VALUES ${tuples} ON DUPLICATE KEY UPDATE revision_number = VALUES(revision_number), updated_at = NOW()`);
 }
 
 export async function forgetRevisions(tx: Transaction, ids: readonly string[]): Promise<void> {
-  if (ids.length > 0)
-    await tx.rows(sql`DELETE FROM ovn_revision_numbers WHERE resource_uuid IN (${ids}) AND standard_attr_id IS NULL`);
+  await tx.delete(OvnRevisionRow, { resource_uuid: ids, standard_attr_id: null });
 }

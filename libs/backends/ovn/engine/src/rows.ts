@@ -24,13 +24,13 @@ export type Values<N extends TableName> = {
       : Input<Northbound[N][C]>;
 };
 
-export interface Claim {
+export interface OwnedColumns {
   readonly columns?: readonly string[];
   readonly mapKeys?: Readonly<Partial<Record<string, readonly string[]>>>;
   readonly reads?: readonly string[];
 }
 
-interface TypedClaim<N extends TableName> {
+interface TypedOwnedColumns<N extends TableName> {
   /** Columns that are wholly ours. */
   readonly columns?: readonly Column<N>[];
   /** Our keys in the maps that we share with others. */
@@ -39,12 +39,12 @@ interface TypedClaim<N extends TableName> {
   readonly reads?: readonly Column<N>[];
 }
 
-interface Recognition<R> {
+interface RowMatching<R> {
   /** The id of the object that a row belongs to, or nothing for a row that is not one of these. */
   readonly owner?: (row: R) => string | undefined;
   /** In place of `owner`, for rows that do not name theirs: such a row belongs to the owner of the parent that holds it. */
   readonly nested?: (row: R) => boolean;
-  /** The names of an object's rows, by which they are found again after someone has erased the marks of their owner. */
+  /** The names of an object's rows, by which they are found again after someone has removed the `external_ids` that name their owner. */
   readonly names?: (id: string) => readonly string[];
   /** The UUID to create the row with. */
   readonly uuid?: (id: string) => string;
@@ -52,11 +52,11 @@ interface Recognition<R> {
   readonly heldBy?: readonly Holder[];
   /** Maps that are wholly ours, but so large that only the entries that differ are written. */
   readonly byEntry?: readonly string[];
-  /** For columns and map keys whose text lists things in no particular order: the one spelling to compare by. */
+  /** For columns and map keys whose text lists things in no particular order: the canonical form to compare by. */
   readonly canonical?: Readonly<Partial<Record<string, (text: string) => string>>>;
 }
 
-export interface RowsDeclaration<N extends TableName> extends TypedClaim<N>, Recognition<NbRow<N>> {
+export interface RowsDeclaration<N extends TableName> extends TypedOwnedColumns<N>, RowMatching<NbRow<N>> {
   /** The columns that tell one object's rows apart. Without them an object has at most one such row. */
   readonly identifiedBy?: readonly Column<N>[];
 }
@@ -97,11 +97,11 @@ export interface Draft {
   readonly amends: boolean;
 }
 
-/** A sort of row, as the engine sees it. */
+/** A type of row, as the engine sees it. */
 export class AnyRows {
   constructor(
     readonly table: TableName,
-    readonly declaration: Claim & Recognition<AnyRow> & { readonly identifiedBy?: readonly string[] },
+    readonly declaration: OwnedColumns & RowMatching<AnyRow> & { readonly identifiedBy?: readonly string[] },
   ) {}
 
   get heldBy(): readonly Holder[] {
@@ -120,7 +120,7 @@ export class AnyRows {
   }
 }
 
-/** A sort of row, such as "the ACL of a security group rule". Several sorts may share a table. */
+/** A type of row, such as "the ACL of a security group rule". Several types may share a table. */
 export class Rows<N extends TableName> extends AnyRows {
   constructor(
     override readonly table: N,
@@ -138,15 +138,15 @@ export class Rows<N extends TableName> extends AnyRows {
   }
 
   /** Lets an extension own more columns and map keys of these rows. */
-  amendment(claim: TypedClaim<N>): Amendment<N> {
-    return new Amendment(this, claim);
+  amendment(owned: TypedOwnedColumns<N>): Amendment<N> {
+    return new Amendment(this, owned);
   }
 }
 
 export class AnyAmendment {
   constructor(
     readonly rows: AnyRows,
-    readonly claim: Claim,
+    readonly owned: OwnedColumns,
   ) {}
 }
 

@@ -6,9 +6,9 @@ import { Election, type Operation } from '@deuteron/platform/ovsdb';
 import { createLogger, Task, Unavailable } from '@deuteron/platform/runtime';
 import type { Comparison } from './comparison.js';
 import { DriftWatcher } from './drift.js';
-import { Deposed, Fence } from './fence.js';
+import { LeadershipLost, Fence } from './fence.js';
 import { workOf, type Key } from './keys.js';
-import { Ledger } from './ledger.js';
+import { SyncRecorder } from './ledger.js';
 import { unrepairedKeys } from './metrics.js';
 import type { Observed } from './observed.js';
 import { WorkQueue, type Failures } from './queue.js';
@@ -18,8 +18,8 @@ const log = createLogger('translator');
 
 const LOCK = 'deuteron_translator';
 
-/** Whatever brings requests, which only the active translator may take. */
-export interface Intake {
+/** Where requests come from. It is started only in the active translator. */
+export interface RequestSource {
   start(): Promise<void>;
   stop(): Promise<void>;
 }
@@ -27,9 +27,9 @@ export interface Intake {
 /** Keeps Northbound as SQL says while this process is elected, and keeps its replica warm while it is not. */
 export class Translator {
   readonly #fence: Fence;
-  readonly #ledger: Ledger;
+  readonly #recorder: SyncRecorder;
   readonly #writer: Writer;
-  readonly #queue = new WorkQueue(async (work) => (await this.#writer.write(work)).failures, new Deposed());
+  readonly #queue = new WorkQueue(async (work) => (await this.#writer.write(work)).failures, new LeadershipLost());
   readonly #relay: OutboxRelay<ChangeKey>;
   readonly #election: Election;
   readonly #firstSweep = new Task('compare all keys', (stopping) => this.#sweep(stopping));
@@ -40,24 +40,24 @@ export class Translator {
   constructor(
     private readonly comparison: Comparison,
     db: Database,
-    private readonly intake: Intake,
+    private readonly requests: RequestSource,
   ) {
     const { northbound, observed, planner } = comparison;
     this.#fence = new Fence(northbound, observed);
-    this.#ledger = new Ledger(db);
-    this.#writer = new Writer(northbound, planner, this.#fence, this.#ledger, (key, cause) =>
+    this.#recorder = new SyncRecorder(db);
+    this.#writer = new Writer(northbound, planner, this.#fence, this.#recorder, (key, cause) =>
       this.#queue.add(key, cause),
     );
     this.#relay = new OutboxRelay(
       db,
       OVN,
       async (entries) => {
-        const undelivered = entries.filter(({ id }) => this.#ledger.deliveredAt(id) === undefined);
+        const undelivered = entries.filter(({ id }) => this.#recorder.deliveredAt(id) === undefined);
         await this.sync(undelivered.flatMap(({ items }) => items));
         // The relay deletes the rows next.
-        await this.#ledger.flush();
+        await this.#recorder.flush();
       },
-      (id) => this.#ledger.deliveredAt(id),
+      (id) => this.#recorder.deliveredAt(id),
     );
     this.#election = new Election(northbound, LOCK, { start: () => this.#takeOver(), stop: () => this.#stepDown() });
   }
@@ -89,11 +89,11 @@ export class Translator {
   async sync(keys: readonly Key[], outboxIds: readonly number[] = []): Promise<Failures> {
     const work = await this.comparison.planner.expand(keys);
     const failures = await this.#queue.submit(work);
-    this.#ledger.delivered(outboxIds);
+    this.#recorder.delivered(outboxIds);
     return failures;
   }
 
-  /** Takes its turns between batches, so that it never sees one half done. */
+  /** Runs between batches, so that it never sees one half done. */
   plan(): Promise<PlanEntry[]> {
     return this.comparison.plan((keys) => this.compare(keys));
   }
@@ -106,11 +106,11 @@ export class Translator {
   async repair(scope: RepairScope, after?: string): Promise<RepairReply> {
     const { keys, next } = await this.comparison.pager.page(scope, after);
     const page = await (scope === 'all' && this.#fence.reportsOnly ? this.#report(keys) : this.#repair(keys, scope));
-    if (scope === 'all') this.#tally(page, after === undefined, next === null);
+    if (scope === 'all') this.#countUnrepaired(page, after === undefined, next === null);
     return { next, checked: keys.length, ...page };
   }
 
-  /** An operator's word: deletes orphans and lowers revisions too. */
+  /** For an operator's explicit sync, which also deletes orphans and lowers revisions. */
   force(keys: readonly Key[]): Promise<Failures> {
     return this.#queue.submit(workOf(keys, 'operator'));
   }
@@ -130,29 +130,29 @@ export class Translator {
     return this.#queue.inBackground(() => this.#fence.acceptFullRepair());
   }
 
-  /** Whether the error only means that this process lost Northbound, or its turn to write there. */
+  /** Whether the error only means that this process lost its connection to Northbound, or its leadership. */
   isInterruption(error: unknown): boolean {
     return error instanceof Unavailable && error.dependency === NORTHBOUND.name;
   }
 
   async #takeOver(): Promise<void> {
-    await this.#fence.claim(this.comparison.cloudIsEmpty);
-    if (!this.#fence.intact) throw new Deposed();
+    await this.#fence.acquire(this.comparison.cloudIsEmpty);
+    if (!this.#fence.intact) throw new LeadershipLost();
     this.#queue.open();
-    this.#ledger.start();
+    this.#recorder.start();
     this.#relay.start();
     this.#firstSweep.start();
-    await this.intake.start();
+    await this.requests.start();
   }
 
   async #stepDown(): Promise<void> {
     await Promise.all([
-      this.intake.stop(),
+      this.requests.stop(),
       this.#relay.stop(),
       this.#firstSweep.stop(),
-      this.#queue.close(new Deposed()),
+      this.#queue.close(new LeadershipLost()),
     ]);
-    await this.#ledger.stop();
+    await this.#recorder.stop();
   }
 
   async #sweep(stopping: AbortSignal): Promise<void> {
@@ -165,11 +165,11 @@ export class Translator {
 
   async #repair(keys: readonly Key[], scope: RepairScope) {
     const cause = scope === 'all' ? 'sweep' : 'stale';
-    const suspects =
+    const candidates =
       scope === 'all'
-        ? await this.#queue.sift(keys, (slice) => this.#writer.findsNoDifference(workOf(slice, cause)))
+        ? await this.#queue.dropUnchanged(keys, (slice) => this.#writer.findsNoDifference(workOf(slice, cause)))
         : keys;
-    const outcomes = await this.#queue.inSlices(suspects, (slice) => this.#writer.write(workOf(slice, cause)));
+    const outcomes = await this.#queue.inSlices(candidates, (slice) => this.#writer.write(workOf(slice, cause)));
     return {
       repaired: outcomes.reduce((total, { changed }) => total + changed.size, 0),
       reported: 0,
@@ -188,7 +188,7 @@ export class Translator {
     };
   }
 
-  #tally(
+  #countUnrepaired(
     { orphans, reported }: Pick<RepairReply, 'orphans' | 'reported'>,
     isFirstPage: boolean,
     isLastPage: boolean,
@@ -200,7 +200,7 @@ export class Translator {
     if (total.orphan + total.reported === 0) return;
     log.warn(
       total,
-      'Northbound differs from SQL in ways that need an operator: "deuteron ovn sync" shows them, and --apply mends them',
+      'Northbound differs from SQL in ways that need an operator: "deuteron ovn sync" shows them, and --apply repairs them',
     );
   }
 }

@@ -2,7 +2,7 @@ import { TransactionFailed } from '@deuteron/platform/ovsdb';
 import { createLogger, messageOf, Unavailable } from '@deuteron/platform/runtime';
 import type { Fence } from './fence.js';
 import type { Cause, Key, Work } from './keys.js';
-import type { Ledger } from './ledger.js';
+import type { SyncRecorder } from './ledger.js';
 import { batchSeconds, repairs, translatedKeys } from './metrics.js';
 import type { NorthboundClient } from './observed.js';
 import { operationsFor } from './operations.js';
@@ -32,7 +32,7 @@ export class Writer {
     private readonly client: NorthboundClient,
     private readonly planner: Planner,
     private readonly fence: Fence,
-    private readonly ledger: Ledger,
+    private readonly recorder: SyncRecorder,
     requeue: (key: Key, cause: Cause) => void,
   ) {
     this.#retries = new Retries(requeue);
@@ -57,7 +57,7 @@ export class Writer {
     return outcome;
   }
 
-  /** May run beside a batch, whose work then passes for a difference. What goes wrong here, `write` will report. */
+  /** May run beside a batch, whose changes then look like a difference. Errors are left for `write` to report. */
   async findsNoDifference(work: Work): Promise<boolean> {
     const plan = await this.planner.plan(work).catch(() => undefined);
     if (!plan || !this.client.ready || plan.edits.length + plan.failures.size + plan.orphans.length > 0) return false;
@@ -65,12 +65,12 @@ export class Writer {
     return true;
   }
 
-  /** A refused transaction does not always say whose fault it was, so the batch is halved until the key stands alone. */
+  /** OVSDB does not always say which row it refused, so a failing batch is halved until the key is found. */
   async #writeOrSplit(work: Work, outcome: Outcome, replanned = false): Promise<void> {
     try {
       const plan = await this.planner.plan(work);
       await this.#commit(plan);
-      this.#account(plan, outcome);
+      this.#recordOutcome(plan, outcome);
     } catch (error) {
       if (error instanceof Unavailable) throw error;
       // Someone deleted a parent just now. The replica shows that by this time, so a new plan brings it back.
@@ -96,13 +96,13 @@ export class Writer {
     }
   }
 
-  #account(plan: Plan, outcome: Outcome): void {
+  #recordOutcome(plan: Plan, outcome: Outcome): void {
     const changed = new Set(plan.edits.map(({ key }) => key));
-    // Changes to the rows in flight passed for our own, so one that someone else made at that moment shows only here.
+    // Changes to the rows in flight were taken for our own, so only this finds one that someone else made meanwhile.
     const unsettled = new Set(
       this.planner.differ.diff(plan.goals.filter(({ key }) => changed.has(key))).edits.map(({ key }) => key),
     );
-    for (const { key, kind, id, cause, reading } of plan.goals) {
+    for (const { key, kind, id, cause, loaded } of plan.goals) {
       translatedKeys.inc({ kind: kind.name, cause });
       if (changed.has(key)) outcome.changed.add(key);
       if (changed.has(key) && REPAIRING.includes(cause)) {
@@ -110,7 +110,7 @@ export class Writer {
         log[cause === 'drift' ? 'info' : 'debug']({ key, cause }, `Repaired the rows of ${key}`);
       }
       if (kind.revisionType && (changed.has(key) || UNRECORDED.includes(cause)))
-        this.ledger.record(id, reading.revision ?? null);
+        this.recorder.record(id, loaded.revision ?? null);
       if (unsettled.has(key)) this.#failed(key, 'drift', 'its rows changed again as they were written');
       else this.#retries.succeeded(key);
     }

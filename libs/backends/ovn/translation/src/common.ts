@@ -1,13 +1,7 @@
 import type { Context, Revised } from '@deuteron/backends/ovn/engine';
 import { storedZoneHints } from '@deuteron/model';
 import { ExternalId } from '@deuteron/ovn-schema';
-import { identifier, sql, type Sql } from '@deuteron/platform/database';
 import { CloudOptions } from './options.js';
-
-/** Brings `revision_number` into a query that has `table` under its own name. */
-export function joinRevision(table: string): Sql {
-  return sql`JOIN standardattributes ON standardattributes.id = ${identifier(table)}.standard_attr_id`;
-}
 
 /** Finds the rows that belong to each object, in the order in which they were read. */
 export function childrenBy<Row>(rows: readonly Row[], parentId: (row: Row) => string): (id: string) => Row[] {
@@ -15,7 +9,7 @@ export function childrenBy<Row>(rows: readonly Row[], parentId: (row: Row) => st
   return (id) => groups.get(id) ?? [];
 }
 
-export function revisionMark({ revision_number }: Pick<Revised, 'revision_number'>): Record<string, string> {
+export function revisionExternalId({ revision_number }: Pick<Revised, 'revision_number'>): Record<string, string> {
   return { [ExternalId.revisionNumber]: String(revision_number) };
 }
 

@@ -55,18 +55,18 @@ export class Libreswan implements IkeDaemon {
     const { loaded: accepted } = await this.readStatus();
     for (const { id, conns } of entries) {
       const refused = [...conns.keys()].find((name) => !accepted.has(name));
-      if (refused) refusals.set(id, `Libreswan refuses it: ${await this.complaintAbout(refused)}`);
+      if (refused) refusals.set(id, `Libreswan refuses it: ${await this.errorAbout(refused)}`);
     }
     this.entries = entries.filter(({ id }) => !refusals.has(id));
     return refusals;
   }
 
   async states(): Promise<Map<string, TunnelState>> {
-    const { carrying, busy } = (this.status = await this.readStatus());
+    const { established, busy } = (this.status = await this.readStatus());
     await this.drainLog();
     return new Map(
       this.entries.map(({ id, conns }) => {
-        const missing = [...conns.keys()].filter((name) => !carrying.has(name));
+        const missing = [...conns.keys()].filter((name) => !established.has(name));
         const negotiating = missing.some((name) => busy.has(name));
         return [id, { up: missing.length < conns.size, complete: missing.length === 0, negotiating }];
       }),
@@ -76,7 +76,7 @@ export class Libreswan implements IkeDaemon {
   /** pluto keeps trying by itself, and ending an IKE SA would end the other tunnels that share it. */
   async initiate(id: string): Promise<void> {
     for (const name of this.entries.find((entry) => entry.id === id)?.conns.keys() ?? []) {
-      if (!this.status.carrying.has(name)) await this.whack('--name', name, '--initiate', '--asynchronous');
+      if (!this.status.established.has(name)) await this.whack('--name', name, '--initiate', '--asynchronous');
     }
   }
 
@@ -93,7 +93,7 @@ export class Libreswan implements IkeDaemon {
   /** It gets an /etc of its own, because at its start it loads the connections of /etc/ipsec.conf whatever it is told. */
   private async start(): Promise<void> {
     const { home } = this;
-    await home.renew(['run', 'etc', 'nss']);
+    await home.reset(['run', 'etc', 'nss']);
     await home.write(CONFIG, configFile([]));
     await Promise.all([SECRETS, LOG].map((name) => home.write(name, '')));
     await run('certutil', ['-N', '--empty-password', '-d', `sql:${home.path('nss')}`]);
@@ -122,7 +122,7 @@ export class Libreswan implements IkeDaemon {
     await run(this.program('addconn'), args).catch((error: unknown) => this.listener.logged(messageOf(error), []));
   }
 
-  private async complaintAbout(name: string): Promise<string> {
+  private async errorAbout(name: string): Promise<string> {
     const lines = await this.log.peek();
     return (
       lines.findLast((line) => line.includes(name))?.replace(/^.*?": (failed to add connection: )?/, '') ??

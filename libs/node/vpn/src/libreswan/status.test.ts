@@ -11,5 +11,5 @@ it('counts a connection as carrying only with a CHILD_SA', () => {
 
   expect([...status.loaded]).toEqual(['idle']);
   expect([...status.busy]).toEqual(['parent', 'v2', 'v1', 'half']);
-  expect([...status.carrying]).toEqual(['v2', 'v1']);
+  expect([...status.established]).toEqual(['v2', 'v1']);
 });

@@ -4,7 +4,7 @@ export interface Status {
   /** They have an SA in any state. */
   readonly busy: ReadonlySet<string>;
   /** They have a CHILD_SA. */
-  readonly carrying: ReadonlySet<string>;
+  readonly established: ReadonlySet<string>;
 }
 
 /** Libreswan 4 begins each line with 000, and Libreswan 5 does not. */
@@ -13,6 +13,6 @@ export function parseStatus(text: string): Status {
   return {
     loaded: namesIn(/^(?:000 )?"([^"]+)":/gm),
     busy: namesIn(/^(?:000 )?#\d+: "([^"]+)"/gm),
-    carrying: namesIn(/^(?:000 )?#\d+: "([^"]+)"\S* (?:STATE_)?(?:V2_)?(?:ESTABLISHED_CHILD_SA|QUICK_[IR]2)\b/gm),
+    established: namesIn(/^(?:000 )?#\d+: "([^"]+)"\S* (?:STATE_)?(?:V2_)?(?:ESTABLISHED_CHILD_SA|QUICK_[IR]2)\b/gm),
   };
 }

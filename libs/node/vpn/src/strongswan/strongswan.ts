@@ -8,7 +8,7 @@ import { listIn, sectionsOf, textIn, type Message } from './message.js';
 import { CommandFailed, Vici } from './vici.js';
 
 const SOCKET = 'run/charon.vici';
-const CARRYING = ['INSTALLED', 'UPDATING', 'REKEYING', 'REKEYED'];
+const ESTABLISHED = ['INSTALLED', 'UPDATING', 'REKEYING', 'REKEYED'];
 const CHILD_TASKS = ['CHILD_CREATE', 'QUICK_MODE'];
 /** Makes a command return once it has begun. */
 const NO_WAIT = { timeout: '-1' };
@@ -19,7 +19,7 @@ interface IkeSa {
   /** We have begun it, and it is not established yet. */
   readonly connecting: boolean;
   readonly makingChild: boolean;
-  readonly children: { name: string; id: string; carrying: boolean }[];
+  readonly children: { name: string; id: string; established: boolean }[];
 }
 
 /** Drives charon over VICI, so keys are never on disk and no text of a user's is ever parsed. */
@@ -94,7 +94,7 @@ export class StrongSwan implements IkeDaemon {
 
   /** Its pid file and socket have fixed places in /run. Debian's AppArmor profile lets it read `charon.*` there. */
   private async start(): Promise<Socket> {
-    await this.home.renew(['run']);
+    await this.home.reset(['run']);
     await this.home.write('run/charon.conf', daemonSettings(this.settings.inUserspace));
     const command = [join(this.settings.programs, 'charon')];
     const env = { STRONGSWAN_CONF: '/run/charon.conf' };
@@ -128,7 +128,7 @@ export class StrongSwan implements IkeDaemon {
     await this.attempt('terminate', { 'ike-id': id, force: 'yes', ...NO_WAIT });
   }
 
-  /** Returns charon's complaint, if it has one. */
+  /** Returns charon's error message, if the command failed. */
   private async attempt(command: string, args: Message): Promise<string | undefined> {
     try {
       await this.vici.command(command, args);
@@ -150,7 +150,7 @@ export class StrongSwan implements IkeDaemon {
       children: sectionsOf(sa['child-sas']).map(([, child]) => ({
         name: textIn(child, 'name'),
         id: textIn(child, 'uniqueid'),
-        carrying: CARRYING.includes(textIn(child, 'state')),
+        established: ESTABLISHED.includes(textIn(child, 'state')),
       })),
     }));
   }
@@ -160,7 +160,7 @@ export class StrongSwan implements IkeDaemon {
   }
 
   private missing(peer: Peer, id: string): string[] {
-    const present = this.sasOf(peer).flatMap(({ children }) => children.filter(({ carrying }) => carrying));
+    const present = this.sasOf(peer).flatMap(({ children }) => children.filter(({ established }) => established));
     return (peer.children.get(id) ?? []).filter((child) => !present.some(({ name }) => name === child));
   }
 }

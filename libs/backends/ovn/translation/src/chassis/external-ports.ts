@@ -22,9 +22,9 @@ import type { PortState } from '../ports/load.js';
 import { attachedNetworkIds, isGatewayRow, networkIdIn } from '../routers/rows.js';
 import { ChassisGroup, chooseMembers, inZones } from './groups.js';
 
-const MARKS = { external_ids: [ExternalId.availabilityZoneHints, ExternalId.networkId] };
+const OWNED_KEYS = { external_ids: [ExternalId.availabilityZoneHints, ExternalId.networkId] };
 
-const marksOf = (networkId: string, zones: readonly string[]) => ({
+const externalIdsOf = (networkId: string, zones: readonly string[]) => ({
   [ExternalId.availabilityZoneHints]: zones.join(','),
   [ExternalId.networkId]: networkId,
 });
@@ -35,7 +35,7 @@ export const networkChassisGroup = new ChassisGroup(
       idInName(name) === external_ids[ExternalId.networkId] ? idInName(name) : undefined,
     names: (id) => [switchName(id)],
     columns: ['name'],
-    mapKeys: { external_ids: [...MARKS.external_ids, ExternalId.routerId] },
+    mapKeys: { external_ids: [...OWNED_KEYS.external_ids, ExternalId.routerId] },
   }),
 );
 
@@ -85,7 +85,7 @@ function networkGroupOf(network: NetworkState, context: Context): Draft[] {
   const zones = zonesOf(network.availability_zone_hints, context);
   const routerId = followedRouter(id, context);
   const members = membersOf(network, zones, routerId, context);
-  const external_ids = { ...marksOf(id, zones), [ExternalId.routerId]: routerId };
+  const external_ids = { ...externalIdsOf(id, zones), [ExternalId.routerId]: routerId };
   return [
     networkChassisGroup.group.row({ name: switchName(id), external_ids }),
     ...networkChassisGroup.memberRows(id, members),
@@ -94,7 +94,7 @@ function networkGroupOf(network: NetworkState, context: Context): Draft[] {
 
 const withGroup = (id: string, observed: Observed) => (observed.row(networkChassisGroup.group, id) ? [id] : []);
 
-/** Keyed by network. It has no source: the first port that refers to the group brings it, and it goes with the network. */
+/** Keyed by network. It has no source: the group is created for its first port, and deleted with the network. */
 export const externalPorts = new Kind<NetworkState>({
   name: 'external_ports',
   owns: [networkChassisGroup.group, networkChassisGroup.members],
@@ -115,7 +115,7 @@ export const portChassisGroup = new ChassisGroup(
   new Rows('HA_Chassis_Group', {
     owner: ({ name }) => (name.startsWith(PORT_GROUP_PREFIX) ? name.slice(PORT_GROUP_PREFIX.length) : undefined),
     columns: ['name'],
-    mapKeys: MARKS,
+    mapKeys: OWNED_KEYS,
   }),
 );
 
@@ -135,14 +135,14 @@ export function hostingOf(port: ExternalPort, context: Context): { group: Ref; r
   if (hosts.length === 0 || followedRouter(network_id, context))
     return { group: networkChassisGroup.group.ref(network_id), rows: [] };
   const zones = zonesOf(port.availability_zone_hints, context);
-  // A card does not loop a virtual function's traffic back to its own host.
+  // A NIC does not loop a virtual function's traffic back to its own host.
   const candidates = inZones(hosts, zones).flatMap(({ name, hostname }) =>
     port.host !== '' && hostname === port.host ? [] : [name],
   );
   return {
     group: portChassisGroup.group.ref(id),
     rows: [
-      portChassisGroup.group.row({ name: externalPortGroupName(id), external_ids: marksOf(network_id, zones) }),
+      portChassisGroup.group.row({ name: externalPortGroupName(id), external_ids: externalIdsOf(network_id, zones) }),
       ...portChassisGroup.memberRows(id, chooseMembers(portChassisGroup.current(context.observed, id), candidates, id)),
     ],
   };

@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { chooseMembers, MOST_MEMBERS } from './groups.js';
+import { chooseMembers, MAX_MEMBERS } from './groups.js';
 
 const CHASSIS = [...'abcdefgh'];
 const someChassis = fc.shuffledSubarray(CHASSIS);
@@ -14,7 +14,7 @@ it('fills only the gaps when the candidates change', async () => {
       const survivors = namesOf(first).filter((name) => after.includes(name));
       expect(namesOf(second).slice(0, survivors.length)).toEqual(survivors);
       expect(after).toEqual(expect.arrayContaining(namesOf(second)));
-      expect(new Set(namesOf(second)).size).toBe(Math.min(after.length, MOST_MEMBERS));
+      expect(new Set(namesOf(second)).size).toBe(Math.min(after.length, MAX_MEMBERS));
       expect(second.every(({ priority }, index) => index === 0 || priority < second[index - 1].priority)).toBe(true);
       expect(chooseMembers(second, after.toReversed(), seed)).toEqual(second);
     }),

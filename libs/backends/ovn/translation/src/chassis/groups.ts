@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto';
 import { Rows, type Chassis, type Draft, type Holder, type Observed } from '@deuteron/backends/ovn/engine';
 
-export const MOST_MEMBERS = 5;
+export const MAX_MEMBERS = 5;
 const HIGHEST_PRIORITY = 32767;
 
 export interface Member {
@@ -10,7 +10,7 @@ export interface Member {
   readonly priority: number;
 }
 
-/** One sort of group with its members, for a kind that has at most one such group. */
+/** One type of group with its members, for a kind that has at most one such group. */
 export class ChassisGroup {
   readonly #held: Holder;
   readonly members: Rows<'HA_Chassis'>;
@@ -54,7 +54,7 @@ export function chooseMembers(
   const kept = current.map(({ chassis_name }) => chassis_name).filter((name) => candidates.includes(name));
   const rank = (name: string) => hash('sha1', seed + name);
   const fresh = candidates.filter((name) => !kept.includes(name)).sort((a, b) => (rank(a) < rank(b) ? -1 : 1));
-  const chosen = [...new Set([...kept, ...fresh])].slice(0, MOST_MEMBERS);
+  const chosen = [...new Set([...kept, ...fresh])].slice(0, MAX_MEMBERS);
   const unchanged =
     chosen.length === current.length && chosen.every((name, index) => name === current[index]?.chassis_name);
   return unchanged

@@ -1,23 +1,25 @@
 /**
- * A switch has one DNS row for all its ports. Asked for itself, the network's `dns` key reads every name; brought along
- * by ports whose names have changed, it reads only theirs and keeps the rest as Northbound has it.
+ * A switch has one DNS row for all its ports. The network's `dns` key normally reads every name. When it is only related
+ * to ports whose names have changed, it reads theirs and keeps the rest as Northbound has it.
  */
 import {
   defineExtension,
+  hasKind,
   keyOf,
   Kind,
   parseKey,
   Rows,
   type Context,
   type Draft,
-  type Key,
+  type KnownKey,
   type LoadContext,
   type Observed,
 } from '@deuteron/backends/ovn/engine';
 import { reverseName } from '@deuteron/ip';
+import { selectFrom } from '@deuteron/model';
 import { ExternalId, idInName, switchName } from '@deuteron/ovn-schema';
-import { sql, type Session } from '@deuteron/platform/database';
-import { BoolOption, Section } from '@deuteron/platform/runtime';
+import { precompiled, sql, type Session, type SqlList } from '@deuteron/platform/database';
+import { allNamed, BoolOption, Section } from '@deuteron/platform/runtime';
 import { childrenBy } from '../common.js';
 import type { NetworkState } from '../networks/load.js';
 import { logicalSwitch } from '../networks/network.js';
@@ -58,10 +60,14 @@ function addressesInNorthbound(observed: Observed, portId: string): string[] {
 
 /** The ports to read, or nothing if all are to be. */
 function changedPorts(id: string, { observed, askedBy }: LoadContext): string[] | undefined {
-  const askers = askedBy(keyOf('dns', id)).map(parseKey);
-  const onlyPorts = askers.length > 0 && askers.every(({ kind }) => kind === 'port');
-  return onlyPorts && observed.row(dnsRow, id) ? askers.map((asker) => asker.id) : undefined;
+  const requesters = askedBy(keyOf('dns', id));
+  const onlyPorts = requesters.length > 0 && requesters.every((key) => hasKind(key, 'port'));
+  return onlyPorts && observed.row(dnsRow, id) ? requesters.map((key) => parseKey(key).id) : undefined;
 }
+
+const existingNetworks = precompiled((ids: SqlList<string>) =>
+  selectFrom('networks').select('id').where('id', 'in', ids),
+);
 
 async function loadDns(session: Session, ids: readonly string[], context: LoadContext): Promise<DnsState[]> {
   const portsOf = new Map(ids.map((id) => [id, changedPorts(id, context)]));
@@ -71,16 +77,17 @@ async function loadDns(session: Session, ids: readonly string[], context: LoadCo
   const portIds = partial.flatMap((id) => portsOf.get(id) ?? []);
   const former = partial.flatMap((id) => formerOf(id) ?? []);
   const conditions = [
-    whole.length > 0 && sql`ip.network_id IN (${whole})`,
-    portIds.length > 0 && sql`ip.port_id IN (${portIds})`,
+    whole.length > 0 && sql<boolean>`ipallocations.network_id IN (${whole})`,
+    portIds.length > 0 && sql<boolean>`ipallocations.port_id IN (${portIds})`,
     // An address that a port has given up may be another's by now.
     former.length > 0 &&
-      sql`ip.ip_address IN (${former}) AND ip.network_id IN (${partial}) AND ip.port_id NOT IN (${portIds})`,
+      sql<boolean>`ipallocations.ip_address IN (${former}) AND ipallocations.network_id IN (${partial})
+        AND ipallocations.port_id NOT IN (${portIds})`,
   ].filter((condition) => condition !== false);
-  const [networks, ...names] = await Promise.all([
-    session.rows<{ id: string }>(sql`SELECT id FROM networks WHERE id IN (${ids})`),
-    ...conditions.map((condition) => loadNames(session, context.config, condition)),
-  ]);
+  const { networks, names } = await allNamed({
+    networks: session.rows(existingNetworks(ids)),
+    names: Promise.all(conditions.map((condition) => loadNames(session, context.config, condition))),
+  });
   const namesOf = childrenBy(names.flat(), ({ network_id }) => network_id);
   return networks.map(({ id }) => ({ id, names: namesOf(id), replaces: formerOf(id) }));
 }
@@ -88,7 +95,7 @@ async function loadDns(session: Session, ids: readonly string[], context: LoadCo
 function desiredDns({ id, names, replaces }: DnsState, { observed, config }: Context): Draft[] {
   const row = observed.row(dnsRow, id);
   const records = editRecords((replaces && row?.records) ?? {}, replaces ?? [], names);
-  // The row goes with its last record. Neutron leaves empty ones, and sets the option late: neither is a difference.
+  // The row is deleted with its last record. Neutron leaves empty rows and sets the option late, and both are accepted.
   const wasLeftEmpty = row !== undefined && Object.keys(row.records).length === 0;
   if (Object.keys(records).length === 0 && !wasLeftEmpty) return [];
   const owned = config.get(DnsRecordOptions).dns_records_ovn_owned;
@@ -106,7 +113,12 @@ export const dns = new Kind<DnsState>({
 });
 
 /** Any change to a port's records shows in the PTR record of an address that it has or had. */
-function staleDnsOf(id: string, port: PortState | undefined, names: readonly PortName[], { observed }: Context): Key[] {
+function staleDnsOf(
+  id: string,
+  port: PortState | undefined,
+  names: readonly PortName[],
+  { observed }: Context,
+): KnownKey[] {
   const networkId =
     port?.network_id ?? idInName(observed.row(switchPort, id)?.external_ids[ExternalId.networkName] ?? '');
   if (networkId === undefined) return [];
@@ -120,7 +132,7 @@ function staleDnsOf(id: string, port: PortState | undefined, names: readonly Por
 
 export const portWithName = defineExtension<PortState, PortName>({
   owns: [],
-  load: (session, ids, { config }) => loadNames(session, config, sql`ip.port_id IN (${ids})`),
+  load: (session, ids, { config }) => loadNames(session, config, sql<boolean>`ipallocations.port_id IN (${ids})`),
   related: staleDnsOf,
 });
 

@@ -1,5 +1,5 @@
-import { DeviceOwner, hostOf, namedPortsOn, type NamedPort } from '@deuteron/model';
-import { sql, type Session, type Sql } from '@deuteron/platform/database';
+import { DeviceOwner, hostOf, namedPortsOn, selectFrom, type Flag, type NamedPort } from '@deuteron/model';
+import { precompiled, STRAIGHT_JOIN, type Session, type Sql } from '@deuteron/platform/database';
 import type { Config } from '@deuteron/platform/runtime';
 import { childrenBy } from '../common.js';
 import { CloudOptions } from '../options.js';
@@ -23,7 +23,7 @@ const undotted = (name: string): string => name.replace(/\.$/, '');
 const isReverse = (name: string): boolean => name.endsWith('.in-addr.arpa') || name.endsWith('.ip6.arpa');
 
 /**
- * Every server on the network gets these answers. So a guest, which is a port of another project than the network's, has
+ * Every server on the network gets these answers. So a port of another project than the network's has
  * no names outside the domains that the operator and the network's owner chose.
  */
 function namesOf(port: StoredName, cloudDomain: string): PortName {
@@ -40,30 +40,47 @@ function namesOf(port: StoredName, cloudDomain: string): PortName {
 }
 
 /** A name is the network's owner's if it uses it, and otherwise belongs to the project of the oldest port that has it. */
-function isTaken(guest: StoredName, others: readonly NamedPort[], cloudDomain: string): boolean {
-  const host = hostOf(guest.dns_name, cloudDomain);
-  const wanted = [host, ...namesOf(guest, cloudDomain).names];
+function isTaken(foreignPort: StoredName, others: readonly NamedPort[], cloudDomain: string): boolean {
+  const host = hostOf(foreignPort.dns_name, cloudDomain);
+  const wanted = [host, ...namesOf(foreignPort, cloudDomain).names];
   const hostOfOther = ({ dns_name }: NamedPort): string => hostOf(dns_name, cloudDomain);
   if (others.some((other) => other.is_owners && wanted.includes(hostOfOther(other)))) return true;
-  return others.find((other) => hostOfOther(other) === host)?.project_id !== guest.project_id;
+  return others.find((other) => hostOfOther(other) === host)?.project_id !== foreignPort.project_id;
 }
 
 const labelOn = ({ network_id, dns_name }: NamedPort): string => `${network_id} ${dns_name.replace(/\..*/, '')}`;
 
-/** The addresses, among the `ip` rows that match, whose port has a name and belongs to a device. */
-export async function loadNames(session: Session, config: Config, condition: Sql): Promise<PortName[]> {
+const namesQuery = precompiled((condition: Sql<boolean>) =>
+  selectFrom('ipallocations')
+    .modifyFront(STRAIGHT_JOIN)
+    .innerJoin('portdnses as dns', 'dns.port_id', 'ipallocations.port_id')
+    .innerJoin('ports', 'ports.id', 'ipallocations.port_id')
+    .innerJoin('networks', 'networks.id', 'ipallocations.network_id')
+    .leftJoin('networkdnsdomains as network', 'network.network_id', 'ipallocations.network_id')
+    .select((eb) => [
+      'ports.id',
+      'ports.project_id',
+      'ipallocations.network_id',
+      'ipallocations.ip_address as address',
+      'dns.dns_name',
+      'dns.dns_domain as own_domain',
+      'dns.current_dns_domain as published_domain',
+      'network.dns_domain as network_domain',
+      eb('ports.project_id', '=', eb.ref('networks.project_id')).$castTo<Flag>().as('is_owners'),
+    ])
+    .where(condition)
+    .where('dns.dns_name', '<>', '')
+    .where('ports.device_id', '<>', '')
+    .where('ports.device_owner', '<>', DeviceOwner.floatingIp),
+);
+
+/** The addresses, among the rows of `ipallocations` that match, whose port has a name and belongs to a device. */
+export async function loadNames(session: Session, config: Config, condition: Sql<boolean>): Promise<PortName[]> {
   const cloudDomain = undotted(config.get(CloudOptions).dns_domain).toLowerCase();
   if (cloudDomain === '' || cloudDomain === 'openstacklocal') return [];
-  const rows = await session.rows<StoredName>(sql`
-    SELECT STRAIGHT_JOIN ip.port_id AS id, ip.network_id, ip.ip_address AS address, dns.dns_name,
-      dns.current_dns_domain AS published_domain, network.dns_domain AS network_domain, dns.dns_domain AS own_domain,
-      ports.project_id, ports.project_id = networks.project_id AS is_owners
-    FROM ipallocations ip JOIN portdnses dns ON dns.port_id = ip.port_id JOIN ports ON ports.id = ip.port_id
-    JOIN networks ON networks.id = ip.network_id
-    LEFT JOIN networkdnsdomains network ON network.network_id = ip.network_id
-    WHERE ${condition} AND dns.dns_name <> '' AND device_id <> '' AND device_owner <> ${DeviceOwner.floatingIp}`);
-  const guests = rows.filter(({ is_owners }) => !is_owners);
-  const similarTo = childrenBy(await namedPortsOn(session, guests), labelOn);
+  const rows = await session.rows(namesQuery(condition));
+  const foreignPorts = rows.filter(({ is_owners }) => !is_owners);
+  const similarTo = childrenBy(await namedPortsOn(session, foreignPorts), labelOn);
   return rows
     .filter((row) => row.is_owners || !isTaken(row, similarTo(labelOn(row)), cloudDomain))
     .map((row) => namesOf(row, cloudDomain));

@@ -1,16 +1,17 @@
-import { defineExtension, keyOf, Kind, watch, type Context, type Key } from '@deuteron/backends/ovn/engine';
+import { defineExtension, keyOf, Kind, watch, type Context, type KnownKey } from '@deuteron/backends/ovn/engine';
+import { selectFrom } from '@deuteron/model';
 import { ExternalId } from '@deuteron/ovn-schema';
-import { sql } from '@deuteron/platform/database';
+import { precompiled, type SqlList } from '@deuteron/platform/database';
 import type { PortState } from '../ports/load.js';
 import { switchPort } from '../ports/rows.js';
 import { routerIdIn } from '../routers/rows.js';
 import { balancersOf, forwardingBalancer } from './forwardings.js';
 import { loadFloatingIps, type FloatingIpState } from './load.js';
-import { floatingIpsIn, floatingNat, markedAddressOf, natOf, natsByPort, natsByRouter } from './nat.js';
+import { floatingIpsIn, floatingNat, floatingIpOnPort, natOf, natsByPort, natsByRouter } from './nat.js';
 import { balancersOn, floatingIpsOfMembers } from './octavia.js';
 
 /** The ports that the floating IP leaves and joins. */
-function relatedToFloatingIp(id: string, state: FloatingIpState | undefined, { observed }: Context): Key[] {
+function relatedToFloatingIp(id: string, state: FloatingIpState | undefined, { observed }: Context): KnownKey[] {
   const before = observed.row(floatingNat, id)?.external_ids[ExternalId.fipPortId];
   const after = state?.fixed_port_id ?? undefined;
   return before === after ? [] : [before, after].flatMap((portId) => (portId ? [keyOf('port', portId)] : []));
@@ -38,21 +39,26 @@ export const floatingIp = new Kind<FloatingIpState>({
   related: relatedToFloatingIp,
 });
 
-const floatingIpMark = switchPort.amendment({ mapKeys: { external_ids: [ExternalId.portFip] } });
+const floatingIpsOfPorts = precompiled((portIds: SqlList<string>) =>
+  selectFrom('floatingips')
+    .select(['fixed_port_id as id', 'floating_ip_address as address'])
+    .where('fixed_port_id', 'in', portIds)
+    .$narrowType<{ id: string }>(),
+);
 
-/** ovn-octavia-provider learns from this mark that a VIP has a floating IP. It has room for one address of several. */
+const floatingIpExternalId = switchPort.amendment({ mapKeys: { external_ids: [ExternalId.portFip] } });
+
+/** ovn-octavia-provider learns from this key that a VIP has a floating IP. It holds only one address. */
 export const portWithFloatingIp = defineExtension<PortState, { id: string; address: string }>({
-  owns: [floatingIpMark],
-  load: (session, ids) =>
-    session.rows(sql`
-      SELECT fixed_port_id AS id, floating_ip_address AS address FROM floatingips WHERE fixed_port_id IN (${ids})`),
+  owns: [floatingIpExternalId],
+  load: (session, ids) => session.rows(floatingIpsOfPorts(ids)),
   desired({ id }, floatingIps, { observed }) {
     const addresses = floatingIps.map(({ address }) => address).sort();
-    const address = addresses.find((each) => each === markedAddressOf(observed, id)) ?? addresses[0];
-    return address ? [floatingIpMark.row({ external_ids: { [ExternalId.portFip]: address } })] : [];
+    const address = addresses.find((each) => each === floatingIpOnPort(observed, id)) ?? addresses[0];
+    return address ? [floatingIpExternalId.row({ external_ids: { [ExternalId.portFip]: address } })] : [];
   },
   related(id, port, floatingIps, { observed }) {
-    const gainsOrLoses = floatingIps.length > 0 !== (markedAddressOf(observed, id) !== undefined);
+    const gainsOrLoses = floatingIps.length > 0 !== (floatingIpOnPort(observed, id) !== undefined);
     const balancers = gainsOrLoses ? balancersOn(observed, id) : [];
     return [
       ...(port ? [] : floatingIpsIn(observed, natsByPort, id)),

@@ -1,7 +1,7 @@
 /** Port forwardings, laid out as Neutron does: a load balancer for each protocol, and one more for each port of a range. */
 import { Lookup, Rows, type Draft, type Observed } from '@deuteron/backends/ovn/engine';
 import { ExternalId, routerName } from '@deuteron/ovn-schema';
-import { revisionMark } from '../common.js';
+import { revisionExternalId } from '../common.js';
 import { logicalSwitch } from '../networks/network.js';
 import { logicalRouter, routerIdIn } from '../routers/rows.js';
 import type { FloatingIpState, Forwarding } from './load.js';
@@ -56,7 +56,7 @@ function mappingsOf(forwarding: Forwarding, { id, floating_ip_address }: Floatin
 export function balancersOf(floatingIp: FloatingIpState, routerId: string): Draft[] {
   // The switches have them too, so that a forwarding also works from inside.
   const parents = [routerBalancers.of(routerId), ...floatingIp.network_ids.map((id) => switchBalancers.of(id))];
-  const marks = {
+  const externalIds = {
     [ExternalId.deviceOwner]: FORWARDING_OWNER,
     [ExternalId.fipId]: floatingIp.id,
     [ExternalId.routerName]: routerName(routerId),
@@ -70,7 +70,7 @@ export function balancersOf(floatingIp: FloatingIpState, routerId: string): Draf
         protocol: group[0]?.protocol,
         vips: Object.fromEntries(group.map(({ from, to }) => [from, to])),
         // Without a revision, the rows of a range are not all rewritten whenever the floating IP changes.
-        external_ids: group[0]?.inRange ? marks : { ...marks, ...revisionMark(floatingIp) },
+        external_ids: group[0]?.inRange ? externalIds : { ...externalIds, ...revisionExternalId(floatingIp) },
       };
       return forwardingBalancer.row(values, ...parents);
     },

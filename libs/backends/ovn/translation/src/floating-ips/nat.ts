@@ -9,7 +9,7 @@ import {
   type Values,
 } from '@deuteron/backends/ovn/engine';
 import { ExternalId, routerName, routerPortName } from '@deuteron/ovn-schema';
-import { revisionMark } from '../common.js';
+import { revisionExternalId } from '../common.js';
 import { GatewayOptions, RouterOptions } from '../options.js';
 import { switchPort } from '../ports/rows.js';
 import { routerIdIn, routerNats, routerPort, routerPortsByPort } from '../routers/rows.js';
@@ -41,7 +41,7 @@ export function floatingIpsIn(observed: Observed, lookup: Lookup<'NAT'>, key: st
   return observed.find(lookup, key).flatMap(({ external_ids }) => external_ids[ExternalId.fipId] ?? []);
 }
 
-export function markedAddressOf(observed: Observed, portId: string): string | undefined {
+export function floatingIpOnPort(observed: Observed, portId: string): string | undefined {
   return observed.row(switchPort, portId)?.external_ids[ExternalId.portFip];
 }
 
@@ -52,7 +52,7 @@ export function markedAddressOf(observed: Observed, portId: string): string | un
 function isCentralised(floatingIp: FloatingIpState, current: NbRow<'NAT'> | undefined, observed: Observed): boolean {
   const { vips, revision_number } = floatingIp;
   if (vips.some(({ has_floating_ip }) => has_floating_ip)) return true;
-  if (vips.some(({ port_id }) => markedAddressOf(observed, port_id) !== undefined)) return false;
+  if (vips.some(({ port_id }) => floatingIpOnPort(observed, port_id) !== undefined)) return false;
   return current?.logical_port === null && current.external_ids[ExternalId.revisionNumber] === String(revision_number);
 }
 
@@ -92,7 +92,7 @@ export function natOf(floatingIp: FloatingIpState, routerId: string, { config, o
       [ExternalId.fipExternalMac]: floatingIp.mac_address,
       [ExternalId.fipNetworkId]: floatingIp.floating_network_id,
       [ExternalId.routerName]: routerName(routerId),
-      ...revisionMark(floatingIp),
+      ...revisionExternalId(floatingIp),
     },
     ...hosting,
   };

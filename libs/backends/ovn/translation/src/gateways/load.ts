@@ -1,11 +1,11 @@
 import type { Observed } from '@deuteron/backends/ovn/engine';
 import { gatewayRouterIds, hostingWatches, hostsOf } from './hosting.js';
-import { dutiesOf, type Duty } from './scheduler.js';
+import { rolesOf, type GatewayRole } from './scheduler.js';
 
 /** Counts every router once, and from then on only those that change, so that scheduling costs the same in any cloud. */
-class Tally {
-  readonly #counts = new Map<Duty, number>();
-  readonly #counted = new Map<string, readonly Duty[]>();
+class RoleCounts {
+  readonly #counts = new Map<GatewayRole, number>();
+  readonly #counted = new Map<string, readonly GatewayRole[]>();
 
   constructor(private readonly observed: Observed) {
     for (const id of gatewayRouterIds(observed)) this.#recount(id);
@@ -16,24 +16,24 @@ class Tally {
     }
   }
 
-  of(duty: Duty): number {
-    return this.#counts.get(duty) ?? 0;
+  of(role: GatewayRole): number {
+    return this.#counts.get(role) ?? 0;
   }
 
   #recount(routerId: string): void {
-    const duties = dutiesOf(hostsOf(this.observed, routerId));
-    for (const duty of this.#counted.get(routerId) ?? []) this.#counts.set(duty, this.of(duty) - 1);
-    for (const duty of duties) this.#counts.set(duty, this.of(duty) + 1);
-    if (duties.length > 0) this.#counted.set(routerId, duties);
+    const roles = rolesOf(hostsOf(this.observed, routerId));
+    for (const role of this.#counted.get(routerId) ?? []) this.#counts.set(role, this.of(role) - 1);
+    for (const role of roles) this.#counts.set(role, this.of(role) + 1);
+    if (roles.length > 0) this.#counted.set(routerId, roles);
     else this.#counted.delete(routerId);
   }
 }
 
-const tallies = new WeakMap<Observed, Tally>();
+const countsByReplica = new WeakMap<Observed, RoleCounts>();
 
-/** For how many routers Northbound gives a chassis this duty. */
-export function loadOn(observed: Observed, duty: Duty): number {
-  const tally = tallies.get(observed) ?? new Tally(observed);
-  tallies.set(observed, tally);
-  return tally.of(duty);
+/** For how many routers Northbound gives a chassis this role. */
+export function loadOn(observed: Observed, role: GatewayRole): number {
+  const counts = countsByReplica.get(observed) ?? new RoleCounts(observed);
+  countsByReplica.set(observed, counts);
+  return counts.of(role);
 }

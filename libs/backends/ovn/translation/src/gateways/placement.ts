@@ -7,7 +7,7 @@ import { gatewayRowsOf, routerChassisGroup } from '../routers/rows.js';
 import { hostingOf } from './hosting.js';
 import type { Scheduler } from './scheduler.js';
 
-export interface Placement {
+export interface GatewayScheduling {
   readonly rows: readonly Draft[];
   /** For the gateway ports to refer to. */
   readonly group?: Ref;
@@ -23,13 +23,13 @@ function groupRows(id: string, zones: readonly string[], members: readonly Membe
   ];
 }
 
-export function placementOf(router: RouterState, scheduler: Scheduler, context: Context): Placement {
+export function schedulingOf(router: RouterState, scheduler: Scheduler, context: Context): GatewayScheduling {
   const { id, gateways } = router;
   const { observed } = context;
   const zones = zonesOf(router.availability_zone_hints, context);
   const hasGroup = observed.row(routerChassisGroup.group, id) !== undefined;
   if (gateways.length === 0) {
-    // The group goes with the last gateway. One that Neutron has left behind does no harm, and is no difference.
+    // The group is deleted with the last gateway. One that Neutron has left behind is harmless, so it is kept.
     const isLeftOver = hasGroup && gatewayRowsOf(observed, id).length === 0;
     return { rows: isLeftOver ? groupRows(id, zones, routerChassisGroup.current(observed, id)) : [] };
   }

@@ -3,7 +3,7 @@ import { Lookup, type Observed } from '@deuteron/backends/ovn/engine';
 import type { HostChange, HostRefusal } from '@deuteron/bus';
 import { nb } from '@deuteron/ovn-schema';
 import type { Operation } from '@deuteron/platform/ovsdb';
-import { MOST_MEMBERS } from '../chassis/groups.js';
+import { MAX_MEMBERS } from '../chassis/groups.js';
 import { EXCLUDED_KEY, gatewayRowsOf, routerChassisGroup } from '../routers/rows.js';
 import { hostingOf } from './hosting.js';
 import type { Hosting } from './scheduler.js';
@@ -25,7 +25,7 @@ function addition(group: string, hosting: Hosting, { chassis_name, priority }: H
   const { members, candidates, excluded } = hosting;
   if (!candidates.some(({ name }) => name === chassis_name)) return 'unsuitable';
   const last = members.at(-1);
-  const chosen = priority ?? (last ? last.priority - 1 : MOST_MEMBERS);
+  const chosen = priority ?? (last ? last.priority - 1 : MAX_MEMBERS);
   if (chosen < 0) return 'no_priority_left';
   const member = nb.insert('HA_Chassis', { chassis_name, priority: chosen });
   return [

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
-import { MOST_MEMBERS } from '../chassis/groups.js';
-import { dutiesOf, isSettled, Scheduler } from './scheduler.js';
+import { MAX_MEMBERS } from '../chassis/groups.js';
+import { rolesOf, isSettled, Scheduler } from './scheduler.js';
 
 const NAMES = [...'abcdefgh'];
 const someNames = fc.shuffledSubarray(NAMES, { minLength: 1 });
@@ -13,8 +13,8 @@ const schedule = (members, candidates, excluded = []) =>
 function cloudOf(candidates, batches: number[]) {
   const groups = [];
   for (const size of batches) {
-    const stored = Map.groupBy(groups.flatMap(dutiesOf), (duty) => duty);
-    const scheduler = new Scheduler((duty) => stored.get(duty)?.length ?? 0);
+    const stored = Map.groupBy(groups.flatMap(rolesOf), (role) => role);
+    const scheduler = new Scheduler((role) => stored.get(role)?.length ?? 0);
     for (let index = 0; index < size; index++)
       groups.push(scheduler.schedule({ members: [], candidates, excluded: [] }, String(groups.length)));
   }
@@ -35,7 +35,7 @@ it('keeps valid members in order, and fills only the gaps', async () => {
       const survivors = namesOf(first).filter((name) => after.includes(name));
       expect(namesOf(second).slice(0, survivors.length)).toEqual(survivors);
       expect(after).toEqual(expect.arrayContaining(namesOf(second)));
-      expect(new Set(namesOf(second)).size).toBe(Math.min(after.length, MOST_MEMBERS));
+      expect(new Set(namesOf(second)).size).toBe(Math.min(after.length, MAX_MEMBERS));
       expect(second.every(({ priority }, rank) => priority > (second[rank + 1]?.priority ?? 0))).toBe(true);
       expect(isSettled({ members: second, candidates: unzoned(after.toReversed()), excluded: [] })).toBe(true);
     }),

@@ -1,6 +1,6 @@
 /** Chooses the chassis that may host a router's gateways, and their order. It knows nothing of Northbound. */
 import { hash } from 'node:crypto';
-import { MOST_MEMBERS, type Member } from '../chassis/groups.js';
+import { MAX_MEMBERS, type Member } from '../chassis/groups.js';
 
 export interface Candidate {
   readonly name: string;
@@ -15,13 +15,13 @@ export interface Hosting {
   readonly excluded: readonly string[];
 }
 
-/** Something that a chassis does for a router, and that is counted to share it out. */
-export type Duty = string;
+/** A chassis's rank for a router, or its being the standby of a given chassis. Roles are counted to balance them. */
+export type GatewayRole = string;
 
-const atRank = (rank: number, name: string): Duty => `${rank} ${name}`;
-const takingOver = (host: string, name: string): Duty => `after ${host} ${name}`;
+const atRank = (rank: number, name: string): GatewayRole => `${rank} ${name}`;
+const takingOver = (host: string, name: string): GatewayRole => `after ${host} ${name}`;
 
-export function dutiesOf(members: readonly Member[]): Duty[] {
+export function rolesOf(members: readonly Member[]): GatewayRole[] {
   const [host, standby] = members;
   const ranks = members.map(({ chassis_name }, rank) => atRank(rank, chassis_name));
   return host && standby ? [...ranks, takingOver(host.chassis_name, standby.chassis_name)] : ranks;
@@ -31,18 +31,18 @@ export function validMembers({ members, candidates }: Hosting): Member[] {
   return members.filter(({ chassis_name }) => candidates.some(({ name }) => name === chassis_name));
 }
 
-function vacancies(hosting: Hosting): { kept: Member[]; free: Candidate[]; gaps: number } {
+function freePlaces(hosting: Hosting): { kept: Member[]; free: Candidate[]; gaps: number } {
   const { candidates, excluded } = hosting;
   const kept = validMembers(hosting);
   const others = candidates.filter(({ name }) => !kept.some(({ chassis_name }) => chassis_name === name));
   const free = others.filter(({ name }) => !excluded.includes(name));
-  const places = Math.max(1, MOST_MEMBERS - (others.length - free.length));
+  const places = Math.max(1, MAX_MEMBERS - (others.length - free.length));
   return { kept, free, gaps: Math.max(0, Math.min(places - kept.length, free.length)) };
 }
 
 /** With no candidate at all the members stay, so that their order is still there when they return. */
 export function isSettled(hosting: Hosting): boolean {
-  const { kept, gaps } = vacancies(hosting);
+  const { kept, gaps } = freePlaces(hosting);
   return hosting.candidates.length === 0 || (gaps === 0 && kept.length === hosting.members.length);
 }
 
@@ -61,14 +61,14 @@ function compareCosts(a: readonly number[], b: readonly number[]): number {
 
 /** Serves one batch: it adds its own choices to the load that `stored` reports. */
 export class Scheduler {
-  readonly #pending = new Map<Duty, number>();
+  readonly #pending = new Map<GatewayRole, number>();
 
-  constructor(private readonly stored: (duty: Duty) => number) {}
+  constructor(private readonly stored: (role: GatewayRole) => number) {}
 
   /** Valid members keep their order, and only the gaps below them are filled. `seed` settles ties. */
   schedule(hosting: Hosting, seed: string): readonly Member[] {
     if (isSettled(hosting)) return hosting.members;
-    const { kept, free, gaps } = vacancies(hosting);
+    const { kept, free, gaps } = freePlaces(hosting);
     const names = kept.map(({ chassis_name }) => chassis_name);
     for (let gap = 0; gap < gaps; gap++) {
       const chosen = hosting.candidates.filter(({ name }) => names.includes(name));
@@ -85,7 +85,7 @@ export class Scheduler {
   }
 
   /**
-   * What speaks against a chassis for the next place, the weightiest first. A host's standbys are spread over the other
+   * The costs of giving a chassis the next place, the most important first. A host's standbys are spread over the other
    * chassis, so that the load is still even after it has failed.
    */
   #costs({ name, zones }: Candidate, order: readonly string[], chosen: readonly Candidate[], seed: string): number[] {
@@ -98,11 +98,11 @@ export class Scheduler {
     ];
   }
 
-  #load(duty: Duty): number {
-    return this.stored(duty) + (this.#pending.get(duty) ?? 0);
+  #load(role: GatewayRole): number {
+    return this.stored(role) + (this.#pending.get(role) ?? 0);
   }
 
   #count(members: readonly Member[], step: number): void {
-    for (const duty of dutiesOf(members)) this.#pending.set(duty, (this.#pending.get(duty) ?? 0) + step);
+    for (const role of rolesOf(members)) this.#pending.set(role, (this.#pending.get(role) ?? 0) + step);
   }
 }

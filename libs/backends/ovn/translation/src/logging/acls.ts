@@ -11,14 +11,16 @@ import {
   type NbRow,
   type Values,
 } from '@deuteron/backends/ovn/engine';
+import { selectFrom } from '@deuteron/model';
 import { idInName, logName, portGroupName } from '@deuteron/ovn-schema';
-import { sql, type Sql } from '@deuteron/platform/database';
+import { precompiled, sql, type Sql, type SqlList } from '@deuteron/platform/database';
+import type { Expression } from 'kysely';
 import { CLOUD_ID, DROP_MATCHES, dropAcl, dropAcls } from '../cloud.js';
 import { groupAcls, ruleAcl, type RuleState, type SecurityGroupState } from '../security/groups.js';
 import { meterName } from './meters.js';
 
 /** A log that covers the object `id`. */
-interface Covering extends Identified {
+interface CoveringLog extends Identified {
   readonly log_id: string;
   readonly enabled: boolean | null;
 }
@@ -27,23 +29,51 @@ interface Covering extends Identified {
 const LOGGED_DROP_PRIORITY = 1001;
 const LOG_RELATED = 'log-related';
 const LOG_COLUMNS = ['log', 'name', 'meter', 'severity'] as const;
-const MARKS = { columns: [...LOG_COLUMNS, 'label'], mapKeys: { options: [LOG_RELATED] } } as const;
+const LOGGING_COLUMNS = { columns: [...LOG_COLUMNS, 'label'], mapKeys: { options: [LOG_RELATED] } } as const;
 
-const OLDEST_FIRST = sql`ORDER BY logs.standard_attr_id`;
-const CLOUD_WIDE = sql`logs.resource_id IS NULL AND logs.target_id IS NULL`;
+const CLOUD_WIDE = sql<boolean>`logs.resource_id IS NULL AND logs.target_id IS NULL`;
 
-function ofGroupOrItsPort(groupId: Sql): Sql {
+/** Holds for a log of the group, or of a port in the group. */
+function ofGroupOrItsPort(groupId: Expression<string>): Sql<boolean> {
   return sql`logs.resource_id = ${groupId} OR logs.resource_id IS NULL AND EXISTS (
     SELECT 1 FROM securitygroupportbindings b WHERE b.port_id = logs.target_id AND b.security_group_id = ${groupId})`;
 }
 
-/** An ACL keeps the log that it names, even a disabled one, until a log that is more in force replaces it. */
-function chosen(logs: readonly Covering[], current: NbRow<'ACL'> | undefined): Covering | undefined {
+// Each of these lists the oldest log first.
+const logsOfRules = precompiled((ids: SqlList<string>) =>
+  selectFrom('securitygrouprules as rule')
+    .innerJoin('logs', (join) =>
+      join.on((eb) => eb.or([ofGroupOrItsPort(eb.ref('rule.security_group_id')), CLOUD_WIDE])),
+    )
+    .select(['rule.id', 'logs.id as log_id', 'logs.enabled'])
+    .where('rule.id', 'in', ids)
+    .where('logs.event', 'in', ['ACCEPT', 'ALL'])
+    .orderBy('logs.standard_attr_id'),
+);
+
+const dropLogsOfGroups = precompiled((ids: SqlList<string>) =>
+  selectFrom('securitygroups')
+    .innerJoin('logs', (join) => join.on((eb) => ofGroupOrItsPort(eb.ref('securitygroups.id'))))
+    .select(['securitygroups.id', 'logs.id as log_id', 'logs.enabled'])
+    .where('securitygroups.id', 'in', ids)
+    .where('logs.event', 'in', ['DROP', 'ALL'])
+    .where('logs.enabled', 'is', true)
+    .orderBy('logs.standard_attr_id'),
+);
+
+const dropLogsOfCloud = selectFrom('logs')
+  .select((eb) => [eb.val(CLOUD_ID).as('id'), 'logs.id as log_id', 'enabled'])
+  .where(CLOUD_WIDE)
+  .where('event', 'in', ['DROP', 'ALL'])
+  .orderBy('standard_attr_id');
+
+/** An ACL keeps the log that it names, unless that log is disabled and another is enabled. */
+function chosen(logs: readonly CoveringLog[], current: NbRow<'ACL'> | undefined): CoveringLog | undefined {
   const named = logs.find(({ log_id }) => logName(log_id) === current?.name);
   return named?.enabled ? named : (logs.find(({ enabled }) => enabled) ?? named);
 }
 
-function logColumns({ log_id, enabled }: Covering, meter: string): Values<'ACL'> {
+function logColumns({ log_id, enabled }: CoveringLog, meter: string): Values<'ACL'> {
   return { log: enabled === true, name: logName(log_id), meter, severity: 'info' };
 }
 
@@ -52,9 +82,9 @@ function labelFor(seed: string): number {
   return createHash('sha256').update(seed).digest().readUInt32BE() || 1;
 }
 
-function marks(
+function loggingValues(
   seed: string,
-  logs: readonly Covering[],
+  logs: readonly CoveringLog[],
   meter: string,
   current: NbRow<'ACL'> | undefined,
 ): Values<'ACL'> {
@@ -68,18 +98,14 @@ function marks(
   return { ...logged, name, severity, label, options: { [LOG_RELATED]: options[LOG_RELATED] } };
 }
 
-const ruleMarks = ruleAcl.amendment(MARKS);
+const ruleLogging = ruleAcl.amendment(LOGGING_COLUMNS);
 
-export const acceptedLogs = defineExtension<RuleState, Covering>({
-  owns: [ruleMarks],
-  dependsOn: { logging: (session) => session.rows(sql`SELECT id FROM securitygrouprules`) },
-  load: (session, ids) =>
-    session.rows(sql`
-      SELECT r.id, logs.id AS log_id, enabled FROM securitygrouprules r
-      JOIN logs ON ${ofGroupOrItsPort(sql`r.security_group_id`)} OR ${CLOUD_WIDE}
-      WHERE r.id IN (${ids}) AND event IN ('ACCEPT', 'ALL') ${OLDEST_FIRST}`),
+export const acceptedLogs = defineExtension<RuleState, CoveringLog>({
+  owns: [ruleLogging],
+  dependsOn: { logging: (session) => session.rows(selectFrom('securitygrouprules').select('id')) },
+  load: (session, ids) => session.rows(logsOfRules(ids)),
   desired: ({ id, stateful }, logs, context) => [
-    ruleMarks.row(marks(id, logs, meterName(context, stateful), context.observed.row(ruleAcl, id))),
+    ruleLogging.row(loggingValues(id, logs, meterName(context, stateful), context.observed.row(ruleAcl, id))),
   ],
 });
 
@@ -90,12 +116,9 @@ const loggedDrop = new Rows('ACL', {
   columns: ['priority', 'action', 'match', ...LOG_COLUMNS],
 });
 
-export const droppedLogs = defineExtension<SecurityGroupState, Covering>({
+export const droppedLogs = defineExtension<SecurityGroupState, CoveringLog>({
   owns: [loggedDrop],
-  load: (session, ids) =>
-    session.rows(sql`
-      SELECT g.id, logs.id AS log_id, enabled FROM securitygroups g JOIN logs ON ${ofGroupOrItsPort(sql`g.id`)}
-      WHERE g.id IN (${ids}) AND event IN ('DROP', 'ALL') AND enabled ${OLDEST_FIRST}`),
+  load: (session, ids) => session.rows(dropLogsOfGroups(ids)),
   desired({ id }, logs, context) {
     const log = chosen(logs, logs.length > 1 ? context.observed.row(loggedDrop, id) : undefined);
     if (!log) return [];
@@ -113,23 +136,20 @@ export const droppedLogs = defineExtension<SecurityGroupState, Covering>({
   },
 });
 
-const dropMarks = dropAcl.amendment(MARKS);
+const dropLogging = dropAcl.amendment(LOGGING_COLUMNS);
 
 function currentDrop({ observed }: Context, match: string): NbRow<'ACL'> | undefined {
   return observed.rows(dropAcl, CLOUD_ID).find((acl) => acl.match === match);
 }
 
-export const cloudWideDropLogs = defineExtension<Identified, Covering>({
-  owns: [dropMarks],
+export const cloudWideDropLogs = defineExtension<Identified, CoveringLog>({
+  owns: [dropLogging],
   dependsOn: { logging: () => Promise.resolve([{ id: CLOUD_ID }]) },
-  load: (session) =>
-    session.rows(sql`
-      SELECT ${CLOUD_ID} AS id, logs.id AS log_id, enabled FROM logs
-      WHERE ${CLOUD_WIDE} AND event IN ('DROP', 'ALL') ${OLDEST_FIRST}`),
+  load: (session) => session.rows(dropLogsOfCloud),
   desired: (_cloud, logs, context) =>
     DROP_MATCHES.map((match) =>
-      dropMarks.row(
-        { match, ...marks(match, logs, meterName(context, true), currentDrop(context, match)) },
+      dropLogging.row(
+        { match, ...loggingValues(match, logs, meterName(context, true), currentDrop(context, match)) },
         dropAcls.of(CLOUD_ID),
       ),
     ),

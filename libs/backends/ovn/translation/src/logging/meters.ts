@@ -1,8 +1,7 @@
 /** The rate limits of logged packets, under the one key `logging:all`. They exist for as long as any log does. */
 import { Kind, Rows, type Context, type Draft, type Identified } from '@deuteron/backends/ovn/engine';
-import { LOGGING_ID } from '@deuteron/model';
+import { LOGGING_ID, selectFrom } from '@deuteron/model';
 import { ExternalId } from '@deuteron/ovn-schema';
-import { sql } from '@deuteron/platform/database';
 import { IntOption, Section, StringOption } from '@deuteron/platform/runtime';
 import { Min } from 'class-validator';
 
@@ -59,7 +58,7 @@ export const logging = new Kind<Identified & { inUse: boolean }>({
   source: [LOGGING_ID],
   owns: [meter, band],
   load: async (session) => [
-    { id: LOGGING_ID, inUse: (await session.row(sql`SELECT 1 FROM logs LIMIT 1`)) !== undefined },
+    { id: LOGGING_ID, inUse: (await session.row(selectFrom('logs').select('id').limit(1))) !== undefined },
   ],
   desired: ({ inUse }, context) => (inUse ? [...meterRows(context, true), ...meterRows(context, false)] : []),
 });

@@ -1,6 +1,8 @@
 import type { Revised } from '@deuteron/backends/ovn/engine';
-import { sql, type Session } from '@deuteron/platform/database';
-import { childrenBy, joinRevision } from '../common.js';
+import { selectFrom, type Flag } from '@deuteron/model';
+import { precompiled, type Session, type SqlList } from '@deuteron/platform/database';
+import { allNamed } from '@deuteron/platform/runtime';
+import { childrenBy } from '../common.js';
 
 export interface Segment {
   readonly id: string;
@@ -16,21 +18,42 @@ export interface NetworkState extends Revised {
   readonly vlan_transparent: boolean | null;
   readonly qinq: boolean | null;
   readonly availability_zone_hints: string | null;
-  readonly is_external: 0 | 1;
+  readonly is_external: Flag;
   readonly segments: readonly Segment[];
 }
 
+const networksQuery = precompiled((ids: SqlList<string>) =>
+  selectFrom('networks')
+    .innerJoin('standardattributes', 'standardattributes.id', 'networks.standard_attr_id')
+    .leftJoin('externalnetworks', 'externalnetworks.network_id', 'networks.id')
+    .select((eb) => [
+      'networks.id',
+      'name',
+      'mtu',
+      'vlan_transparent',
+      'qinq',
+      'availability_zone_hints',
+      'standard_attr_id',
+      'revision_number',
+      eb('externalnetworks.network_id', 'is not', null).$castTo<Flag>().as('is_external'),
+    ])
+    .where('networks.id', 'in', ids),
+);
+
+const segmentsQuery = precompiled((networkIds: SqlList<string>) =>
+  selectFrom('networksegments')
+    .select(['id', 'network_id', 'network_type', 'physical_network', 'segmentation_id'])
+    .where('network_id', 'in', networkIds)
+    .where('is_dynamic', '=', false)
+    .orderBy('segment_index')
+    .orderBy('standard_attr_id'),
+);
+
 export async function loadNetworks(session: Session, ids: readonly string[]): Promise<NetworkState[]> {
-  const [networks, segments] = await Promise.all([
-    session.rows<Omit<NetworkState, 'segments'>>(sql`
-      SELECT networks.id, name, mtu, vlan_transparent, qinq, availability_zone_hints, standard_attr_id, revision_number,
-        externalnetworks.network_id IS NOT NULL AS is_external
-      FROM networks ${joinRevision('networks')} LEFT JOIN externalnetworks ON externalnetworks.network_id = networks.id
-      WHERE networks.id IN (${ids})`),
-    session.rows<Segment>(sql`
-      SELECT id, network_id, network_type, physical_network, segmentation_id FROM networksegments
-      WHERE network_id IN (${ids}) AND NOT is_dynamic ORDER BY segment_index, standard_attr_id`),
-  ]);
+  const { networks, segments } = await allNamed({
+    networks: session.rows(networksQuery(ids)),
+    segments: session.rows(segmentsQuery(ids)),
+  });
   const segmentsOf = childrenBy(segments, ({ network_id }) => network_id);
   return networks.map((network) => ({ ...network, segments: segmentsOf(network.id) }));
 }

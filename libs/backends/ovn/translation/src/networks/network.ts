@@ -2,7 +2,7 @@ import { keyOf, Kind, Rows, type Context, type Draft } from '@deuteron/backends/
 import { ExternalId, idInName, localnetPortName, switchName } from '@deuteron/ovn-schema';
 import { isUuid } from '@deuteron/platform/ovsdb';
 import { networkChassisGroup } from '../chassis/external-ports.js';
-import { revisionMark, zonesOf } from '../common.js';
+import { revisionExternalId, zonesOf } from '../common.js';
 import { MulticastOptions, SwitchOptions } from '../options.js';
 import { loadNetworks, type NetworkState, type Segment } from './load.js';
 
@@ -57,7 +57,7 @@ function switchOf(network: NetworkState, context: Context): Draft {
       [ExternalId.availabilityZoneHints]: zonesOf(network.availability_zone_hints, context).join(','),
       [ExternalId.networkType]: first && !second ? first.network_type : '',
       [ExternalId.physicalNetwork]: physicalNetwork,
-      ...revisionMark(network),
+      ...revisionExternalId(network),
     },
     other_config: {
       mcast_snoop: String(multicast.igmp_snooping_enable),

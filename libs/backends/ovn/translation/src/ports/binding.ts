@@ -1,4 +1,4 @@
-/** What a port's binding means to OVN: the type of its switch port, and where that may be claimed. */
+/** What a port's binding means to OVN: the type of its switch port, and the chassis that may claim it. */
 import type { Context } from '@deuteron/backends/ovn/engine';
 import { DeviceOwner, isBound, isInUse, storedObject } from '@deuteron/model';
 import { routerPortName } from '@deuteron/ovn-schema';
@@ -49,7 +49,7 @@ export function typeOf(port: PortState, profile: BindingData): PortType {
   if (profile.text('vtep-physical-switch')) return 'vtep';
   if (EXTERNAL_VNICS.includes(port.vnic_type) && !profile.list('capabilities').includes('switchdev')) return 'external';
   if (isMetadataPort(port)) return 'localport';
-  // The roles that follow are derived from other facts, and must not take a port from whoever has plugged it.
+  // The remaining types are only inferred, so they must not apply to a port that is bound or is a subport.
   if (isBound(port.vif_type) || port.trunk_port_id !== null || profile.text('parent_name')) return '';
   if (isHealthMonitorPort(port)) return 'localport';
   return port.parents.length > 0 && !isInUse(port) ? 'virtual' : '';
@@ -62,7 +62,7 @@ function hostOf(port: PortState, profile: BindingData, { observed }: Context): s
   return serial && observed.chassis.find(({ cardSerialNumber }) => cardSerialNumber === serial)?.hostname;
 }
 
-function placementOf(port: PortState, profile: BindingData, context: Context): Options {
+function requestedChassisOf(port: PortState, profile: BindingData, context: Context): Options {
   const host = hostOf(port, profile, context);
   // A subport is claimed wherever its parent is.
   if (!host || port.trunk_port_id) return {};
@@ -74,12 +74,12 @@ function placementOf(port: PortState, profile: BindingData, context: Context): O
   return { 'requested-chassis': `${host},${destination}`, 'activation-strategy': strategy || undefined };
 }
 
-export function isRepresented(port: PortState, profile: BindingData): boolean {
+export function hasRepresentor(port: PortState, profile: BindingData): boolean {
   return port.vnic_type === 'remote-managed' && profile.text('pf_mac_address') !== undefined;
 }
 
 function representorOf(port: PortState, profile: BindingData): Options {
-  if (!isRepresented(port, profile)) return {};
+  if (!hasRepresentor(port, profile)) return {};
   return {
     'vif-plug-type': 'representor',
     'vif-plug-mtu-request': String(port.mtu),
@@ -91,10 +91,10 @@ function representorOf(port: PortState, profile: BindingData): Options {
 export function optionsOf(port: PortState, type: PortType, profile: BindingData, context: Context): Options {
   switch (type) {
     case 'router': {
-      const announcing = { 'nat-addresses': 'router', 'exclude-lb-vips-from-garp': 'true' };
+      const garpOptions = { 'nat-addresses': 'router', 'exclude-lb-vips-from-garp': 'true' };
       return {
         'router-port': routerPortName(port.id),
-        ...(port.device_owner === DeviceOwner.routerGateway ? announcing : {}),
+        ...(port.device_owner === DeviceOwner.routerGateway ? garpOptions : {}),
       };
     }
     case 'virtual':
@@ -105,9 +105,9 @@ export function optionsOf(port: PortState, type: PortType, profile: BindingData,
       return {
         'vtep-physical-switch': profile.text('vtep-physical-switch'),
         'vtep-logical-switch': profile.text('vtep-logical-switch'),
-        ...placementOf(port, profile, context),
+        ...requestedChassisOf(port, profile, context),
       };
     default:
-      return { ...representorOf(port, profile), ...placementOf(port, profile, context) };
+      return { ...representorOf(port, profile), ...requestedChassisOf(port, profile, context) };
   }
 }

@@ -30,7 +30,7 @@ export function disablesDhcp({ opt_name, opt_value }: ExtraDhcpOption): boolean 
   return opt_name === 'dhcp_disabled' && opt_value.toLowerCase() === 'true';
 }
 
-/** What replaces the subnet's announcements, other than its routes. Options that OVN lacks are left out. */
+/** What replaces the subnet's DHCP options, other than its routes. Options that OVN lacks are left out. */
 export function overridesOf(options: readonly ExtraDhcpOption[], isBareMetal: boolean): Record<string, string> {
   const overrides: Record<string, string> = {};
   for (const option of options) {

@@ -27,13 +27,13 @@ export function dhcpOf(port: PortState, version: 4 | 6, context: Context): PortD
   const shared: PortDhcp = { ref: subnetDhcp.ref(chosen.subnet_id), rows: [] };
   const subnet = port.subnets.find(({ id }) => id === chosen.subnet_id);
   if (!subnet) return shared;
-  const { cidr, options: announced, external_ids } = dhcpValuesOf(subnet, context);
+  const { cidr, options: subnetOptions, external_ids } = dhcpValuesOf(subnet, context);
   const routing = version === 4 ? routingOf(subnet, context.config, options) : {};
   const overrides = overridesOf(options, isBareMetal);
   if (!options.some(isRoutingOption) && Object.keys(overrides).length === 0) return shared;
   const row = portDhcp.row({
     cidr,
-    options: { ...announced, ...routing, ...overrides },
+    options: { ...subnetOptions, ...routing, ...overrides },
     external_ids: { ...external_ids, port_id: port.id },
   });
   return { ref: portDhcp.ref(port.id, cidr), rows: [row] };

@@ -1,20 +1,22 @@
 import type { LoadContext, Revised } from '@deuteron/backends/ovn/engine';
 import {
   readParents,
+  selectFrom,
   storedBinding,
   storedPortSecurity,
   type ExtraDhcpOption,
   type Flag,
   type ParentClaim,
 } from '@deuteron/model';
-import { identifier, sql, type Session } from '@deuteron/platform/database';
-import { childrenBy, joinRevision } from '../common.js';
+import { precompiled, sql, STRAIGHT_JOIN, type Session, type Sql, type SqlList } from '@deuteron/platform/database';
+import { allNamed } from '@deuteron/platform/runtime';
+import { childrenBy } from '../common.js';
 import { DriverOptions } from '../options.js';
 import { loadSubnets, type DhcpService, type SubnetState } from '../subnets/load.js';
 import { mayBeVirtual } from './virtual.js';
 
 /** The port with its network and its active binding. */
-interface PortFacts extends Revised {
+interface PortColumns extends Revised {
   readonly name: string | null;
   readonly project_id: string | null;
   readonly network_id: string;
@@ -53,7 +55,7 @@ export interface AddressPair {
   readonly virtual_port_id: string | null;
 }
 
-export interface OwnPortState extends PortFacts {
+export interface OwnPortState extends PortColumns {
   readonly fixed_ips: readonly FixedIp[];
   readonly pairs: readonly AddressPair[];
   readonly dhcp_options: readonly ExtraDhcpOption[];
@@ -67,57 +69,121 @@ export interface PortState extends OwnPortState {
   readonly subnets: readonly SubnetState[];
 }
 
-type OfPort<Row> = Row & { readonly port_id: string };
+// Every join is by a key, in the order written. STRAIGHT_JOIN spares the server a search for that order.
+const portsQuery = precompiled((ids: SqlList<string>, portSecurity: Sql<Flag>) =>
+  selectFrom('ports')
+    .modifyFront(STRAIGHT_JOIN)
+    .innerJoin('standardattributes', 'standardattributes.id', 'ports.standard_attr_id')
+    .innerJoin('networks', 'networks.id', 'ports.network_id')
+    .leftJoin('ml2_port_bindings as binding', (join) =>
+      join.onRef('binding.port_id', '=', 'ports.id').on('binding.status', '=', 'ACTIVE'),
+    )
+    .leftJoin('portsecuritybindings', 'portsecuritybindings.port_id', 'ports.id')
+    .leftJoin('routerports', 'routerports.port_id', 'ports.id')
+    .leftJoin('subports', 'subports.port_id', 'ports.id')
+    .leftJoin('trunks', 'trunks.id', 'subports.trunk_id')
+    .select([
+      'ports.id',
+      'ports.name',
+      'ports.project_id',
+      'ports.network_id',
+      'ports.mac_address',
+      'ports.admin_state_up',
+      'ports.device_id',
+      'ports.device_owner',
+      'ports.standard_attr_id',
+      'revision_number',
+      portSecurity.as('port_security_enabled'),
+      'networks.mtu',
+      'networks.availability_zone_hints',
+      storedBinding('binding', 'host').as('host'),
+      storedBinding('binding', 'vif_type').as('vif_type'),
+      storedBinding('binding', 'vnic_type').as('vnic_type'),
+      storedBinding('binding', 'profile').as('profile'),
+      storedBinding('binding', 'vif_details').as('vif_details'),
+      'routerports.router_id',
+      'trunks.port_id as trunk_port_id',
+      'subports.segmentation_id as trunk_tag',
+    ])
+    .where('ports.id', 'in', ids),
+);
 
-/** Every join is by a key, in the order written. STRAIGHT_JOIN spares the server a search for that order. */
+const fixedIpsQuery = precompiled((portIds: SqlList<string>) =>
+  selectFrom('ipallocations')
+    .modifyFront(STRAIGHT_JOIN)
+    .innerJoin('subnets', 'subnets.id', 'ipallocations.subnet_id')
+    .leftJoin('subnetpools', 'subnetpools.id', 'subnets.subnetpool_id')
+    .select([
+      'port_id',
+      'ip_address',
+      'subnet_id',
+      'subnets.ip_version',
+      'cidr',
+      'enable_dhcp',
+      'ipv6_address_mode',
+      'address_scope_id',
+    ])
+    .where('port_id', 'in', portIds)
+    .orderBy('ip_address')
+    .orderBy('subnet_id')
+    .$narrowType<{ port_id: string }>(),
+);
+
+const addressPairsQuery = precompiled((portIds: SqlList<string>) =>
+  selectFrom('allowedaddresspairs as pair')
+    .modifyFront(STRAIGHT_JOIN)
+    .innerJoin('ports', 'ports.id', 'pair.port_id')
+    .leftJoin('ipallocations as fixed', (join) =>
+      join
+        .on('fixed.ip_address', '=', sql<string>`SUBSTRING_INDEX(pair.ip_address, '/', 1)`)
+        .onRef('fixed.network_id', '=', 'ports.network_id'),
+    )
+    .select(['pair.port_id', 'pair.mac_address', 'pair.ip_address', 'fixed.port_id as virtual_port_id'])
+    .where('pair.port_id', 'in', portIds)
+    .orderBy('pair.port_id')
+    .orderBy('pair.mac_address')
+    .orderBy('pair.ip_address'),
+);
+
+const dhcpOptionsQuery = precompiled((portIds: SqlList<string>) =>
+  selectFrom('extradhcpopts')
+    .select(['port_id', 'opt_name', 'opt_value', 'ip_version'])
+    .where('port_id', 'in', portIds)
+    .orderBy('port_id')
+    .orderBy('opt_name'),
+);
+
+const securityGroupsQuery = precompiled((portIds: SqlList<string>) =>
+  selectFrom('securitygroupportbindings')
+    .select(['port_id', 'security_group_id'])
+    .where('port_id', 'in', portIds)
+    .orderBy('port_id')
+    .orderBy('security_group_id'),
+);
+
+function byPort<Row extends { port_id: string }>(rows: readonly Row[]): (portId: string) => Row[] {
+  return childrenBy(rows, ({ port_id }) => port_id);
+}
+
 async function loadOwnState(
   session: Session,
   ids: readonly string[],
   { config }: LoadContext,
 ): Promise<OwnPortState[]> {
-  const secured = storedPortSecurity(
+  const portSecurity = storedPortSecurity(
     'portsecuritybindings',
     config.get(DriverOptions).extension_drivers.includes('port_security'),
   );
-  const binding = (['host', 'vif_type', 'vnic_type', 'profile', 'vif_details'] as const).map(
-    (name) => sql`${storedBinding('binding', name)} AS ${identifier(name)}`,
-  );
-  const [ports, addresses, pairs, options, groups] = await Promise.all([
-    session.rows<PortFacts>(sql`
-      SELECT STRAIGHT_JOIN ports.id, ports.name, ports.project_id, ports.network_id, mac_address, ports.admin_state_up, device_id,
-        device_owner, ports.standard_attr_id, revision_number, ${secured} AS port_security_enabled, mtu, availability_zone_hints,
-        ${binding}, router_id, trunks.port_id AS trunk_port_id, segmentation_id AS trunk_tag
-      FROM ports ${joinRevision('ports')} JOIN networks ON networks.id = ports.network_id
-      LEFT JOIN ml2_port_bindings binding ON binding.port_id = ports.id AND binding.status = 'ACTIVE'
-      LEFT JOIN portsecuritybindings ON portsecuritybindings.port_id = ports.id
-      LEFT JOIN routerports ON routerports.port_id = ports.id
-      LEFT JOIN subports ON subports.port_id = ports.id LEFT JOIN trunks ON trunks.id = subports.trunk_id
-      WHERE ports.id IN (${ids})`),
-    session.rows<OfPort<FixedIp>>(sql`
-      SELECT STRAIGHT_JOIN port_id, ip_address, subnet_id, subnets.ip_version, cidr, enable_dhcp, ipv6_address_mode, address_scope_id
-      FROM ipallocations JOIN subnets ON subnets.id = subnet_id LEFT JOIN subnetpools ON subnetpools.id = subnetpool_id
-      WHERE port_id IN (${ids}) ORDER BY ip_address, subnet_id`),
-    session.rows<OfPort<AddressPair>>(sql`
-      SELECT STRAIGHT_JOIN pair.port_id, pair.mac_address, pair.ip_address, fixed.port_id AS virtual_port_id
-      FROM allowedaddresspairs pair JOIN ports ON ports.id = pair.port_id
-      LEFT JOIN ipallocations fixed ON fixed.ip_address = SUBSTRING_INDEX(pair.ip_address, '/', 1)
-        AND fixed.network_id = ports.network_id
-      WHERE pair.port_id IN (${ids}) ORDER BY pair.port_id, pair.mac_address, pair.ip_address`),
-    session.rows<OfPort<ExtraDhcpOption>>(sql`
-      SELECT port_id, opt_name, opt_value, ip_version FROM extradhcpopts WHERE port_id IN (${ids}) ORDER BY port_id, opt_name`),
-    session.rows<OfPort<{ security_group_id: string }>>(sql`
-      SELECT port_id, security_group_id FROM securitygroupportbindings WHERE port_id IN (${ids}) ORDER BY port_id, security_group_id`),
-  ]);
-  const byPort = <Row>(rows: readonly OfPort<Row>[]) => childrenBy(rows, ({ port_id }) => port_id);
-  const [addressesOf, pairsOf, optionsOf, groupsOf] = [
-    byPort(addresses),
-    byPort(pairs),
-    byPort(options),
-    byPort(groups),
-  ];
+  const { ports, fixedIpsOf, pairsOf, optionsOf, groupsOf } = await allNamed({
+    ports: session.rows(portsQuery(ids, portSecurity)),
+    fixedIpsOf: session.rows(fixedIpsQuery(ids)).then(byPort),
+    pairsOf: session.rows(addressPairsQuery(ids)).then(byPort),
+    optionsOf: session.rows(dhcpOptionsQuery(ids)).then(byPort),
+    groupsOf: session.rows(securityGroupsQuery(ids)).then(byPort),
+  });
   return ports.map((port) => ({
     ...port,
-    fixed_ips: addressesOf(port.id),
+    fixed_ips: fixedIpsOf(port.id),
     pairs: pairsOf(port.id),
     dhcp_options: optionsOf(port.id),
     security_group_ids: groupsOf(port.id).map(({ security_group_id }) => security_group_id),
@@ -130,12 +196,11 @@ export async function loadPorts(session: Session, ids: readonly string[], contex
   const subnetIdsOf = (port: OwnPortState) =>
     port.dhcp_options.length > 0 ? port.fixed_ips.map(({ subnet_id }) => subnet_id) : [];
   const subnetIds = [...new Set(ports.flatMap(subnetIdsOf))];
-  const suspects = mayBeVirtual(ports, context);
-  const [subnets, claims] = await Promise.all([
-    subnetIds.length > 0 ? loadSubnets(session, subnetIds) : [],
-    readParents(session, suspects),
-  ]);
-  const parentsOf = childrenBy(claims, ({ virtual_port_id }) => virtual_port_id);
+  const { subnets, parents } = await allNamed({
+    subnets: subnetIds.length > 0 ? loadSubnets(session, subnetIds) : [],
+    parents: readParents(session, mayBeVirtual(ports, context)),
+  });
+  const parentsOf = childrenBy(parents, ({ virtual_port_id }) => virtual_port_id);
   return ports.map((port) => ({
     ...port,
     parents: parentsOf(port.id),

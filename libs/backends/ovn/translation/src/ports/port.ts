@@ -5,21 +5,20 @@ import {
   watch,
   type Context,
   type Draft,
-  type Key,
+  type KnownKey,
   type Parent,
   type Values,
 } from '@deuteron/backends/ovn/engine';
-import { DeviceOwner, isNetworkDevice } from '@deuteron/model';
+import { DeviceOwner, isNetworkDevice, selectFrom } from '@deuteron/model';
 import { ExternalId, switchName } from '@deuteron/ovn-schema';
-import { sql } from '@deuteron/platform/database';
 import { hostingOf, portChassisGroup } from '../chassis/external-ports.js';
 import { CLOUD_ID, droppedPorts } from '../cloud.js';
-import { revisionMark } from '../common.js';
+import { revisionExternalId } from '../common.js';
 import { switchPorts } from '../networks/network.js';
 import { groupPorts } from '../security/groups.js';
 import { portDhcp } from '../subnets/subnet.js';
 import { addressesOf, isFiltered, portSecurityOf } from './addresses.js';
-import { BindingData, isMetadataPort, isRepresented, optionsOf, typeOf, type PortType } from './binding.js';
+import { BindingData, isMetadataPort, hasRepresentor, optionsOf, typeOf, type PortType } from './binding.js';
 import { dhcpOf } from './dhcp.js';
 import { loadPorts, type PortState } from './load.js';
 import { PARENT_HOSTNAME_KEY, switchPort } from './rows.js';
@@ -53,10 +52,10 @@ function externalIdsOf(port: PortState, type: PortType, profile: BindingData, co
     [ExternalId.securityGroupIds]: groupIdsOf(port).join(' '),
     [ExternalId.vnicType]: port.vnic_type,
     [ExternalId.portCapabilities]: profile.list('capabilities').join(';'),
-    [ExternalId.mtu]: type === 'localport' || isRepresented(port, profile) ? String(port.mtu) : '',
+    [ExternalId.mtu]: type === 'localport' || hasRepresentor(port, profile) ? String(port.mtu) : '',
     [ExternalId.hostId]: activeHostOf(port, context),
     [PARENT_HOSTNAME_KEY]: new BindingData(port.vif_details).text('parent_hostname'),
-    ...revisionMark(port),
+    ...revisionExternalId(port),
   };
 }
 
@@ -103,19 +102,19 @@ export function desiredPort(port: PortState, context: Context): Draft[] {
 const dhcpByNetwork = new Lookup('DHCP_Options', ({ external_ids }) => external_ids[ExternalId.networkId]);
 
 /** Subnets announce a route through the metadata port's address. */
-function subnetsAnnouncing(id: string, port: PortState | undefined, { observed }: Context): string[] {
-  const marks = observed.row(switchPort, id)?.external_ids;
-  const networkId = port?.network_id ?? marks?.[ExternalId.networkName]?.slice(switchName('').length);
+function subnetsWithMetadataRoute(id: string, port: PortState | undefined, { observed }: Context): string[] {
+  const externalIds = observed.row(switchPort, id)?.external_ids;
+  const networkId = port?.network_id ?? externalIds?.[ExternalId.networkName]?.slice(switchName('').length);
   const isOrWas =
-    (port !== undefined && isMetadataPort(port)) || marks?.[ExternalId.deviceOwner] === DeviceOwner.metadata;
+    (port !== undefined && isMetadataPort(port)) || externalIds?.[ExternalId.deviceOwner] === DeviceOwner.metadata;
   if (!isOrWas || networkId === undefined) return [];
   return observed.find(dhcpByNetwork, networkId).flatMap(({ external_ids }) => external_ids.subnet_id ?? []);
 }
 
-function relatedToPort(id: string, port: PortState | undefined, context: Context): Key[] {
+function relatedToPort(id: string, port: PortState | undefined, context: Context): KnownKey[] {
   return [
     ...virtualPortsOf(id, port, context.observed).map((other) => keyOf('port', other)),
-    ...subnetsAnnouncing(id, port, context).map((subnetId) => keyOf('subnet', subnetId)),
+    ...subnetsWithMetadataRoute(id, port, context).map((subnetId) => keyOf('subnet', subnetId)),
   ];
 }
 
@@ -132,11 +131,21 @@ export const port = new Kind<PortState>({
   dependsOn: {
     // Only these show their network's MTU or zones.
     network: (session, ids) =>
-      session.rows(sql`
-        SELECT id FROM ports LEFT JOIN ml2_port_bindings ON port_id = id
-        WHERE network_id IN (${ids}) AND (device_owner LIKE '%:distributed' OR vnic_type <> 'normal')`),
+      session.rows(
+        selectFrom('ports')
+          .leftJoin('ml2_port_bindings', 'port_id', 'id')
+          .select('id')
+          .where('network_id', 'in', ids)
+          .where((eb) => eb('device_owner', 'like', '%:distributed').or('vnic_type', '<>', 'normal')),
+      ),
     subnet: (session, ids) =>
-      session.rows(sql`SELECT port_id AS id FROM ipallocations WHERE subnet_id IN (${ids}) AND port_id IS NOT NULL`),
+      session.rows(
+        selectFrom('ipallocations')
+          .select('port_id as id')
+          .where('subnet_id', 'in', ids)
+          .where('port_id', 'is not', null)
+          .$narrowType<{ id: string }>(),
+      ),
   },
   watches: [
     watch('Logical_Switch_Port', ({ old, row }) =>

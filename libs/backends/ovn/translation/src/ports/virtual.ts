@@ -1,8 +1,8 @@
 /**
  * Which ports are virtual. Upstream's schema has no index on the addresses of pairs, so the search for a port's parents is
- * made only where there is a sign of one.
+ * made only where something suggests that it has one.
  */
-import { keyOf, Lookup, parseKey, type LoadContext, type Observed } from '@deuteron/backends/ovn/engine';
+import { hasKind, keyOf, Lookup, type LoadContext, type Observed } from '@deuteron/backends/ovn/engine';
 import { isInUse, singleAddressOf, type ParentClaim } from '@deuteron/model';
 import { ExternalId, switchName } from '@deuteron/ovn-schema';
 import type { OwnPortState } from './load.js';
@@ -19,22 +19,22 @@ const virtualPortsByName = new Lookup('Logical_Switch_Port', ({ name, type }) =>
   type === 'virtual' ? name : undefined,
 );
 
-/** A parent that is neither in Northbound nor among `ports` has its own key on the way, which brings its virtual ports back. */
+/** A parent that is neither in Northbound nor among `ports` has its own key queued, which translates its virtual ports again. */
 export function mayBeVirtual(
   ports: readonly OwnPortState[],
   { observed, thorough, askedBy }: LoadContext,
 ): OwnPortState[] {
-  const claimedHere = new Set(ports.flatMap(({ pairs }) => pairs.map(({ virtual_port_id }) => virtual_port_id)));
-  const showsSigns = ({ id, network_id, fixed_ips }: OwnPortState) =>
-    claimedHere.has(id) ||
-    askedBy(keyOf('port', id)).some((key) => parseKey(key).kind === 'port') ||
+  const pairedInBatch = new Set(ports.flatMap(({ pairs }) => pairs.map(({ virtual_port_id }) => virtual_port_id)));
+  const mayHaveParents = ({ id, network_id, fixed_ips }: OwnPortState) =>
+    pairedInBatch.has(id) ||
+    askedBy(keyOf('port', id)).some((key) => hasKind(key, 'port')) ||
     observed.find(virtualPortsByName, id).length > 0 ||
     fixed_ips.some(
       ({ ip_address }) =>
         observed.find(portsByPairedAddress, `${switchName(network_id)} ${singleAddressOf(ip_address) ?? ''}`).length >
         0,
     );
-  return ports.filter((port) => !isInUse(port) && (thorough || showsSigns(port)));
+  return ports.filter((port) => !isInUse(port) && (thorough || mayHaveParents(port)));
 }
 
 /** OVN gives a virtual port one address: the first that has parents. */

@@ -1,22 +1,23 @@
 /** Gateways and floating IPs are shaped where their traffic crosses the external network's switch. */
 import { defineExtension } from '@deuteron/backends/ovn/engine';
+import { selectFrom } from '@deuteron/model';
 import { ExternalId, redirectPortName } from '@deuteron/ovn-schema';
-import { sql } from '@deuteron/platform/database';
 import type { FloatingIpState } from '../floating-ips/load.js';
 import { GatewayOptions } from '../options.js';
 import type { RouterState } from '../routers/load.js';
-import { Policies, type Governed } from './policies.js';
+import { Policies, type ObjectPolicy } from './policies.js';
 import { QosRows, type Direction } from './rows.js';
 
 const gatewayQos = new QosRows(ExternalId.routerId, 2002);
 const gatewayPolicies = new Policies(
-  sql`routers t JOIN ports gateway ON gateway.id = t.gw_port_id`,
-  sql`gateway.network_id`,
-  'qos_router_gw_policy_bindings',
-  'router_id',
+  selectFrom('routers')
+    .innerJoin('ports as gateway', 'gateway.id', 'routers.gw_port_id')
+    .leftJoin('qos_router_gw_policy_bindings as own', 'own.router_id', 'routers.id')
+    .select(['routers.id', 'gateway.network_id', 'own.policy_id'])
+    .as('object'),
 );
 
-export const routerWithQos = defineExtension<RouterState, Governed>({
+export const routerWithQos = defineExtension<RouterState, ObjectPolicy>({
   owns: [gatewayQos],
   dependsOn: gatewayPolicies.dependsOn,
   load: (session, ids) => gatewayPolicies.load(session, ids),
@@ -30,13 +31,13 @@ export const routerWithQos = defineExtension<RouterState, Governed>({
 /** A floating IP's traffic matches its gateway's rows too, so its own must come first. */
 const floatingQos = new QosRows(ExternalId.fipId, 2003);
 const floatingPolicies = new Policies(
-  sql`floatingips t`,
-  sql`t.floating_network_id`,
-  'qos_fip_policy_bindings',
-  'fip_id',
+  selectFrom('floatingips')
+    .leftJoin('qos_fip_policy_bindings as own', 'own.fip_id', 'floatingips.id')
+    .select(['floatingips.id', 'floatingips.floating_network_id as network_id', 'own.policy_id'])
+    .as('object'),
 );
 
-export const floatingIpWithQos = defineExtension<FloatingIpState, Governed>({
+export const floatingIpWithQos = defineExtension<FloatingIpState, ObjectPolicy>({
   owns: [floatingQos],
   dependsOn: floatingPolicies.dependsOn,
   load: (session, ids) => floatingPolicies.load(session, ids),

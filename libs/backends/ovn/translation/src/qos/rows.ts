@@ -8,7 +8,7 @@ const switchQosRules = logicalSwitch.holder('qos_rules');
 export interface Shaping {
   readonly rate?: number;
   readonly burst?: number;
-  readonly least?: number;
+  readonly minRate?: number;
   readonly dscp?: number;
 }
 
@@ -25,7 +25,7 @@ export function shapingsOf(rules: readonly QosRule[]): Shapings {
         { rate: rule.max_kbps },
         rule.max_burst_kbps && { burst: rule.max_burst_kbps },
       );
-    if (rule.type === 'minimum_bandwidth') Object.assign(shapings[rule.direction], { least: rule.min_kbps ?? 0 });
+    if (rule.type === 'minimum_bandwidth') Object.assign(shapings[rule.direction], { minRate: rule.min_kbps ?? 0 });
     if (rule.type === 'dscp_marking') Object.assign(shapings.egress, { dscp: rule.dscp_mark ?? undefined });
   }
   return shapings;
@@ -40,7 +40,7 @@ export interface Traffic {
   readonly only?: (direction: Direction) => string;
 }
 
-/** The `QoS` rows of one sort of object, which name it under `ownerKey`: at most one for each direction. */
+/** The `QoS` rows of one type of object, which name it under `ownerKey`: at most one for each direction. */
 export class QosRows extends Rows<'QoS'> {
   constructor(
     private readonly ownerKey: string,

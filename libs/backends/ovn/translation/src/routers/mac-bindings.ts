@@ -1,6 +1,6 @@
 /**
  * Routers cache their neighbours in Southbound's MAC_Binding. When an address moves, an entry would send its traffic to the
- * former holder until it has aged, so it is deleted. One that a failover lets slip still ages.
+ * former holder until it expires, so it is deleted. One that is missed during a failover still expires.
  */
 import type { Comparison, NbRow } from '@deuteron/backends/ovn/engine';
 import { ExternalId, sb } from '@deuteron/ovn-schema';
@@ -9,7 +9,7 @@ import { Task } from '@deuteron/platform/runtime';
 import { routerPort } from './rows.js';
 
 /** Southbound searches the whole table for each. */
-const MOST_PER_TRANSACTION = 50;
+const MAX_PER_TRANSACTION = 50;
 
 const holderOf = (nat: NbRow<'NAT'> | undefined) =>
   nat && [nat.external_ip, nat.external_mac, nat.external_ids[ExternalId.routerName]].join();
@@ -50,7 +50,7 @@ export class StaleMacBindings {
 
   async #flush(): Promise<void> {
     while (this.#due.length > 0) {
-      const batch = this.#due.slice(0, MOST_PER_TRANSACTION);
+      const batch = this.#due.slice(0, MAX_PER_TRANSACTION);
       await this.ovn.chassis.client.transact(
         batch.map(([column, value]) => sb.delete('MAC_Binding', [[column, '==', value]])),
       );

@@ -1,6 +1,6 @@
 import type { Context, Draft, Ref } from '@deuteron/backends/ovn/engine';
 import { ExternalId, routerName, routerPortName, switchName } from '@deuteron/ovn-schema';
-import { revisionMark } from '../common.js';
+import { revisionExternalId } from '../common.js';
 import { DhcpOptions, GatewayOptions } from '../options.js';
 import type { RouterPort, RouterState } from './load.js';
 import { routerPort, routerPorts } from './rows.js';
@@ -51,7 +51,7 @@ export function routerPortOf(port: RouterPort, router: RouterState, context: Con
       [ExternalId.networkName]: switchName(port.network_id),
       [ExternalId.isExternalGateway]: port.is_gateway ? 'True' : 'False',
       [ExternalId.routerName]: routerName(router.id),
-      ...revisionMark(port),
+      ...revisionExternalId(port),
     },
   };
   return routerPort.row(values, routerPorts.of(router.id));

@@ -1,12 +1,13 @@
 /** A router is translated as a whole, since its ports' options, its routes and its SNAT all depend on all of its ports. */
-import { defineExtension, keyOf, Kind, type Context, type Draft, type Key } from '@deuteron/backends/ovn/engine';
+import { defineExtension, keyOf, Kind, type Context, type Draft, type KnownKey } from '@deuteron/backends/ovn/engine';
+import { selectFrom } from '@deuteron/model';
 import { ExternalId, routerName } from '@deuteron/ovn-schema';
-import { sql } from '@deuteron/platform/database';
-import { revisionMark, zonesOf } from '../common.js';
+import { STRAIGHT_JOIN } from '@deuteron/platform/database';
+import { revisionExternalId, zonesOf } from '../common.js';
 import { forwardingFloatingIpsOf } from '../floating-ips/forwardings.js';
 import { gatewayRouterIds, hostingWatches, needsScheduling } from '../gateways/hosting.js';
 import { loadOn } from '../gateways/load.js';
-import { placementOf } from '../gateways/placement.js';
+import { schedulingOf } from '../gateways/placement.js';
 import { Scheduler } from '../gateways/scheduler.js';
 import { RouterOptions } from '../options.js';
 import type { PortState } from '../ports/load.js';
@@ -27,7 +28,7 @@ type ScheduledRouter = RouterState & { readonly scheduler: Scheduler };
 
 function desiredRouter(router: ScheduledRouter, context: Context): Draft[] {
   if (!router.is_served) return [];
-  const placement = placementOf(router, router.scheduler, context);
+  const scheduling = schedulingOf(router, router.scheduler, context);
   return [
     logicalRouter.row({
       name: routerName(router.id),
@@ -35,28 +36,28 @@ function desiredRouter(router: ScheduledRouter, context: Context): Draft[] {
       external_ids: {
         [ExternalId.routerName]: router.name ?? '',
         [ExternalId.availabilityZoneHints]: zonesOf(router.availability_zone_hints, context).join(','),
-        ...revisionMark(router),
+        ...revisionExternalId(router),
       },
       options: {
         always_learn_from_arp_request: 'false',
         dynamic_neigh_routers: 'true',
         mac_binding_age_threshold: String(context.config.get(RouterOptions).mac_binding_age_threshold),
-        chassis: placement.pinnedTo,
+        chassis: scheduling.pinnedTo,
       },
     }),
     ...router.interfaces.map((port) => routerPortOf(port, router, context)),
-    ...router.gateways.map((port) => routerPortOf(port, router, context, placement.group)),
+    ...router.gateways.map((port) => routerPortOf(port, router, context, scheduling.group)),
     ...routesOf(router),
     ...sourceNatsOf(router, context),
-    ...placement.rows,
+    ...scheduling.rows,
   ];
 }
 
-function sessionKeys(portId: string, { observed }: Context): Key[] {
+function sessionKeys(portId: string, { observed }: Context): KnownKey[] {
   return observed.row(bfdSession, portId) ? [keyOf('gateway_bfd', portId)] : [];
 }
 
-function relatedToRouter(id: string, router: RouterState | undefined, context: Context): Key[] {
+function relatedToRouter(id: string, router: RouterState | undefined, context: Context): KnownKey[] {
   const networkIds = new Set(router?.interfaces.map(({ network_id }) => network_id));
   const networksChange = networkIds.symmetricDifference(new Set(attachedNetworkIds(context.observed, id))).size > 0;
   const forwarding = networksChange ? forwardingFloatingIpsOf(context.observed, id) : [];
@@ -79,17 +80,23 @@ export const router = new Kind<ScheduledRouter>({
     routerChassisGroup.group,
     routerChassisGroup.members,
   ],
-  // A subnet reaches its routers through its ports.
+  // A subnet needs no entry: its ports depend on it, and each port is related to its router.
   dependsOn: {
     network: (session, ids) =>
-      session.rows(sql`
-        SELECT DISTINCT router_id AS id FROM ports STRAIGHT_JOIN routerports ON port_id = ports.id WHERE network_id IN (${ids})`),
+      session.rows(
+        selectFrom('ports')
+          .distinct()
+          .modifyFront(STRAIGHT_JOIN)
+          .innerJoin('routerports', 'routerports.port_id', 'ports.id')
+          .select('router_id as id')
+          .where('network_id', 'in', ids),
+      ),
   },
-  // A router that was being written while a chassis changed shows here.
+  // This catches a router that was being written while a chassis changed.
   watches: hostingWatches((id, observed) => (needsScheduling(observed, id) ? [id] : [])),
   readsChassis: (observed) => gatewayRouterIds(observed).filter((id) => needsScheduling(observed, id)),
   async load(session, ids, context) {
-    const scheduler = new Scheduler((duty) => loadOn(context.observed, duty));
+    const scheduler = new Scheduler((role) => loadOn(context.observed, role));
     return (await loadRouters(session, ids, context)).map((state) => ({ ...state, scheduler }));
   },
   desired: desiredRouter,

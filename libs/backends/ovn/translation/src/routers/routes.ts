@@ -1,15 +1,16 @@
 /** How a router reaches the outside: default routes with their BFD sessions, extra routes, and SNAT. */
 import { Kind, Rows, type Context, type Draft } from '@deuteron/backends/ovn/engine';
 import { Cidr } from '@deuteron/ip';
+import { selectFrom } from '@deuteron/model';
 import { ExternalId, idInRouterPortName, routerPortName } from '@deuteron/ovn-schema';
-import { sql, type Session } from '@deuteron/platform/database';
+import type { Session } from '@deuteron/platform/database';
 import { isUuid } from '@deuteron/platform/ovsdb';
 import { RouterOptions } from '../options.js';
 import { loadRouters, type RouterPort, type RouterState } from './load.js';
-import { isGatewayRow, isUnmarked, routerNats, routerRoutes } from './rows.js';
+import { isGatewayRow, hasNoExternalIds, routerNats, routerRoutes } from './rows.js';
 
-const EVERYWHERE_V4 = '0.0.0.0/0';
-const EVERYWHERE_V6 = '::/0';
+const DEFAULT_ROUTE_V4 = '0.0.0.0/0';
+const DEFAULT_ROUTE_V6 = '::/0';
 
 export const defaultRoute = new Rows('Logical_Router_Static_Route', {
   nested: isGatewayRow,
@@ -27,7 +28,7 @@ export const extraRoute = new Rows('Logical_Router_Static_Route', {
 });
 
 export const sourceNat = new Rows('NAT', {
-  nested: (row) => row.type === 'snat' && isUnmarked(row),
+  nested: (row) => row.type === 'snat' && hasNoExternalIds(row),
   heldBy: [routerNats],
   identifiedBy: ['logical_ip', 'external_ip'],
   columns: ['type'],
@@ -36,7 +37,7 @@ export const sourceNat = new Rows('NAT', {
 export const bfdSession = new Rows('BFD', {
   owner: (row) => {
     const portId = idInRouterPortName(row.logical_port) ?? '';
-    return isUuid(portId) && isUnmarked(row) ? portId : undefined;
+    return isUuid(portId) && hasNoExternalIds(row) ? portId : undefined;
   },
   identifiedBy: ['dst_ip'],
   columns: ['logical_port'],
@@ -50,7 +51,7 @@ function nextHopsOf({ id, addresses }: RouterPort, router: RouterState) {
   if (id !== router.gw_port_id && !router.enable_default_route_ecmp) return [];
   const bySubnet = new Map(addresses.map((address) => [address.subnet_id, address]));
   return [...bySubnet.values()].flatMap(({ gateway_ip: nexthop, subnet_id, ip_version, cidr }) => {
-    const ip_prefix = ip_version === 4 ? EVERYWHERE_V4 : EVERYWHERE_V6;
+    const ip_prefix = ip_version === 4 ? DEFAULT_ROUTE_V4 : DEFAULT_ROUTE_V6;
     const own = router.routes.filter(({ destination }) => destination === ip_prefix);
     const isReplaced =
       !router.enable_default_route_ecmp && own.length > 0 && own.every((route) => route.nexthop !== nexthop);
@@ -95,7 +96,7 @@ export function sourceNatsOf(router: RouterState, { config }: Context): Draft[] 
   const ipv4Of = (ports: readonly RouterPort[]) =>
     ports.flatMap(({ addresses }) => addresses.filter(({ ip_version }) => ip_version === 4));
   const sources = config.get(RouterOptions).ovn_router_indirect_snat
-    ? [EVERYWHERE_V4]
+    ? [DEFAULT_ROUTE_V4]
     : [...new Set(ipv4Of(router.interfaces).map(({ cidr }) => cidr))];
   return ipv4Of(router.gateways).flatMap(({ ip_address }) =>
     sources.map((logical_ip) =>
@@ -104,18 +105,14 @@ export function sourceNatsOf(router: RouterState, { config }: Context): Draft[] 
   );
 }
 
-interface WatchedGateway {
+interface BfdGateway {
   readonly id: string;
   readonly peers: readonly string[];
 }
 
-async function loadWatchedGateways(
-  session: Session,
-  portIds: readonly string[],
-  context: Context,
-): Promise<WatchedGateway[]> {
-  const owners = await session.rows<{ router_id: string }>(
-    sql`SELECT DISTINCT router_id FROM routerports WHERE port_id IN (${portIds})`,
+async function loadBfdGateways(session: Session, portIds: readonly string[], context: Context): Promise<BfdGateway[]> {
+  const owners = await session.rows(
+    selectFrom('routerports').distinct().select('router_id').where('port_id', 'in', portIds),
   );
   const routerIds = owners.map(({ router_id }) => router_id);
   const routers = routerIds.length > 0 ? await loadRouters(session, routerIds, context) : [];
@@ -127,10 +124,10 @@ async function loadWatchedGateways(
   );
 }
 
-/** Keyed by gateway port, which is all that a BFD row names. It has no source: the routes that refer to it bring it. */
-export const gatewayBfd = new Kind<WatchedGateway>({
+/** Keyed by gateway port, which is all that a BFD row names. It has no source: it is translated for the routes that refer to it. */
+export const gatewayBfd = new Kind<BfdGateway>({
   name: 'gateway_bfd',
   owns: [bfdSession],
-  load: loadWatchedGateways,
+  load: loadBfdGateways,
   desired: ({ id, peers }) => peers.map((dst_ip) => bfdSession.row({ logical_port: routerPortName(id), dst_ip })),
 });

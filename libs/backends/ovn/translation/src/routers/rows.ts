@@ -3,14 +3,14 @@ import { ExternalId, idInName, idInRouterPortName, routerName } from '@deuteron/
 import { ChassisGroup } from '../chassis/groups.js';
 import { inAnyOrder } from '../common.js';
 
-type Marked = Pick<NbRow<'NAT'>, 'external_ids'>;
+type WithExternalIds = Pick<NbRow<'NAT'>, 'external_ids'>;
 
-export const routerIdIn = ({ external_ids }: Marked) => idInName(external_ids[ExternalId.routerName] ?? '');
-export const networkIdIn = ({ external_ids }: Marked) => idInName(external_ids[ExternalId.networkName] ?? '');
-export const isGatewayRow = ({ external_ids }: Marked) =>
+export const routerIdIn = ({ external_ids }: WithExternalIds) => idInName(external_ids[ExternalId.routerName] ?? '');
+export const networkIdIn = ({ external_ids }: WithExternalIds) => idInName(external_ids[ExternalId.networkName] ?? '');
+export const isGatewayRow = ({ external_ids }: WithExternalIds) =>
   external_ids[ExternalId.isExternalGateway]?.toLowerCase() === 'true';
-/** Neutron leaves no mark on some sorts of row, so there any mark says that the row is someone else's. */
-export const isUnmarked = ({ external_ids }: Marked) => Object.keys(external_ids).length === 0;
+/** Neutron sets no `external_ids` on some types of row, so such a row that has any is another program's. */
+export const hasNoExternalIds = ({ external_ids }: WithExternalIds) => Object.keys(external_ids).length === 0;
 
 const canonical = {
   [ExternalId.availabilityZoneHints]: inAnyOrder(','),

@@ -1,8 +1,9 @@
 import { Kind, Rows, type Revised } from '@deuteron/backends/ovn/engine';
 import { Cidr } from '@deuteron/ip';
+import { AddressGroupMemberRow, selectFrom } from '@deuteron/model';
 import { addressSetName, ExternalId } from '@deuteron/ovn-schema';
-import { sql } from '@deuteron/platform/database';
-import { childrenBy, joinRevision, revisionMark } from '../common.js';
+import { allNamed } from '@deuteron/platform/runtime';
+import { childrenBy, revisionExternalId } from '../common.js';
 
 const VERSIONS = [4, 6] as const;
 
@@ -20,13 +21,15 @@ export const addressGroup = new Kind<Revised & { addresses: string[] }>({
   revisionType: 'address_groups',
   owns: [addressSet],
   async load(session, ids) {
-    const [groups, associations] = await Promise.all([
-      session.rows<Revised>(sql`
-        SELECT address_groups.id, standard_attr_id, revision_number
-        FROM address_groups ${joinRevision('address_groups')} WHERE address_groups.id IN (${ids})`),
-      session.rows<{ address: string; address_group_id: string }>(sql`
-        SELECT address, address_group_id FROM address_associations WHERE address_group_id IN (${ids})`),
-    ]);
+    const { groups, associations } = await allNamed({
+      groups: session.rows(
+        selectFrom('address_groups')
+          .innerJoin('standardattributes', 'standardattributes.id', 'address_groups.standard_attr_id')
+          .select(['address_groups.id', 'standard_attr_id', 'revision_number'])
+          .where('address_groups.id', 'in', ids),
+      ),
+      associations: session.find(AddressGroupMemberRow, { address_group_id: ids }),
+    });
     const associationsOf = childrenBy(associations, ({ address_group_id }) => address_group_id);
     return groups.map((group) => ({ ...group, addresses: associationsOf(group.id).map(({ address }) => address) }));
   },
@@ -36,7 +39,7 @@ export const addressGroup = new Kind<Revised & { addresses: string[] }>({
       addressSet.row({
         name: addressSetName(group.id, version),
         addresses: blocks.filter((block) => block.version === version).map(String),
-        external_ids: { [ExternalId.addressGroupId]: group.id, ...revisionMark(group) },
+        external_ids: { [ExternalId.addressGroupId]: group.id, ...revisionExternalId(group) },
       }),
     );
   },

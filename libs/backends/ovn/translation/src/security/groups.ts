@@ -1,8 +1,7 @@
 import { Kind, Rows, type Revised } from '@deuteron/backends/ovn/engine';
-import type { SecurityGroupRow, SecurityGroupRuleRow } from '@deuteron/model';
+import { selectFrom, type SecurityGroupRow, type SecurityGroupRuleRow } from '@deuteron/model';
 import { ExternalId, portGroupName } from '@deuteron/ovn-schema';
-import { sql } from '@deuteron/platform/database';
-import { joinRevision } from '../common.js';
+import { precompiled, type SqlList } from '@deuteron/platform/database';
 import { matchOf } from './match.js';
 
 const ALLOW_PRIORITY = 1002;
@@ -18,16 +17,20 @@ export const groupAcls = portGroup.holder('acls');
 
 export type SecurityGroupState = Pick<SecurityGroupRow, 'stateful'> & Revised;
 
+const groupsQuery = precompiled((ids: SqlList<string>) =>
+  selectFrom('securitygroups')
+    .innerJoin('standardattributes', 'standardattributes.id', 'securitygroups.standard_attr_id')
+    .select(['securitygroups.id', 'stateful', 'standard_attr_id', 'revision_number'])
+    .where('securitygroups.id', 'in', ids),
+);
+
 /** A group's members and rules have keys of their own, so adding one never reads the others. */
 export const securityGroup = new Kind<SecurityGroupState>({
   name: 'security_group',
   source: 'securitygroups',
   revisionType: 'security_groups',
   owns: [portGroup],
-  load: (session, ids) =>
-    session.rows(sql`
-      SELECT securitygroups.id, stateful, standard_attr_id, revision_number
-      FROM securitygroups ${joinRevision('securitygroups')} WHERE securitygroups.id IN (${ids})`),
+  load: (session, ids) => session.rows(groupsQuery(ids)),
   desired: ({ id }) => [portGroup.row({ name: portGroupName(id), external_ids: { [ExternalId.securityGroupId]: id } })],
 });
 
@@ -40,6 +43,15 @@ export const ruleAcl = new Rows('ACL', {
 
 export type RuleState = SecurityGroupRuleRow & Pick<SecurityGroupRow, 'stateful'> & Revised;
 
+const rulesQuery = precompiled((ids: SqlList<string>) =>
+  selectFrom('securitygrouprules as rule')
+    .innerJoin('standardattributes', 'standardattributes.id', 'rule.standard_attr_id')
+    .innerJoin('securitygroups', 'securitygroups.id', 'rule.security_group_id')
+    .selectAll('rule')
+    .select(['stateful', 'revision_number'])
+    .where('rule.id', 'in', ids),
+);
+
 export const securityGroupRule = new Kind<RuleState>({
   name: 'security_group_rule',
   source: 'securitygrouprules',
@@ -47,12 +59,9 @@ export const securityGroupRule = new Kind<RuleState>({
   owns: [ruleAcl],
   dependsOn: {
     security_group: (session, ids) =>
-      session.rows(sql`SELECT id FROM securitygrouprules WHERE security_group_id IN (${ids})`),
+      session.rows(selectFrom('securitygrouprules').select('id').where('security_group_id', 'in', ids)),
   },
-  load: (session, ids) =>
-    session.rows(sql`
-      SELECT securitygrouprules.*, stateful, revision_number FROM securitygrouprules ${joinRevision('securitygrouprules')}
-      JOIN securitygroups ON securitygroups.id = security_group_id WHERE securitygrouprules.id IN (${ids})`),
+  load: (session, ids) => session.rows(rulesQuery(ids)),
   desired: (rule) => [
     ruleAcl.row(
       {

@@ -1,4 +1,4 @@
-/** What OVN's DHCP server tells the ports of a subnet, in OVN's names and syntax. */
+/** The DHCP options of a subnet, in OVN's names and syntax. */
 import { hash } from 'node:crypto';
 import { getServers } from 'node:dns';
 import { addressVersion } from '@deuteron/ip';
@@ -7,7 +7,7 @@ import type { Config } from '@deuteron/platform/runtime';
 import { CloudOptions, DhcpOptions } from '../options.js';
 import type { SubnetState } from './load.js';
 
-export type Announcements = Readonly<Partial<Record<string, string>>>;
+export type DhcpOptionValues = Readonly<Partial<Record<string, string>>>;
 
 const NO_DOMAIN = 'openstacklocal';
 /** A subnet's only name server is one of these when it is to have none. */
@@ -47,7 +47,7 @@ export function routingOf(
   subnet: SubnetState,
   config: Config,
   options: readonly ExtraDhcpOption[] = [],
-): Announcements {
+): DhcpOptionValues {
   const { routers, classless } = dhcpRoutesOf({ ...subnet, metadata_ip: metadataIpOf(subnet, config) }, options);
   return {
     router: routers.length > 1 ? listOf(routers) : routers[0],
@@ -56,14 +56,14 @@ export function routingOf(
 }
 
 /** An empty value withdraws an option. */
-function configured(options: Record<string, string>, version: 4 | 6): Announcements {
+function configured(options: Record<string, string>, version: 4 | 6): DhcpOptionValues {
   const allowed = Object.entries(options).filter(([name]) => !RESERVED[version].includes(name));
   return Object.fromEntries(
     allowed.map(([name, value]) => [name, value.includes(';') ? listOf(value.split(';')) : value || undefined]),
   );
 }
 
-function version4(subnet: SubnetState, config: Config, current: Announcements): Announcements {
+function version4(subnet: SubnetState, config: Config, current: DhcpOptionValues): DhcpOptionValues {
   const { dhcp_default_lease_time, ovn_dhcp4_global_options } = config.get(DhcpOptions);
   const { dns_domain } = config.get(CloudOptions);
   const serverIp = subnet.gateway_ip ?? metadataIpOf(subnet, config);
@@ -80,7 +80,7 @@ function version4(subnet: SubnetState, config: Config, current: Announcements): 
   };
 }
 
-function version6(subnet: SubnetState, config: Config, current: Announcements): Announcements {
+function version6(subnet: SubnetState, config: Config, current: DhcpOptionValues): DhcpOptionValues {
   return {
     server_id: current.server_id ?? serverMacOf(subnet.id, config),
     dns_server: nameserversOf(subnet, config),
@@ -90,6 +90,6 @@ function version6(subnet: SubnetState, config: Config, current: Announcements): 
 }
 
 /** Clients renew with the server that gave them their lease, so its identity is kept from `current`. */
-export function announcementsOf(subnet: SubnetState, config: Config, current: Announcements = {}): Announcements {
+export function dhcpOptionsOf(subnet: SubnetState, config: Config, current: DhcpOptionValues = {}): DhcpOptionValues {
   return (subnet.ip_version === 4 ? version4 : version6)(subnet, config, current);
 }

@@ -1,11 +1,11 @@
 import { keyOf, Kind, Lookup, Rows, type Context } from '@deuteron/backends/ovn/engine';
+import { selectFrom } from '@deuteron/model';
 import { ExternalId } from '@deuteron/ovn-schema';
-import { sql } from '@deuteron/platform/database';
-import { revisionMark } from '../common.js';
-import { announcementsOf, type Announcements } from './announcements.js';
+import { revisionExternalId } from '../common.js';
+import { dhcpOptionsOf, type DhcpOptionValues } from './announcements.js';
 import { loadSubnets, type DhcpService, type SubnetState } from './load.js';
 
-const MARKS = ['subnet_id', ExternalId.networkId, ExternalId.revisionNumber];
+const OWNED_KEYS = ['subnet_id', ExternalId.networkId, ExternalId.revisionNumber];
 const canonical = {
   classless_static_route: (routes: string) =>
     (routes.replaceAll(/[{}\s]/g, '').match(/[^,]+(,[^,]+)?/g) ?? []).sort().join(' '),
@@ -14,7 +14,7 @@ const canonical = {
 export const subnetDhcp = new Rows('DHCP_Options', {
   owner: ({ external_ids }) => (external_ids.port_id === undefined ? external_ids.subnet_id : undefined),
   columns: ['cidr', 'options'],
-  mapKeys: { external_ids: MARKS },
+  mapKeys: { external_ids: OWNED_KEYS },
   canonical,
 });
 
@@ -23,7 +23,7 @@ export const portDhcp = new Rows('DHCP_Options', {
   owner: ({ external_ids }) => (external_ids.subnet_id === undefined ? undefined : external_ids.port_id),
   identifiedBy: ['cidr'],
   columns: ['options'],
-  mapKeys: { external_ids: [...MARKS, 'port_id'] },
+  mapKeys: { external_ids: [...OWNED_KEYS, 'port_id'] },
   canonical,
 });
 
@@ -38,11 +38,11 @@ export function servesDhcp({ enable_dhcp, ipv6_address_mode }: DhcpService): boo
 export function dhcpValuesOf(
   subnet: SubnetState,
   { config, observed }: Context,
-): { cidr: string; options: Announcements; external_ids: Record<string, string> } {
+): { cidr: string; options: DhcpOptionValues; external_ids: Record<string, string> } {
   return {
     cidr: subnet.cidr,
-    options: announcementsOf(subnet, config, observed.row(subnetDhcp, subnet.id)?.options),
-    external_ids: { subnet_id: subnet.id, [ExternalId.networkId]: subnet.network_id, ...revisionMark(subnet) },
+    options: dhcpOptionsOf(subnet, config, observed.row(subnetDhcp, subnet.id)?.options),
+    external_ids: { subnet_id: subnet.id, [ExternalId.networkId]: subnet.network_id, ...revisionExternalId(subnet) },
   };
 }
 
@@ -51,7 +51,9 @@ export const subnet = new Kind<SubnetState>({
   source: 'subnets',
   revisionType: 'subnets',
   owns: [subnetDhcp],
-  dependsOn: { network: (session, ids) => session.rows(sql`SELECT id FROM subnets WHERE network_id IN (${ids})`) },
+  dependsOn: {
+    network: (session, ids) => session.rows(selectFrom('subnets').select('id').where('network_id', 'in', ids)),
+  },
   load: loadSubnets,
   desired: (state, context) => (servesDhcp(state) ? [subnetDhcp.row(dhcpValuesOf(state, context))] : []),
   related: (id, _, { observed }) =>

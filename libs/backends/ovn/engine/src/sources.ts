@@ -1,0 +1,17 @@
+import { selectFrom, type Tables } from '@deuteron/model';
+import { identifier, sql } from '@deuteron/platform/database';
+
+interface SourceRow {
+  id: string;
+  standard_attr_id: number;
+}
+
+/** A table that lists the objects of a kind. */
+export type SourceTable = { [Name in keyof Tables]: Tables[Name] extends SourceRow ? Name : never }[keyof Tables];
+
+/** Selects the ids that sort after `after`. The table has the alias `object`. */
+export function idsAfter(source: SourceTable, after: string) {
+  return selectFrom(sql<SourceRow>`${identifier(source)}`.as('object'))
+    .select('object.id')
+    .where('object.id', '>', after);
+}
