@@ -2,8 +2,8 @@ import type { Session } from '@deuteron/platform/database';
 import { defineService, ServiceSession, type ServiceReply } from '@deuteron/platform/identity';
 import type { Config } from '@deuteron/platform/runtime';
 import type { PlacementClient } from './client.js';
-import type { ReportedResource } from './mirror.js';
 import { accepted, listIn, Refused } from './refusals.js';
+import type { ReportedResource } from './reporter.js';
 import { routedSubnets, segmentProvider, segmentsNamedBy } from './segments.js';
 
 const NOVA = defineService({ name: 'Nova', section: 'nova', type: 'compute' });

@@ -7,8 +7,8 @@ import type { Session } from '@deuteron/platform/database';
 import { createLogger } from '@deuteron/platform/runtime';
 import { bandwidthSettingsOf, Misconfigured, type BandwidthLink } from './bandwidth-settings.js';
 import type { PlacementClient, Provider } from './client.js';
-import type { ReportedResource } from './mirror.js';
 import { Refused } from './refusals.js';
+import type { ReportedResource } from './reporter.js';
 
 const log = createLogger('placement');
 

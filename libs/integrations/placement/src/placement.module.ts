@@ -7,9 +7,9 @@ import { Injectable, Module, type OnApplicationBootstrap, type OnApplicationShut
 import { SegmentAggregates } from './aggregates.js';
 import { Bandwidth } from './bandwidth.js';
 import { PLACEMENT, PlacementClient } from './client.js';
-import { Reporter, type ReportedResource } from './mirror.js';
 import { PlacementSyncOptions, ReportingOptions, TunnelProviderOptions } from './options.js';
 import { Reallocations } from './reallocations.js';
+import { Reporter, type ReportedResource } from './reporter.js';
 import { SegmentAddresses } from './segments.js';
 
 const log = createLogger('placement');

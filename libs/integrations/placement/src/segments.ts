@@ -2,7 +2,7 @@
 import { DeviceOwner, selectFrom } from '@deuteron/model';
 import { sql, STRAIGHT_JOIN, type Session } from '@deuteron/platform/database';
 import { INVENTORY_DEFAULTS, LARGEST_AMOUNT, type Inventory, type PlacementClient, type Provider } from './client.js';
-import type { ReportedResource } from './mirror.js';
+import type { ReportedResource } from './reporter.js';
 
 const NAME_PREFIX = 'Neutron segment id ';
 

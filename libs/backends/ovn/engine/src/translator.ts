@@ -6,12 +6,12 @@ import { Election, type Operation } from '@deuteron/platform/ovsdb';
 import { createLogger, Task, Unavailable } from '@deuteron/platform/runtime';
 import type { Comparison } from './comparison.js';
 import { DriftWatcher } from './drift.js';
-import { LeadershipLost, Fence } from './fence.js';
+import { Fence, LeadershipLost } from './fence.js';
 import { workOf, type Key } from './keys.js';
-import { SyncRecorder } from './ledger.js';
 import { unrepairedKeys } from './metrics.js';
 import type { Observed } from './observed.js';
 import { WorkQueue, type Failures } from './queue.js';
+import { SyncRecorder } from './sync-recorder.js';
 import { Writer } from './writer.js';
 
 const log = createLogger('translator');

@@ -2,12 +2,12 @@ import { TransactionFailed } from '@deuteron/platform/ovsdb';
 import { createLogger, messageOf, Unavailable } from '@deuteron/platform/runtime';
 import type { Fence } from './fence.js';
 import type { Cause, Key, Work } from './keys.js';
-import type { SyncRecorder } from './ledger.js';
 import { batchSeconds, repairs, translatedKeys } from './metrics.js';
 import type { NorthboundClient } from './observed.js';
 import { operationsFor } from './operations.js';
 import type { Plan, Planner } from './planner.js';
 import { Retries } from './retries.js';
+import type { SyncRecorder } from './sync-recorder.js';
 
 const log = createLogger('translator');
 

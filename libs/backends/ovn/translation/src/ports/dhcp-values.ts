@@ -3,7 +3,7 @@
  * ever passed on as a quoted string or as a list of numbers and addresses.
  */
 import { dhcpItemsOf, dhcpNameOf, isDhcpText, type ExtraDhcpOption } from '@deuteron/model';
-import { listOf } from '../subnets/announcements.js';
+import { listOf } from '../subnets/dhcp-options.js';
 
 /** These two depend on each other and on the subnet, and are worked out together. */
 export function isRoutingOption(option: ExtraDhcpOption): boolean {

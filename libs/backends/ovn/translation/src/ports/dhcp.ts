@@ -1,6 +1,6 @@
 import type { Context, Draft, Ref } from '@deuteron/backends/ovn/engine';
 import { DhcpOptions } from '../options.js';
-import { routingOf } from '../subnets/announcements.js';
+import { routingOf } from '../subnets/dhcp-options.js';
 import { dhcpValuesOf, portDhcp, servesDhcp, subnetDhcp } from '../subnets/subnet.js';
 import { disablesDhcp, isRoutingOption, overridesOf } from './dhcp-values.js';
 import type { PortState } from './load.js';

@@ -2,7 +2,7 @@ import { keyOf, Kind, Lookup, Rows, type Context } from '@deuteron/backends/ovn/
 import { selectFrom } from '@deuteron/model';
 import { ExternalId } from '@deuteron/ovn-schema';
 import { revisionExternalId } from '../common.js';
-import { dhcpOptionsOf, type DhcpOptionValues } from './announcements.js';
+import { dhcpOptionsOf, type DhcpOptionValues } from './dhcp-options.js';
 import { loadSubnets, type DhcpService, type SubnetState } from './load.js';
 
 const OWNED_KEYS = ['subnet_id', ExternalId.networkId, ExternalId.revisionNumber];
