@@ -1,19 +1,17 @@
-import {
-  forgetPlugs,
-  judge,
-  loadPorts,
-  lockPorts,
-  needsWriting,
-  OvnObserver,
-  plugsOfDeletedPorts,
-  portIdsAfter,
-  storeVerdicts,
-  type Judged,
-  type StoredPort,
-} from '@deuteron/backends/ovn/port-status';
+import { OVN_BACKEND } from '@deuteron/backends/ovn/drivers';
+import { OvnObserver, updateFor, writeUpdates, type PortUpdate } from '@deuteron/backends/ovn/port-status';
 import { Dispatcher, NOVA } from '@deuteron/bus';
+import { Backends } from '@deuteron/core/backends';
+import {
+  forgetLastEvents,
+  lockPortStates,
+  needsWriting,
+  readPortStates,
+  type PortState,
+} from '@deuteron/core/port-status';
 import { NovaRelay } from '@deuteron/integrations/nova';
-import { Database, type Transaction } from '@deuteron/platform/database';
+import { selectFrom } from '@deuteron/model';
+import { Database } from '@deuteron/platform/database';
 import { createLogger, Task, vitals } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { Counter } from 'prom-client';
@@ -30,21 +28,21 @@ const RECHECK_MS = 1000;
 const SWEEP_MS = 300_000;
 
 /** Why a port is to be compared. */
-interface News {
+interface Signal {
   /** Whether it has been down since its last comparison. */
   readonly wasDown: boolean;
   readonly heardAt: number;
 }
 
 /**
- * Makes SQL match what OVN reports. News of a port only hurries the comparison that a sweep makes of every port at the
- * start of a term, after each reconnection and now and then, so news that is lost costs time and nothing else.
+ * Makes SQL match what OVN reports. A signal about a port only hurries the comparison that a sweep makes of every port at the
+ * start of a term, after each reconnection and now and then, so a lost signal costs time and nothing else.
  */
 @Injectable()
 export class StatusReconciler {
-  private readonly due = new Map<string, News>();
+  private readonly due = new Map<string, Signal>();
   private readonly unsettled = new Map<string, boolean>();
-  private readonly news = new Task('compare changed ports', () => this.compareDue());
+  private readonly changed = new Task('compare changed ports', () => this.compareDue());
   private readonly recheck = new Task('compare unsettled ports', () => this.compareUnsettled(), {
     everyMs: RECHECK_MS,
   });
@@ -57,6 +55,7 @@ export class StatusReconciler {
     private readonly dispatcher: Dispatcher,
     private readonly ovn: OvnObserver,
     private readonly nova: NovaRelay,
+    private readonly backends: Backends,
   ) {}
 
   readonly name = 'ports that have not settled';
@@ -71,28 +70,28 @@ export class StatusReconciler {
       portChanged: (id, wentDown) => this.enqueue(id, wentDown),
       allChanged: () => {
         this.sweep.wake();
-        this.news.wake();
+        this.changed.wake();
       },
     });
-    for (const task of [this.news, this.recheck, this.sweep]) task.start();
+    for (const task of [this.changed, this.recheck, this.sweep]) task.start();
   }
 
   async stop(): Promise<void> {
     vitals.workers.delete(this);
     this.ovn.watch(undefined);
-    await Promise.all([this.news.stop(), this.recheck.stop(), this.sweep.stop()]);
+    await Promise.all([this.changed.stop(), this.recheck.stop(), this.sweep.stop()]);
     this.due.clear();
     this.unsettled.clear();
   }
 
   private enqueue(id: string, wasDown: boolean): void {
     this.note(id, { wasDown: wasDown || this.unsettled.get(id) === true, heardAt: performance.now() });
-    this.news.wake();
+    this.changed.wake();
   }
 
-  private note(id: string, news: News): void {
-    const { wasDown, heardAt } = this.due.get(id) ?? news;
-    this.due.set(id, { wasDown: wasDown || news.wasDown, heardAt: Math.min(heardAt, news.heardAt) });
+  private note(id: string, signal: Signal): void {
+    const { wasDown, heardAt } = this.due.get(id) ?? signal;
+    this.due.set(id, { wasDown: wasDown || signal.wasDown, heardAt: Math.min(heardAt, signal.heardAt) });
   }
 
   private async compareDue(): Promise<void> {
@@ -102,10 +101,10 @@ export class StatusReconciler {
     try {
       await this.compare([...batch.keys()], batch);
     } catch (error) {
-      for (const [id, news] of batch) this.note(id, news);
+      for (const [id, signal] of batch) this.note(id, signal);
       throw error;
     }
-    if (this.due.size > 0) this.news.wake();
+    if (this.due.size > 0) this.changed.wake();
   }
 
   private compareUnsettled(): Promise<void> {
@@ -119,56 +118,44 @@ export class StatusReconciler {
     if (!this.ovn.ready) return;
     for (let after: string | undefined = ''; after !== undefined && !stopping.aborted;) {
       const from: string = after;
-      const ids = await this.db.autocommit((session) => portIdsAfter(session, from, BATCH));
+      const page = selectFrom('ports').select('id').where('id', '>', from).orderBy('id').limit(BATCH);
+      const ids = (await this.db.autocommit((session) => session.rows(page))).map(({ id }) => id);
       await this.compare(ids);
       after = ids.at(BATCH - 1);
     }
-    await this.db.autocommit(async (session) => forgetPlugs(session, await plugsOfDeletedPorts(session)));
   }
 
-  /** Most comparisons find nothing to do, so they read without a lock. Those that differ are judged again under one. */
-  private async compare(ids: string[], news?: ReadonlyMap<string, News>): Promise<void> {
-    const judgeAll = (ports: StoredPort[]) =>
-      ports.map((port) => this.judge(port, news?.get(port.id)?.wasDown === true)).filter(needsWriting);
-    const { ports, gone } = await this.db.autocommit((session) => loadPorts(session, ids));
-    const differing = judgeAll(ports).map(({ port }) => port);
-    if (differing.length === 0 && gone.length === 0) return;
+  /** Most comparisons find nothing to do, so they read without a lock. Those that differ are repeated under one. */
+  private async compare(ids: string[], signals?: ReadonlyMap<string, Signal>): Promise<void> {
+    const updatesFor = (ports: PortState[]) =>
+      ports.map((port) => this.updateFor(port, signals?.get(port.id)?.wasDown === true)).filter(needsWriting);
+    const { ports, deleted } = await this.db.autocommit((session) => readPortStates(session, ids));
+    const differing = updatesFor(ports).map(({ port }) => port.id);
+    if (differing.length === 0 && deleted.length === 0) return;
     const written = await this.dispatcher.transaction('update_port_status', async (tx) => {
-      const [, current] = await Promise.all([
-        lockPorts(tx, differing),
-        loadPorts(
-          tx,
-          differing.map(({ id }) => id),
-        ),
-      ]);
-      const judged = judgeAll(current.ports);
-      await Promise.all([this.record(tx, judged), forgetPlugs(tx, gone)]);
-      return judged;
+      const updates = updatesFor(await lockPortStates(tx, differing));
+      await Promise.all([writeUpdates(tx, updates), forgetLastEvents(tx, deleted)]);
+      if (!updates.some(({ next: { event } }) => event && this.nova.wants(event))) tx.outbox.discard(NOVA);
+      return updates;
     });
-    for (const { port, verdict } of written) {
-      const heard = news?.get(port.id);
-      if (heard && verdict.event) this.nova.plugTimer.start(verdict.event, heard.heardAt);
+    for (const { port, next } of written) {
+      const signal = signals?.get(port.id);
+      if (signal && next.event) this.nova.plugTimer.start(next.event, signal.heardAt);
     }
-    if (written.some(({ verdict }) => verdict.event)) this.nova.wake();
+    if (written.some(({ next }) => next.event)) this.nova.wake();
     written.forEach(report);
   }
 
-  private judge(port: StoredPort, wasDown: boolean): Judged {
-    const verdict = judge(port, { ...this.ovn.observe(port.id), wasDown });
-    if (verdict.unsettled) this.unsettled.set(port.id, wasDown);
+  private updateFor(port: PortState, wasDown: boolean): PortUpdate {
+    const onOvn = this.backends.owns(OVN_BACKEND, port);
+    const update = updateFor(port, onOvn, { ...this.ovn.observe(port.id), wasDown });
+    if (update.next.unsettled) this.unsettled.set(port.id, wasDown);
     else this.unsettled.delete(port.id);
-    return { port, verdict };
-  }
-
-  /** Everything that follows from the verdicts commits with them. */
-  private async record(tx: Transaction, judged: Judged[]): Promise<void> {
-    const events = judged.flatMap(({ verdict }) => verdict.event ?? []);
-    tx.outbox.add(NOVA, ...events.filter((event) => this.nova.wants(event)));
-    await storeVerdicts(tx, judged);
+    return update;
   }
 }
 
-function report({ port, verdict: { status, host } }: Judged): void {
+function report({ port, next: { status, host } }: PortUpdate): void {
   if (status === port.status) return;
   statusChanges.inc({ status });
   log.info({ port: port.id, host }, `Port is ${status}`);

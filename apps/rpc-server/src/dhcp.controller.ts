@@ -15,8 +15,8 @@ import {
   type NetworkInfo,
 } from '@deuteron/backends/agents/ml2';
 import { Ports, type Port } from '@deuteron/core/ports';
-import { PortBlock } from '@deuteron/model';
-import { Database, sql } from '@deuteron/platform/database';
+import { PortBlock, selectFrom } from '@deuteron/model';
+import { Database } from '@deuteron/platform/database';
 import { RemoteFailure, RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { byIds, EVERYTHING } from '@deuteron/platform/rest';
 import { Payload } from '@nestjs/microservices';
@@ -90,9 +90,13 @@ export class DhcpController {
   async ready(@Payload() { port_ids }: ReadyRequest): Promise<void> {
     if (port_ids.length === 0) return;
     const blocked = await this.db.autocommit((session) =>
-      session.rows<{ id: string }>(sql`
-        SELECT id FROM ports JOIN provisioningblocks USING (standard_attr_id)
-        WHERE id IN (${port_ids}) AND entity = ${PortBlock.dhcp}`),
+      session.rows(
+        selectFrom('ports')
+          .innerJoin('provisioningblocks as block', 'block.standard_attr_id', 'ports.standard_attr_id')
+          .select('id')
+          .where('id', 'in', port_ids)
+          .where('entity', '=', PortBlock.dhcp),
+      ),
     );
     for (const { id } of blocked) await this.provisioning.leaseReady(id);
   }

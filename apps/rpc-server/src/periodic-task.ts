@@ -1,5 +1,11 @@
-import { RPC_AGENTS, RPC_AGENTS_NOTICED_MS, SriovVif } from '@deuteron/backends/agents/drivers';
-import { DhcpCasts, DhcpScheduler, Provisioning, SRIOV_VIFS } from '@deuteron/backends/agents/ml2';
+import {
+  areRpcAgentsServed,
+  RPC_AGENTS,
+  RPC_AGENTS_NOTICED_MS,
+  SRIOV_VIFS,
+  SriovVif,
+} from '@deuteron/backends/agents/drivers';
+import { DhcpCasts, DhcpScheduler, Provisioning } from '@deuteron/backends/agents/ml2';
 import { Dispatcher } from '@deuteron/bus';
 import {
   AgentOptions,
@@ -8,12 +14,12 @@ import {
   PortBlock,
   renewStockAgentsServed,
   reportedWithin,
+  selectFrom,
   SRIOV_DRIVER,
-  STOCK_AGENTS_SERVED,
   StockAgentType,
 } from '@deuteron/model';
-import { Database, sql, type LeasedDuty } from '@deuteron/platform/database';
-import { Config, Task } from '@deuteron/platform/runtime';
+import { Database, STRAIGHT_JOIN, type LeasedDuty } from '@deuteron/platform/database';
+import { allNamed, Config, Task } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 
 /** A round apart, every service has noticed that agents are served. */
@@ -28,7 +34,7 @@ interface DhcpAgent {
 /** Keeps the other services recording changes for the agents, and does the work that no change starts. */
 @Injectable()
 export class PeriodicTask implements LeasedDuty {
-  readonly #task = new Task('oversee stock agents', () => this.#round(), { everyMs: ROUND_MS });
+  readonly #task = new Task('look after RPC agents', () => this.#round(), { everyMs: ROUND_MS });
   readonly #bindsSriov: boolean;
   readonly #downTime: number;
   /** Whether each live DHCP agent was enabled, a round ago. */
@@ -59,32 +65,36 @@ export class PeriodicTask implements LeasedDuty {
   }
 
   async #round(): Promise<void> {
-    const [served, agents] = await this.db.snapshot((session) =>
-      Promise.all([
-        session.row<{ held: number }>(sql`SELECT ${STOCK_AGENTS_SERVED} AS held`),
-        session.rows<DhcpAgent>(sql`
-          SELECT host, admin_state_up FROM agents
-          WHERE agent_type = ${StockAgentType.dhcp} AND ${reportedWithin(this.#downTime)}`),
-      ]),
+    const { served, agents } = await this.db.snapshot((session) =>
+      allNamed({
+        served: areRpcAgentsServed(session),
+        agents: session.rows(
+          selectFrom('agents')
+            .select(['host', 'admin_state_up'])
+            .where('agent_type', '=', StockAgentType.dhcp)
+            .where(reportedWithin(this.#downTime)),
+        ),
+      }),
     );
     if (agents.length > 0 || this.#bindsSriov) {
       await this.db.autocommit(renewStockAgentsServed);
-      if (!served?.held) this.#catchUpAt = performance.now() + RPC_AGENTS_NOTICED_MS;
+      if (!served) this.#catchUpAt = performance.now() + RPC_AGENTS_NOTICED_MS;
     }
     if (performance.now() > this.#catchUpAt) await this.#catchUp(agents);
     await this.#noticeChanged(agents);
     if (agents.length > 0) await this.scheduler.failOver();
-    await this.#attendBlocked(++this.#rounds % ROUNDS_BETWEEN_REMINDERS === 0);
+    await this.#checkBlockedPorts(++this.#rounds % ROUNDS_BETWEEN_REMINDERS === 0);
   }
 
   async #catchUp(agents: readonly DhcpAgent[]): Promise<void> {
     await Promise.all(agents.map((agent) => this.dhcp.askToSynchronise(agent)));
     await this.dispatcher.transaction('retell_sriov_ports', async (tx) => {
-      const rows = await tx.rows<{ port_id: string; vif_type: string }>(sql`
-        SELECT port_id, vif_type FROM ml2_port_bindings WHERE vif_type IN (${SRIOV_VIFS})`);
+      const rows = await tx.rows(
+        selectFrom('ml2_port_bindings').select(['port_id', 'vif_type']).where('vif_type', 'in', SRIOV_VIFS),
+      );
       for (const { port_id } of rows) tx.outbox.add(RPC_AGENTS, `port:${port_id}`);
       if (!rows.some(({ vif_type }) => vif_type === SriovVif.function)) return;
-      for (const { id } of await tx.rows<{ id: string }>(sql`SELECT id FROM qos_policies`))
+      for (const { id } of await tx.rows(selectFrom('qos_policies').select('id')))
         tx.outbox.add(RPC_AGENTS, `qos_policy+:${id}`);
     });
     this.#catchUpAt = Infinity;
@@ -99,11 +109,15 @@ export class PeriodicTask implements LeasedDuty {
   }
 
   /** No port waits for an agent that is gone, or for the answer to a cast that was lost. */
-  async #attendBlocked(remind: boolean): Promise<void> {
+  async #checkBlockedPorts(remind: boolean): Promise<void> {
     const blocked = await this.db.autocommit((session) =>
-      session.rows<{ id: string; awaited: number }>(sql`
-        SELECT ports.id, ${leasedByAgent(this.#downTime)} AS awaited
-        FROM provisioningblocks STRAIGHT_JOIN ports USING (standard_attr_id) WHERE entity = ${PortBlock.dhcp}`),
+      session.rows(
+        selectFrom('provisioningblocks as block')
+          .modifyFront(STRAIGHT_JOIN)
+          .innerJoin('ports', 'ports.standard_attr_id', 'block.standard_attr_id')
+          .select(['ports.id', leasedByAgent(this.#downTime).as('awaited')])
+          .where('entity', '=', PortBlock.dhcp),
+      ),
     );
     for (const { id, awaited } of blocked) if (!awaited) await this.provisioning.leaseReady(id);
     if (!remind || blocked.length === 0) return;

@@ -6,10 +6,10 @@ import { Health, Task, vitals, withDeadline } from '@deuteron/platform/runtime';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 
 const LOOK_MS = 1000;
-/** A stop does not wait for a database that is away: the row then ages out. */
-const FAREWELL_MS = 1000;
+/** A stop does not wait for a database that is down: the row then ages out. */
+const SIGN_OFF_MS = 1000;
 
-/** Keeps this process's state in SQL, where `deuteron status` can read it even while the bus and OVN are away. */
+/** Keeps this process's state in SQL, where `deuteron status` can read it even while the bus or a backend is down. */
 @Injectable()
 export class Heartbeats implements OnApplicationBootstrap, OnModuleDestroy {
   readonly #id = randomUUID();
@@ -29,8 +29,8 @@ export class Heartbeats implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   async onModuleDestroy(): Promise<void> {
-    const farewell = this.#task?.stop().then(() => this.db.autocommit((tx) => forgetProcess(tx, this.#id)));
-    if (farewell) await withDeadline(farewell, FAREWELL_MS, () => new Error('late')).catch(() => undefined);
+    const signOff = this.#task?.stop().then(() => this.db.autocommit((tx) => forgetProcess(tx, this.#id)));
+    if (signOff) await withDeadline(signOff, SIGN_OFF_MS, () => new Error('late')).catch(() => undefined);
   }
 
   async #beat(service: string): Promise<void> {

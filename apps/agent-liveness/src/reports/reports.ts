@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { AgentOptions, AgentRow, alignSegmentHosts } from '@deuteron/model';
+import { AgentOptions, AgentRow, alignSegmentHosts, selectFrom, selectNoFrom, sqlNow } from '@deuteron/model';
 import { Database, DuplicateKey, LostRace, sql, type Transaction } from '@deuteron/platform/database';
 import { Config, Unavailable } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
@@ -22,7 +22,7 @@ export class AgentState extends AgentIdentity {
 /** An agent that hears `revived` synchronises afresh. */
 export type AgentStatus = 'new' | 'revived' | 'alive';
 
-/** Keeps the `agents` table for agents that are not in Southbound, such as those of SR-IOV and DHCP. */
+/** Keeps the `agents` table for agents that report over RPC, such as those of SR-IOV and DHCP. */
 @Injectable()
 export class Reports {
   private readonly options: AgentOptions;
@@ -36,11 +36,17 @@ export class Reports {
 
   record(state: AgentState): Promise<AgentStatus> {
     return this.db.transaction('report_state', async (tx) => {
-      const now = new Date().toISOString().slice(0, 19).replace('T', ' ');
+      const now = sqlNow();
       const reported = { ...columnsOf(state), heartbeat_timestamp: now };
-      const known = await tx.row<{ id: string; configurations: string; alive: number }>(sql`
-        SELECT id, configurations, heartbeat_timestamp > ${now} - INTERVAL ${this.options.agent_down_time} SECOND AS alive
-        FROM agents WHERE agent_type = ${state.agent_type} AND host = ${state.host}`);
+      const known = await tx.row(
+        selectFrom('agents')
+          .select(['id', 'configurations'])
+          .select(
+            sql<0 | 1>`heartbeat_timestamp > ${now} - INTERVAL ${this.options.agent_down_time} SECOND`.as('alive'),
+          )
+          .where('agent_type', '=', state.agent_type)
+          .where('host', '=', state.host),
+      );
       if (known)
         await tx.update(AgentRow, { id: known.id }, { ...reported, started_at: state.start_flag ? now : undefined });
       else await this.register(tx, { ...reported, created_at: now, started_at: now });
@@ -59,7 +65,7 @@ export class Reports {
 
   async databaseAnswers(): Promise<boolean> {
     try {
-      await this.db.autocommit((session) => session.rows(sql`SELECT 1`));
+      await this.db.autocommit((session) => session.rows(selectNoFrom(sql`1`.as('answer'))));
       return true;
     } catch (error) {
       if (error instanceof Unavailable) return false;

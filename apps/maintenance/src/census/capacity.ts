@@ -1,5 +1,14 @@
 import { countAddresses as sizeOf, mergeRanges } from '@deuteron/ip';
-import { addedRanges, locateIds, MAX_SEGMENT_ID, sharedRanges, type IdRange, type NumberedType } from '@deuteron/model';
+import {
+  addedRanges,
+  locateIds,
+  MAX_SEGMENT_ID,
+  selectFrom,
+  selectNoFrom,
+  sharedRanges,
+  type IdRange,
+  type NumberedType,
+} from '@deuteron/model';
 import { anyOf, sql, type Session } from '@deuteron/platform/database';
 import type { Sample } from './sample.js';
 
@@ -15,27 +24,41 @@ function freeAndUsed(labels: Sample['labels'], size: number, used: number): Samp
 
 /** The IPv4 pools that every project draws on, fullest first. Each segment of a routed network runs out by itself. */
 export async function countAddresses(session: Session): Promise<Sample[]> {
-  const rows = await session.rows<{
-    network_id: string;
-    network: string;
-    segment_id: string;
-    size: string;
-    used: string;
-  }>(sql`
-    SELECT network_id, network, segment_id, SUM(size) AS size, SUM(used) AS used FROM (
-      SELECT networks.id AS network_id, IFNULL(networks.name, '') AS network, IFNULL(subnets.segment_id, '') AS segment_id,
-        INET_ATON(last_ip) - INET_ATON(first_ip) + 1 AS size,
-        (SELECT COUNT(*) FROM ipallocations held WHERE held.subnet_id = subnets.id
-          AND INET_ATON(ip_address) BETWEEN INET_ATON(first_ip) AND INET_ATON(last_ip)) AS used
-      FROM (
-        SELECT network_id AS id FROM externalnetworks
-        UNION SELECT object_id FROM networkrbacs WHERE target_project = '*' AND action = 'access_as_shared'
-      ) common
-        JOIN networks ON networks.id = common.id
-        JOIN subnets ON subnets.network_id = common.id AND ip_version = 4
-        JOIN ipallocationpools pool ON pool.subnet_id = subnets.id
-    ) pools
-    GROUP BY network_id, segment_id ORDER BY SUM(used) / SUM(size) DESC, network_id LIMIT ${MOST_NETWORKS}`);
+  const common = selectFrom('externalnetworks')
+    .select('network_id as id')
+    .union(
+      selectFrom('networkrbacs')
+        .select('object_id as id')
+        .where('target_project', '=', '*')
+        .where('action', '=', 'access_as_shared'),
+    );
+  const pools = selectFrom(common.as('common'))
+    .innerJoin('networks', 'networks.id', 'common.id')
+    .innerJoin('subnets', 'subnets.network_id', 'common.id')
+    .innerJoin('ipallocationpools as pool', 'pool.subnet_id', 'subnets.id')
+    .where('ip_version', '=', 4)
+    .select([
+      'networks.id as network_id',
+      sql<string>`IFNULL(networks.name, '')`.as('network'),
+      sql<string>`IFNULL(subnets.segment_id, '')`.as('segment_id'),
+      sql<number>`INET_ATON(last_ip) - INET_ATON(first_ip) + 1`.as('size'),
+      sql<number>`(SELECT COUNT(*) FROM ipallocations held WHERE held.subnet_id = subnets.id
+        AND INET_ATON(ip_address) BETWEEN INET_ATON(first_ip) AND INET_ATON(last_ip))`.as('used'),
+    ]);
+  const rows = await session.rows(
+    selectFrom(pools.as('pools'))
+      .select((eb) => [
+        'network_id',
+        'network',
+        'segment_id',
+        eb.fn.sum('size').as('size'),
+        eb.fn.sum('used').as('used'),
+      ])
+      .groupBy(['network_id', 'segment_id'])
+      .orderBy(sql`SUM(pools.used) / SUM(pools.size)`, 'desc')
+      .orderBy('network_id')
+      .limit(MOST_NETWORKS),
+  );
   return rows.flatMap(({ size, used, ...labels }) => freeAndUsed(labels, Number(size), Number(used)));
 }
 
@@ -52,9 +75,9 @@ export async function countSegmentIds(session: Session, configured: readonly IdR
         ofSpace.map(({ minimum, maximum }) => ({ first: BigInt(minimum), last: BigInt(maximum) })),
       );
       const { table, column, within } = locateIds({ network_type, physical_network });
-      const taken = await session.row<{ used: number }>(sql`
-        SELECT COUNT(*) AS used FROM ${table} WHERE ${within} AND allocated
-          AND ${anyOf(spans.map(({ first, last }) => sql`${column} BETWEEN ${first} AND ${last}`))}`);
+      const inSpans = anyOf(spans.map(({ first, last }) => sql`${column} BETWEEN ${first} AND ${last}`));
+      const used = sql<number>`(SELECT COUNT(*) FROM ${table} WHERE ${within} AND allocated AND ${inSpans})`;
+      const taken = await session.row(selectNoFrom(used.as('used')));
       const labels = { network_type, physical_network: physical_network ?? '' };
       samples.push(...freeAndUsed(labels, Number(sizeOf(spans)), taken?.used ?? 0));
     }

@@ -72,7 +72,7 @@ export class Sweep extends Task {
   }
 }
 
-/** A stop must not wait for a translator that is away. */
+/** A stop must not wait for a translator that is down. */
 function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
     const abort = () => reject(new Error('the sweep was stopped'));

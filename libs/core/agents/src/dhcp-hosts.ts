@@ -33,12 +33,12 @@ export interface DhcpHosting {
   readonly network_id: string;
 }
 
-/** The `device_id` of the port that a stock agent makes for itself on a network. */
+/** The `device_id` of the port that a DHCP agent makes for itself on a network. */
 export function dhcpDeviceId({ agent, network_id }: DhcpHosting): string {
   return `dhcp${uuidV5(agent.host.replace(/\..*/, ''), uuidV5.DNS)}-${network_id}`;
 }
 
-/** The writer of `networkdhcpagentbindings`: which stock DHCP agents serve which networks. OVN's own DHCP needs none. */
+/** The writer of `networkdhcpagentbindings`: which DHCP agents serve which networks. */
 @Injectable()
 export class DhcpHosts {
   readonly #takesDisabled: boolean;
@@ -62,11 +62,10 @@ export class DhcpHosts {
 
   /** `network_id` must be an existing network's. The binding takes the lowest index that is free. */
   async add(tx: Transaction, agentId: string, network_id: string): Promise<DhcpHosting> {
-    const [, agent, bindings] = await Promise.all([
-      tx.lock(Locks.named('dhcp_hosts')),
-      this.#agent(tx, agentId),
-      tx.find(DhcpAgentBindingRow, { network_id }),
-    ]);
+    const { agent, bindings } = await tx.lock(Locks.named('dhcp_hosts'), () => ({
+      agent: this.#agent(tx, agentId),
+      bindings: tx.find(DhcpAgentBindingRow, { network_id }),
+    }));
     if (agent.agent_type !== 'DHCP agent' || !(agent.admin_state_up || this.#takesDisabled))
       throw new InvalidDHCPAgent(agent.id);
     if (bindings.some(({ dhcp_agent_id }) => dhcp_agent_id === agent.id))
@@ -105,7 +104,7 @@ export class DhcpHosts {
       .catch((error: unknown) => log.warn(`the DHCP agent on ${host} was not sent ${method}: ${messageOf(error)}`));
   }
 
-  /** OVN's agents are not among these. */
+  /** Only agents that report over RPC are among these. */
   async #agent(session: Session, id: string): Promise<AgentRow> {
     const agent = isStorable(id) ? await session.findOne(AgentRow, { id }) : undefined;
     if (!agent) throw new AgentNotFound(id);

@@ -1,11 +1,11 @@
 import { BusModule, Dispatcher, type ChangeSink } from '@deuteron/bus';
-import { MechanismOptions } from '@deuteron/model';
-import { Database } from '@deuteron/platform/database';
+import { isBound, MechanismOptions } from '@deuteron/model';
+import { allOf, Database, type Condition } from '@deuteron/platform/database';
 import { Notifier, RpcClient } from '@deuteron/platform/messaging';
 import type { Config } from '@deuteron/platform/runtime';
 import { Module, type DynamicModule, type Type } from '@nestjs/common';
 import type { Backend } from './backend.js';
-import type { MechanismDriver } from './mechanism-driver.js';
+import type { MechanismDriver, PortBinding, ZoneSupport } from './mechanism-driver.js';
 
 /** What the configuration chooses among the backends that an application offers. */
 export class Backends {
@@ -30,6 +30,32 @@ export class Backends {
 
   uses(backend: Backend): boolean {
     return this.inUse.includes(backend);
+  }
+
+  /**
+   * A port belongs to the driver of its binding level. A subport has no level, and a migration from another backend
+   * leaves the old driver's name there, so these go by their VIF type. An unbound port goes to the first that would take it.
+   */
+  driverOf(port: PortBinding): MechanismDriver | undefined {
+    if (!isBound(port.vif_type)) return this.drivers.find((driver) => driver.plugs(port));
+    return (
+      this.drivers.find(({ name }) => name === port.driver) ??
+      this.drivers.find(({ vifTypes }) => vifTypes.includes(port.vif_type))
+    );
+  }
+
+  owns(backend: Backend, port: PortBinding): boolean {
+    const driver = this.driverOf(port);
+    return driver !== undefined && driver.name in backend.mechanismDrivers;
+  }
+
+  get zones(): ZoneSupport | undefined {
+    return this.drivers.find(({ zones }) => zones)?.zones;
+  }
+
+  /** Holds once the hosts of every driver are known. */
+  get hostsKnown(): Condition {
+    return allOf(this.drivers.flatMap(({ hostsKnown }) => hostsKnown ?? []));
   }
 
   get services(): string[] {

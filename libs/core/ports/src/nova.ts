@@ -1,6 +1,6 @@
 import { NOVA } from '@deuteron/bus';
+import { belongsToServer } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
-import { isUUID } from 'class-validator';
 import type { Port } from './port.resource.js';
 
 /** Tells Nova, after the commit, about a port that belongs to one of its servers. */
@@ -9,7 +9,7 @@ export function tellNova(
   name: 'network-changed' | 'network-vif-deleted',
   port: Pick<Port, 'id' | 'device_id' | 'device_owner'>,
 ): void {
-  if (port.device_owner.startsWith('compute:') && isUUID(port.device_id, 'loose')) {
+  if (belongsToServer(port)) {
     tx.outbox.add(NOVA, { name, server_uuid: port.device_id, tag: port.id });
   }
 }

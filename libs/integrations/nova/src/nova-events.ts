@@ -25,7 +25,7 @@ for (const outcome of [...Object.values(OUTCOMES), 'refused']) sent.inc({ event:
 
 type Nova = Pick<ServiceSession, 'request'>;
 
-/** Resolves once Nova has given a verdict on every event. Rejects when they must all be offered again. */
+/** Resolves once Nova has answered for every event. Rejects when they must all be offered again. */
 export async function sendEvents(nova: Nova, events: readonly NovaEvent[]): Promise<void> {
   for (let start = 0; start < events.length; start += EVENTS_PER_REQUEST) {
     const batch = events.slice(start, start + EVENTS_PER_REQUEST);
@@ -57,7 +57,7 @@ async function post(nova: Nova, events: readonly NovaEvent[]): Promise<boolean> 
     });
   if (!reply) return false;
   const { status, body } = reply;
-  const { events: verdicts, badRequest } = Object(body) as { events?: unknown; badRequest?: unknown };
+  const { events: results, badRequest } = Object(body) as { events?: unknown; badRequest?: unknown };
   if (status === 400 && badRequest) {
     if (new Set(events.map((event) => event.server_uuid)).size > 1) return false;
     for (const event of events) note(event, status);
@@ -66,12 +66,12 @@ async function post(nova: Nova, events: readonly NovaEvent[]): Promise<boolean> 
   if (status === 403)
     throw new Unavailable('Nova', 'it forbids the user in [nova] to send events; grant it the service role');
   // Nova answers 207 even when it knows none of the servers, so a 404 comes from a wrong URL or a proxy.
-  if (![200, 207].includes(status) || !Array.isArray(verdicts) || verdicts.length !== events.length)
+  if (![200, 207].includes(status) || !Array.isArray(results) || results.length !== events.length)
     throw new Unavailable(
       'Nova',
-      `it answered ${status} without a verdict on the events; check its endpoint and [nova]`,
+      `it answered ${status} without a result for each event; check its endpoint and [nova]`,
     );
-  events.forEach((event, position) => note(event, (verdicts[position] as { code?: number }).code ?? status));
+  events.forEach((event, position) => note(event, (results[position] as { code?: number }).code ?? status));
   return true;
 }
 

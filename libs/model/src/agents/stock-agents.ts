@@ -11,7 +11,7 @@ const SERVED = 'rpc-agents-served';
 const SERVED_SECONDS = 300;
 
 /** Holds while an rpc-server has agents to look after, and long enough afterwards to span its restart. */
-export const STOCK_AGENTS_SERVED = sql`
+export const STOCK_AGENTS_SERVED = sql<0 | 1>`
   EXISTS (SELECT 1 FROM deuteron_leases WHERE name = ${SERVED} AND expires_at > NOW(6))`;
 
 export async function renewStockAgentsServed(tx: Pick<Transaction, 'execute'>): Promise<void> {
@@ -22,12 +22,12 @@ export async function renewStockAgentsServed(tx: Pick<Transaction, 'execute'>): 
 }
 
 /** A condition on a row of `agents`. */
-export function reportedWithin(seconds: number): Sql {
+export function reportedWithin(seconds: number): Sql<0 | 1> {
   return sql`agents.heartbeat_timestamp >= UTC_TIMESTAMP() - INTERVAL ${seconds} SECOND`;
 }
 
 /** A condition on a row of `ports`: a working DHCP agent will give it a lease, and say when it is ready to. */
-export function leasedByAgent(agentDownTime: number): Sql {
+export function leasedByAgent(agentDownTime: number): Sql<0 | 1> {
   return sql`ports.device_owner NOT LIKE 'network:%' AND ports.device_id <> 'reserved_dhcp_port' AND EXISTS (
     SELECT 1 FROM networkdhcpagentbindings hosting
       STRAIGHT_JOIN agents ON agents.id = hosting.dhcp_agent_id

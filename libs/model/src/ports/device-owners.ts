@@ -1,3 +1,5 @@
+import { isUUID } from 'class-validator';
+
 export const DeviceOwner = {
   dhcp: 'network:dhcp',
   metadata: 'network:distributed',
@@ -26,4 +28,9 @@ export const AUTO_DELETED_OWNERS: readonly string[] = [
 /** Ports of the network's own services are trusted: they have no port security and no groups. */
 export function isNetworkDevice(deviceOwner: string): boolean {
   return deviceOwner.startsWith('network:');
+}
+
+/** Whether Nova has a server that takes events about the port. */
+export function belongsToServer({ device_owner, device_id }: { device_owner: string; device_id: string }): boolean {
+  return device_owner.startsWith('compute:') && isUUID(device_id, 'loose');
 }

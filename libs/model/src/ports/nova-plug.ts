@@ -2,7 +2,7 @@ import { Column, Entity, PrimaryColumn } from 'typeorm';
 
 /**
  * Nova was last told that this server's port is plugged on `host` and, during a live migration, on `destination` too.
- * Only port-status writes it. If it is emptied, Nova is presumed to know of the ports that are ACTIVE.
+ * If it is emptied, Nova is presumed to know of the ports that are ACTIVE.
  */
 @Entity('deuteron_nova_plugs')
 export class NovaPlugRow {

@@ -1,6 +1,6 @@
 import type { ChangeSink } from '@deuteron/bus';
-import { kindOfKey, STOCK_AGENTS_SERVED, type Change, type ChangeKind } from '@deuteron/model';
-import { Destination, sql, type Transaction } from '@deuteron/platform/database';
+import { kindOfKey, selectNoFrom, STOCK_AGENTS_SERVED, type Change, type ChangeKind } from '@deuteron/model';
+import { Destination, type Session, type Transaction } from '@deuteron/platform/database';
 
 export const RPC_AGENTS = new Destination<Change>('stock-agents');
 
@@ -8,6 +8,10 @@ export const RPC_AGENTS = new Destination<Change>('stock-agents');
 export const RPC_AGENTS_NOTICED_MS = 2000;
 
 const WANTED: ReadonlySet<ChangeKind> = new Set<ChangeKind>(['network', 'subnet', 'port', 'qos_policy', 'network_qos']);
+
+export async function areRpcAgentsServed(session: Session): Promise<boolean> {
+  return Boolean((await session.row(selectNoFrom(STOCK_AGENTS_SERVED.as('served'))))?.served);
+}
 
 /** Records changes for RPC agents only while rpc-server has some, so that other clouds write no row for them. */
 export class AgentsSink implements ChangeSink {
@@ -22,7 +26,7 @@ export class AgentsSink implements ChangeSink {
   async hasReader(tx: Transaction): Promise<boolean> {
     const now = performance.now();
     if (now - this.#askedAt < RPC_AGENTS_NOTICED_MS) return this.#served;
-    this.#served = (await tx.row<{ served: number }>(sql`SELECT ${STOCK_AGENTS_SERVED} AS served`))?.served === 1;
+    this.#served = await areRpcAgentsServed(tx);
     this.#askedAt = now;
     return this.#served;
   }

@@ -1,90 +1,71 @@
-import { SriovVif } from '@deuteron/backends/agents/drivers';
-import { Dispatcher, NOVA } from '@deuteron/bus';
-import { followParents, Locks, PortBindingRow, PortBlock, PortRow, ProvisioningBlockRow } from '@deuteron/model';
-import { sql, type Transaction } from '@deuteron/platform/database';
+import { AGENTS_BACKEND } from '@deuteron/backends/agents/drivers';
+import { Dispatcher } from '@deuteron/bus';
+import { Backends } from '@deuteron/core/backends';
+import {
+  lockPortStates,
+  plugged,
+  pluggedOnDestination,
+  unchanged,
+  unplugged,
+  writeStatuses,
+  type HostBinding,
+  type NextStatus,
+  type PortState,
+} from '@deuteron/core/port-status';
+import { isBound, PortBlock } from '@deuteron/model';
 import { Injectable } from '@nestjs/common';
-import { isUUID } from 'class-validator';
-
-export const SRIOV_VIFS: string[] = Object.values(SriovVif);
-
-interface Provisioned {
-  readonly port: PortRow;
-  readonly blocks: readonly string[];
-  /** The host of the port's active binding, if that is an SR-IOV one. */
-  readonly host: string | undefined;
-}
 
 export function sameHost(one: string | undefined, other: string): boolean {
   return one?.toLowerCase() === other.toLowerCase();
 }
 
-/** Locks without revising: a revision is news for the agents, whose answer would revise the port again. */
-async function lock(tx: Transaction, id: string): Promise<Provisioned | undefined> {
-  const [, port, binding, blocks] = await Promise.all([
-    tx.lock(Locks.exclusive(PortRow, [id])),
-    tx.findOne(PortRow, { id }),
-    tx.findOne(PortBindingRow, { port_id: id, status: 'ACTIVE', vif_type: SRIOV_VIFS }),
-    tx.rows<{ entity: string }>(sql`
-      SELECT entity FROM ports JOIN provisioningblocks USING (standard_attr_id) WHERE id = ${id}`),
-  ]);
-  return port && { port, host: binding?.host, blocks: blocks.map(({ entity }) => entity) };
-}
-
-function tellNova(tx: Transaction, { id, device_id, device_owner }: PortRow, status: 'ACTIVE' | 'DOWN'): void {
-  if (!device_owner.startsWith('compute:') || !isUUID(device_id, 'loose')) return;
-  const name = status === 'ACTIVE' ? 'network-vif-plugged' : 'network-vif-unplugged';
-  tx.outbox.add(NOVA, { name, server_uuid: device_id, tag: id, status: 'completed' });
-}
-
-async function setStatus(tx: Transaction, port: PortRow, status: 'ACTIVE' | 'DOWN'): Promise<void> {
-  if (port.status === status) return;
-  await Promise.all([
-    tx.lock(Locks.revise(PortRow, [port.id])),
-    tx.update(PortRow, { id: port.id }, { status }),
-    followParents(tx, [port.id], status),
-  ]);
-  tellNova(tx, port, status);
-}
-
-async function lift(tx: Transaction, { port, blocks, host }: Provisioned, entity: string): Promise<void> {
-  await tx.delete(ProvisioningBlockRow, { standard_attr_id: port.standard_attr_id, entity });
-  if (host !== undefined && port.admin_state_up && blocks.every((block) => block === entity))
-    await setStatus(tx, port, 'ACTIVE');
-}
-
-/** Takes the agents' word on ports. It sets the status of SR-IOV ports only: that of the others is port-status's. */
+/** Handles the agents' reports on ports. It sets the status only of ports that belong to one of their drivers. */
 @Injectable()
 export class Provisioning {
-  constructor(private readonly dispatcher: Dispatcher) {}
+  constructor(
+    private readonly dispatcher: Dispatcher,
+    private readonly backends: Backends,
+  ) {}
 
   plugged(portId: string, host: string): Promise<void> {
-    return this.#change('plug_device', portId, async (tx, found) => {
-      if (sameHost(found.host, host)) return lift(tx, found, PortBlock.wiring);
+    return this.#change('plug_device', portId, (port) => {
+      if (this.#isWiredOn(port, host)) return this.#lift(port, PortBlock.wiring);
       // The destination of a migration, whose binding is not active yet.
-      if (await tx.findOne(PortBindingRow, { port_id: portId, host, vif_type: SRIOV_VIFS }))
-        tellNova(tx, found.port, 'ACTIVE');
+      const destination = port.bindings.find((binding) => this.#isWiredOn(binding, host));
+      return destination && pluggedOnDestination(port, destination.host);
     });
   }
 
   unplugged(portId: string, host: string): Promise<void> {
-    return this.#change('unplug_device', portId, async (tx, found) => {
-      if (!sameHost(found.host, host)) return;
-      const { standard_attr_id } = found.port;
-      await tx.upsert(ProvisioningBlockRow, [{ standard_attr_id, entity: PortBlock.wiring }]);
-      await setStatus(tx, found.port, 'DOWN');
+    return this.#change('unplug_device', portId, (port) => {
+      if (!this.#isWiredOn(port, host)) return undefined;
+      // Also for a port that is DOWN already, which a DHCP agent's report would otherwise turn ACTIVE.
+      return { ...unplugged(port), blocks: [...new Set([...port.blocks, PortBlock.wiring])] };
     });
   }
 
   leaseReady(portId: string): Promise<void> {
-    return this.#change('lift_dhcp_block', portId, async (tx, found) => {
-      if (found.blocks.includes(PortBlock.dhcp)) await lift(tx, found, PortBlock.dhcp);
-    });
+    return this.#change('lift_dhcp_block', portId, (port) =>
+      port.blocks.includes(PortBlock.dhcp) ? this.#lift(port, PortBlock.dhcp) : undefined,
+    );
   }
 
-  #change(name: string, portId: string, work: (tx: Transaction, found: Provisioned) => Promise<void>): Promise<void> {
+  #isWiredOn(binding: HostBinding, host: string): boolean {
+    return sameHost(binding.host, host) && isBound(binding.vif_type) && this.backends.owns(AGENTS_BACKEND, binding);
+  }
+
+  #lift(before: PortState, entity: string): NextStatus {
+    const port = { ...before, blocks: before.blocks.filter((block) => block !== entity) };
+    if (port.blocks.length > 0 || !port.admin_state_up || !this.#isWiredOn(port, port.host)) return unchanged(port);
+    // An agent does not report a port that was unbound under it, so a last event may be left from before.
+    return plugged(port, { destination: null, again: port.status !== 'ACTIVE' });
+  }
+
+  #change(name: string, portId: string, decide: (port: PortState) => NextStatus | undefined): Promise<void> {
     return this.dispatcher.transaction(name, async (tx) => {
-      const found = await lock(tx, portId);
-      if (found) await work(tx, found);
+      const [port] = await lockPortStates(tx, [portId]);
+      const next = port && decide(port);
+      if (next) await writeStatuses(tx, [{ port, next, takesTrunkDown: true }]);
     });
   }
 }

@@ -15,7 +15,7 @@ import type { Observation } from './survey.js';
 const LOCK = 'deuteron_agent_liveness';
 /** Every agent answers a ping at nearly the same time, and one projection should cover many of them. */
 const GATHER_MS = 50;
-const LONGEST_VERDICT_DELAY_MS = 5000;
+const LONGEST_INTERVAL_MS = 5000;
 
 /** While it holds its lock: pings the chassis, and keeps SQL's copy of them current. */
 @Injectable()
@@ -43,7 +43,7 @@ export class Liveness implements OnApplicationBootstrap, OnModuleDestroy {
     const locks = locksWhileReady(this.northbound, this.southbound);
     this.election = new Election(locks, LOCK, { start: () => this.lead(), stop: () => this.stepDown() });
     this.projecting = new Task('project chassis', () => this.projector.project().then(() => sleep(GATHER_MS)), {
-      everyMs: Math.min(this.downTimeMs / 4, LONGEST_VERDICT_DELAY_MS),
+      everyMs: Math.min(this.downTimeMs / 4, LONGEST_INTERVAL_MS),
     });
     this.pinger = new Pinger(this.northbound, () => this.observe().ping, this.downTimeMs / 2);
     this.tasks = [this.projecting, this.pinger];

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { alignSegmentHosts, CHASSIS_PROJECTION, ChassisRow, OvnAgentRow, ProjectionRow } from '@deuteron/model';
 import type { Database, Transaction } from '@deuteron/platform/database';
-import { createLogger } from '@deuteron/platform/runtime';
+import { allNamed, createLogger } from '@deuteron/platform/runtime';
 import { survey, type Observation, type Survey } from './survey.js';
 
 const log = createLogger('liveness');
 
-/** Makes SQL match a survey of Southbound. It compares with SQL every time, so it also mends what others did there. */
+/** Makes SQL match a survey of Southbound. It compares with SQL every time, so it also repairs what others did there. */
 export class Projector {
   private lastRun: Promise<unknown> = Promise.resolve();
 
@@ -26,11 +26,11 @@ export class Projector {
   }
 
   private async write(tx: Transaction): Promise<{ before: Survey; after: Survey }> {
-    const [chassis, agents, projected] = await Promise.all([
-      tx.find(ChassisRow),
-      tx.find(OvnAgentRow),
-      tx.findOne(ProjectionRow, CHASSIS_PROJECTION),
-    ]);
+    const { chassis, agents, projected } = await allNamed({
+      chassis: tx.find(ChassisRow),
+      agents: tx.find(OvnAgentRow),
+      projected: tx.findOne(ProjectionRow, CHASSIS_PROJECTION),
+    });
     const after = survey(this.observe(), agents);
     const present = new Set(after.chassis.map(({ name }) => name));
     const gone = chassis.map(({ name }) => name).filter((name) => !present.has(name));

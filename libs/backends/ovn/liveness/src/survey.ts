@@ -95,8 +95,8 @@ function heartbeatOf(
   nowMs: number,
 ): string {
   if (before?.acknowledged === acknowledged) return before.heartbeat_timestamp;
-  const isNews = before !== undefined || acknowledged === 0 || row.nb_cfg_timestamp <= 0;
-  const ms = isNews ? nowMs : Math.min(row.nb_cfg_timestamp, nowMs);
+  const isFresh = before !== undefined || acknowledged === 0 || row.nb_cfg_timestamp <= 0;
+  const ms = isFresh ? nowMs : Math.min(row.nb_cfg_timestamp, nowMs);
   return new Date(ms).toISOString().slice(0, 19).replace('T', ' ');
 }
 

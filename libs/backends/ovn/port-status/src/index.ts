@@ -1,3 +1,2 @@
 export * from './ovn-observer.js';
-export * from './port-store.js';
-export * from './verdict.js';
+export * from './port-updates.js';

@@ -14,7 +14,7 @@ import { Config, Health } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { FlowBarrier } from './flow-barrier.js';
-import type { Observation } from './verdict.js';
+import type { Observation } from './derive-status.js';
 
 // Only ports that are up or claimed are copied, so creating and binding one costs this service nothing.
 const NORTHBOUND = {
@@ -35,7 +35,7 @@ const SOUTHBOUND = {
 } as const satisfies Monitor<Southbound>;
 
 /** Time enough for ovn-northd to pass on what two chassis did to a port that they shared. */
-const SHARING_ECHO = { ttl: 5000, max: 10_000 };
+const LATELY_SHARED = { ttl: 5000, max: 10_000 };
 
 type SwitchPort = NorthboundRow<typeof NORTHBOUND, 'Logical_Switch_Port'>;
 type Binding = SouthboundRow<typeof SOUTHBOUND, 'Port_Binding'>;
@@ -55,7 +55,7 @@ export class OvnObserver {
   private readonly switchPorts: Index<SwitchPort>;
   private readonly bindings: Index<Binding>;
   private readonly barrier: FlowBarrier;
-  private readonly latelyShared = new LRUCache<string, true>(SHARING_ECHO);
+  private readonly latelyShared = new LRUCache<string, true>(LATELY_SHARED);
   private watcher?: Watcher;
 
   constructor(config: Config, health: Health) {

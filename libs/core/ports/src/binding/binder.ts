@@ -54,11 +54,12 @@ export class Binder {
     const segments = await segmentsFor(session, request, addressedOn);
     const refusals = [];
     for (const driver of this.#drivers) {
-      const outcome = await driver.bind(session, request, segments);
+      const carried = segments.filter(({ network_type }) => driver.segmentTypes.includes(network_type));
+      const outcome = await driver.bind(session, request, carried);
       if ('vif_type' in outcome) return { ...request, bound: { ...outcome, driver: driver.name } };
       refusals.push(outcome.refusal);
     }
-    return { ...request, refusal: refusals.join('; ') };
+    return { ...request, refusal: refusals.join('; ') || 'no mechanism driver is configured' };
   }
 
   /** Decides again if the addresses that a new port got meanwhile rule out the segment that was chosen. */
@@ -126,7 +127,7 @@ export class Binder {
     await tx.delete(BindingFailureRow, { port_id: portIds });
   }
 
-  /** Whoever reports a port as wired lifts the first block, and a stock DHCP agent the second. */
+  /** Whoever reports a port as wired lifts the first block, and a DHCP agent the second. */
   async #awaitWiring(tx: Transaction, portIds: readonly string[]): Promise<void> {
     if (portIds.length === 0) return;
     await tx.execute(sql`

@@ -1,7 +1,7 @@
 import { DHCP_AGENT } from '@deuteron/bus';
 import type { Port } from '@deuteron/core/ports';
-import { AgentOptions, NetworkRow, reportedWithin, SubnetRow } from '@deuteron/model';
-import { Database, sql } from '@deuteron/platform/database';
+import { AgentOptions, NetworkRow, reportedWithin, selectFrom, SubnetRow } from '@deuteron/model';
+import { Database } from '@deuteron/platform/database';
 import { RpcClient, type RequestTo } from '@deuteron/platform/messaging';
 import { BoolOption, Config, Section } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
@@ -10,7 +10,7 @@ import { DhcpScheduler } from './dhcp-scheduler.js';
 
 @Section('DEFAULT')
 export class DhcpCastOptions {
-  @BoolOption('Tell stock DHCP agents of changes to their networks.')
+  @BoolOption("Tell Neutron's DHCP agents of changes to their networks.")
   dhcp_agent_notification = true;
 }
 
@@ -80,7 +80,7 @@ export class DhcpCasts {
         args: { payload: { port, priority: PRIORITY.port_update_end } },
       })),
     ]);
-    // A deleted network has taken along the record of who served it.
+    // A deleted network's bindings went with it, so every agent is told.
     for (const network_id of new Set(named).difference(new Set(networks.map(({ id }) => id)))) {
       const payload = { network_id, priority: PRIORITY.network_delete_end };
       await this.rpc.cast({ ...DHCP_AGENT, fanout: true }, 'network_delete_end', { payload });
@@ -91,10 +91,18 @@ export class DhcpCasts {
   async #send(casts: readonly Cast[]): Promise<void> {
     if (casts.length === 0) return;
     const rows = await this.db.autocommit((session) =>
-      session.rows<{ network_id: string; host: string }>(sql`
-        SELECT network_id, host FROM networkdhcpagentbindings JOIN agents ON agents.id = dhcp_agent_id
-        WHERE network_id IN (${casts.map(({ network_id }) => network_id)})
-          AND admin_state_up AND ${reportedWithin(2 * this.#downTime)}`),
+      session.rows(
+        selectFrom('networkdhcpagentbindings')
+          .innerJoin('agents', 'agents.id', 'dhcp_agent_id')
+          .select(['network_id', 'host'])
+          .where(
+            'network_id',
+            'in',
+            casts.map(({ network_id }) => network_id),
+          )
+          .where('admin_state_up', '=', true)
+          .where(reportedWithin(2 * this.#downTime)),
+      ),
     );
     const hostsOf = Map.groupBy(rows, (row) => row.network_id);
     for (const { network_id, method, args } of casts) {

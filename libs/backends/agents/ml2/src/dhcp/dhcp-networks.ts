@@ -1,9 +1,10 @@
 import { Subnets, type Subnet } from '@deuteron/core/addressing';
 import { Networks, type Network } from '@deuteron/core/networks';
 import { Ports, type Port } from '@deuteron/core/ports';
-import { SegmentHostRow, SegmentRow, StockAgentType } from '@deuteron/model';
-import { sql, type Session } from '@deuteron/platform/database';
+import { SegmentHostRow, SegmentRow, selectFrom, StockAgentType } from '@deuteron/model';
+import type { Session } from '@deuteron/platform/database';
 import { byIds, EVERYTHING } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { sameHost } from '../provisioning.js';
 
@@ -39,21 +40,27 @@ export class DhcpNetworks {
   ) {}
 
   async activeOn(session: Session, host: string, onlyDhcpSubnets: boolean): Promise<NetworkInfo[]> {
-    const rows = await session.rows<{ network_id: string }>(sql`
-      SELECT network_id FROM networkdhcpagentbindings
-        JOIN agents ON agents.id = dhcp_agent_id JOIN networks ON networks.id = network_id
-      WHERE agent_type = ${StockAgentType.dhcp} AND host = ${host} AND agents.admin_state_up AND networks.admin_state_up`);
+    const rows = await session.rows(
+      selectFrom('networkdhcpagentbindings')
+        .innerJoin('agents', 'agents.id', 'dhcp_agent_id')
+        .innerJoin('networks', 'networks.id', 'network_id')
+        .select('network_id')
+        .where('agent_type', '=', StockAgentType.dhcp)
+        .where('host', '=', host)
+        .where('agents.admin_state_up', '=', true)
+        .where('networks.admin_state_up', '=', true),
+    );
     const ids = rows.map(({ network_id }) => network_id);
     return ids.length > 0 ? this.read(session, host, ids, onlyDhcpSubnets) : [];
   }
 
   async read(session: Session, host: string, ids: readonly string[], onlyDhcpSubnets: boolean): Promise<NetworkInfo[]> {
     const inNetworks = { viewer: EVERYTHING, filters: { network_id: ids } };
-    const [networks, subnets, ports] = await Promise.all([
-      this.networks.read(session, byIds(EVERYTHING, ids)),
-      this.subnets.read(session, inNetworks),
-      this.ports.read(session, inNetworks),
-    ]);
+    const { networks, subnets, ports } = await allNamed({
+      networks: this.networks.read(session, byIds(EVERYTHING, ids)),
+      subnets: this.subnets.read(session, inNetworks),
+      ports: this.ports.read(session, inNetworks),
+    });
     const shown = subnets
       .filter(({ enable_dhcp }) => enable_dhcp || !onlyDhcpSubnets)
       .sort((a, b) => a.id.localeCompare(b.id));

@@ -6,11 +6,12 @@ import {
   Locks,
   reportedWithin,
   SegmentHostRow,
+  selectFrom,
   StockAgentType,
   storedZoneHints,
   type AgentRow,
 } from '@deuteron/model';
-import { Database, sql, type Session, type Transaction } from '@deuteron/platform/database';
+import { Database, sql, STRAIGHT_JOIN, type Session, type Transaction } from '@deuteron/platform/database';
 import { Features } from '@deuteron/platform/rest';
 import { BoolOption, Config, createLogger, IntOption, Section } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
@@ -25,7 +26,7 @@ export class DhcpSchedulerOptions {
   @BoolOption('Give networks that lack DHCP agents to an agent that asks for its networks.')
   network_auto_schedule = true;
 
-  @IntOption('How many stock DHCP agents serve a network, or each segment of a routed one.')
+  @IntOption('How many DHCP agents serve a network, or each segment of a routed one.')
   @Min(1)
   dhcp_agents_per_network = 1;
 
@@ -35,17 +36,14 @@ export class DhcpSchedulerOptions {
 
 type Candidate = AgentRow & { networks: number };
 
-/** A network, or one segment of a routed network, that has a subnet with DHCP. */
-interface Need {
-  network_id: string;
-  segment_id: string | null;
-  availability_zone_hints: string | null;
-}
-
-function needsOf(session: Session, networkIds?: readonly string[]): Promise<Need[]> {
-  return session.rows(sql`
-    SELECT DISTINCT network_id, segment_id, availability_zone_hints FROM subnets JOIN networks ON networks.id = network_id
-    WHERE enable_dhcp AND ${networkIds ? sql`network_id IN (${networkIds})` : sql`TRUE`}`);
+/** Each network, or segment of a routed network, that has a subnet with DHCP. */
+function needsOf(session: Session, networkIds?: readonly string[]) {
+  const all = selectFrom('subnets')
+    .innerJoin('networks', 'networks.id', 'network_id')
+    .select(['network_id', 'segment_id', 'availability_zone_hints'])
+    .distinct()
+    .where('enable_dhcp', '=', true);
+  return session.rows(networkIds ? all.where('network_id', 'in', networkIds) : all);
 }
 
 /** The agent with the fewest networks, in a zone that does not serve the network yet if there is one. */
@@ -88,9 +86,14 @@ export class DhcpScheduler {
   async failOver(): Promise<void> {
     if (!this.#options.allow_automatic_dhcp_failover) return;
     const stranded = await this.db.autocommit((session) =>
-      session.rows<DhcpAgentBindingRow>(sql`
-        SELECT network_id, dhcp_agent_id FROM agents STRAIGHT_JOIN networkdhcpagentbindings ON dhcp_agent_id = agents.id
-        WHERE admin_state_up AND NOT ${reportedWithin(2 * this.#downTime)}`),
+      session.rows(
+        selectFrom('agents')
+          .modifyFront(STRAIGHT_JOIN)
+          .innerJoin('networkdhcpagentbindings', 'dhcp_agent_id', 'agents.id')
+          .select(['network_id', 'dhcp_agent_id'])
+          .where('admin_state_up', '=', true)
+          .where((eb) => eb.not(reportedWithin(2 * this.#downTime))),
+      ),
     );
     if (stranded.length === 0) return;
     const { added, removed } = await this.dispatcher.transaction('fail_over_dhcp', (tx) => this.#move(tx, stranded));
@@ -101,7 +104,7 @@ export class DhcpScheduler {
     }
   }
 
-  async #move(tx: Transaction, stranded: readonly DhcpAgentBindingRow[]) {
+  async #move(tx: Transaction, stranded: readonly Omit<DhcpAgentBindingRow, 'binding_index'>[]) {
     const added = await this.#fill(
       tx,
       stranded.map(({ network_id }) => network_id),
@@ -119,12 +122,11 @@ export class DhcpScheduler {
 
   async #fill(tx: Transaction, networkIds?: readonly string[], onlyHost?: string): Promise<DhcpHosting[]> {
     if (!this.features.has('dhcp_agent_scheduler')) return [];
-    const [, agents, needs, bindings] = await Promise.all([
-      tx.lock(Locks.named('dhcp_hosts')),
-      this.#present(tx),
-      needsOf(tx, networkIds),
-      tx.find(DhcpAgentBindingRow, networkIds && { network_id: networkIds }),
-    ]);
+    const { agents, needs, bindings } = await tx.lock(Locks.named('dhcp_hosts'), () => ({
+      agents: this.#present(tx),
+      needs: needsOf(tx, networkIds),
+      bindings: tx.find(DhcpAgentBindingRow, networkIds && { network_id: networkIds }),
+    }));
     const reach = await tx.find(SegmentHostRow, { segment_id: needs.flatMap(({ segment_id }) => segment_id ?? []) });
     const hosted = new Set(bindings.map(({ network_id, dhcp_agent_id }) => `${network_id} ${dhcp_agent_id}`));
     const added = [];
@@ -154,10 +156,17 @@ export class DhcpScheduler {
   }
 
   /** An agent that has only just fallen silent gets no more networks, but still counts for those that it has. */
-  #present(session: Session): Promise<(Candidate & { alive: number })[]> {
-    return session.rows(sql`
-      SELECT agents.*, ${reportedWithin(this.#downTime)} AS alive,
-        (SELECT COUNT(*) FROM networkdhcpagentbindings WHERE dhcp_agent_id = agents.id) AS networks
-      FROM agents WHERE agent_type = ${StockAgentType.dhcp} AND admin_state_up AND ${reportedWithin(2 * this.#downTime)}`);
+  #present(session: Session) {
+    return session.rows(
+      selectFrom('agents')
+        .selectAll()
+        .select([
+          reportedWithin(this.#downTime).as('alive'),
+          sql<number>`(SELECT COUNT(*) FROM networkdhcpagentbindings WHERE dhcp_agent_id = agents.id)`.as('networks'),
+        ])
+        .where('agent_type', '=', StockAgentType.dhcp)
+        .where('admin_state_up', '=', true)
+        .where(reportedWithin(2 * this.#downTime)),
+    );
   }
 }

@@ -1,8 +1,16 @@
 import { posix } from 'node:path';
-import type { BindRequest, Bound, MechanismDriver, Refused } from '@deuteron/core/backends';
-import { isSwitched } from '@deuteron/core/ports';
-import { readChassis, type Chassis, type SegmentRow } from '@deuteron/model';
-import type { Session } from '@deuteron/platform/database';
+import {
+  isOffloaded,
+  type BindRequest,
+  type Bound,
+  type MechanismDriver,
+  type QosSupport,
+  type Refused,
+  type ZoneSupport,
+} from '@deuteron/core/backends';
+import { versionOf } from '@deuteron/ip';
+import { CHASSIS_PROJECTION, readChassis, readGatewayZones, type Chassis, type SegmentRow } from '@deuteron/model';
+import { sql, type Session } from '@deuteron/platform/database';
 import { BoolOption, Section, StringOption, type Config } from '@deuteron/platform/runtime';
 
 @Section('ovn')
@@ -20,10 +28,44 @@ export class FilterOptions {
   enable_security_group = true;
 }
 
+const SWITCHED_VNICS = ['normal', 'vdpa', 'remote-managed', 'virtio-forwarder'];
+/** These bypass the host's switch, unless the card offloads it. */
+const PASSED_THROUGH_VNICS = ['direct', 'direct-physical', 'macvtap', 'baremetal'];
+
+const VRRP_MAC_PREFIX = { 4: '00:00:5e:00:01:', 6: '00:00:5e:00:02:' };
+
 export class OvnDriver implements MechanismDriver {
   readonly name = 'ovn';
+  readonly vifTypes = ['ovs', 'vhostuser', 'agilio_ovs'];
+  readonly segmentTypes = ['local', 'flat', 'vlan', 'geneve', 'vxlan'];
+  readonly trunks = true;
+  readonly qos: QosSupport = {
+    name: 'OVNQosDriver',
+    vifTypes: ['ovs', 'vhostuser'],
+    vnicTypes: ['normal'],
+    ruleTypes: ['bandwidth_limit', 'dscp_marking', 'minimum_bandwidth'],
+    needsExtensionDriver: true,
+  };
+  readonly zones: ZoneSupport = {
+    member: 'gateway chassis',
+    read: readGatewayZones,
+    // A network's switch is given its hints as its zones, so they count once the switch exists.
+    ofNetwork: sql`(SELECT t.availability_zone_hints FROM ovn_revision_numbers WHERE resource_uuid = t.id AND resource_type = 'networks')`,
+  };
+  readonly hostsKnown = sql<boolean>`EXISTS (SELECT 1 FROM deuteron_projections WHERE name = ${CHASSIS_PROJECTION.name})`;
 
   constructor(private readonly config: Config) {}
+
+  plugs(port: Pick<BindRequest, 'vnic_type' | 'profile'>): boolean {
+    return (
+      SWITCHED_VNICS.includes(port.vnic_type) || (isOffloaded(port) && PASSED_THROUGH_VNICS.includes(port.vnic_type))
+    );
+  }
+
+  /** Of other MAC addresses, OVN lets a port answer only with those of VRRP. */
+  allowsOtherMac(macAddress: string, ipAddress: string): boolean {
+    return macAddress.toLowerCase().startsWith(VRRP_MAC_PREFIX[versionOf(ipAddress)]);
+  }
 
   async bind(session: Session, request: BindRequest, segments: readonly SegmentRow[]): Promise<Bound | Refused> {
     const {
@@ -31,7 +73,7 @@ export class OvnDriver implements MechanismDriver {
       vnic_type,
       profile: { card_serial_number: card },
     } = request;
-    if (!isSwitched(request)) return { refusal: `OVN does not plug ${vnic_type} ports` };
+    if (!this.plugs(request)) return { refusal: `OVN does not plug ${vnic_type} ports` };
 
     // A remote-managed port is wired by the chassis on the host's DPU, which is known by the card's serial number.
     const onCard = vnic_type === 'remote-managed';
@@ -51,7 +93,7 @@ export class OvnDriver implements MechanismDriver {
       return {
         refusal: wanted
           ? `ovn-bridge-mappings on ${chassis.hostname} lacks the physical network ${wanted}`
-          : 'the network has no segment',
+          : 'the network has no segment that OVN can carry',
       };
     }
     const { vif_type, vif_details } = this.#vifOn(chassis, request);

@@ -1,0 +1,3 @@
+export * from './port-state.js';
+export * from './status-writer.js';
+export * from './transitions.js';
