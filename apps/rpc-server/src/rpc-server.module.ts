@@ -14,8 +14,8 @@ import { Backends, BackendsModule } from '@deuteron/core/backends';
 import { NetworksModule } from '@deuteron/core/networks';
 import { PortsModule } from '@deuteron/core/ports';
 import { QuotasModule } from '@deuteron/core/quotas';
-import { CommonModule } from '@deuteron/core/writes';
 import type { Config } from '@deuteron/platform/runtime';
+import { DomainModule } from '@deuteron/plugins/registry';
 import { Module, type DynamicModule } from '@nestjs/common';
 import { ChangeRelay } from './change-relay.js';
 import { DevicesController } from './devices.controller.js';
@@ -23,14 +23,15 @@ import { DhcpController } from './dhcp.controller.js';
 import { PeriodicTask } from './periodic-task.js';
 import { QosController } from './qos.controller.js';
 
+/** It has the plugins too, because their hooks follow the ports that DHCP agents create and delete. */
 @Module({
-  imports: [CommonModule, AddressingModule, AgentsModule, NetworksModule, PortsModule, QuotasModule],
+  imports: [DomainModule, AddressingModule, AgentsModule, NetworksModule, PortsModule, QuotasModule],
   controllers: [DhcpController, DevicesController, QosController, ChangeRelay],
   providers: [DhcpCasts, DhcpNetworks, DhcpPorts, DhcpScheduler, PeriodicTask, Provisioning, SriovCasts],
 })
 export class RpcServerModule {
   static of(config: Config): DynamicModule {
     const backends = new Backends(config, [OVN_BACKEND, AGENTS_BACKEND]);
-    return { module: RpcServerModule, imports: [BackendsModule.of(backends)] };
+    return { module: RpcServerModule, imports: [BackendsModule.of(backends), ...backends.modules] };
   }
 }

@@ -1,16 +1,16 @@
-import { EVERY_COMPONENT } from '@deuteron/core/extensions';
+import { EXTENSION_DRIVERS } from '@deuteron/core/extensions';
 import { describeApi, inspectApi, RestModule } from '@deuteron/platform/rest';
 import { Config, Health, RuntimeModule, type ConfigSource } from '@deuteron/platform/runtime';
-import { DomainModule } from '@deuteron/plugins/registry';
+import { DomainModule, PLUGINS } from '@deuteron/plugins/registry';
 import { backendModules } from '../backends.js';
 
 /** Nothing is started, so these servers are never asked. */
 const EVERYTHING_ON = `
 [DEFAULT]
 auth_strategy = noauth
-service_plugins = ${EVERY_COMPONENT.plugins.join()}
+service_plugins = ${PLUGINS.map(({ name }) => name).join()}
 [ml2]
-extension_drivers = ${EVERY_COMPONENT.drivers.join()}
+extension_drivers = ${EXTENSION_DRIVERS.join()}
 [database]
 connection = mysql://localhost/neutron
 `;

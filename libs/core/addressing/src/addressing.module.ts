@@ -1,6 +1,5 @@
 import { Module } from '@nestjs/common';
 import { AddressScopes } from './address-scopes/address-scopes.js';
-import { IpAvailabilities } from './availability/ip-availabilities.js';
 import { AddressSpaces } from './ipam/address-spaces.js';
 import { Ipam } from './ipam/ipam.js';
 import { ScopeRules } from './subnet-pools/scope-rules.js';
@@ -9,7 +8,7 @@ import { Blocks } from './subnets/blocks.js';
 import { Subnets } from './subnets/subnets.js';
 
 @Module({
-  providers: [AddressScopes, AddressSpaces, Blocks, Ipam, IpAvailabilities, ScopeRules, SubnetPools, Subnets],
+  providers: [AddressScopes, AddressSpaces, Blocks, Ipam, ScopeRules, SubnetPools, Subnets],
   exports: [AddressScopes, Ipam, SubnetPools, Subnets],
 })
 export class AddressingModule {}

@@ -8,6 +8,7 @@ export type { AddressedPort, Allocation, FixedIp, FixedIpRequest, IpAllocationMo
 export * from './subnet-pools/subnet-pool.resource.js';
 export * from './subnet-pools/subnet-pools.js';
 export { GatewayIpInUse, SubnetInUse } from './subnets/errors.js';
+export * from './subnets/layout.js';
+export * from './subnets/subnet-hooks.js';
 export * from './subnets/subnet.resource.js';
 export * from './subnets/subnets.js';
-export * from './subnets/subnet-hooks.js';

@@ -1,6 +1,6 @@
 import { ListOption, Section, StringOption, type Config } from '@deuteron/platform/runtime';
 import { IsIn } from 'class-validator';
-import { driver, plugin, type Component } from './extension-group.js';
+import type { Component, Plugin, PluginName } from './plugin.js';
 
 @Section('DEFAULT')
 export class PluginOptions {
@@ -20,30 +20,12 @@ export class ExtensionDriverOptions {
   extension_drivers: string[] = [];
 }
 
-/** The other names of each service plugin, as older configurations spell them. */
-const PLUGINS: Readonly<Record<string, readonly string[]>> = {
-  'ovn-router': ['neutron.services.ovn_l3.plugin.OVNL3RouterPlugin'],
-  'ovn-vpnaas': ['neutron_vpnaas.services.vpn.ovn_plugin.VPNOVNDriverPlugin'],
-  qos: ['neutron.services.qos.qos_plugin.QoSPlugin'],
-  trunk: ['neutron.services.trunk.plugin.TrunkPlugin'],
-  segments: ['neutron.services.segments.plugin.Plugin'],
-  port_forwarding: ['neutron.services.portforwarding.pf_plugin.PortForwardingPlugin'],
-  log: ['neutron.services.logapi.logging_plugin.LoggingPlugin'],
-  network_segment_range: [],
-  placement: [],
-  // These are always on, and may be named all the same.
-  auto_allocate: [],
-  flavors: [],
-  network_ip_availability: [],
-  revisions: [],
-  tag: [],
-  timestamp: [],
-};
+const BUILT_IN: readonly PluginName[] = ['revisions', 'tag', 'timestamp'];
 
 /** Each includes those before it. */
-const DNS_DRIVERS = ['dns', 'dns_domain_ports', 'subnet_dns_publish_fixed_ip', 'dns_domain_keywords'];
+const DNS_DRIVERS = ['dns', 'dns_domain_ports', 'subnet_dns_publish_fixed_ip', 'dns_domain_keywords'] as const;
 
-const DRIVERS = [
+export const EXTENSION_DRIVERS = [
   ...DNS_DRIVERS,
   'data_plane_status',
   'port_device_profile',
@@ -56,28 +38,36 @@ const DRIVERS = [
   'tag_ports_during_bulk_creation',
   'uplink_status_propagation',
   'uplink_status_propagation_updatable',
-];
+] as const;
 
-export const EVERY_COMPONENT = { plugins: Object.keys(PLUGINS), drivers: DRIVERS };
+export type ExtensionDriver = (typeof EXTENSION_DRIVERS)[number];
 
-/** What the configuration turns on. One that we lack stops the start, by name. */
-export function configuredComponents(config: Config): Set<Component> {
-  const plugins = config.get(PluginOptions).service_plugins.map((name) => {
-    const known = Object.keys(PLUGINS).find((each) => each === name || PLUGINS[each]?.includes(name));
-    if (known !== undefined) return plugin(known);
-    throw config.invalid(
-      PluginOptions,
-      'service_plugins',
-      `names ${name}, which is not among ${Object.keys(PLUGINS).join(', ')}`,
-    );
+function configuredPlugins(config: Config, installed: readonly Plugin[]): PluginName[] {
+  const known = [...installed, ...BUILT_IN.map((name): Plugin => ({ name, alwaysOn: true }))];
+  const named = config.get(PluginOptions).service_plugins.map((given) => {
+    const plugin = known.find(({ name, otherNames }) => name === given || otherNames?.includes(given));
+    if (plugin) return plugin;
+    const names = known.map(({ name }) => name).join(', ');
+    throw config.invalid(PluginOptions, 'service_plugins', `names ${given}, which is not among ${names}`);
   });
-  const drivers = config.get(ExtensionDriverOptions).extension_drivers.flatMap((name) => {
-    if (DRIVERS.includes(name)) return [name, ...DNS_DRIVERS.slice(0, DNS_DRIVERS.indexOf(name) + 1)].map(driver);
-    throw config.invalid(
-      ExtensionDriverOptions,
-      'extension_drivers',
-      `names ${name}, which is not among ${DRIVERS.join(', ')}`,
-    );
-  });
-  return new Set([...plugins, ...drivers]);
+  return [...named, ...known.filter(({ alwaysOn }) => alwaysOn)].map(({ name }) => name);
 }
+
+function configuredDrivers(config: Config): ExtensionDriver[] {
+  return config.get(ExtensionDriverOptions).extension_drivers.flatMap((given) => {
+    const driver = EXTENSION_DRIVERS.find((name) => name === given);
+    if (driver) return [driver, ...DNS_DRIVERS.slice(0, DNS_DRIVERS.findIndex((name) => name === driver) + 1)];
+    const names = EXTENSION_DRIVERS.join(', ');
+    throw config.invalid(ExtensionDriverOptions, 'extension_drivers', `names ${given}, which is not among ${names}`);
+  });
+}
+
+/** What the configuration turns on. One that Deuteron lacks stops the start, by name. */
+export function configuredComponents(config: Config, installed: readonly Plugin[]): Set<Component> {
+  return new Set([
+    ...configuredPlugins(config, installed).map((name) => `plugin:${name}` as const),
+    ...configuredDrivers(config).map((name) => `driver:${name}` as const),
+  ]);
+}
+
+export const EVERY_COMPONENT = { drivers: EXTENSION_DRIVERS };

@@ -1,6 +1,5 @@
 import { ApiOptions } from '@deuteron/platform/rest';
-import { BoolOption, Section } from '@deuteron/platform/runtime';
-import { type ExtensionGroup, driver } from './extension-group.js';
+import { BoolOption, Section, type Config } from '@deuteron/platform/runtime';
 
 @Section('DEFAULT')
 class GuestTagOptions {
@@ -11,6 +10,12 @@ class GuestTagOptions {
   vlan_qinq = true;
 }
 
+@Section('DEFAULT')
+class DhcpAgentOptions {
+  @BoolOption('Serve the routes that give networks to stock DHCP agents.')
+  enable_traditional_dhcp = true;
+}
+
 @Section('securitygroup')
 class SecurityGroupOptions {
   @BoolOption(
@@ -19,7 +24,7 @@ class SecurityGroupOptions {
   enable_security_group = true;
 }
 
-export const CORE_EXTENSIONS: readonly ExtensionGroup[] = [
+export const CORE_EXTENSIONS = [
   {
     extensions: [
       ['address-scope', 'Address scope', '2015-07-26', 'Groups of subnet pools within which addresses are unique.'],
@@ -50,18 +55,6 @@ export const CORE_EXTENSIONS: readonly ExtensionGroup[] = [
       ['multi-provider', 'Multi Provider Network', '2013-06-27', 'Networks made of several segments.'],
       ['net-mtu', 'Network MTU', '2015-03-25', 'The MTU of a network.'],
       ['net-mtu-writable', 'Network MTU (writable)', '2017-07-12T00:00:00-00:00', 'Setting the MTU of a network.'],
-      [
-        'network-ip-availability',
-        'Network IP Availability',
-        '2015-09-24T00:00:00-00:00',
-        'Used and total addresses of networks.',
-      ],
-      [
-        'network-ip-availability-details',
-        'Network IP Availability Details Extension',
-        '2025-10-31T00:00:00-00:00',
-        'Used and total addresses, inside and outside allocation pools.',
-      ],
       ['network_availability_zone', 'Network Availability Zone', '2015-01-01', 'Zone hints for networks.'],
       ['pagination', 'Pagination support', '2016-06-12T00:00:00-00:00', 'Lists in pages.'],
       [
@@ -139,7 +132,7 @@ export const CORE_EXTENSIONS: readonly ExtensionGroup[] = [
     ],
   },
   {
-    when: (config) => config.get(SecurityGroupOptions).enable_security_group,
+    when: (config: Config) => config.get(SecurityGroupOptions).enable_security_group,
     extensions: [
       ['address-group', 'Address group', '2020-07-15', 'Named sets of prefixes for security group rules.'],
       ['allowed-address-pairs', 'Allowed Address Pairs', '2013-07-23', 'Further addresses that a port may send from.'],
@@ -189,33 +182,33 @@ export const CORE_EXTENSIONS: readonly ExtensionGroup[] = [
     ],
   },
   {
-    when: (config) => config.get(ApiOptions).filter_validation,
+    when: (config: Config) => config.get(ApiOptions).filter_validation,
     extensions: [['filter-validation', 'Filter parameters validation', '2018-07-04', 'Refusal of unknown filters.']],
   },
   {
-    when: (config) => config.get(GuestTagOptions).vlan_qinq,
+    when: (config: Config) => config.get(GuestTagOptions).vlan_qinq,
     extensions: [['qinq', 'QinQ networks', '2024-12-02', 'Networks that carry 802.1ad tags.']],
   },
   {
-    when: (config) => config.get(GuestTagOptions).vlan_transparent,
+    when: (config: Config) => config.get(GuestTagOptions).vlan_transparent,
     extensions: [
       ['vlan-transparent', 'Vlantransparent', '2015-03-23T09:00:00-00:00', 'Networks that carry 802.1Q tags.'],
     ],
   },
   {
-    needs: driver('port_security'),
+    needs: 'driver:port_security',
     extensions: [
       ['port-security', 'Port Security', '2012-07-23', 'Turning off the anti-spoofing rules and filters of a port.'],
     ],
   },
   {
-    needs: driver('port_device_profile'),
+    needs: 'driver:port_device_profile',
     extensions: [
       ['port-device-profile', 'Port device profile', '2020-12-17', 'The accelerator profile that a port asks for.'],
     ],
   },
   {
-    needs: driver('port_hardware_offload_type'),
+    needs: 'driver:port_hardware_offload_type',
     extensions: [
       [
         'port-hardware-offload-type',
@@ -226,7 +219,7 @@ export const CORE_EXTENSIONS: readonly ExtensionGroup[] = [
     ],
   },
   {
-    needs: driver('port_numa_affinity_policy'),
+    needs: 'driver:port_numa_affinity_policy',
     extensions: [
       [
         'port-numa-affinity-policy',
@@ -243,11 +236,11 @@ export const CORE_EXTENSIONS: readonly ExtensionGroup[] = [
     ],
   },
   {
-    needs: driver('port_trusted'),
+    needs: 'driver:port_trusted',
     extensions: [['port-trusted-vif', 'Port trusted vif', '2024-07-10', 'Marking a virtual function as trusted.']],
   },
   {
-    needs: driver('uplink_status_propagation'),
+    needs: 'driver:uplink_status_propagation',
     extensions: [
       [
         'uplink-status-propagation',
@@ -258,7 +251,7 @@ export const CORE_EXTENSIONS: readonly ExtensionGroup[] = [
     ],
   },
   {
-    needs: driver('uplink_status_propagation_updatable'),
+    needs: 'driver:uplink_status_propagation_updatable',
     extensions: [
       [
         'uplink-status-propagation-updatable',
@@ -268,4 +261,42 @@ export const CORE_EXTENSIONS: readonly ExtensionGroup[] = [
       ],
     ],
   },
-];
+  {
+    when: (config: Config) => config.get(DhcpAgentOptions).enable_traditional_dhcp,
+    extensions: [
+      ['dhcp_agent_scheduler', 'DHCP Agent Scheduler', '2013-02-07', 'The DHCP agents that serve networks.'],
+    ],
+  },
+  {
+    needs: 'driver:dns',
+    extensions: [
+      ['dns-integration', 'DNS Integration', '2015-08-15T18:00:00-00:00', 'DNS names for ports and floating IPs.'],
+    ],
+  },
+  {
+    needs: 'driver:dns_domain_ports',
+    extensions: [['dns-domain-ports', 'dns_domain for ports', '2017-04-24', 'A DNS domain for a single port.']],
+  },
+  {
+    needs: 'driver:subnet_dns_publish_fixed_ip',
+    extensions: [
+      [
+        'subnet-dns-publish-fixed-ip',
+        'Subnet DNS publish fixed IP',
+        '2019-05-24',
+        'Publishing the addresses of a subnet in external DNS.',
+      ],
+    ],
+  },
+  {
+    needs: 'driver:dns_domain_keywords',
+    extensions: [
+      [
+        'dns-integration-domain-keywords',
+        'DNS domain names with keywords allowed',
+        '2020-06-15T18:00:00-00:00',
+        'Project and user names inside DNS domains.',
+      ],
+    ],
+  },
+] as const;

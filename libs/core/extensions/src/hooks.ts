@@ -1,5 +1,6 @@
 import { Injectable, type Abstract } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
+import { InstalledPlugins } from './plugin.js';
 
 /**
  * How an object's owner calls the plugins and backends that it may not import. The owner declares an abstract class of
@@ -10,7 +11,10 @@ import { DiscoveryService } from '@nestjs/core';
 export class Hooks {
   readonly #found = new Map<Abstract<object>, readonly object[]>();
 
-  constructor(private readonly discovery: DiscoveryService) {}
+  constructor(
+    private readonly discovery: DiscoveryService,
+    private readonly plugins: InstalledPlugins,
+  ) {}
 
   /** Not for a constructor, since the providers may not all exist by then. */
   of<Kind extends object>(kind: Abstract<Kind>): readonly Kind[] {
@@ -35,8 +39,13 @@ export class Hooks {
     for (const hooks of this.of(kind)) await call(hooks);
   }
 
+  /** A backend's hooks, which no manifest lists, come first. The plugins' follow in the registry's order. */
   #collect(kind: Abstract<object>): object[] {
     const providers = new Set(this.discovery.getProviders().map(({ instance }): unknown => instance));
-    return [...providers].filter((provider): provider is object => provider instanceof kind);
+    const listed = this.plugins.all.flatMap(({ hooks = [] }) => hooks);
+    const rankOf = (hooks: object): number => listed.findIndex((each) => hooks instanceof each);
+    return [...providers]
+      .filter((provider): provider is object => provider instanceof kind)
+      .sort((a, b) => rankOf(a) - rankOf(b));
   }
 }

@@ -7,3 +7,4 @@ export * from './routers/router-lifecycle.js';
 export * from './routers/routers.handler.js';
 export * from './subnets/subnet-lifecycle.js';
 export * from './subnets/subnets.handler.js';
+export * from './ml2.module.js';

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Ipam } from '@deuteron/core/addressing';
+import { Hooks } from '@deuteron/core/extensions';
 import { NetworkNotFound } from '@deuteron/core/networks';
 import { checkTagCount } from '@deuteron/core/resources';
 import { Memberships, SecurityGroups } from '@deuteron/core/security-groups';
@@ -13,16 +14,14 @@ import {
 } from '@deuteron/model';
 import { sql, type Transaction } from '@deuteron/platform/database';
 import { Features, type JsonObject, type Viewer } from '@deuteron/platform/rest';
-import { Config } from '@deuteron/platform/runtime';
-import { attachPolicies, qosDriversOf } from '@deuteron/plugins/qos';
 import { Injectable } from '@nestjs/common';
 import { AddressPairs } from './address-pairs.js';
 import { Binder } from './binding/binder.js';
 import { PortNames } from './dns/port-names.js';
 import { AddressPairAndPortSecurityRequired, PortSecurityAndIPRequiredForSecurityGroups } from './errors.js';
 import { Macs, rerunIfMacTaken } from './macs.js';
-import { checkNewPortsPolicies } from './port-policies.js';
 import { storeSettings } from './port-settings.js';
+import { PortStorageHooks } from './port-storage-hooks.js';
 import type { NewPort } from './port.resource.js';
 
 /** A new port with the choices that take no query. */
@@ -56,7 +55,7 @@ export class PortCreator {
     private readonly macs: Macs,
     private readonly names: PortNames,
     private readonly features: Features,
-    private readonly config: Config,
+    private readonly hooks: Hooks,
   ) {}
 
   async create(tx: Transaction, viewer: Viewer, requests: readonly NewPort[]): Promise<string[]> {
@@ -80,7 +79,7 @@ export class PortCreator {
     );
     for (const [index, { mac_address }] of drafts.entries())
       this.pairs.checkPluggable(decisions[index]?.bound?.vif_type, mac_address, pairs[index] ?? []);
-    await checkNewPortsPolicies(tx, qosDriversOf(this.config), viewer, drafts, decisions);
+    await this.hooks.together(PortStorageHooks, (hooks) => hooks.beforeInsert?.(tx, viewer, drafts, decisions));
 
     const defaults = { name: '', admin_state_up: true, device_id: '', status: 'DOWN' };
     const rows = drafts.map((draft, index) => ({
@@ -97,7 +96,7 @@ export class PortCreator {
       tx.insert(AddressPairRow, pairs.flat()),
       this.binder.add(tx, decisions, 'ACTIVE'),
       storeSettings(tx, drafts),
-      attachPolicies(tx, 'port', drafts),
+      this.hooks.together(PortStorageHooks, (hooks) => hooks.afterInsert?.(tx, drafts)),
       ...drafts.map((draft) => this.names.store(tx, viewer, { ...draft, dns_name: '', dns_domain: '' }, draft)),
     ]).catch(rerunIfMacTaken);
     return drafts.map(({ id }) => id);

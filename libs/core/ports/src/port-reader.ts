@@ -1,3 +1,4 @@
+import { Hooks } from '@deuteron/core/extensions';
 import { childrenOf, grantedTo, Listing, type Filter, type Listed } from '@deuteron/core/resources';
 import { addressVersion, canonicalAddress } from '@deuteron/ip';
 import {
@@ -13,10 +14,11 @@ import {
 } from '@deuteron/model';
 import { allOf, anyOf, gathered, scattered, sql, type Session, type Sql } from '@deuteron/platform/database';
 import { byIds, isStorable, wants, type Query, type Viewer } from '@deuteron/platform/rest';
-import { readResourceRequests } from '@deuteron/plugins/qos';
+import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { PortNames } from './dns/port-names.js';
 import { PortNotFound } from './errors.js';
+import { PortStorageHooks } from './port-storage-hooks.js';
 import type { Port } from './port.resource.js';
 
 interface Joined {
@@ -47,7 +49,6 @@ interface Joined {
 }
 
 type Row = Listed<PortRow, Joined>;
-type Subport = NonNullable<Port['trunk_details']>['sub_ports'][number];
 
 const FIXED_IP_CONDITIONS: Readonly<Record<string, (value: string) => Sql>> = {
   subnet_id: (id) => sql`subnet_id = ${id}`,
@@ -107,17 +108,6 @@ const listing = new Listing<PortRow, Joined>({
   selective: ['device_id'],
 });
 
-async function subportsOf(
-  session: Session,
-  rows: readonly Row[],
-): Promise<Map<string, (Subport & { trunk_id: string })[]>> {
-  const trunks = rows.flatMap(({ trunk_id }) => trunk_id ?? []);
-  if (trunks.length === 0) return new Map();
-  const subports = await session.rows<Subport & { trunk_id: string }>(sql`
-    SELECT subports.*, ports.mac_address FROM subports JOIN ports ON ports.id = subports.port_id WHERE trunk_id IN (${trunks})`);
-  return Map.groupBy(subports, ({ trunk_id }) => trunk_id);
-}
-
 function bindingView(
   row: Row,
 ): Pick<Port, 'binding:vnic_type' | 'binding:profile' | 'binding:vif_details' | 'trusted'> {
@@ -141,22 +131,26 @@ function fixedIpOf(entry: string): Port['fixed_ips'][number] {
 /** Reads any number of ordinary ports in one statement. What few ports have takes a second round trip. */
 @Injectable()
 export class PortReader {
-  constructor(private readonly names: PortNames) {}
+  constructor(
+    private readonly names: PortNames,
+    private readonly hooks: Hooks,
+  ) {}
 
   async read(session: Session, query: Query): Promise<Port[]> {
     const rows = await listing.rows(session, query);
     const unusual = rows.flatMap(({ id, has_pairs_or_options }) => (has_pairs_or_options ? id : []));
     const idsFor = (attribute: string): string[] => (wants(query, attribute) ? unusual : []);
-    const [pairsOf, optionsOf, subports, requests] = await Promise.all([
-      childrenOf(session, AddressPairRow, 'port_id', idsFor('allowed_address_pairs')),
-      childrenOf(session, ExtraDhcpOptionRow, 'port_id', idsFor('extra_dhcp_opts')),
-      subportsOf(session, rows),
-      readResourceRequests(session, wants(query, 'resource_request') ? rows : []),
-    ]);
-    return rows.map((row): Port & { 'network:shared': boolean } => {
-      const { id, trunk_id } = row;
+    const { pairsOf, optionsOf, ofPlugins } = await allNamed({
+      pairsOf: childrenOf(session, AddressPairRow, 'port_id', idsFor('allowed_address_pairs')),
+      optionsOf: childrenOf(session, ExtraDhcpOptionRow, 'port_id', idsFor('extra_dhcp_opts')),
+      ofPlugins: Promise.all(
+        this.hooks.of(PortStorageHooks).flatMap((hooks) => hooks.readAttributes?.(session, query, rows) ?? []),
+      ),
+    });
+    return rows.map((row): Port => {
+      const { id } = row;
       const fixed_ips = scattered(row.addresses).map(fixedIpOf);
-      return {
+      const port = {
         ...row,
         ...bindingView(row),
         'network:shared': Boolean(row['network:shared']),
@@ -170,13 +164,11 @@ export class PortReader {
         })),
         port_security_enabled: Boolean(row.port_security_enabled),
         propagate_uplink_status: Boolean(row.propagate_uplink_status),
-        resource_request: requests.get(id) ?? null,
+        resource_request: null,
         dns_assignment: this.names.assignment(fixed_ips, row.dns_name, row.published_domain ?? ''),
-        trunk_details:
-          trunk_id === null
-            ? undefined
-            : { trunk_id, sub_ports: (subports.get(trunk_id) ?? []).map(({ trunk_id: _, ...subport }) => subport) },
       };
+      for (const attributes of ofPlugins) Object.assign(port, attributes.get(id));
+      return port;
     });
   }
 

@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Ipam } from '@deuteron/core/addressing';
+import { Hooks } from '@deuteron/core/extensions';
 import { Memberships } from '@deuteron/core/security-groups';
 import { AddressPairRow, DeviceOwner, isNetworkDevice, PortRow, updateObject } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { Features, HTTPBadRequest, type Viewer } from '@deuteron/platform/rest';
-import { Config } from '@deuteron/platform/runtime';
-import { qosDriversOf } from '@deuteron/plugins/qos';
 import { Injectable } from '@nestjs/common';
 import { AddressPairs } from './address-pairs.js';
 import { Binder, type Decision } from './binding/binder.js';
@@ -22,8 +21,8 @@ import {
   UnsupportedPortDeviceOwner,
 } from './errors.js';
 import { deviceMacOf, Macs, rerunIfMacTaken } from './macs.js';
-import { changePortPolicy } from './port-policies.js';
 import { storeSettings } from './port-settings.js';
+import { PortStorageHooks } from './port-storage-hooks.js';
 import type { Port, PortPatch } from './port.resource.js';
 
 function changes(port: Port, patch: PortPatch, name: keyof PortPatch): boolean {
@@ -65,7 +64,7 @@ export class PortUpdater {
     private readonly macs: Macs,
     private readonly names: PortNames,
     private readonly features: Features,
-    private readonly config: Config,
+    private readonly hooks: Hooks,
   ) {}
 
   async update(tx: Transaction, viewer: Viewer, port: Port, patch: PortPatch): Promise<void> {
@@ -102,7 +101,7 @@ export class PortUpdater {
       storeSettings(tx, [{ ...patch, id }]),
       this.names.store(tx, viewer, port, patch),
     ]).catch(rerunIfMacTaken);
-    await changePortPolicy(tx, qosDriversOf(this.config), viewer, port, patch, decision);
+    await this.hooks.inTurn(PortStorageHooks, (hooks) => hooks.afterUpdate?.(tx, viewer, port, patch, decision));
   }
 
   /** Any update tries again to bind a port whose host refused it. A binding follows its addresses to another segment. */

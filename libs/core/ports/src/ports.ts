@@ -1,5 +1,5 @@
 import { Ipam } from '@deuteron/core/addressing';
-import { deleteLogs } from '@deuteron/core/security-groups';
+import { Hooks } from '@deuteron/core/extensions';
 import { deleteObjects, Locks, PortRow, recordDeletedPort } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import type { Query, Viewer } from '@deuteron/platform/rest';
@@ -8,6 +8,7 @@ import { Binder } from './binding/binder.js';
 import { PublishedPorts } from './dns/published-ports.js';
 import { PortCreator } from './port-creator.js';
 import { PortReader } from './port-reader.js';
+import { PortStorageHooks } from './port-storage-hooks.js';
 import { PortUpdater } from './port-updater.js';
 import type { NewPort, Port, PortPatch } from './port.resource.js';
 
@@ -21,6 +22,7 @@ export class Ports {
     private readonly ipam: Ipam,
     private readonly binder: Binder,
     private readonly published: PublishedPorts,
+    private readonly hooks: Hooks,
   ) {}
 
   read(session: Session, query: Query): Promise<Port[]> {
@@ -60,7 +62,10 @@ export class Ports {
     if (ports.length === 0) return;
     const ids = ports.map(({ id }) => id);
     for (const { id, network_id } of ports) if (network_id) recordDeletedPort(tx, id, network_id);
-    await Promise.all([this.ipam.release(tx, ids), deleteLogs(tx, { target_id: ids })]);
+    await Promise.all([
+      this.ipam.release(tx, ids),
+      this.hooks.together(PortStorageHooks, (hooks) => hooks.beforeRemove?.(tx, ids)),
+    ]);
     await this.published.following(
       tx,
       ids,

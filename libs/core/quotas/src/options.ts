@@ -23,7 +23,4 @@ export class QuotaOptions {
   @Max(LARGEST_LIMIT)
   quota_security_group_rule = 100;
   @IntOption('RBAC policies in a project, of all types together.') @Max(LARGEST_LIMIT) quota_rbac_policy = 10;
-  @IntOption('Routers in a project.') @Max(LARGEST_LIMIT) quota_router = 10;
-  @IntOption('Extra routes on one router.') @Max(LARGEST_LIMIT) quota_router_route = 30;
-  @IntOption('Floating IPs in a project.') @Max(LARGEST_LIMIT) quota_floatingip = 50;
 }

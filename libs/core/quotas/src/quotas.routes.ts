@@ -17,11 +17,12 @@ import {
   type RouteProvider,
   type Type,
 } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { Credit } from './credit.js';
 import { LARGEST_LIMIT } from './options.js';
-import { Quotas, UNLIMITED } from './quotas.js';
-import { usageOf, type QuotaResource } from './resources.js';
+import { Quotas } from './quotas.js';
+import { UNLIMITED, usageOf, type LimitedResource } from './resources.js';
 
 const TenantQuotaNotFound = apiError(
   404,
@@ -143,13 +144,13 @@ export class QuotaRoutes implements RouteProvider {
     return projectId === request.caller.projectId ? projectId : this.#permitted(request, 'get_quota');
   }
 
-  #each<T>(valueOf: (resource: QuotaResource) => T): Record<string, T> {
-    return Object.fromEntries(this.quotas.resources.map((resource) => [resource, valueOf(resource)]));
+  #each<T>(valueOf: (resource: LimitedResource) => T): Record<string, T> {
+    return Object.fromEntries(this.quotas.resources.map((resource) => [resource.name, valueOf(resource)]));
   }
 
   #limitsFrom(rows: readonly QuotaRow[]): Limits {
     return this.#each(
-      (resource) => rows.find((row) => row.resource === resource)?.limit ?? this.quotas.defaultLimit(resource),
+      ({ name, defaultLimit }) => rows.find(({ resource }) => resource === name)?.limit ?? defaultLimit,
     );
   }
 
@@ -173,26 +174,30 @@ export class QuotaRoutes implements RouteProvider {
     const { resources } = this.quotas;
     const projectId = projectNamedBy(request);
     if (projectId !== request.caller.projectId && !request.caller.isAdmin) throw new AdminRequired();
-    const [limits, ...used] = await this.db.snapshot((session) =>
-      Promise.all([this.#limitsOf(session, projectId), ...resources.map((each) => usageOf(session, each, projectId))]),
+    const { limits, used } = await this.db.snapshot((session) =>
+      allNamed({
+        limits: this.#limitsOf(session, projectId),
+        used: Promise.all(resources.map((each) => usageOf(session, each, projectId))),
+      }),
     );
     // A create takes its quota in the transaction that stores it, so nothing is ever reserved.
-    return this.#each((each) => ({ limit: limits[each], used: used[resources.indexOf(each)], reserved: 0 }));
+    return this.#each((each) => ({ limit: limits[each.name], used: used[resources.indexOf(each)], reserved: 0 }));
   }
 
   async #set(tx: Transaction, project_id: string, asked: Record<string, unknown>, force: boolean): Promise<Limits> {
     for (const resource of this.quotas.resources) {
-      const limit = asked[resource];
+      const limit = asked[resource.name];
       if (typeof limit !== 'number') continue;
-      const [, used] = await Promise.all([
-        new Credit(tx, resource, project_id).freeze(),
-        usageOf(tx, resource, project_id),
-        tx.delete(QuotaRow, { project_id, resource }),
-        tx.insert(QuotaRow, [{ id: randomUUID(), project_id, resource, limit }]),
-      ]);
+      const key = { project_id, resource: resource.name };
+      const { used } = await tx.lock(new Credit(tx, resource, project_id).freeze(), () => ({
+        used: usageOf(tx, resource, project_id),
+        // The statements are sent in this order, so the new limit replaces the old one.
+        removed: tx.delete(QuotaRow, key),
+        stored: tx.insert(QuotaRow, [{ ...key, id: randomUUID(), limit }]),
+      }));
       if (!force && limit > UNLIMITED && used > limit) {
         throw new HTTPBadRequest(
-          `Quota limit ${limit} for ${resource} must be greater than or equal to already used ${used}, unless 'force' is true.`,
+          `Quota limit ${limit} for ${resource.name} must be greater than or equal to already used ${used}, unless 'force' is true.`,
         );
       }
     }
@@ -200,7 +205,7 @@ export class QuotaRoutes implements RouteProvider {
   }
 
   async #reset(tx: Transaction, project_id: string): Promise<void> {
-    await Promise.all(this.quotas.resources.map((resource) => new Credit(tx, resource, project_id).freeze()));
+    await tx.lock(this.quotas.resources.map((resource) => new Credit(tx, resource, project_id).freeze()));
     if ((await tx.delete(QuotaRow, { project_id })) === 0) throw new TenantQuotaNotFound(project_id);
   }
 }

@@ -1,70 +1,70 @@
+import type { Plugin, PluginQuotaResource, QuotaDefinition } from '@deuteron/core/extensions';
 import {
   AddressGroupRbacRow,
   AddressScopeRbacRow,
-  EndpointGroupRow,
-  FloatingIpRow,
-  IkePolicyRow,
-  IpsecPolicyRow,
   NetworkRbacRow,
   NetworkRow,
   PortRow,
-  QosPolicyRbacRow,
-  RouterRow,
   SecurityGroupRbacRow,
   SecurityGroupRow,
   SecurityGroupRuleRow,
-  SiteConnectionRow,
   SubnetPoolRbacRow,
   SubnetPoolRow,
   SubnetRow,
-  TrunkRow,
-  VpnServiceRow,
 } from '@deuteron/model';
-import type { Entity, Session } from '@deuteron/platform/database';
+import type { Session } from '@deuteron/platform/database';
+import type { Config } from '@deuteron/platform/runtime';
+import { QuotaOptions } from './options.js';
 
-interface Limited {
-  /** Where its objects are counted. */
-  readonly tables: readonly Entity<{ project_id: string | null }>[];
-  readonly extension?: string;
-  /** How many creates of one project can be under way without waiting for each other, if more than one. */
-  readonly stripes?: number;
+export const UNLIMITED = -1;
+
+const CORE_RBAC_TABLES = [
+  NetworkRbacRow,
+  SecurityGroupRbacRow,
+  AddressGroupRbacRow,
+  AddressScopeRbacRow,
+  SubnetPoolRbacRow,
+];
+
+function coreQuotas(options: QuotaOptions, plugins: readonly Plugin[]) {
+  const pluginRbacTables = plugins.flatMap(({ shares = {} }) => Object.values(shares).map(({ rbac }) => rbac));
+  return {
+    network: { tables: [NetworkRow], limit: () => options.quota_network },
+    subnet: { tables: [SubnetRow], limit: () => options.quota_subnet },
+    subnetpool: { tables: [SubnetPoolRow] },
+    port: { tables: [PortRow], limit: () => options.quota_port, stripes: 16 },
+    security_group: { tables: [SecurityGroupRow], limit: () => options.quota_security_group },
+    security_group_rule: { tables: [SecurityGroupRuleRow], limit: () => options.quota_security_group_rule },
+    rbac_policy: { tables: [...CORE_RBAC_TABLES, ...pluginRbacTables], limit: () => options.quota_rbac_policy },
+  } satisfies Record<string, QuotaDefinition>;
 }
 
-const RESOURCES = {
-  network: { tables: [NetworkRow] },
-  subnet: { tables: [SubnetRow] },
-  subnetpool: { tables: [SubnetPoolRow] },
-  port: { tables: [PortRow], stripes: 16 },
-  security_group: { tables: [SecurityGroupRow] },
-  security_group_rule: { tables: [SecurityGroupRuleRow] },
-  rbac_policy: {
-    tables: [
-      NetworkRbacRow,
-      SecurityGroupRbacRow,
-      AddressGroupRbacRow,
-      AddressScopeRbacRow,
-      SubnetPoolRbacRow,
-      QosPolicyRbacRow,
-    ],
-  },
-  router: { tables: [RouterRow], extension: 'router' },
-  // This limit holds for each router, so a project as a whole uses none of it.
-  router_route: { tables: [], extension: 'extraroute' },
-  floatingip: { tables: [FloatingIpRow], extension: 'router' },
-  trunk: { tables: [TrunkRow], extension: 'trunk' },
-  ikepolicy: { tables: [IkePolicyRow], extension: 'vpnaas' },
-  ipsecpolicy: { tables: [IpsecPolicyRow], extension: 'vpnaas' },
-  vpnservice: { tables: [VpnServiceRow], extension: 'vpnaas' },
-  ipsec_site_connection: { tables: [SiteConnectionRow], extension: 'vpnaas' },
-  endpoint_group: { tables: [EndpointGroupRow], extension: 'vpn-endpoint-groups' },
-} satisfies Record<string, Limited>;
+export type QuotaResource = keyof ReturnType<typeof coreQuotas> | PluginQuotaResource;
 
-export type QuotaResource = keyof typeof RESOURCES;
+/** A quota resource under the running configuration. */
+export interface LimitedResource {
+  readonly name: string;
+  readonly tables: QuotaDefinition['tables'];
+  readonly stripes: number;
+  readonly defaultLimit: number;
+  /** Unset for core's. */
+  readonly plugin?: Plugin;
+}
 
-export const LIMITED: Readonly<Record<QuotaResource, Limited>> = RESOURCES;
-export const QUOTA_RESOURCES = Object.keys(RESOURCES) as QuotaResource[];
+export function limitedResources(config: Config, plugins: readonly Plugin[]): LimitedResource[] {
+  const options = config.get(QuotaOptions);
+  const configure = (quotas: Readonly<Record<string, QuotaDefinition>>, plugin?: Plugin): LimitedResource[] =>
+    Object.entries(quotas).map(([name, { tables, limit, stripes = 1 }]) => {
+      const defaultLimit = Math.max(limit?.(config) ?? options.default_quota, UNLIMITED);
+      return { name, tables, stripes, defaultLimit, plugin };
+    });
+  return [
+    ...configure(coreQuotas(options, plugins)),
+    ...plugins.flatMap((plugin) => configure(plugin.quotas ?? {}, plugin)),
+  ];
+}
 
-export async function usageOf(session: Session, resource: QuotaResource, project_id: string): Promise<number> {
-  const counts = await Promise.all(LIMITED[resource].tables.map((table) => session.count(table, { project_id })));
+export async function usageOf(session: Session, { tables }: LimitedResource, project_id: string): Promise<number> {
+  const counts = await Promise.all(tables.map((table) => session.count(table, { project_id })));
   return counts.reduce((sum, count) => sum + count, 0);
 }

@@ -1,24 +1,18 @@
+import type { Owned, Users } from '@deuteron/core/extensions';
 import { culprits, EVERY_PROJECT, EXTERNAL, SHARED } from '@deuteron/core/resources';
 import {
   AddressScopeRbacRow,
   ExternalNetworkRow,
   Locks,
   NetworkRow,
+  selectFrom,
   SubnetPoolRow,
   type ObjectRow,
 } from '@deuteron/model';
-import {
-  DuplicateKey,
-  LostRace,
-  sql,
-  tableOf,
-  type Entity,
-  type Sql,
-  type Transaction,
-} from '@deuteron/platform/database';
+import { DuplicateKey, LostRace, tableOf, type Entity, type Transaction } from '@deuteron/platform/database';
 import { InvalidInput, type Caller } from '@deuteron/platform/rest';
 import { DuplicateRbacPolicy, InvalidActionForType, RbacPolicyInUse, type RbacPolicy } from './rbac-policy.resource.js';
-import { SHAREABLE, type Owned, type Shareable, type Users } from './shareable.js';
+import type { ShareableType } from './shareable.js';
 
 function hasRevision(table: Entity<unknown>): table is Entity<ObjectRow> {
   return tableOf(table).columns.includes('standard_attr_id');
@@ -29,20 +23,18 @@ export class Access {
   private constructor(
     private readonly tx: Transaction,
     private readonly caller: Caller,
-    private readonly type: Shareable,
+    private readonly type: ShareableType,
     private readonly object: Owned,
     private readonly action: string,
   ) {}
 
-  static async open(tx: Transaction, caller: Caller, policy: RbacPolicy): Promise<Access> {
+  static async open(tx: Transaction, caller: Caller, type: ShareableType, policy: RbacPolicy): Promise<Access> {
     const { object_type, object_id: id, action } = policy;
-    const type = SHAREABLE[object_type];
-    if (!Object.hasOwn(type.users, action)) throw new InvalidActionForType(object_type, Object.keys(type.users));
-    const [, , object] = await Promise.all([
-      hasRevision(type.table) && tx.lock(Locks.revise(type.table, [id])),
-      tx.lock(Locks.noNewReferences(type.table, id)),
+    if (!type.users.has(action)) throw new InvalidActionForType(object_type, [...type.users.keys()]);
+    const revision = hasRevision(type.table) ? [Locks.revise(type.table, [id])] : [];
+    const object = await tx.lock([...revision, Locks.noNewReferences(type.table, id)], () =>
       tx.findOne(type.table, { id }),
-    ]);
+    );
     if (!object) throw notYours(id);
     return new Access(tx, caller, type, object, action);
   }
@@ -96,14 +88,18 @@ export class Access {
   }
 
   async #refuseUsers(withdrawn: string, stillAllowed: readonly string[]): Promise<void> {
-    const affected = withdrawn === EVERY_PROJECT ? sql`TRUE` : sql`u.project_id = ${withdrawn}`;
-    const cutOff = stillAllowed.length > 0 ? sql`${affected} AND u.project_id NOT IN (${stillAllowed})` : affected;
-    await Promise.all((this.type.users[this.action] ?? []).map((users) => this.#refuse(users, cutOff)));
+    const kinds = this.type.users.get(this.action) ?? [];
+    await Promise.all(kinds.map((users) => this.#refuse(users, withdrawn, stillAllowed)));
   }
 
-  async #refuse({ noun, of }: Users, cutOff: Sql): Promise<void> {
+  async #refuse({ noun, of }: Users, withdrawn: string, stillAllowed: readonly string[]): Promise<void> {
     const { id } = this.object;
-    const users = await this.tx.rows<Owned>(sql`SELECT u.id, u.project_id FROM ${of(id)} AND ${cutOff}`);
+    const users = await this.tx.rows(
+      selectFrom(of(id).as('u'))
+        .select(['id', 'project_id'])
+        .$if(withdrawn !== EVERY_PROJECT, (query) => query.where('project_id', '=', withdrawn))
+        .$if(stillAllowed.length > 0, (query) => query.where('project_id', 'not in', stillAllowed)),
+    );
     if (users.length > 0) throw new RbacPolicyInUse(id, `it is in use by ${culprits(this.caller, noun, users)}`);
   }
 

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { InstalledPlugins } from '@deuteron/core/extensions';
 import { Quotas } from '@deuteron/core/quotas';
 import { Listing } from '@deuteron/core/resources';
 import { NetworkRbacRow } from '@deuteron/model';
@@ -13,53 +14,64 @@ import {
 } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import { Access } from './access.js';
-import { rbacPolicies, type RbacPolicy } from './rbac-policy.resource.js';
-import { OBJECT_TYPES, SHAREABLE, type ObjectType } from './shareable.js';
-
-const entriesByType = OBJECT_TYPES.map(
-  (type) => sql`
-    SELECT id, project_id, object_id, action, target_project, ${type} AS type FROM ${nameOf(SHAREABLE[type].rbac)}`,
-);
+import { rbacPoliciesFor, type RbacPolicies, type RbacPolicy } from './rbac-policy.resource.js';
+import { shareableTypes, type ShareableType } from './shareable.js';
 
 /** MariaDB pushes the filters down into each table of the union. */
-const listing = new Listing<NetworkRbacRow, { object_type: ObjectType; target_tenant: string }>({
-  entity: NetworkRbacRow,
-  from: sql`(${joined(entriesByType, sql` UNION ALL `)})`,
-  columns: () => ({ object_type: sql`t.type`, target_tenant: sql`t.target_project` }),
-});
+function listingOf(types: ReadonlyMap<string, ShareableType>) {
+  const entriesByType = [...types].map(
+    ([name, { rbac }]) =>
+      sql`SELECT id, project_id, object_id, action, target_project, ${name} AS type FROM ${nameOf(rbac)}`,
+  );
+  return new Listing<NetworkRbacRow, { object_type: string; target_tenant: string }>({
+    entity: NetworkRbacRow,
+    from: sql`(${joined(entriesByType, sql` UNION ALL `)})`,
+    columns: () => ({ object_type: sql`t.type`, target_tenant: sql`t.target_project` }),
+  });
+}
 
 @HandlesResource()
 @Injectable()
-export class RbacPolicyHandler implements ResourceHandler<typeof rbacPolicies> {
-  readonly definition = rbacPolicies;
+export class RbacPolicyHandler implements ResourceHandler<RbacPolicies> {
+  readonly definition: RbacPolicies;
+  readonly #types: ReadonlyMap<string, ShareableType>;
+  readonly #listing: ReturnType<typeof listingOf>;
 
-  constructor(private readonly quotas: Quotas) {}
+  constructor(
+    private readonly quotas: Quotas,
+    plugins: InstalledPlugins,
+  ) {
+    this.#types = shareableTypes(plugins.all);
+    this.#listing = listingOf(this.#types);
+    this.definition = rbacPoliciesFor([...this.#types.keys()]);
+  }
 
   async read(session: Session, query: Query): Promise<RbacPolicy[]> {
     // An update's rule reads both names of the target, and must not find the old value under the one not sent.
-    return (await listing.rows(session, query)).map(({ target_project, ...policy }) => policy);
+    return (await this.#listing.rows(session, query)).map(({ target_project, ...policy }) => policy);
   }
 
-  async create(tx: Transaction, caller: Caller, bodies: readonly CreateBody<typeof rbacPolicies>[]): Promise<string[]> {
+  async create(tx: Transaction, caller: Caller, bodies: readonly CreateBody<RbacPolicies>[]): Promise<string[]> {
     const policies = bodies.map((body) => ({ ...body, id: randomUUID() }));
     const projectIds = policies.map(({ project_id }) => project_id);
     await this.quotas.admit(tx, 'rbac_policy', projectIds);
-    for (const policy of policies) await (await Access.open(tx, caller, policy)).grant(policy);
+    for (const policy of policies) await (await this.#open(tx, caller, policy)).grant(policy);
     return policies.map(({ id }) => id);
   }
 
-  async update(
-    tx: Transaction,
-    caller: Caller,
-    policy: RbacPolicy,
-    patch: UpdateBody<typeof rbacPolicies>,
-  ): Promise<void> {
+  async update(tx: Transaction, caller: Caller, policy: RbacPolicy, patch: UpdateBody<RbacPolicies>): Promise<void> {
     const successor = { ...policy, ...patch };
     if (successor.target_tenant === policy.target_tenant) return;
-    await (await Access.open(tx, caller, policy)).withdraw(policy, successor);
+    await (await this.#open(tx, caller, policy)).withdraw(policy, successor);
   }
 
   async delete(tx: Transaction, caller: Caller, policy: RbacPolicy): Promise<void> {
-    await (await Access.open(tx, caller, policy)).withdraw(policy);
+    await (await this.#open(tx, caller, policy)).withdraw(policy);
+  }
+
+  #open(tx: Transaction, caller: Caller, policy: RbacPolicy): Promise<Access> {
+    const type = this.#types.get(policy.object_type);
+    if (!type) throw new Error(`no plugin in the registry shares ${policy.object_type}`);
+    return Access.open(tx, caller, type, policy);
   }
 }

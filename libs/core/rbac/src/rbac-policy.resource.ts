@@ -25,7 +25,6 @@ import {
   uuid,
   type View,
 } from '@deuteron/platform/rest';
-import { OBJECT_TYPES } from './shareable.js';
 
 export const RbacPolicyInUse = apiError(
   409,
@@ -58,32 +57,34 @@ function targetRule(deprecated: string): PolicyRule {
   };
 }
 
-export const rbacPolicies = defineResource({
-  singular: 'rbac_policy',
-  plural: 'rbac_policies',
-  path: 'rbac-policies',
-  notFound: notFound('RbacPolicyNotFound', 'RBAC policy'),
-  attributes: {
-    ...ownedAttributes,
-    object_type: {
-      type: failingAs('InvalidInput', anyCase(oneOf(...OBJECT_TYPES))),
-      create: 'required',
-      policy: true,
-      ...searchable,
+export const rbacPoliciesFor = (objectTypes: readonly string[]) =>
+  defineResource({
+    singular: 'rbac_policy',
+    plural: 'rbac_policies',
+    path: 'rbac-policies',
+    notFound: notFound('RbacPolicyNotFound', 'RBAC policy'),
+    attributes: {
+      ...ownedAttributes,
+      object_type: {
+        type: failingAs('InvalidInput', anyCase(oneOf(...objectTypes))),
+        create: 'required',
+        policy: true,
+        ...searchable,
+      },
+      object_id: { type: uuid(), create: 'required', policy: true, ...searchable },
+      action: { type: text(), create: 'required', policy: true, ...searchable },
+      target_tenant: { type: targetProject, create: 'required', update: true, policy: true, ...searchable },
     },
-    object_id: { type: uuid(), create: 'required', policy: true, ...searchable },
-    action: { type: text(), create: 'required', policy: true, ...searchable },
-    target_tenant: { type: targetProject, create: 'required', update: true, policy: true, ...searchable },
-  },
-  rules: {
-    restrict_wildcard: term(either(NOT_EVERYONE, ADMIN)),
-    get_rbac_policy: replacing(OLD_OWNER, either(ADMIN, READER)),
-    create_rbac_policy: replacing(OLD_ANYONE, either(ADMIN, MEMBER)),
-    'create_rbac_policy:target_tenant': targetRule('rule:restrict_wildcard'),
-    update_rbac_policy: replacing(OLD_OWNER, either(ADMIN, MEMBER)),
-    'update_rbac_policy:target_tenant': targetRule(`rule:restrict_wildcard and ${OLD_OWNER}`),
-    delete_rbac_policy: replacing(OLD_OWNER, either(ADMIN, MEMBER)),
-  },
-});
+    rules: {
+      restrict_wildcard: term(either(NOT_EVERYONE, ADMIN)),
+      get_rbac_policy: replacing(OLD_OWNER, either(ADMIN, READER)),
+      create_rbac_policy: replacing(OLD_ANYONE, either(ADMIN, MEMBER)),
+      'create_rbac_policy:target_tenant': targetRule('rule:restrict_wildcard'),
+      update_rbac_policy: replacing(OLD_OWNER, either(ADMIN, MEMBER)),
+      'update_rbac_policy:target_tenant': targetRule(`rule:restrict_wildcard and ${OLD_OWNER}`),
+      delete_rbac_policy: replacing(OLD_OWNER, either(ADMIN, MEMBER)),
+    },
+  });
 
-export type RbacPolicy = View<typeof rbacPolicies>;
+export type RbacPolicies = ReturnType<typeof rbacPoliciesFor>;
+export type RbacPolicy = View<RbacPolicies>;

@@ -4,7 +4,6 @@ import { DefaultRuleHandler } from './default-rules/default-rule.handler.js';
 import { Memberships } from './groups/memberships.js';
 import { SecurityGroupHandler } from './groups/security-group.handler.js';
 import { SecurityGroups } from './groups/security-groups.js';
-import { LoggableResourceHandler, LogHandler } from './logs/log.handler.js';
 import { RuleHandler } from './rules/rule.handler.js';
 import { StatefulnessHandler } from './statefulness/statefulness.handler.js';
 
@@ -17,8 +16,6 @@ import { StatefulnessHandler } from './statefulness/statefulness.handler.js';
     DefaultRuleHandler,
     StatefulnessHandler,
     AddressGroupHandler,
-    LogHandler,
-    LoggableResourceHandler,
   ],
   exports: [SecurityGroups, Memberships],
 })

@@ -1,19 +1,14 @@
 import { BusModule } from '@deuteron/bus';
-import { ConfiguredFeatures, DiscoveryRoutes } from '@deuteron/core/extensions';
+import { DiscoveryRoutes } from '@deuteron/core/extensions';
 import { TagRoutes } from '@deuteron/core/resources';
-import { Features, Writes } from '@deuteron/platform/rest';
+import { Writes } from '@deuteron/platform/rest';
 import { Global, Module } from '@nestjs/common';
 import { BackendWrites } from './backend-writes.js';
 
 @Global()
 @Module({
   imports: [BusModule],
-  providers: [
-    { provide: Features, useClass: ConfiguredFeatures },
-    { provide: Writes, useClass: BackendWrites },
-    DiscoveryRoutes,
-    TagRoutes,
-  ],
-  exports: [Features, Writes],
+  providers: [{ provide: Writes, useClass: BackendWrites }, DiscoveryRoutes, TagRoutes],
+  exports: [Writes],
 })
 export class CommonModule {}

@@ -2,6 +2,7 @@ import type { PolicyRules } from '@deuteron/platform/policy';
 import { DiscoveryService } from '@nestjs/core';
 import type { Api } from './api.js';
 import type { Caller } from './caller.js';
+import type { Feature } from './features.js';
 import type { JsonSchema } from './types/index.js';
 
 export type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
@@ -24,7 +25,7 @@ export interface Route {
   readonly path: string;
   /** The policy rule that `handle` enforces; an undefined one stops the start. Null admits anyone with a token. */
   readonly rule: string | null;
-  readonly extension?: string;
+  readonly extension?: Feature;
   readonly status: 200 | 201 | 204;
   /** The shapes of its query parameters, its body and its reply, for the OpenAPI document. */
   readonly query?: Readonly<Record<string, JsonSchema>>;

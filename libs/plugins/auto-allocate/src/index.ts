@@ -1,2 +1,1 @@
-export * from './topologies.js';
-export * from './topology.routes.js';
+export * from './plugin.js';

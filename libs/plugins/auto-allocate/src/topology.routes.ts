@@ -52,7 +52,7 @@ export class TopologyRoutes implements RouteProvider {
   ) {}
 
   routes(): Route[] {
-    const place = { path: 'auto-allocated-topology/:project_id', extension: 'auto-allocated-topology' };
+    const place = { path: 'auto-allocated-topology/:project_id', extension: 'auto-allocated-topology' } as const;
     return [
       {
         ...place,

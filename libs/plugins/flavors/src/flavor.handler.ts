@@ -7,6 +7,7 @@ import {
   HandlesResource,
   type Caller,
   type CreateBody,
+  type Feature,
   type Query,
   type ResourceHandler,
   type UpdateBody,
@@ -17,7 +18,7 @@ import { FlavorInUse, InvalidServiceType } from './errors.js';
 import { flavorProfiles, flavors, type Flavor, type FlavorProfile } from './flavor.resource.js';
 
 /** Neutron's names for its plugins. A flavor may name any that is on, though only routers and VPN services use one. */
-const SERVICE_TYPES = [
+const SERVICE_TYPES: readonly { name: string; extension?: Feature }[] = [
   { name: 'CORE' },
   { name: 'FLAVORS' },
   { name: 'L3_ROUTER_NAT', extension: 'router' },

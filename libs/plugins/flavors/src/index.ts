@@ -1,2 +1,3 @@
 export * from './flavors.js';
 export * from './flavors.module.js';
+export * from './plugin.js';

@@ -33,7 +33,7 @@ const SERVICES = {
     driver: 'neutron_vpnaas.services.vpn.service_drivers.ovn_ipsec.IPsecOvnVPNDriver',
     name: 'strongswan',
   },
-};
+} as const;
 
 export type ServiceType = keyof typeof SERVICES;
 

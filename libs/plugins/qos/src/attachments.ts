@@ -1,47 +1,54 @@
 /** The one writer of the tables that attach policies to ports, networks, floating IPs and gateways. */
+import type { Users } from '@deuteron/core/extensions';
 import { culprits, ownOrGranted } from '@deuteron/core/resources';
-import { QosPolicyRbacRow } from '@deuteron/model';
-import { anyOf, identifier, sql, type Session, type Sql, type Transaction } from '@deuteron/platform/database';
+import { deleteFrom, insertInto, Locks, QosPolicyRbacRow, QosPolicyRow, selectFrom } from '@deuteron/model';
+import { anyOf, sql, type Session, type Transaction } from '@deuteron/platform/database';
 import type { Viewer } from '@deuteron/platform/rest';
 import { PolicyRemoveAuthorizationError, QosPolicyNotFound } from './errors.js';
 
-function bearer(noun: string, table: string, bindings: string, column: string) {
-  return { noun, table: identifier(table), bindings: identifier(bindings), column: identifier(column) };
-}
+/** What a policy can be attached to: the objects' table, and the table and column that pair one with a policy. */
+const TARGETS = {
+  network: { noun: 'network', table: 'networks', bindings: 'qos_network_policy_bindings', column: 'network_id' },
+  port: { noun: 'port', table: 'ports', bindings: 'qos_port_policy_bindings', column: 'port_id' },
+  floating_ip: { noun: 'floating IP', table: 'floatingips', bindings: 'qos_fip_policy_bindings', column: 'fip_id' },
+  gateway: { noun: 'router', table: 'routers', bindings: 'qos_router_gw_policy_bindings', column: 'router_id' },
+} as const;
 
-const BEARERS = {
-  port: bearer('port', 'ports', 'qos_port_policy_bindings', 'port_id'),
-  network: bearer('network', 'networks', 'qos_network_policy_bindings', 'network_id'),
-  floating_ip: bearer('floating IP', 'floatingips', 'qos_fip_policy_bindings', 'fip_id'),
-  gateway: bearer('router', 'routers', 'qos_router_gw_policy_bindings', 'router_id'),
-};
+export type PolicyTarget = keyof typeof TARGETS;
 
-export type Bearer = keyof typeof BEARERS;
+export const POLICY_USERS: readonly Users[] = Object.values(TARGETS).map(({ noun, table, bindings, column }) => ({
+  noun,
+  of: (policyId) =>
+    selectFrom(table)
+      .select(['id', 'project_id'])
+      .where('id', 'in', selectFrom(bindings).select(column).where('policy_id', '=', policyId)),
+}));
 
-function visibleTo(viewer: Viewer): Sql {
-  return viewer.seesAllProjects ? sql`TRUE` : anyOf(ownOrGranted(QosPolicyRbacRow)(viewer));
+function visibleTo(viewer: Viewer) {
+  return viewer.seesAllProjects ? sql<boolean>`TRUE` : anyOf(ownOrGranted(QosPolicyRbacRow)(viewer));
 }
 
 /** Requires policies that the viewer may see. Their rules and their sharing then stay as they are until the commit. */
-export async function holdPolicies(tx: Transaction, viewer: Viewer, ids: readonly string[]): Promise<void> {
+export async function referencePolicies(tx: Transaction, viewer: Viewer, ids: readonly string[]): Promise<void> {
   if (ids.length === 0) return;
-  const [, visible] = await Promise.all([
-    tx.rows(sql`SELECT id FROM qos_policies WHERE id IN (${ids}) LOCK IN SHARE MODE`),
-    tx.rows<{ id: string }>(sql`SELECT id FROM qos_policies t WHERE id IN (${ids}) AND ${visibleTo(viewer)}`),
-  ]);
+  const visible = await tx.lock(Locks.reference(QosPolicyRow, ids), () =>
+    tx.rows(selectFrom('qos_policies as t').select('id').where('id', 'in', ids).where(visibleTo(viewer))),
+  );
   const missing = ids.find((id) => !visible.some((policy) => policy.id === id));
   if (missing !== undefined) throw new QosPolicyNotFound(missing);
 }
 
-/** Attaches policies that are held to objects that have none. */
+/** Attaches policies, after `referencePolicies`, to objects that have none. */
 export async function attachPolicies(
   tx: Transaction,
-  to: Bearer,
+  to: PolicyTarget,
   objects: readonly { id: string; qos_policy_id?: string | null }[],
 ): Promise<void> {
-  const { bindings, column } = BEARERS[to];
-  const pairs = objects.flatMap(({ id, qos_policy_id }) => (qos_policy_id ? sql`(${id}, ${qos_policy_id})` : []));
-  if (pairs.length > 0) await tx.execute(sql`INSERT INTO ${bindings} (${column}, policy_id) VALUES ${pairs}`);
+  const { bindings, column } = TARGETS[to];
+  const pairs = objects.flatMap(({ id, qos_policy_id }) =>
+    qos_policy_id ? { [column]: id, policy_id: qos_policy_id } : [],
+  );
+  if (pairs.length > 0) await tx.execute(insertInto(bindings).values(pairs));
 }
 
 /**
@@ -51,20 +58,24 @@ export async function attachPolicies(
 export async function changePolicy(
   tx: Transaction,
   viewer: Viewer,
-  of: Bearer,
+  of: PolicyTarget,
   id: string,
   qos_policy_id: string | null | undefined,
 ): Promise<boolean> {
   if (qos_policy_id === undefined) return false;
-  const { bindings, column } = BEARERS[of];
-  const current = await tx.row<{ id: string; visible: number | null }>(sql`
-    SELECT t.id, ${visibleTo(viewer)} AS visible FROM ${bindings} JOIN qos_policies t ON t.id = policy_id
-    WHERE ${column} = ${id}`);
+  const { bindings, column } = TARGETS[of];
+  const current = await tx.row(
+    selectFrom(bindings)
+      .innerJoin('qos_policies as t', 't.id', 'policy_id')
+      .select(['t.id', visibleTo(viewer).as('visible')])
+      .where(column, '=', id),
+  );
   if ((current?.id ?? null) === qos_policy_id) return false;
   if (current && !current.visible) throw new PolicyRemoveAuthorizationError(current.id);
-  if (qos_policy_id !== null) await holdPolicies(tx, viewer, [qos_policy_id]);
+  if (qos_policy_id !== null) await referencePolicies(tx, viewer, [qos_policy_id]);
+  // The statements are sent in this order, so the old row is gone before the new one is inserted.
   await Promise.all([
-    current && tx.execute(sql`DELETE FROM ${bindings} WHERE ${column} = ${id}`),
+    current && tx.execute(deleteFrom(bindings).where(column, '=', id)),
     attachPolicies(tx, of, [{ id, qos_policy_id }]),
   ]);
   return true;
@@ -77,12 +88,13 @@ export async function someUsersOf(
   policyId: string,
   exceptIn: readonly string[] = [],
 ): Promise<string | undefined> {
-  const counts = exceptIn.length > 0 ? sql`u.project_id NOT IN (${exceptIn})` : sql`TRUE`;
   const named = await Promise.all(
-    Object.values(BEARERS).map(async ({ noun, table, bindings, column }) => {
-      const users = await session.rows<{ id: string; project_id: string | null }>(sql`
-        SELECT u.id, u.project_id FROM ${bindings} b JOIN ${table} u ON u.id = b.${column}
-        WHERE b.policy_id = ${policyId} AND ${counts}`);
+    POLICY_USERS.map(async ({ noun, of }) => {
+      const users = await session.rows(
+        selectFrom(of(policyId).as('u'))
+          .select(['id', 'project_id'])
+          .$if(exceptIn.length > 0, (query) => query.where('project_id', 'not in', exceptIn)),
+      );
       return users.length > 0 ? culprits(viewer, noun, users) : undefined;
     }),
   );

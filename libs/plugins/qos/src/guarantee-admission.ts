@@ -34,11 +34,21 @@ function growthIn(tx: Transaction): Reallocation[] {
 export class GuaranteeAdmission {
   constructor(@Optional() @Inject(GuaranteedCapacity) private readonly capacity?: GuaranteedCapacity) {}
 
+  guard(attempt: UpdateAttempt): UpdateAttempt {
+    return (check) =>
+      this.#admit((own) =>
+        attempt(async (tx) => {
+          await own?.(tx);
+          await check?.(tx);
+        }),
+      );
+  }
+
   /**
    * The update itself shows what grows. If anything does, it is rolled back, and run again once that is reserved. So
    * Placement is asked outside any transaction, and only for a request that has passed every other check.
    */
-  async admit(attempt: UpdateAttempt): Promise<unknown> {
+  async #admit(attempt: UpdateAttempt): Promise<unknown> {
     const { capacity } = this;
     if (!capacity) return attempt();
     let outcome = await attemptWith(attempt);

@@ -3,7 +3,7 @@ import type { Transaction } from '@deuteron/platform/database';
 import { EVERYTHING, Features, type Viewer } from '@deuteron/platform/rest';
 import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
-import { attachPolicies, changePolicy, holdPolicies } from './attachments.js';
+import { attachPolicies, changePolicy, referencePolicies } from './attachments.js';
 import { qosDriversOf } from './drivers.js';
 import { checkFitsNetwork, checkFitsPorts, heirsOf } from './enforcement.js';
 
@@ -25,7 +25,7 @@ export class NetworkPolicies {
     const qos_policy_id = named ?? (await tx.findOne(QosDefaultPolicyRow, { project_id }))?.qos_policy_id;
     if (qos_policy_id === undefined) return;
     const [, rulesOf] = await Promise.all([
-      holdPolicies(tx, named ? viewer : EVERYTHING, [qos_policy_id]),
+      referencePolicies(tx, named ? viewer : EVERYTHING, [qos_policy_id]),
       readQosRules(tx, [qos_policy_id]),
     ]);
     checkFitsNetwork(rulesOf(qos_policy_id), 'the new network');

@@ -1,1 +1,2 @@
 export * from './domain.module.js';
+export * from './plugins.js';

@@ -10,3 +10,4 @@ export * from './routers/gateway-plans.js';
 export { routerPortsOf, type RouterPort } from './routers/router-ports.js';
 export * from './routers/router.resource.js';
 export * from './routers/routers.js';
+export * from './plugin.js';

@@ -1,2 +1,1 @@
-export { checkNotInTrunk } from './members.js';
-export * from './trunks.module.js';
+export * from './plugin.js';

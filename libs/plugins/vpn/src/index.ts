@@ -14,3 +14,4 @@ export * from './vetoes.js';
 export * from './vpn-backend.js';
 export * from './vpn.module.js';
 export { VpnWriter } from './writer.js';
+export * from './plugin.js';

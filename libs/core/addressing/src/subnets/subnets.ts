@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { configuredComponents, driver } from '@deuteron/core/extensions';
 import { Quotas } from '@deuteron/core/quotas';
 import { Cidr } from '@deuteron/ip';
 import {
@@ -12,7 +11,7 @@ import {
   updateObject,
 } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
-import { byIds, EVERYTHING, type Query, type Viewer } from '@deuteron/platform/rest';
+import { byIds, EVERYTHING, Features, type Query, type Viewer } from '@deuteron/platform/rest';
 import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { AddressSpaces } from '../ipam/address-spaces.js';
@@ -68,12 +67,13 @@ export class Subnets {
 
   constructor(
     config: Config,
+    features: Features,
     private readonly spaces: AddressSpaces,
     private readonly blocks: Blocks,
     private readonly quotas: Quotas,
   ) {
     this.#limits = config.get(SubnetOptions);
-    this.#alwaysShowsPublication = configuredComponents(config).has(driver('subnet_dns_publish_fixed_ip'));
+    this.#alwaysShowsPublication = features.has('driver:subnet_dns_publish_fixed_ip');
   }
 
   async read(session: Session, query: Query): Promise<Subnet[]> {

@@ -8,13 +8,12 @@ import {
   type NetworkPatch,
   type NewNetwork,
 } from '@deuteron/core/networks';
-import { followNetworkPolicy, Ports } from '@deuteron/core/ports';
+import { Ports } from '@deuteron/core/ports';
 import { culprits } from '@deuteron/core/resources';
 import { SecurityGroups } from '@deuteron/core/security-groups';
 import { AUTO_DELETED_OWNERS, PortRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { EVERYTHING, Features, type Viewer } from '@deuteron/platform/rest';
-import { NetworkPolicies } from '@deuteron/plugins/qos';
 import { FloatingIps } from '@deuteron/plugins/router';
 import { checkNotTransitNetwork } from '@deuteron/plugins/vpn';
 import { Injectable } from '@nestjs/common';
@@ -30,7 +29,6 @@ export class NetworkLifecycle {
     private readonly groups: SecurityGroups,
     private readonly metadata: MetadataPorts,
     private readonly floatingIps: FloatingIps,
-    private readonly policies: NetworkPolicies,
     private readonly features: Features,
     private readonly hooks: Hooks,
   ) {}
@@ -40,7 +38,6 @@ export class NetworkLifecycle {
     // Nova expects a project that has a network to have its default group.
     if (project_id !== '' && this.features.has('security-group')) await this.groups.defaultOf(tx, project_id);
     const network_id = await this.networks.create(tx, network);
-    await this.policies.attach(tx, viewer, { ...network, id: network_id });
     await this.metadata.create(tx, network_id, project_id);
     await this.hooks.inTurn(NetworkHooks, (hooks) => hooks.afterCreate?.(tx, viewer, { ...network, id: network_id }));
     return network_id;
@@ -49,8 +46,6 @@ export class NetworkLifecycle {
   async update(tx: Transaction, viewer: Viewer, network: Network, patch: NetworkPatch): Promise<void> {
     await this.networks.update(tx, network, patch);
     await this.hooks.inTurn(NetworkHooks, (hooks) => hooks.afterUpdate?.(tx, viewer, network, patch));
-    if (await this.policies.change(tx, viewer, network.id, patch.qos_policy_id))
-      await followNetworkPolicy(tx, network.id, network.qos_policy_id, patch.qos_policy_id ?? null);
   }
 
   async delete(tx: Transaction, viewer: Viewer, network_id: string): Promise<void> {

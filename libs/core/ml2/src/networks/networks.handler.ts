@@ -1,4 +1,5 @@
-import { networks, Networks, type Network, type NetworkPatch } from '@deuteron/core/networks';
+import { Hooks } from '@deuteron/core/extensions';
+import { NetworkHooks, Networks, networks, type Network, type NetworkPatch } from '@deuteron/core/networks';
 import { Quotas } from '@deuteron/core/quotas';
 import { Locks, NetworkRow } from '@deuteron/model';
 import type { Locking, Session, Transaction } from '@deuteron/platform/database';
@@ -10,7 +11,6 @@ import {
   type ResourceHandler,
   type UpdateAttempt,
 } from '@deuteron/platform/rest';
-import { GuaranteeAdmission } from '@deuteron/plugins/qos';
 import { Injectable } from '@nestjs/common';
 import { NetworkLifecycle } from './network-lifecycle.js';
 
@@ -23,7 +23,7 @@ export class NetworksHandler implements ResourceHandler<typeof networks> {
     private readonly service: Networks,
     private readonly lifecycle: NetworkLifecycle,
     private readonly quotas: Quotas,
-    private readonly guarantees: GuaranteeAdmission,
+    private readonly hooks: Hooks,
   ) {}
 
   read(session: Session, query: Query): Promise<Network[]> {
@@ -46,7 +46,7 @@ export class NetworksHandler implements ResourceHandler<typeof networks> {
   }
 
   admitUpdate(attempt: UpdateAttempt): Promise<unknown> {
-    return this.guarantees.admit(attempt);
+    return this.hooks.of(NetworkHooks).reduce((inner, hooks) => hooks.aroundUpdate?.(inner) ?? inner, attempt)();
   }
 
   update(tx: Transaction, caller: Caller, network: Network, patch: NetworkPatch): Promise<void> {

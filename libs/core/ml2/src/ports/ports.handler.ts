@@ -12,7 +12,7 @@ import {
 } from '@deuteron/core/ports';
 import { Quotas } from '@deuteron/core/quotas';
 import { noteDeleteOfPortInUse } from '@deuteron/core/resources';
-import { followParents, Locks, PortRow } from '@deuteron/model';
+import { Locks, PortRow } from '@deuteron/model';
 import type { Locking, Session, Transaction } from '@deuteron/platform/database';
 import type { Target } from '@deuteron/platform/policy';
 import {
@@ -23,9 +23,7 @@ import {
   type ResourceHandler,
   type UpdateAttempt,
 } from '@deuteron/platform/rest';
-import { GuaranteeAdmission } from '@deuteron/plugins/qos';
 import { RoutedPorts } from '@deuteron/plugins/router';
-import { checkNotInTrunk } from '@deuteron/plugins/trunk';
 import { checkNotVpnPort, checkSubnetsCanLeaveRouter } from '@deuteron/plugins/vpn';
 import { Injectable } from '@nestjs/common';
 import { checkNotRoutersPort, checkOwnRouter } from './router-ports.js';
@@ -47,7 +45,6 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
     private readonly networks: Networks,
     private readonly quotas: Quotas,
     private readonly routed: RoutedPorts,
-    private readonly guarantees: GuaranteeAdmission,
     private readonly hooks: Hooks,
   ) {}
 
@@ -78,7 +75,7 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
   }
 
   admitUpdate(attempt: UpdateAttempt): Promise<unknown> {
-    return this.guarantees.admit(attempt);
+    return this.hooks.of(PortHooks).reduce((inner, hooks) => hooks.aroundUpdate?.(inner) ?? inner, attempt)();
   }
 
   async update(tx: Transaction, caller: Caller, port: Port, patch: PortPatch): Promise<void> {
@@ -91,8 +88,6 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
     const formerSubnets = port.fixed_ips.map(({ subnet_id }) => subnet_id);
     if (rewired) await checkSubnetsCanLeaveRouter(tx, caller, rewired.routerId, formerSubnets);
     await this.hooks.inTurn(PortHooks, (hooks) => hooks.afterUpdate?.(tx, caller, port, patch));
-    if (port.trunk_details && port['binding:host_id'] && patch['binding:host_id'] === '')
-      await followParents(tx, [port.id], 'DOWN');
     tellNova(tx, 'network-changed', attached);
   }
 
@@ -110,9 +105,8 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
 
   async #delete(tx: Transaction, caller: Caller, doomed: readonly Port[]): Promise<void> {
     const ids = doomed.map(({ id }) => id);
-    const [, , , exposed] = await Promise.all([
+    const [, , exposed] = await Promise.all([
       Promise.all(doomed.map((port) => checkNotRoutersPort(tx, port))),
-      checkNotInTrunk(tx, ids),
       Promise.all(doomed.map((port) => checkNotVpnPort(tx, port))),
       this.routed.beforeDelete(tx, caller, ids),
       this.hooks.together(PortHooks, (hooks) => hooks.beforeDelete?.(tx, caller, doomed)),

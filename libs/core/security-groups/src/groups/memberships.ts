@@ -1,9 +1,10 @@
+import { Hooks } from '@deuteron/core/extensions';
 import { SecurityGroupMemberRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { apiError, type Viewer } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
-import { syncCoveredOnMove } from '../logs/coverage.js';
 import { useSecurityGroups } from '../references.js';
+import { SecurityGroupHooks } from './security-group-hooks.js';
 
 const SecurityGroupConflict = apiError(
   409,
@@ -15,6 +16,8 @@ const SecurityGroupConflict = apiError(
 /** Which ports are in which groups. */
 @Injectable()
 export class Memberships {
+  constructor(private readonly hooks: Hooks) {}
+
   /** Refuses groups that a port of the project cannot be in. What it has found stays true until the commit. */
   async check(tx: Transaction, viewer: Viewer, projectId: string | null, groupIds: readonly string[]): Promise<void> {
     const groups = await useSecurityGroups(tx, viewer, projectId, groupIds);
@@ -32,7 +35,7 @@ export class Memberships {
   async replace(tx: Transaction, port_id: string, groupIds: readonly string[]): Promise<void> {
     const rows = groupIds.map((security_group_id) => ({ port_id, security_group_id }));
     await Promise.all([
-      syncCoveredOnMove(tx, port_id, groupIds),
+      this.hooks.together(SecurityGroupHooks, (hooks) => hooks.onPortMove?.(tx, port_id, groupIds)),
       tx.delete(SecurityGroupMemberRow, { port_id }),
       this.add(tx, rows),
     ]);

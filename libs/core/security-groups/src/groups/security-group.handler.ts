@@ -1,11 +1,12 @@
+import { Hooks } from '@deuteron/core/extensions';
 import { culprits, grantedTo, Listing, ownOrGranted } from '@deuteron/core/resources';
 import {
   deleteObjects,
   Locks,
+  recordChangeWithDependents,
   SecurityGroupRbacRow,
   SecurityGroupRow,
   SecurityGroupRuleRow,
-  recordChangeWithDependents,
   updateObject,
   type PortRow,
 } from '@deuteron/model';
@@ -21,9 +22,9 @@ import {
   type UpdateBody,
 } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
-import { deleteLogs } from '../logs/coverage.js';
 import { readRules } from '../rules/read-rules.js';
 import type { Rule } from '../rules/rule.resource.js';
+import { SecurityGroupHooks } from './security-group-hooks.js';
 import {
   SecurityGroupCannotRemoveDefault,
   SecurityGroupCannotUpdateDefault,
@@ -66,7 +67,10 @@ async function requireNoMembers(tx: Transaction, caller: Caller, id: string): Pr
 export class SecurityGroupHandler implements ResourceHandler<typeof securityGroups> {
   readonly definition = securityGroups;
 
-  constructor(private readonly groups: SecurityGroups) {}
+  constructor(
+    private readonly groups: SecurityGroups,
+    private readonly hooks: Hooks,
+  ) {}
 
   beforeList(caller: Caller, filters: Query['filters']): Promise<void> {
     return this.groups.provideDefaultFor(caller, filters);
@@ -111,7 +115,7 @@ export class SecurityGroupHandler implements ResourceHandler<typeof securityGrou
     const ruleIds = [...security_group_rules, ...naming].map((rule) => rule.id);
     const losingRules = naming.map((rule) => rule.security_group_id);
     await Promise.all([
-      deleteLogs(tx, { resource_id: id }),
+      this.hooks.together(SecurityGroupHooks, (hooks) => hooks.onDelete?.(tx, id)),
       tx.lock(Locks.revise(SecurityGroupRow, losingRules)),
       deleteObjects(tx, SecurityGroupRuleRow, ruleIds),
       deleteObjects(tx, SecurityGroupRow, [id]),

@@ -1,5 +1,6 @@
 import type { Decision, PolicyRules } from '@deuteron/platform/policy';
 import type { ApiErrorClass } from '../errors.js';
+import type { Feature } from '../features.js';
 import type { Type, TypeOf } from '../types/index.js';
 import type { Query } from './query.js';
 
@@ -18,7 +19,7 @@ export interface Attribute {
   readonly shown?: 'never' | 'sometimes';
   /** Kept out of notifications. */
   readonly secret?: true;
-  readonly extension?: string;
+  readonly extension?: Feature;
 }
 
 export type Attributes = Readonly<Record<string, Attribute>>;
@@ -29,7 +30,7 @@ export interface ResourceDefinition<A extends Attributes = Attributes> {
   readonly plural: string;
   /** Under /v2.0, or under one object of the parent. Further paths are other spellings of the first. */
   readonly path: string | readonly string[];
-  readonly extension?: string;
+  readonly extension?: Feature;
   /** A child is only reached through its parent, whose id it is filtered by under the name `key`. */
   readonly parent?: { readonly resource: ResourceDefinition; readonly key: string };
   /** The attribute that identifies an object, if not `id`. */

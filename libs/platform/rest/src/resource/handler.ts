@@ -2,6 +2,7 @@ import type { Locking, Session, Transaction } from '@deuteron/platform/database'
 import type { Target } from '@deuteron/platform/policy';
 import { DiscoveryService } from '@nestjs/core';
 import type { Caller } from '../caller.js';
+import type { Feature } from '../features.js';
 import type { JsonSchema, Type } from '../types/index.js';
 import type { CreateRequest } from './bodies.js';
 import type { CreateBody, Item, ResourceDefinition, UpdateBody, View } from './definition.js';
@@ -11,7 +12,7 @@ import type { Query } from './query.js';
 export interface Action<Current = never, Body = unknown> {
   readonly body: Type<Body>;
   readonly rule?: string;
-  readonly extension?: string;
+  readonly extension?: Feature;
   /** Set when the reply is the object itself, not wrapped under its name. */
   readonly unwrapped?: true;
   /** The shape of what `run` returns. */

@@ -51,7 +51,7 @@ function accessRules(type: QosRuleType, noun: string, verbs: readonly Verb[]): P
 
 function ruleResource(type: QosRuleType, singular: string) {
   const attributes = { ...idAttribute, ...RULE_PARAMETERS[type] };
-  return { singular, plural: `${singular}s`, extension: 'qos', notFound: QosRuleNotFound, attributes };
+  return { singular, plural: `${singular}s`, extension: 'qos' as const, notFound: QosRuleNotFound, attributes };
 }
 
 /** The rules of one type, under their policy. */

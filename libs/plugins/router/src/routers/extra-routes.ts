@@ -50,7 +50,7 @@ export class ExtraRoutes {
     }));
     const added = routesExcept(routes, present);
     if (added.length === 0) return;
-    await this.quotas.admitRoutes(tx, project_id ?? '', present.length + added.length);
+    await this.quotas.checkPerObject(tx, 'router_route', project_id ?? '', present.length + added.length);
     for (const route of added) {
       const obstacle = obstacleTo(route, routerPorts);
       if (obstacle !== undefined) throw new InvalidRoutes(route, obstacle);

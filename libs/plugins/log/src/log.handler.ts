@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Listing } from '@deuteron/core/resources';
+import { SecurityGroupNotFound, useSecurityGroups } from '@deuteron/core/security-groups';
 import {
   insertObjects,
   Locks,
@@ -23,8 +24,6 @@ import {
   type View,
 } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
-import { SecurityGroupNotFound } from '../errors.js';
-import { useSecurityGroups } from '../references.js';
 import { deleteLogs, isCloudWide, syncCovered } from './coverage.js';
 import {
   InvalidResourceConstraint,

@@ -1,6 +1,6 @@
+import { SegmentNotFound } from '@deuteron/core/networks';
 import { ADMIN, idAttribute, standardAttributes, standardFilters } from '@deuteron/core/resources';
 import { defineResource, int, name, nullable, text, uuid, type View } from '@deuteron/platform/rest';
-import { SegmentNotFound } from '../errors.js';
 
 const chosenIfAbsent = { create: { default: null }, filter: true, sort: true } as const;
 

@@ -1,3 +1,4 @@
+import { withRange } from '@deuteron/core/addressing';
 import { NetworkNotFound } from '@deuteron/core/networks';
 import {
   ADMIN,
@@ -26,7 +27,6 @@ import {
   type View,
 } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
-import { withRange } from '../subnets/layout.js';
 import { WideInt, wideInt } from './wide-int.js';
 
 const details = object({

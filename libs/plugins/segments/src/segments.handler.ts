@@ -1,3 +1,4 @@
+import { checkGuestTags, NetworkNotFound, SegmentInUse, Segments, SegmentTypes } from '@deuteron/core/networks';
 import { culprits, grantedTo, Listing } from '@deuteron/core/resources';
 import {
   AUTO_DELETED_OWNERS,
@@ -21,11 +22,7 @@ import {
   type UpdateBody,
 } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
-import { NetworkNotFound, SegmentInUse } from '../errors.js';
-import { checkGuestTags } from '../provider-segments.js';
-import { SegmentTypes } from './segment-types.js';
 import { segments, type SegmentView } from './segment.resource.js';
-import { Segments } from './segments.js';
 
 type NewSegment = CreateBody<typeof segments>;
 

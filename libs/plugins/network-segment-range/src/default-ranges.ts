@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { SegmentRanges, SegmentTypes } from '@deuteron/core/networks';
 import { deleteObjects, insertObjects, Locks, SegmentRangeRow } from '@deuteron/model';
 import { Database, type Transaction } from '@deuteron/platform/database';
 import { Features } from '@deuteron/platform/rest';
 import { Task } from '@deuteron/platform/runtime';
 import { Injectable, type BeforeApplicationShutdown, type OnApplicationBootstrap } from '@nestjs/common';
-import { SegmentRanges } from '../segments/segment-ranges.js';
-import { SegmentTypes } from '../segments/segment-types.js';
 import { segmentRanges } from './segment-range.resource.js';
 
 type Extent = Pick<SegmentRangeRow, 'network_type' | 'physical_network' | 'minimum' | 'maximum'>;

@@ -1,7 +1,8 @@
+import { ConfiguredFeatures, InstalledPlugins } from '@deuteron/core/extensions';
 import { Config } from '@deuteron/platform/runtime';
-import { ConfiguredFeatures } from './configured-features.js';
+import { PLUGINS } from './plugins.js';
 
-const featuresOf = (ini) => new ConfiguredFeatures(Config.fromText(ini));
+const featuresOf = (ini) => new ConfiguredFeatures(Config.fromText(ini), new InstalledPlugins(PLUGINS));
 
 it.each([
   ['[DEFAULT]\nservice_plugins = ovn-router,firewall_v2', /service_plugins.*firewall_v2/],

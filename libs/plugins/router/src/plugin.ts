@@ -1,5 +1,9 @@
-import { BoolOption, Section } from '@deuteron/platform/runtime';
-import { type ExtensionGroup, plugin } from './extension-group.js';
+import type { Plugin, Users } from '@deuteron/core/extensions';
+import { LARGEST_LIMIT } from '@deuteron/core/quotas';
+import { DeviceOwner, FloatingIpRow, RouterRow, selectFrom } from '@deuteron/model';
+import { BoolOption, IntOption, Section, type Config } from '@deuteron/platform/runtime';
+import { Max } from 'class-validator';
+import { RoutingModule } from './router.module.js';
 
 @Section('ovn')
 class IndirectSnatOptions {
@@ -7,16 +11,32 @@ class IndirectSnatOptions {
   ovn_router_indirect_snat = true;
 }
 
-export const ROUTING_EXTENSIONS: readonly ExtensionGroup[] = [
+@Section('quotas')
+class RouterQuotaOptions {
+  @IntOption('Routers in a project.') @Max(LARGEST_LIMIT) quota_router = 10;
+  @IntOption('Extra routes on one router.') @Max(LARGEST_LIMIT) quota_router_route = 30;
+  @IntOption('Floating IPs in a project.') @Max(LARGEST_LIMIT) quota_floatingip = 50;
+}
+
+const GATEWAY_USERS: Users = {
+  noun: 'router',
+  of: (networkId) =>
+    selectFrom('routers')
+      .select(['id', 'project_id'])
+      .where(
+        'id',
+        'in',
+        selectFrom('routerports')
+          .innerJoin('ports', 'ports.id', 'port_id')
+          .select('router_id')
+          .where('network_id', '=', networkId)
+          .where('device_owner', '=', DeviceOwner.routerGateway),
+      ),
+};
+
+const EXTENSIONS = [
   {
-    needs: plugin('ovn-router'),
     extensions: [
-      [
-        'auto-allocated-topology',
-        'Auto Allocated Topology Services',
-        '2016-01-01T00:00:00-00:00',
-        'A ready network and router for a project, on request.',
-      ],
       [
         'enable-default-route-bfd',
         'Enable Default Route BFD',
@@ -70,8 +90,7 @@ export const ROUTING_EXTENSIONS: readonly ExtensionGroup[] = [
     ],
   },
   {
-    needs: plugin('ovn-router'),
-    when: (config) => config.get(IndirectSnatOptions).ovn_router_indirect_snat,
+    when: (config: Config) => config.get(IndirectSnatOptions).ovn_router_indirect_snat,
     extensions: [
       [
         'floating-ip-router-writable',
@@ -81,39 +100,26 @@ export const ROUTING_EXTENSIONS: readonly ExtensionGroup[] = [
       ],
     ],
   },
-  {
-    needs: plugin('port_forwarding'),
-    extensions: [
-      [
-        'expose-port-forwarding-in-fip',
-        'Expose Floating IP port forwardings',
-        '2018-06-28T16:00:00-00:00',
-        'The forwardings of a floating IP, shown with it.',
-      ],
-      [
-        'floating-ip-port-forwarding',
-        'Floating IP Port Forwarding',
-        '2018-01-19',
-        'Forwarding a port of a floating IP to an internal address.',
-      ],
-      [
-        'floating-ip-port-forwarding-description',
-        'Floating IP Port Forwarding new attribute description',
-        '2019-11-01',
-        'A description on forwardings.',
-      ],
-      [
-        'floating-ip-port-forwarding-detail',
-        'Floating IP port forwarding detail',
-        '2022-05-06',
-        'The ids of forwardings, shown with their floating IP.',
-      ],
-      [
-        'floating-ip-port-forwarding-port-ranges',
-        'Floating IP Port Forwarding support port ranges',
-        '2020-07-01',
-        'Forwarding ranges of ports.',
-      ],
-    ],
-  },
-];
+] as const;
+
+const QUOTAS = {
+  router: { tables: [RouterRow], limit: (config: Config) => config.get(RouterQuotaOptions).quota_router },
+  // This limit holds for each router, so a project as a whole uses none of it.
+  router_route: { tables: [], limit: (config: Config) => config.get(RouterQuotaOptions).quota_router_route },
+  floatingip: { tables: [FloatingIpRow], limit: (config: Config) => config.get(RouterQuotaOptions).quota_floatingip },
+} as const;
+
+declare module '@deuteron/core/extensions' {
+  interface Plugins {
+    'ovn-router': { extensions: typeof EXTENSIONS; quotas: typeof QUOTAS };
+  }
+}
+
+export const routerPlugin: Plugin = {
+  name: 'ovn-router',
+  otherNames: ['neutron.services.ovn_l3.plugin.OVNL3RouterPlugin'],
+  extensions: EXTENSIONS,
+  quotas: QUOTAS,
+  module: RoutingModule,
+  usesShared: { network: { access_as_external: [GATEWAY_USERS] } },
+};

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { SegmentTypes } from '@deuteron/core/networks';
 import { Listing } from '@deuteron/core/resources';
 import { deleteObjects, insertObjects, Locks, MAX_SEGMENT_ID, SegmentRangeRow, updateObject } from '@deuteron/model';
 import { sql, type Locking, type Session, type Transaction } from '@deuteron/platform/database';
@@ -13,7 +14,6 @@ import {
   type UpdateBody,
 } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
-import { SegmentTypes } from '../segments/segment-types.js';
 import {
   NetworkSegmentRangeDefaultReadOnly,
   NetworkSegmentRangeNetTypeNotSupported,

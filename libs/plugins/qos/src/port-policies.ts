@@ -1,5 +1,14 @@
 /** Where ports meet QoS policies. */
 import {
+  storedJson,
+  storedObject,
+  UNBOUND,
+  type Decision,
+  type NewPort,
+  type Port,
+  type PortPatch,
+} from '@deuteron/core/ports';
+import {
   GUARANTEE_TYPES,
   guaranteesOf,
   Locks,
@@ -14,17 +23,9 @@ import {
 } from '@deuteron/model';
 import { sql, type Sql, type Transaction } from '@deuteron/platform/database';
 import type { Viewer } from '@deuteron/platform/rest';
-import {
-  changePolicy,
-  checkFitsPort,
-  holdPolicies,
-  passesSwitch,
-  type Plugging,
-  type QosDriver,
-} from '@deuteron/plugins/qos';
-import type { Decision } from './binding/binder.js';
-import { storedJson, storedObject, UNBOUND } from './binding/binding.js';
-import type { NewPort, Port, PortPatch } from './port.resource.js';
+import { changePolicy, referencePolicies } from './attachments.js';
+import type { Plugging, QosDriver } from './drivers.js';
+import { checkFitsPort, passesSwitch } from './enforcement.js';
 
 /** A port that is being bound past the switch is judged by its VNIC type, as it would be without a host. */
 function pluggingOf(decision: Decision | undefined): Plugging {
@@ -46,7 +47,7 @@ export async function checkNewPortsPolicies(
   if (doubtful.length === 0) return;
   const [inherited] = await Promise.all([
     tx.find(NetworkQosRow, { network_id: doubtful.flatMap((port) => (port.qos_policy_id ? [] : port.network_id)) }),
-    holdPolicies(tx, viewer, [...new Set(doubtful.flatMap((port) => port.qos_policy_id ?? []))]),
+    referencePolicies(tx, viewer, [...new Set(doubtful.flatMap((port) => port.qos_policy_id ?? []))]),
   ]);
   const policyOf = (port: Pick<NewPort, 'network_id' | 'qos_policy_id'>): string | null =>
     port.qos_policy_id ?? inherited.find(({ network_id }) => network_id === port.network_id)?.policy_id ?? null;

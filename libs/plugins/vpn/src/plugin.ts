@@ -1,0 +1,37 @@
+import type { Plugin } from '@deuteron/core/extensions';
+import { EndpointGroupRow, IkePolicyRow, IpsecPolicyRow, SiteConnectionRow, VpnServiceRow } from '@deuteron/model';
+import { VpnApiModule } from './vpn.module.js';
+
+const EXTENSIONS = [
+  {
+    extensions: [
+      ['vpn-aes-ctr', 'VPN support for AES CTR mode', '2024-01-09T09:00:00-00:00', 'AES in counter mode.'],
+      ['vpn-agent-scheduler', 'VPN Agent Scheduler', '2016-08-15', 'The agents that host VPN services.'],
+      ['vpn-endpoint-groups', 'VPN Endpoint Groups', '2015-08-04', 'Several subnets at either end of a connection.'],
+      ['vpn-flavors', 'VPN Service Flavor Extension', '2017-04-19T00:00:00-00:00', 'Flavors of VPN services.'],
+      ['vpnaas', 'VPN service', '2013-05-29', 'IPsec connections between routers and other sites.'],
+    ],
+  },
+] as const;
+
+const QUOTAS = {
+  ikepolicy: { tables: [IkePolicyRow] },
+  ipsecpolicy: { tables: [IpsecPolicyRow] },
+  vpnservice: { tables: [VpnServiceRow] },
+  ipsec_site_connection: { tables: [SiteConnectionRow] },
+  endpoint_group: { tables: [EndpointGroupRow] },
+} as const;
+
+declare module '@deuteron/core/extensions' {
+  interface Plugins {
+    'ovn-vpnaas': { extensions: typeof EXTENSIONS; quotas: typeof QUOTAS };
+  }
+}
+
+export const vpnPlugin: Plugin = {
+  name: 'ovn-vpnaas',
+  otherNames: ['neutron_vpnaas.services.vpn.ovn_plugin.VPNOVNDriverPlugin'],
+  extensions: EXTENSIONS,
+  quotas: QUOTAS,
+  module: VpnApiModule,
+};
