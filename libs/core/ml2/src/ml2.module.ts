@@ -3,32 +3,27 @@ import { AgentsModule } from '@deuteron/core/agents';
 import { NetworksModule } from '@deuteron/core/networks';
 import { PortsModule } from '@deuteron/core/ports';
 import { SecurityModule } from '@deuteron/core/security-groups';
-import { RoutingModule } from '@deuteron/plugins/router';
 import { Module } from '@nestjs/common';
 import { DhcpHostRoutes } from './agents/dhcp-hosts.routes.js';
 import { MetadataPorts } from './networks/metadata-ports.js';
 import { NetworkLifecycle } from './networks/network-lifecycle.js';
 import { NetworksHandler } from './networks/networks.handler.js';
 import { PortsHandler } from './ports/ports.handler.js';
-import { RouterLifecycle } from './routers/router-lifecycle.js';
-import { RoutersHandler } from './routers/routers.handler.js';
 import { SubnetLifecycle } from './subnets/subnet-lifecycle.js';
 import { SubnetsHandler } from './subnets/subnets.handler.js';
 
 /** The core plugin: `/networks`, `/subnets` and `/ports`. */
 @Module({
-  imports: [AddressingModule, AgentsModule, NetworksModule, PortsModule, RoutingModule, SecurityModule],
+  imports: [AddressingModule, AgentsModule, NetworksModule, PortsModule, SecurityModule],
   providers: [
     DhcpHostRoutes,
     MetadataPorts,
     NetworkLifecycle,
     NetworksHandler,
     PortsHandler,
-    RouterLifecycle,
-    RoutersHandler,
     SubnetLifecycle,
     SubnetsHandler,
   ],
-  exports: [NetworkLifecycle, RouterLifecycle, SubnetLifecycle],
+  exports: [NetworkLifecycle, SubnetLifecycle],
 })
 export class Ml2Module {}

@@ -2,7 +2,7 @@ import { readGatewayZones } from '@deuteron/model';
 import type { Session } from '@deuteron/platform/database';
 import { apiError, Invalid, list, refine, text, type Type } from '@deuteron/platform/rest';
 
-const AvailabilityZoneNotFound = apiError(
+export const AvailabilityZoneNotFound = apiError(
   404,
   'AvailabilityZoneNotFound',
   (zones: readonly string[]) => `AvailabilityZone ${zones.join(', ')} could not be found: no gateway chassis is in it.`,

@@ -1,11 +1,11 @@
 import { SubnetPools, type SubnetPool } from '@deuteron/core/addressing';
-import { NetworkLifecycle, RouterLifecycle, SubnetLifecycle } from '@deuteron/core/ml2';
+import { NetworkLifecycle, SubnetLifecycle } from '@deuteron/core/ml2';
 import { Quotas } from '@deuteron/core/quotas';
 import { EXTERNAL, grantedTo, SHARED } from '@deuteron/core/resources';
 import { AutoAllocatedTopologyRow, Locks, NetworkRbacRow, NetworkRow, RouterRow } from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
 import { ApiError, apiError, type Caller } from '@deuteron/platform/rest';
-import { routerPortsOf, Routers } from '@deuteron/plugins/router';
+import { RouterLifecycle, routerPortsOf, Routers } from '@deuteron/plugins/router';
 import { Injectable } from '@nestjs/common';
 
 const AutoAllocationFailure = apiError(

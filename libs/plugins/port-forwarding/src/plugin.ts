@@ -1,4 +1,6 @@
 import type { Plugin } from '@deuteron/core/extensions';
+import { ForwardingFloatingIpHooks, ForwardingPortHooks } from './hooks.js';
+import { PortForwardingModule } from './port-forwarding.module.js';
 
 const EXTENSIONS = [
   {
@@ -47,4 +49,6 @@ export const portForwardingPlugin: Plugin = {
   name: 'port_forwarding',
   otherNames: ['neutron.services.portforwarding.pf_plugin.PortForwardingPlugin'],
   extensions: EXTENSIONS,
+  module: PortForwardingModule,
+  hooks: [ForwardingPortHooks, ForwardingFloatingIpHooks],
 };

@@ -2,7 +2,6 @@ import { apiError, notFound } from '@deuteron/platform/rest';
 
 export const RouterNotFound = notFound('RouterNotFound', 'Router');
 export const FloatingIPNotFound = notFound('FloatingIPNotFound', 'Floating IP');
-export const PortForwardingNotFound = notFound('PortForwardingNotFound', 'Port forwarding');
 
 export const RouterInUse = apiError(
   409,
@@ -83,22 +82,4 @@ export const FipAssociated = apiError(
   409,
   'FipAssociated',
   (port: string) => `Port ${port} has a floating IP of another project: ask an administrator to disassociate it.`,
-);
-
-export const FipInUseByPortForwarding = apiError(
-  409,
-  'FipInUseByPortForwarding',
-  (id: string) => `Floating IP ${id} has port forwardings: delete them first.`,
-);
-
-export const PortHasPortForwarding = apiError(
-  400,
-  'PortHasPortForwarding',
-  (port: string) => `Port ${port} is the target of port forwardings, so it cannot have a distributed floating IP too.`,
-);
-
-export const PortHasBindingFloatingIP = apiError(
-  409,
-  'PortHasBindingFloatingIP',
-  (port: string, floatingIps: string) => `Nothing can be forwarded to port ${port}, because it has ${floatingIps}.`,
 );

@@ -3,6 +3,9 @@ import { LARGEST_LIMIT } from '@deuteron/core/quotas';
 import { DeviceOwner, FloatingIpRow, RouterRow, selectFrom } from '@deuteron/model';
 import { BoolOption, IntOption, Section, type Config } from '@deuteron/platform/runtime';
 import { Max } from 'class-validator';
+import { RouterNetworkHooks } from './hooks/network-hooks.js';
+import { RouterPortHooks } from './hooks/port-hooks.js';
+import { RouterSubnetHooks } from './hooks/subnet-hooks.js';
 import { RoutingModule } from './router.module.js';
 
 @Section('ovn')
@@ -121,5 +124,6 @@ export const routerPlugin: Plugin = {
   extensions: EXTENSIONS,
   quotas: QUOTAS,
   module: RoutingModule,
+  hooks: [RouterPortHooks, RouterNetworkHooks, RouterSubnetHooks],
   usesShared: { network: { access_as_external: [GATEWAY_USERS] } },
 };

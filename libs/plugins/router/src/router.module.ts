@@ -10,12 +10,13 @@ import { FloatingIpDns } from './floating-ips/floating-ip-dns.js';
 import { FloatingIps } from './floating-ips/floating-ips.js';
 import { InternalPorts } from './floating-ips/internal-ports.js';
 import { FloatingIpPools } from './floating-ips/pools.js';
-import { PortForwardings } from './forwardings/port-forwardings.js';
 import { RouterHostRoutes } from './hosts/router-hosts.routes.js';
-import { RoutedPorts } from './routed-ports.js';
+import { ConfiguredRouterBackend } from './router-backend.js';
 import { ExtraRoutes } from './routers/extra-routes.js';
 import { Gateways } from './routers/gateways.js';
 import { Interfaces } from './routers/interfaces.js';
+import { RouterLifecycle } from './routers/router-lifecycle.js';
+import { RoutersHandler } from './routers/routers.handler.js';
 import { Routers } from './routers/routers.js';
 
 @Module({
@@ -31,10 +32,11 @@ import { Routers } from './routers/routers.js';
     InternalPorts,
     FloatingIpDns,
     FloatingIpPools,
-    PortForwardings,
-    RoutedPorts,
+    ConfiguredRouterBackend,
+    RouterLifecycle,
+    RoutersHandler,
     RouterHostRoutes,
   ],
-  exports: [Routers, FloatingIps, RoutedPorts],
+  exports: [Routers, RouterLifecycle, Gateways, FloatingIps, Associations, InternalPorts],
 })
 export class RoutingModule {}

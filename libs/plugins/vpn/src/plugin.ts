@@ -1,5 +1,6 @@
 import type { Plugin } from '@deuteron/core/extensions';
 import { EndpointGroupRow, IkePolicyRow, IpsecPolicyRow, SiteConnectionRow, VpnServiceRow } from '@deuteron/model';
+import { VpnRouterHooks, VpnSubnetHooks } from './hooks.js';
 import { VpnApiModule } from './vpn.module.js';
 
 const EXTENSIONS = [
@@ -34,4 +35,5 @@ export const vpnPlugin: Plugin = {
   extensions: EXTENSIONS,
   quotas: QUOTAS,
   module: VpnApiModule,
+  hooks: [VpnRouterHooks, VpnSubnetHooks],
 };

@@ -14,8 +14,6 @@ import { SecurityGroups } from '@deuteron/core/security-groups';
 import { AUTO_DELETED_OWNERS, PortRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { EVERYTHING, Features, type Viewer } from '@deuteron/platform/rest';
-import { FloatingIps } from '@deuteron/plugins/router';
-import { checkNotTransitNetwork } from '@deuteron/plugins/vpn';
 import { Injectable } from '@nestjs/common';
 import { MetadataPorts } from './metadata-ports.js';
 
@@ -28,7 +26,7 @@ export class NetworkLifecycle {
     private readonly ports: Ports,
     private readonly groups: SecurityGroups,
     private readonly metadata: MetadataPorts,
-    private readonly floatingIps: FloatingIps,
+
     private readonly features: Features,
     private readonly hooks: Hooks,
   ) {}
@@ -49,11 +47,7 @@ export class NetworkLifecycle {
   }
 
   async delete(tx: Transaction, viewer: Viewer, network_id: string): Promise<void> {
-    await Promise.all([
-      checkNotTransitNetwork(tx, network_id),
-      this.floatingIps.removeIdleOn(tx, viewer, network_id),
-      this.hooks.together(NetworkHooks, (hooks) => hooks.beforeDelete?.(tx, viewer, network_id)),
-    ]);
+    await this.hooks.together(NetworkHooks, (hooks) => hooks.beforeDelete?.(tx, viewer, network_id));
     const ports = await tx.find(PortRow, { network_id });
     const inTheWay = ports.filter(({ device_owner }) => !AUTO_DELETED_OWNERS.includes(device_owner));
     if (inTheWay.length > 0) throw new NetworkInUse(network_id, culprits(viewer, 'port', inTheWay));

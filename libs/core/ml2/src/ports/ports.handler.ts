@@ -23,10 +23,7 @@ import {
   type ResourceHandler,
   type UpdateAttempt,
 } from '@deuteron/platform/rest';
-import { RoutedPorts } from '@deuteron/plugins/router';
-import { checkNotVpnPort, checkSubnetsCanLeaveRouter } from '@deuteron/plugins/vpn';
 import { Injectable } from '@nestjs/common';
-import { checkNotRoutersPort, checkOwnRouter } from './router-ports.js';
 import { checkMayTakeRole } from './system-roles.js';
 
 type Bodies = readonly CreateBody<typeof ports>[];
@@ -44,7 +41,7 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
     private readonly service: Ports,
     private readonly networks: Networks,
     private readonly quotas: Quotas,
-    private readonly routed: RoutedPorts,
+
     private readonly hooks: Hooks,
   ) {}
 
@@ -84,9 +81,7 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
     if (device_id !== port.device_id || device_owner !== port.device_owner)
       await this.#checkDevice(tx, caller, attached);
     await this.service.update(tx, caller, port, patch);
-    const rewired = await this.routed.afterUpdate(tx, caller, port, patch);
-    const formerSubnets = port.fixed_ips.map(({ subnet_id }) => subnet_id);
-    if (rewired) await checkSubnetsCanLeaveRouter(tx, caller, rewired.routerId, formerSubnets);
+
     await this.hooks.inTurn(PortHooks, (hooks) => hooks.afterUpdate?.(tx, caller, port, patch));
     tellNova(tx, 'network-changed', attached);
   }
@@ -97,22 +92,17 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
 
   #checkDevice(session: Session, caller: Caller, port: PortDevice): Promise<unknown> {
     return Promise.all([
-      checkOwnRouter(session, caller, port),
       this.hooks.together(PortHooks, (hooks) => hooks.checkDevice?.(session, caller, port)),
       checkMayTakeRole(session, caller, port),
     ]);
   }
 
   async #delete(tx: Transaction, caller: Caller, doomed: readonly Port[]): Promise<void> {
-    const ids = doomed.map(({ id }) => id);
-    const [, , exposed] = await Promise.all([
-      Promise.all(doomed.map((port) => checkNotRoutersPort(tx, port))),
-      Promise.all(doomed.map((port) => checkNotVpnPort(tx, port))),
-      this.routed.beforeDelete(tx, caller, ids),
+    await Promise.all([
       this.hooks.together(PortHooks, (hooks) => hooks.beforeDelete?.(tx, caller, doomed)),
       syncNamesakes(tx, doomed),
     ]);
-    if (exposed || doomed.some((port) => port['binding:host_id'] !== '')) noteDeleteOfPortInUse(tx, caller);
+    if (doomed.some((port) => port['binding:host_id'] !== '')) noteDeleteOfPortInUse(tx, caller);
     await this.service.remove(tx, doomed, caller);
     for (const port of doomed) tellNova(tx, 'network-vif-deleted', port);
   }

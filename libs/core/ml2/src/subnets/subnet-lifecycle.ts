@@ -1,5 +1,4 @@
 import {
-  GatewayIpInUse,
   Ipam,
   isAutomatic,
   SubnetHooks,
@@ -23,8 +22,6 @@ import {
 } from '@deuteron/model';
 import { sql, type Transaction } from '@deuteron/platform/database';
 import type { Viewer } from '@deuteron/platform/rest';
-import { Routers } from '@deuteron/plugins/router';
-import { checkSubnetInNoGroup } from '@deuteron/plugins/vpn';
 import { Injectable } from '@nestjs/common';
 import { MetadataPorts } from '../networks/metadata-ports.js';
 
@@ -46,7 +43,7 @@ export class SubnetLifecycle {
     private readonly subnets: Subnets,
     private readonly ipam: Ipam,
     private readonly metadata: MetadataPorts,
-    private readonly routers: Routers,
+
     private readonly published: PublishedPorts,
     private readonly hooks: Hooks,
   ) {}
@@ -57,13 +54,11 @@ export class SubnetLifecycle {
     for (const subnet of subnets.filter(isAutomatic)) await this.#autoconfigurePorts(tx, subnet);
     for (const subnet of subnets) await this.metadata.follow(tx, subnet);
     await this.hooks.inTurn(SubnetHooks, (hooks) => hooks.afterCreate?.(tx, subnets));
-    for (const subnet of subnets) await this.routers.adoptSubnet(tx, subnet);
+
     return subnets.map(({ id }) => id);
   }
 
   async update(tx: Transaction, viewer: Viewer, subnet: Subnet, patch: SubnetPatch): Promise<void> {
-    if (patch.gateway_ip !== undefined && patch.gateway_ip !== subnet.gateway_ip)
-      await this.#requireGatewayUnused(tx, viewer, subnet);
     await this.hooks.together(SubnetHooks, (hooks) => hooks.beforeUpdate?.(tx, viewer, subnet, patch));
     await this.subnets.update(tx, subnet, patch);
     await this.hooks.inTurn(SubnetHooks, (hooks) => hooks.afterUpdate?.(tx, subnet, patch));
@@ -73,7 +68,7 @@ export class SubnetLifecycle {
   async delete(tx: Transaction, viewer: Viewer, subnet: Subnet): Promise<void> {
     await Promise.all([
       this.subnets.close(tx, subnet.id),
-      checkSubnetInNoGroup(tx, viewer, subnet.id),
+
       this.hooks.together(SubnetHooks, (hooks) => hooks.beforeDelete?.(tx, viewer, subnet)),
     ]);
     const holders = await tx.rows<Holder>(sql`
@@ -103,13 +98,5 @@ export class SubnetLifecycle {
     const ids = ports.map(({ id }) => id);
     const changed = await this.published.following(tx, ids, () => this.ipam.autoconfigure(tx, subnet, addressed));
     await tx.lock(Locks.revise(PortRow, changed));
-  }
-
-  async #requireGatewayUnused(tx: Transaction, viewer: Viewer, { id, gateway_ip }: Subnet): Promise<void> {
-    if (gateway_ip === null) return;
-    const ports = await tx.rows<PortRow>(sql`
-      SELECT port.id, port.project_id FROM ipallocations held JOIN routerports USING (port_id)
-      JOIN ports port ON port.id = held.port_id WHERE held.ip_address = ${gateway_ip} AND held.subnet_id = ${id}`);
-    if (ports.length > 0) throw new GatewayIpInUse(gateway_ip, culprits(viewer, 'port', ports));
   }
 }

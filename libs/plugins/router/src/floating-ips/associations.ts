@@ -1,19 +1,22 @@
+import { Hooks } from '@deuteron/core/extensions';
 import { Ports, tellNova, type Port } from '@deuteron/core/ports';
-import { FloatingIpRow, Locks, PortForwardingRow, PortRow, selectFrom } from '@deuteron/model';
-import { STRAIGHT_JOIN, type Transaction } from '@deuteron/platform/database';
+import { FloatingIpRow, Locks, PortRow, updateObject } from '@deuteron/model';
+import type { Transaction } from '@deuteron/platform/database';
 import { BadRequest, Features, HTTPBadRequest } from '@deuteron/platform/rest';
 import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import type { Actor } from '../actor.js';
-import {
-  ExternalGatewayForFloatingIPNotFound,
-  FipInUseByPortForwarding,
-  FloatingIPPortAlreadyAssociated,
-  PortHasPortForwarding,
-} from '../errors.js';
+import { ExternalGatewayForFloatingIPNotFound, FloatingIPPortAlreadyAssociated } from '../errors.js';
+import { ConfiguredRouterBackend } from '../router-backend.js';
+import { FloatingIpHooks } from '../router-hooks.js';
 import type { FloatingIp, FloatingIpPatch } from './floating-ip.resource.js';
-import { UNASSOCIATED, type Association } from './pointing.js';
+
 import { checkMayReach, fixedIpOf, lockChosenRouter, lockRouterBetween } from './reachability.js';
+
+/** What a floating IP is associated with. One with port forwardings has only a router. */
+export type Association = Pick<FloatingIpRow, 'fixed_port_id' | 'fixed_ip_address' | 'router_id'>;
+
+export const UNASSOCIATED: Association = { fixed_port_id: null, fixed_ip_address: null, router_id: null };
 
 export type Associable = Pick<FloatingIp, 'id' | 'project_id' | 'floating_network_id'> & Association;
 
@@ -23,7 +26,21 @@ export class Associations {
   constructor(
     private readonly ports: Ports,
     private readonly features: Features,
+    private readonly hooks: Hooks,
+    private readonly backend: ConfiguredRouterBackend,
   ) {}
+
+  statusOf({ router_id }: Association): string {
+    return router_id === null ? 'DOWN' : this.backend.get().floatingIpStatus;
+  }
+
+  store(tx: Transaction, floatingIp: Pick<FloatingIpRow, 'id' | 'router_id'>, association: Association): Promise<void> {
+    return updateObject(tx, FloatingIpRow, floatingIp.id, {
+      ...association,
+      status: this.statusOf(association),
+      last_known_router_id: floatingIp.router_id,
+    });
+  }
 
   async resolve(tx: Transaction, actor: Actor, floatingIp: Associable, request: FloatingIpPatch): Promise<Association> {
     const { fixed_port_id, fixed_ip_address, router_id } = floatingIp;
@@ -46,7 +63,7 @@ export class Associations {
     return association;
   }
 
-  /** For a port that loses a floating IP, which both Nova and its switch port show. */
+  /** For a port that loses a floating IP, which Nova and the backend must both learn. */
   async leave(tx: Transaction, id: string): Promise<void> {
     const port = await tx.lock(Locks.revise(PortRow, [id]), () => tx.findOne(PortRow, { id }));
     if (port) tellNova(tx, 'network-changed', port);
@@ -76,23 +93,11 @@ export class Associations {
 
   async #checkFree(tx: Transaction, floatingIp: Associable, portId: string, address: string): Promise<void> {
     const { id, floating_network_id } = floatingIp;
-    const { forwardedTo, forwarding, other } = await allNamed({
-      // A distributed floating IP would take the replies that a forwarding's router is waiting for.
-      forwardedTo: tx.row(
-        selectFrom('portforwardings as pf')
-          .modifyFront(STRAIGHT_JOIN)
-          .innerJoin('floatingips as f', 'f.id', 'pf.floatingip_id')
-          .innerJoin('router_extra_attributes as router', 'router.router_id', 'f.router_id')
-          .select('pf.id')
-          .where('pf.internal_neutron_port_id', '=', portId)
-          .where('router.distributed', '=', true)
-          .limit(1),
-      ),
-      forwarding: tx.findOne(PortForwardingRow, { floatingip_id: id }),
+    const { other } = await allNamed({
+      vetoes: this.hooks.together(FloatingIpHooks, (hooks) => hooks.beforeAssociate?.(tx, id, portId)),
       other: tx.findOne(FloatingIpRow, { floating_network_id, fixed_port_id: portId, fixed_ip_address: address }),
     });
-    if (forwardedTo) throw new PortHasPortForwarding(portId);
-    if (forwarding) throw new FipInUseByPortForwarding(id);
+
     if (other && other.id !== id) {
       const which =
         other.project_id === floatingIp.project_id

@@ -1,9 +1,9 @@
-import { childrenOf, Listing } from '@deuteron/core/resources';
-import { FloatingIpRow, PortForwardingRow, PortRow } from '@deuteron/model';
+import { Listing } from '@deuteron/core/resources';
+import { FloatingIpRow, PortRow } from '@deuteron/model';
 import { sql, type Session } from '@deuteron/platform/database';
 import { wants, type Query } from '@deuteron/platform/rest';
 import { allNamed } from '@deuteron/platform/runtime';
-import { externalPorts, internalPorts, singlePort } from '../forwardings/port-ranges.js';
+import type { FloatingIpHooks } from '../router-hooks.js';
 import type { FloatingIp } from './floating-ip.resource.js';
 
 interface Joined {
@@ -31,18 +31,11 @@ function detailsOf(port: PortRow): FloatingIp['port_details'] {
   return { name, network_id, mac_address, admin_state_up, status, device_id, device_owner };
 }
 
-function summaryOf(row: PortForwardingRow): FloatingIp['port_forwardings'][number] {
-  return {
-    id: row.id,
-    protocol: row.protocol,
-    internal_port_id: row.internal_neutron_port_id,
-    internal_ip_address: row.internal_ip_address,
-    internal_port: singlePort(internalPorts(row)),
-    external_port: singlePort(externalPorts(row)),
-  };
-}
-
-export async function readFloatingIps(session: Session, query: Query): Promise<FloatingIp[]> {
+export async function readFloatingIps(
+  session: Session,
+  query: Query,
+  hooks: readonly FloatingIpHooks[],
+): Promise<FloatingIp[]> {
   const rows = await listing.rows(session, query);
   const portIds = rows.flatMap(({ port_id }) => port_id ?? []);
   const forwarders = rows
@@ -50,11 +43,10 @@ export async function readFloatingIps(session: Session, query: Query): Promise<F
     .map(({ id }) => id);
   const { ports, forwardingsOf } = await allNamed({
     ports: session.find(PortRow, { id: wants(query, 'port_details') ? portIds : [] }),
-    forwardingsOf: childrenOf(
-      session,
-      PortForwardingRow,
-      'floatingip_id',
-      wants(query, 'port_forwardings') ? forwarders : [],
+    forwardingsOf: Promise.all(
+      hooks.flatMap(
+        (each) => each.portForwardingsOf?.(session, wants(query, 'port_forwardings') ? forwarders : []) ?? [],
+      ),
     ),
   });
   const details = new Map(ports.map((port) => [port.id, detailsOf(port)]));
@@ -63,6 +55,6 @@ export async function readFloatingIps(session: Session, query: Query): Promise<F
     dns_name: row.dns_name ?? '',
     dns_domain: row.dns_domain ?? '',
     port_details: details.get(row.port_id ?? '') ?? null,
-    port_forwardings: forwardingsOf(row.id).map(summaryOf),
+    port_forwardings: forwardingsOf.flatMap((of) => of(row.id)),
   }));
 }

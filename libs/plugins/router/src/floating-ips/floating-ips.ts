@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { Hooks } from '@deuteron/core/extensions';
 import { Ports } from '@deuteron/core/ports';
 import { Quotas } from '@deuteron/core/quotas';
 import { versionOf } from '@deuteron/ip';
@@ -9,7 +10,6 @@ import {
   insertObjects,
   IpAllocationRow,
   Locks,
-  PortForwardingRow,
   updateObject,
 } from '@deuteron/model';
 import type { Locking, Session, Transaction } from '@deuteron/platform/database';
@@ -25,13 +25,13 @@ import {
 import { allNamed } from '@deuteron/platform/runtime';
 import { changePolicy } from '@deuteron/plugins/qos';
 import { Injectable } from '@nestjs/common';
-import { ExternalIpAddressExhausted, FipInUseByPortForwarding } from '../errors.js';
+import { ExternalIpAddressExhausted } from '../errors.js';
 import { ExternalNetworks } from '../external-networks.js';
-import { Associations } from './associations.js';
+import { FloatingIpHooks } from '../router-hooks.js';
+import { Associations, UNASSOCIATED } from './associations.js';
 import { readFloatingIps } from './floating-ip-reader.js';
 import { floatingIps, type FloatingIp, type FloatingIpPatch, type NewFloatingIp } from './floating-ip.resource.js';
 import { FloatingIpDns } from './floating-ip-dns.js';
-import { point, statusOf, UNASSOCIATED } from './pointing.js';
 
 @HandlesResource()
 @Injectable()
@@ -43,11 +43,12 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
     private readonly externalNetworks: ExternalNetworks,
     private readonly associations: Associations,
     private readonly quotas: Quotas,
+    private readonly hooks: Hooks,
     private readonly dns: FloatingIpDns,
   ) {}
 
   read(session: Session, query: Query): Promise<FloatingIp[]> {
-    return readFloatingIps(session, query);
+    return readFloatingIps(session, query, this.hooks.of(FloatingIpHooks));
   }
 
   lock(id: string): Locking {
@@ -71,7 +72,7 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
     const associable = { ...floatingIp, fixed_port_id: floatingIp.port_id };
     const association = await this.associations.resolve(tx, caller, associable, request);
     await Promise.all([
-      point(tx, floatingIp, association),
+      this.associations.store(tx, floatingIp, association),
       this.dns.follow(tx, caller, associable, association.fixed_port_id),
       updateObject(tx, FloatingIpRow, floatingIp.id, { description: patch.description }),
       changePolicy(tx, caller, 'floating_ip', floatingIp.id, patch.qos_policy_id),
@@ -79,12 +80,12 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
   }
 
   async delete(tx: Transaction, caller: Caller, { id, port_id }: FloatingIp): Promise<void> {
-    const { rows, forwarding } = await allNamed({
+    const { rows } = await allNamed({
       rows: tx.find(FloatingIpRow, { id }),
-      forwarding: tx.findOne(PortForwardingRow, { floatingip_id: id }),
+      vetoes: this.hooks.together(FloatingIpHooks, (hooks) => hooks.beforeDelete?.(tx, id)),
       port: port_id !== null && this.associations.leave(tx, port_id),
     });
-    if (forwarding) throw new FipInUseByPortForwarding(id);
+
     await this.#remove(tx, caller, rows);
   }
 
@@ -106,7 +107,7 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
     const association = await this.associations.resolve(tx, caller, { ...floatingIp, ...UNASSOCIATED }, body);
     const address = await this.#reserve(tx, id, body);
     await insertObjects(tx, FloatingIpRow, [
-      { ...floatingIp, ...address, ...association, description, status: statusOf(association) },
+      { ...floatingIp, ...address, ...association, description, status: this.associations.statusOf(association) },
     ]);
     await changePolicy(tx, caller, 'floating_ip', id, body.qos_policy_id ?? undefined);
     await this.dns.add(tx, caller, { ...floatingIp, ...address, ...association }, body);

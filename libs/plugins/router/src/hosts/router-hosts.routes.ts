@@ -1,7 +1,5 @@
-import { TRANSLATOR, type HostChange, type HostRefusal } from '@deuteron/bus';
 import { agents } from '@deuteron/core/agents';
 import { ADMIN } from '@deuteron/core/resources';
-import { RpcClient } from '@deuteron/platform/messaging';
 import {
   ApiError,
   byIds,
@@ -21,49 +19,20 @@ import {
   type RouteProvider,
 } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
+import { ConfiguredRouterBackend, type RouterHostChange } from '../router-backend.js';
 import { routers } from '../routers/router.resource.js';
 
-/** Outlasts a failover of the translator. */
-const CALL_TIMEOUT_MS = 8000;
 const HIGHEST_PRIORITY = 32767;
 
-const placing = { ha_chassis_priority: failingAs('InvalidHAChassisPriority', nullable(int(0, HIGHEST_PRIORITY))) };
-const addBody = object({ router_id: text() }, placing);
-const updateBody = object({}, placing);
+const priorityMember = {
+  ha_chassis_priority: failingAs('InvalidHAChassisPriority', nullable(int(0, HIGHEST_PRIORITY))),
+};
+const addBody = object({ router_id: text() }, priorityMember);
+const updateBody = object({}, priorityMember);
 
 const NOTIFIED = { add: 'l3_agent.router.add', update: 'l3_agent.router.update', remove: 'l3_agent.router.remove' };
 
-function errorFor(refusal: HostRefusal, { router_id, chassis_name, priority }: HostChange): ApiError {
-  const [router, agent] = [`Router ${router_id}`, `agent ${chassis_name}`];
-  switch (refusal) {
-    case 'no_gateway':
-      return new ApiError(409, 'RouterDoesntSupportScheduling', `${router} has no external gateway to host.`);
-    case 'unsuitable':
-      return new ApiError(
-        404,
-        'InvalidL3Agent',
-        `${router} needs a gateway chassis in its zones and on its physical networks, which ${agent} is not.`,
-      );
-    case 'hosted':
-      return new ApiError(409, 'RouterHostedByL3Agent', `${router} is already hosted by ${agent}.`);
-    case 'not_hosted':
-      return new ApiError(409, 'RouterNotHostedByL3Agent', `${router} is not hosted by ${agent}.`);
-    case 'priority_taken':
-      return new ApiError(
-        409,
-        'HAChassisPriorityAlreadyAssigned',
-        `${router} has another host at priority ${String(priority)}.`,
-      );
-    case 'no_priority_left':
-      return new ApiError(
-        400,
-        'InvalidHAChassisPriority',
-        `${router} has a host at priority 0: give ha_chassis_priority.`,
-      );
-  }
-}
-
-/** Which chassis host a router's gateways. Only Northbound knows, so every route asks the translator. */
+/** Which agents host a router. */
 @ProvidesRoutes()
 @Injectable()
 export class RouterHostRoutes implements RouteProvider {
@@ -75,7 +44,7 @@ export class RouterHostRoutes implements RouteProvider {
     'get_l3-agents': ADMIN,
   };
 
-  constructor(private readonly rpc: RpcClient) {}
+  constructor(private readonly backend: ConfiguredRouterBackend) {}
 
   routes(api: Api): Route[] {
     if (!api.features.has('l3_agent_scheduler')) return [];
@@ -113,6 +82,7 @@ export class RouterHostRoutes implements RouteProvider {
         method: 'PUT',
         path: 'agents/:agent_id/l3-routers/:router_id',
         rule: 'update_l3-router',
+        extension: 'l3-agent-scheduler-ha-chassis-priority',
         status: 200,
         request: updateBody.schema,
         handle: (request) => {
@@ -131,8 +101,8 @@ export class RouterHostRoutes implements RouteProvider {
       },
     ];
     return routes.map((route) => ({
-      ...route,
       extension: 'l3_agent_scheduler',
+      ...route,
       handle(request) {
         request.caller.enforce(route.rule, {});
         return route.handle(request);
@@ -142,31 +112,24 @@ export class RouterHostRoutes implements RouteProvider {
 
   async #hostsOf(api: Api, request: ApiRequest): Promise<unknown[]> {
     const router_id = await this.#routerId(api, request, request.param('router_id'));
-    const { hosts } = await this.rpc.call(TRANSLATOR, 'hosts_of_router', { router_id }, { timeoutMs: CALL_TIMEOUT_MS });
+    const hosts = await this.backend.get().hostsOf(router_id);
     const resource = api.resource(agents);
     const query = byIds(
       request.caller,
-      hosts.map(({ chassis_name }) => chassis_name),
+      hosts.map(({ agentId }) => agentId),
     );
     const found = await api.db.snapshot((session) => resource.read(session, query));
     const present = resource.presenter(request.caller);
-    return hosts.flatMap(({ chassis_name, priority }) =>
-      found
-        .filter(({ id }) => id === chassis_name)
-        .map((agent) => present({ ...agent, ha_chassis_priority: priority })),
+    return hosts.flatMap(({ agentId, attributes }) =>
+      found.filter(({ id }) => id === agentId).map((agent) => present({ ...agent, ...attributes })),
     );
   }
 
   async #routersOn(api: Api, request: ApiRequest): Promise<unknown[]> {
-    const chassis_name = await this.#chassisName(api, request);
-    const { router_ids } = await this.rpc.call(
-      TRANSLATOR,
-      'routers_on_chassis',
-      { chassis_name },
-      { timeoutMs: CALL_TIMEOUT_MS },
-    );
+    const agentId = await this.#agentId(api, request);
+    const routerIds = await this.backend.get().routersOn(agentId);
     const resource = api.resource(routers);
-    const found = await api.db.snapshot((session) => resource.read(session, byIds(request.caller, router_ids)));
+    const found = await api.db.snapshot((session) => resource.read(session, byIds(request.caller, routerIds)));
     return found.map(resource.presenter(request.caller));
   }
 
@@ -174,17 +137,15 @@ export class RouterHostRoutes implements RouteProvider {
   async #change(
     api: Api,
     request: ApiRequest,
-    action: HostChange['action'],
+    action: RouterHostChange['action'],
     routerId: string,
     priority?: number | null,
   ): Promise<null> {
     const router_id = await this.#routerId(api, request, routerId);
-    const chassis_name = await this.#chassisName(api, request);
-    const change: HostChange = { action, router_id, chassis_name, priority: priority ?? undefined };
-    const { refusal } = await this.rpc.call(TRANSLATOR, 'change_host', change, { timeoutMs: CALL_TIMEOUT_MS });
-    if (refusal) throw errorFor(refusal, change);
+    const agentId = await this.#agentId(api, request);
+    await this.backend.get().changeHost({ action, routerId: router_id, agentId, priority: priority ?? undefined });
     await api.writes.update(`${action}_router_host`, (tx) => {
-      api.writes.announce(tx, request.caller, NOTIFIED[action], { agent: { id: chassis_name, router_id } });
+      api.writes.announce(tx, request.caller, NOTIFIED[action], { agent: { id: agentId, router_id } });
       return Promise.resolve();
     });
     return null;
@@ -197,8 +158,7 @@ export class RouterHostRoutes implements RouteProvider {
     return String(router.id);
   }
 
-  /** A controller's agent has its chassis's name as its id. */
-  async #chassisName(api: Api, request: ApiRequest): Promise<string> {
+  async #agentId(api: Api, request: ApiRequest): Promise<string> {
     const id = request.param('agent_id');
     const query = byIds(request.caller, isStorable(id) ? [id] : []);
     const [agent] = await api.db.snapshot((session) => api.resource(agents).read(session, query));

@@ -3,28 +3,19 @@ import { Subnets, type FixedIp, type Subnet } from '@deuteron/core/addressing';
 import { DeviceIDNotOwnedByTenant, PortInUse, Ports, type Port } from '@deuteron/core/ports';
 import { SHARED } from '@deuteron/core/resources';
 import { toNumber, versionOf } from '@deuteron/ip';
-import {
-  DeviceOwner,
-  Locks,
-  NetworkRbacRow,
-  PortRow,
-  ROUTER_INTERFACE_OWNERS,
-  RouterPortRow,
-  SubnetRow,
-} from '@deuteron/model';
+import { Locks, NetworkRbacRow, PortRow, ROUTER_INTERFACE_OWNERS, RouterPortRow, SubnetRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { BadRequest, byIds, EVERYTHING } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import type { Actor } from '../actor.js';
 import { RouterInterfaceNotFound, RouterInterfaceNotFoundForSubnet, SubnetMismatchForPort } from '../errors.js';
 import { InternalPorts } from '../floating-ips/internal-ports.js';
+import { ConfiguredRouterBackend } from '../router-backend.js';
 import { checkInterfacesCanChange } from './dependents.js';
 import { readdress } from './readdress.js';
 import { checkNoOverlap, fixedIpsOf, routerChangeLocks, routerPortsOf, type RouterPort } from './router-ports.js';
 import type { InterfaceRequest, RouterInterface, RouterRef } from './router.resource.js';
 import { unlistedPortsOf } from './unlisted-ports.js';
-
-const device_owner = DeviceOwner.routerInterface;
 
 function described(
   router: RouterRef,
@@ -64,6 +55,7 @@ export class Interfaces {
     private readonly ports: Ports,
     private readonly subnets: Subnets,
     private readonly internalPorts: InternalPorts,
+    private readonly backend: ConfiguredRouterBackend,
   ) {}
 
   async add(tx: Transaction, actor: Actor, router: RouterRef, request: InterfaceRequest): Promise<RouterInterface> {
@@ -93,7 +85,7 @@ export class Interfaces {
       await readdress(tx, this.ports, routerPort, fixedIpsOf(remainder));
       await this.internalPorts.followAddresses(tx, routerPort.id, staying);
     } else {
-      await this.internalPorts.release(tx, actor, [routerPort.id]);
+      await this.internalPorts.releaseInterface(tx, actor, routerPort.id);
       await this.ports.remove(tx, [routerPort]);
     }
     return described(
@@ -128,6 +120,7 @@ export class Interfaces {
       await readdress(tx, this.ports, advertiser, [...fixedIpsOf(advertiser), address]);
       return described(router, advertiser, [address]);
     }
+    const device_owner = await this.backend.get().interfaceOwner(tx, router.id);
     const port = { id: randomUUID(), network_id, project_id: router.project_id ?? '' };
     await this.ports.create(tx, EVERYTHING, [{ ...port, device_id: router.id, device_owner, fixed_ips: [address] }]);
     await tx.insert(RouterPortRow, [{ router_id: router.id, port_id: port.id, port_type: device_owner }]);
@@ -152,6 +145,7 @@ export class Interfaces {
     }
     await checkNoOverlap(tx, routerPorts, subnets);
 
+    const device_owner = await this.backend.get().interfaceOwner(tx, router.id);
     await this.ports.update(tx, EVERYTHING, port, { device_id: router.id, device_owner });
     await tx.insert(RouterPortRow, [{ router_id: router.id, port_id, port_type: device_owner }]);
     return reply;

@@ -11,6 +11,7 @@ import {
 import { sql, type Session } from '@deuteron/platform/database';
 import { wants, type Query } from '@deuteron/platform/rest';
 import { allNamed } from '@deuteron/platform/runtime';
+import type { RouterBackend } from '../router-backend.js';
 import { fixedIpsOf, gatewaysOf } from './router-ports.js';
 import type { Router } from './router.resource.js';
 
@@ -46,13 +47,14 @@ const listingFor = (defaults: DefaultRouteOptions) =>
 export async function readRouters(
   session: Session,
   query: Query,
-  defaultZones: string[],
+  backend: RouterBackend,
   defaults: DefaultRouteOptions,
 ): Promise<Router[]> {
   const rows = await listingFor(defaults).rows(session, query);
   const ids = rows.map(({ id }) => id);
   const withGateway = rows.filter(({ gw_port_id }) => gw_port_id !== null).map(({ id }) => id);
-  const { routesOf, routerPorts } = await allNamed({
+  const { zonesOf, routesOf, routerPorts } = await allNamed({
+    zonesOf: backend.zonesOf(session, wants(query, 'availability_zones') ? ids : []),
     routesOf: childrenOf(session, RouterRouteRow, 'router_id', wants(query, 'routes') ? ids : []),
     routerPorts:
       withGateway.length > 0 && wants(query, 'external_gateway_info', 'external_gateways')
@@ -76,7 +78,7 @@ export async function readRouters(
       enable_default_route_ecmp: Boolean(row.enable_default_route_ecmp),
       enable_default_route_bfd: Boolean(row.enable_default_route_bfd),
       availability_zone_hints: hints,
-      availability_zones: hints.length > 0 ? hints : defaultZones,
+      availability_zones: zonesOf(row.id, hints),
       external_gateway_info: gateways[0] ? { ...gateways[0], enable_snat, ...(hasPolicy && { qos_policy_id }) } : null,
       external_gateways: gateways,
       qos_policy_id: hasPolicy ? qos_policy_id : undefined,

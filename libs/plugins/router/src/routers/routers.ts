@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { checkZonesExist, culprits } from '@deuteron/core/resources';
+import { AvailabilityZoneNotFound, culprits } from '@deuteron/core/resources';
 import {
   DefaultRouteOptions,
   deleteObjects,
@@ -10,16 +10,16 @@ import {
   RouterRouteRow,
   RouterRow,
   updateObject,
-  type SubnetRow,
 } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
-import { byIds, InvalidInput, type Query, type Viewer } from '@deuteron/platform/rest';
+import { byIds, type Query, type Viewer } from '@deuteron/platform/rest';
 import { allNamed, Config } from '@deuteron/platform/runtime';
 import { Flavors } from '@deuteron/plugins/flavors';
 import { Injectable } from '@nestjs/common';
 import type { Actor } from '../actor.js';
 import { RouterInUse, RouterNotFound } from '../errors.js';
-import { DistributionOptions, RouterOptions } from '../options.js';
+import { RouterOptions } from '../options.js';
+import { ConfiguredRouterBackend, type RouterMode } from '../router-backend.js';
 import type { RouterPortsChange } from './dependents.js';
 import { ExtraRoutes } from './extra-routes.js';
 import { withOnlyGateways, withPrimaryGateway, type GatewayPlan } from './gateway-plans.js';
@@ -37,31 +37,26 @@ import type {
   RouterRef,
 } from './router.resource.js';
 
-function checkHighlyAvailable(ha: boolean | null | undefined): void {
-  if (ha === false) throw new InvalidInput('Invalid input for ha: a router in OVN is always highly available.');
-}
-
-/** The writer of routers. Each change revises the router. It checks no policy, and knows nothing of VPNs. */
+/** The writer of routers. Each change revises the router. It checks no policy and calls no hooks. */
 @Injectable()
 export class Routers {
   readonly #options: RouterOptions;
   readonly #defaults: DefaultRouteOptions;
-  readonly #distributed: boolean;
 
   constructor(
     private readonly interfaces: Interfaces,
     private readonly gateways: Gateways,
     private readonly routes: ExtraRoutes,
     private readonly flavors: Flavors,
+    private readonly backend: ConfiguredRouterBackend,
     config: Config,
   ) {
     this.#options = config.get(RouterOptions);
     this.#defaults = config.get(DefaultRouteOptions);
-    this.#distributed = config.get(DistributionOptions).enable_distributed_floating_ip;
   }
 
   read(session: Session, query: Query): Promise<Router[]> {
-    return readRouters(session, query, this.#options.default_availability_zones, this.#defaults);
+    return readRouters(session, query, this.backend.get(), this.#defaults);
   }
 
   async get(session: Session, viewer: Viewer, id: string): Promise<Router> {
@@ -75,16 +70,15 @@ export class Routers {
     const { project_id, name = '', description, admin_state_up = true, flavor_id, external_gateway_info } = router;
     const { availability_zone_hints: hints = [] } = router;
     const zones = hints.length > 0 ? hints.toSorted() : this.#options.default_availability_zones;
-    checkHighlyAvailable(router.ha);
+    const mode = this.backend.get().modeFor(router);
     const { provider_name } = await allNamed({
       provider_name: this.flavors.providerFor(tx, 'L3_ROUTER_NAT', flavor_id),
-      zones: checkZonesExist(tx, zones),
+      zones: this.#checkZones(tx, zones),
     });
 
     const row = { id, project_id, name, description, admin_state_up, flavor_id, status: 'ACTIVE', enable_snat: true };
     const extras = {
-      ...this.#extrasOf(id, router),
-      ha: true,
+      ...this.#extrasOf(id, mode, router),
       availability_zone_hints: JSON.stringify(zones),
     };
     await insertObjects(tx, RouterRow, [row], () => [
@@ -98,7 +92,7 @@ export class Routers {
   /** Applies a patch but for its gateway and routes. */
   async update(tx: Transaction, { id }: RouterRef, patch: RouterPatch): Promise<void> {
     const { name, description, admin_state_up } = patch;
-    checkHighlyAvailable(patch.ha);
+    const mode = this.backend.get().modeFor(patch);
     const extras = {
       ha: patch.ha ?? undefined,
       enable_default_route_ecmp: patch.enable_default_route_ecmp ?? undefined,
@@ -110,16 +104,23 @@ export class Routers {
     }));
     const missedRow = updated === 0 && Object.values(extras).some((value) => value !== undefined);
     if (missedRow && !(await tx.findOne(RouterExtrasRow, { router_id: id })))
-      await tx.insert(RouterExtrasRow, [this.#extrasOf(id, patch)]);
+      await tx.insert(RouterExtrasRow, [this.#extrasOf(id, { ...mode, ha: patch.ha ?? false }, patch)]);
+  }
+
+  async #checkZones(session: Session, hints: readonly string[]): Promise<void> {
+    if (hints.length === 0) return;
+    const zones = await this.backend.get().zones(session);
+    const unknown = hints.filter((hint) => !zones.includes(hint));
+    if (unknown.length > 0) throw new AvailabilityZoneNotFound(unknown);
   }
 
   /** The first row in `router_extra_attributes` of a new router, or of one that is older than that table. */
-  #extrasOf(router_id: string, given: Pick<RouterPatch, 'ha' | keyof DefaultRouteOptions>): RouterExtrasRow {
+  #extrasOf(router_id: string, mode: RouterMode, given: Pick<RouterPatch, keyof DefaultRouteOptions>): RouterExtrasRow {
     return {
       router_id,
-      distributed: this.#distributed,
+      ...mode,
       service_router: false,
-      ha: given.ha ?? false,
+
       ha_vr_id: 0,
       availability_zone_hints: '[]',
       enable_default_route_ecmp: given.enable_default_route_ecmp ?? this.#defaults.enable_default_route_ecmp,
@@ -144,11 +145,6 @@ export class Routers {
   /** Resolves to the router's ports before and after. */
   changeGateways(tx: Transaction, viewer: Viewer, { id }: RouterRef, plan: GatewayPlan): Promise<RouterPortsChange> {
     return this.gateways.change(tx, viewer, id, plan);
-  }
-
-  /** Follows the creation of a subnet, which the gateways on its network may have been waiting for. */
-  adoptSubnet(tx: Transaction, subnet: SubnetRow): Promise<void> {
-    return this.gateways.addAddressesFrom(tx, subnet);
   }
 
   addInterface(tx: Transaction, actor: Actor, router: RouterRef, request: InterfaceRequest): Promise<RouterInterface> {

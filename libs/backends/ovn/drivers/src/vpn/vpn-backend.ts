@@ -1,9 +1,10 @@
 import { OvnAgentType, selectFrom, type VpnServiceRow } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import { Routers, type RouterRef } from '@deuteron/plugins/router';
-import { alignPeerRoutes, VpnBackend } from '@deuteron/plugins/vpn';
+import { VpnBackend } from '@deuteron/plugins/vpn';
 import { Injectable } from '@nestjs/common';
 import { agentHosting, bindRouter } from './bindings.js';
+import { alignPeerRoutes } from './peer-routes.js';
 import { VpnScheduler } from './scheduler.js';
 import { OvnVpnAgents } from './vpn-agents.js';
 import { VpnGateways } from './vpn-gateways.js';

@@ -10,8 +10,9 @@ import { RemoteFailure } from '@deuteron/platform/messaging';
 import { EVERYTHING } from '@deuteron/platform/rest';
 import { allNamed } from '@deuteron/platform/runtime';
 import { routerPortsOf, Routers, SERVER, type RouterRef } from '@deuteron/plugins/router';
-import { alignPeerRoutes, RouterIsNotExternal, TRANSIT } from '@deuteron/plugins/vpn';
+import { RouterIsNotExternal } from '@deuteron/plugins/vpn';
 import { Injectable } from '@nestjs/common';
+import { alignPeerRoutes, TRANSIT } from './peer-routes.js';
 
 /** What belongs to no project shows in no project's lists. */
 const HIDDEN = { project_id: '' };

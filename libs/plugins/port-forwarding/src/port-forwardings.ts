@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Ports } from '@deuteron/core/ports';
 import { culprits, Listing } from '@deuteron/core/resources';
 import {
+  deleteObjects,
   FloatingIpRow,
   insertObjects,
   Locks,
@@ -13,12 +14,18 @@ import {
 import { sql, type Locking, type Session, type Transaction } from '@deuteron/platform/database';
 import { BadRequest, HandlesResource, type Caller, type Query, type ResourceHandler } from '@deuteron/platform/rest';
 import { allNamed, Config } from '@deuteron/platform/runtime';
+import {
+  Associations,
+  checkMayReach,
+  fixedIpOf,
+  FloatingIPNotFound,
+  FloatingIPPortAlreadyAssociated,
+  lockRouterBetween,
+  UNASSOCIATED,
+} from '@deuteron/plugins/router';
 import { Injectable } from '@nestjs/common';
-import { FloatingIPNotFound, FloatingIPPortAlreadyAssociated, PortHasBindingFloatingIP } from '../errors.js';
-import { removeForwardings } from '../floating-ips/internal-ports.js';
-import { point, UNASSOCIATED } from '../floating-ips/pointing.js';
-import { checkMayReach, fixedIpOf, lockRouterBetween } from '../floating-ips/reachability.js';
-import { ForwardingLimits } from '../options.js';
+import { PortHasBindingFloatingIP } from './errors.js';
+import { ForwardingLimits } from './options.js';
 import {
   portForwardings,
   type NewPortForwarding,
@@ -79,27 +86,6 @@ async function checkNoCollision(session: Session, draft: Draft, internal_ip_addr
   check('internal', internal, sameTarget, internalPorts);
 }
 
-/** All the forwardings of a floating IP go through one router, which the first of them chooses. */
-async function routeTo(
-  tx: Transaction,
-  floatingIp: FloatingIpRow,
-  draft: Draft,
-  projectId: string | null,
-  subnetId: string,
-): Promise<void> {
-  const { id, floating_network_id, router_id: present } = floatingIp;
-  const router_id = await lockRouterBetween(tx, projectId, subnetId, floating_network_id, present);
-  if (router_id === undefined)
-    throw new BadRequest(`No router joins subnet ${subnetId} to the floating IP's network ${floating_network_id}.`);
-  if (router_id === present) return;
-  const sibling = await tx.row(
-    selectFrom('portforwardings').select('id').where('floatingip_id', '=', id).where('id', '<>', draft.id).limit(1),
-  );
-  if (sibling)
-    throw new BadRequest(`The other forwardings of floating IP ${id} use a router that is not on subnet ${subnetId}.`);
-  await point(tx, floatingIp, { ...UNASSOCIATED, router_id });
-}
-
 /** Each write has revised the floating IP, which is how the backend learns of it. */
 @HandlesResource()
 @Injectable()
@@ -108,6 +94,7 @@ export class PortForwardings implements ResourceHandler<typeof portForwardings> 
 
   constructor(
     private readonly ports: Ports,
+    private readonly associations: Associations,
     private readonly config: Config,
   ) {}
 
@@ -166,7 +153,7 @@ export class PortForwardings implements ResourceHandler<typeof portForwardings> 
   }
 
   delete(tx: Transaction, _caller: Caller, { id, floatingip_id = '' }: PortForwarding): Promise<void> {
-    return removeForwardings(tx, [{ id, floatingip_id }]);
+    return this.remove(tx, [{ id, floatingip_id }]);
   }
 
   async #admit(tx: Transaction, caller: Caller, draft: Draft): Promise<Columns> {
@@ -187,7 +174,7 @@ export class PortForwardings implements ResourceHandler<typeof portForwardings> 
     }
     const { subnet_id, ip_address } = fixedIpOf(port, draft.address);
     await checkNoCollision(tx, draft, ip_address);
-    await routeTo(tx, floatingIp, draft, port.project_id, subnet_id);
+    await this.#routeTo(tx, floatingIp, draft, port.project_id, subnet_id);
     return {
       id,
       floatingip_id,
@@ -199,6 +186,47 @@ export class PortForwardings implements ResourceHandler<typeof portForwardings> 
       external_port_start: external.start,
       external_port_end: external.end,
     };
+  }
+
+  /** A floating IP keeps its router for as long as it has a forwarding. */
+  async remove(
+    tx: Transaction,
+    forwardings: readonly Pick<PortForwardingRow, 'id' | 'floatingip_id'>[],
+  ): Promise<void> {
+    if (forwardings.length === 0) return;
+    const removedIds = forwardings.map(({ id }) => id);
+    const ids = [...new Set(forwardings.map(({ floatingip_id }) => floatingip_id))];
+    const { floatingIps, stored } = await tx.lock(Locks.revise(FloatingIpRow, ids), () => ({
+      floatingIps: tx.find(FloatingIpRow, { id: ids, fixed_port_id: null }),
+      stored: tx.find(PortForwardingRow, { floatingip_id: ids }),
+      deleted: deleteObjects(tx, PortForwardingRow, removedIds),
+    }));
+    const left = stored.filter(({ id }) => !removedIds.includes(id));
+    const idle = floatingIps.filter(({ id }) => !left.some(({ floatingip_id }) => floatingip_id === id));
+    await Promise.all(idle.map((floatingIp) => this.associations.store(tx, floatingIp, UNASSOCIATED)));
+  }
+
+  /** All the forwardings of a floating IP go through one router, which the first of them chooses. */
+  async #routeTo(
+    tx: Transaction,
+    floatingIp: FloatingIpRow,
+    draft: Draft,
+    projectId: string | null,
+    subnetId: string,
+  ): Promise<void> {
+    const { id, floating_network_id, router_id: present } = floatingIp;
+    const router_id = await lockRouterBetween(tx, projectId, subnetId, floating_network_id, present);
+    if (router_id === undefined)
+      throw new BadRequest(`No router joins subnet ${subnetId} to the floating IP's network ${floating_network_id}.`);
+    if (router_id === present) return;
+    const sibling = await tx.row(
+      selectFrom('portforwardings').select('id').where('floatingip_id', '=', id).where('id', '<>', draft.id).limit(1),
+    );
+    if (sibling)
+      throw new BadRequest(
+        `The other forwardings of floating IP ${id} use a router that is not on subnet ${subnetId}.`,
+      );
+    await this.associations.store(tx, floatingIp, { ...UNASSOCIATED, router_id });
   }
 
   #checkSizes({ external, internal }: Draft): void {

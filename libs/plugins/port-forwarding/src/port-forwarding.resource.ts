@@ -11,8 +11,8 @@ import {
   type UpdateBody,
   type View,
 } from '@deuteron/platform/rest';
-import { PortForwardingNotFound } from '../errors.js';
-import { floatingIps } from '../floating-ips/floating-ip.resource.js';
+import { floatingIps } from '@deuteron/plugins/router';
+import { PortForwardingNotFound } from './errors.js';
 import { portRange } from './port-ranges.js';
 
 const required = { create: 'required', update: true, filter: true, sort: true } as const;

@@ -9,24 +9,21 @@ import {
   type Query,
   type ResourceHandler,
 } from '@deuteron/platform/rest';
+import { Injectable } from '@nestjs/common';
+import { withMoreGateways, withOnlyGateways, withoutGateways, type GatewayPlan } from './gateway-plans.js';
+import { RouterLifecycle } from './router-lifecycle.js';
 import {
   gatewaysBody,
   interfaceBody,
   interfaceReply,
   routers,
-  Routers,
   routesBody,
-  withMoreGateways,
-  withOnlyGateways,
-  withoutGateways,
-  type GatewayPlan,
   type GatewayRequest,
   type NewRouter,
   type Router,
   type RouterPatch,
-} from '@deuteron/plugins/router';
-import { Injectable } from '@nestjs/common';
-import { RouterLifecycle } from './router-lifecycle.js';
+} from './router.resource.js';
+import { Routers } from './routers.js';
 
 @HandlesResource()
 @Injectable()
@@ -103,11 +100,11 @@ export class RoutersHandler implements ResourceHandler<typeof routers> {
     const rule = `${verb}_external_gateways:external_gateways`;
     return action({
       body: gatewaysBody,
-      run: (tx, caller, router: Router, requests) => {
+      run: async (tx, caller, router: Router, requests) => {
         const members = new Set(verb === 'remove' ? [] : requests.flatMap((request) => Object.keys(request)));
         caller.enforce(rule, router);
         for (const member of members) caller.enforce(`${rule}:${member}`, router);
-        return this.lifecycle.changeGateways(tx, caller, router, planFor(requests));
+        await this.service.changeGateways(tx, caller, router, planFor(requests));
       },
     });
   }

@@ -1,0 +1,28 @@
+import type { FixedIp } from '@deuteron/core/addressing';
+import type { Session, Transaction } from '@deuteron/platform/database';
+import type { Viewer } from '@deuteron/platform/rest';
+import type { FloatingIp } from './floating-ips/floating-ip.resource.js';
+import type { ExtraRoute } from './routers/router.resource.js';
+
+/** Vetoes of a user's changes to a router, which is locked. The server's own, through `Routers`, do not call them. */
+export abstract class RouterHooks {
+  beforeRoutesRemoved?(session: Session, routerId: string, routes: readonly ExtraRoute[]): Promise<void>;
+
+  /** A port of the router had addresses on these subnets before the change. The router may still be on some. */
+  afterPortChanged?(session: Session, viewer: Viewer, routerId: string, subnetIds: readonly string[]): Promise<void>;
+
+  beforeDelete?(tx: Transaction, viewer: Viewer, routerId: string): Promise<void>;
+}
+
+/** For other uses of a floating IP than an association with one port. */
+export abstract class FloatingIpHooks {
+  /** Reads `port_forwardings`, by floating IP. */
+  portForwardingsOf?(session: Session, ids: readonly string[]): Promise<(id: string) => FloatingIp['port_forwardings']>;
+
+  beforeAssociate?(session: Session, id: string, portId: string): Promise<void>;
+
+  beforeDelete?(session: Session, id: string): Promise<void>;
+
+  /** The port is locked, and has only these addresses from now on. A router interface that is removed has none. */
+  afterAddressesChanged?(tx: Transaction, portId: string, addresses: readonly FixedIp[]): Promise<void>;
+}
