@@ -1,5 +1,3 @@
-import { checkConformance } from './conformance.ts';
-
 /** An object of the API, or its id. */
 export type Ref = string | { id: string };
 
@@ -70,7 +68,7 @@ export class Client {
       body: typeof body === 'string' || body instanceof Uint8Array ? body : JSON.stringify(body),
     });
     const reply = new Reply(response, await response.text());
-    checkConformance(method, url.pathname, reply.status, reply.body);
+    await globalThis.deuteronWorker().checkConformance(method, url.pathname, reply.status, reply.body);
     return reply;
   }
 

@@ -4,6 +4,8 @@ import type { CloudOptions } from './fixtures/cloud-fixture.ts';
 import type * as resources from './fixtures/resources.ts';
 import { matchers } from './matchers.ts';
 import type { worker as Worker } from './run/worker.ts';
+import type { ApiOptions } from './fixtures/api-fixture.ts';
+import { TestApi } from './test-api.ts';
 import { TestCloud } from './test-cloud.ts';
 
 export { Daemon, execute, run, startAll } from '../../tools/cloud/daemon.ts';
@@ -11,6 +13,7 @@ export { toIni } from '../../tools/cloud/settings.ts';
 export { eventually, freePort } from '../../tools/cloud/wait.ts';
 export { DEUTERON, ROOT } from '../../tools/cloud/workspace.ts';
 export { ApiError, Client } from './api.ts';
+export { openApiDocument } from './openapi.ts';
 export { OvnReader } from './ovn-reader.ts';
 export { describeWithPackets, Fabric } from './packets/fabric.ts';
 export { Keystone } from './stand-ins/keystone.ts';
@@ -18,7 +21,8 @@ export { Nova } from './stand-ins/nova.ts';
 export { Placement } from './stand-ins/placement.ts';
 export { StandIn } from './stand-ins/stand-in.ts';
 export type { User } from './user.ts';
-export type { TestCloud };
+export type { TestSystem } from './test-system.ts';
+export type { TestApi, TestCloud };
 
 const worker: typeof Worker = globalThis.deuteronWorker();
 const clouds: TestCloud[] = [];
@@ -32,6 +36,12 @@ afterEach(async () => {
   const [finding] = findings.splice(0);
   if (finding) throw finding;
 });
+
+/** The gateway in this process, on a database that this worker's test files use in turn. */
+export const sharedApi = async () => new TestApi(await worker.sharedApi());
+
+/** The same with a database and a configuration of its own. It lasts until the file ends. */
+export const startApi = async (options: ApiOptions = {}) => new TestApi(await worker.privateApi(options));
 
 /** The cloud that this worker's test files use in turn. Each user has a new project, so tests do not meet. */
 export async function sharedCloud(): Promise<TestCloud> {
@@ -66,4 +76,3 @@ export const startOvsdb: typeof resources.ovsdb = (schema: SchemaName, options) 
 
 /** Brings `dist/` up to date, once in a run, for a test that runs the `deuteron` command without a cloud. */
 export const built = (): Promise<void> => worker.build();
-export { openApiDocument } from './conformance.ts';

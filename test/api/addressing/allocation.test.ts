@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { sharedCloud } from '@deuteron/testing';
+import { sharedApi } from '@deuteron/testing';
 
-const cloud = await sharedCloud();
+const api = await sharedApi();
 
 const addressesOf = (port) => port.fixed_ips.map(({ ip_address }) => ip_address).sort();
 const many = (length, make) => Array.from({ length }, make);
 const SLAAC = { cidr: '2001:db8::/64', ip_version: 6, ipv6_ra_mode: 'slaac', ipv6_address_mode: 'slaac' };
 
 async function reservedIn(subnet) {
-  const rows = await cloud.sql(
+  const rows = await api.sql(
     'SELECT ip_address FROM ipamallocations JOIN ipamsubnets ON id = ipam_subnet_id WHERE neutron_subnet_id = ?',
     subnet.id,
   );
@@ -16,9 +16,9 @@ async function reservedIn(subnet) {
 }
 
 it('finds the last free addresses of a /18', async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   const { network, subnet } = await alice.networkWithSubnet({ cidr: '10.0.0.0/18', enable_dhcp: false });
-  await cloud.sql(
+  await api.sql(
     `INSERT INTO ipamallocations SELECT INET_NTOA(INET_ATON('10.0.0.0') + seq), 'ALLOCATED', ?
      FROM seq_2_to_16382 WHERE seq NOT IN (9000, 16382)`,
     subnet.id,
@@ -31,7 +31,7 @@ it('finds the last free addresses of a /18', async () => {
 });
 
 it('keeps nothing of a refused bulk', async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   const { network, subnet } = await alice.networkWithSubnet({ cidr: '10.0.10.0/24' });
   const asking = (ip_address) => ({ network_id: network.id, fixed_ips: [{ subnet_id: subnet.id, ip_address }] });
   const bulk = (...addresses) => alice.ports.createMany(addresses.map(asking));
@@ -44,7 +44,7 @@ it('keeps nothing of a refused bulk', async () => {
 });
 
 it('does not choose an address that a later port of the bulk names, and moves on from a full subnet', async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   const { network } = await alice.networkWithSubnet({ cidr: '10.0.0.0/30', enable_dhcp: false });
   const network_id = network.id;
   await alice.subnets.create({ network_id, ip_version: 4, cidr: '10.0.1.0/30', enable_dhcp: false });
@@ -55,7 +55,7 @@ it('does not choose an address that a later port of the bulk names, and moves on
 });
 
 it('says what is wrong with a requested address', async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   const { network } = await alice.networkWithSubnet();
   const elsewhere = await alice.networkWithSubnet();
   await alice.subnets.create({ network_id: network.id, ...SLAAC });
@@ -69,7 +69,7 @@ it('says what is wrong with a requested address', async () => {
 });
 
 it("prefers the subnets that are set aside for a port's owner, and keeps others out of them", async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   const { network } = await alice.networkWithSubnet({ cidr: '10.0.0.0/30', service_types: ['compute:nova'] });
   const instance = () => alice.portOn(network, { device_owner: 'compute:nova' });
 
@@ -81,7 +81,7 @@ it("prefers the subnets that are set aside for a port's owner, and keeps others 
 });
 
 it('keeps, adds and frees addresses as an update says, and renews a SLAAC one with the MAC', async () => {
-  const [alice, admin] = [cloud.member('alice'), cloud.admin()];
+  const [alice, admin] = [api.member('alice'), api.admin()];
   const { network, subnet } = await alice.networkWithSubnet({ enable_dhcp: false });
   const six = await alice.subnets.create({ network_id: network.id, ...SLAAC });
   const port = await alice.portOn(network, {
@@ -107,27 +107,27 @@ it('keeps, adds and frees addresses as an update says, and renews a SLAAC one wi
 });
 
 it('allocates from, changes and deletes a subnet whose IPAM key Neutron chose', async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   const { network, subnet } = await alice.networkWithSubnet({ enable_dhcp: false });
   const key = randomUUID();
-  await cloud.sql('DELETE FROM ipamsubnets WHERE id = ?', subnet.id);
-  await cloud.sql('INSERT INTO ipamsubnets VALUES (?, ?)', key, subnet.id);
+  await api.sql('DELETE FROM ipamsubnets WHERE id = ?', subnet.id);
+  await api.sql('INSERT INTO ipamsubnets VALUES (?, ?)', key, subnet.id);
 
   await alice.subnets.update(subnet, { allocation_pools: [{ start: '10.0.0.9', end: '10.0.0.9' }] });
   const port = await alice.portOn(network);
 
-  expect(await cloud.sql('SELECT first_ip FROM ipamallocationpools WHERE ipam_subnet_id = ?', key)).toEqual([
+  expect(await api.sql('SELECT first_ip FROM ipamallocationpools WHERE ipam_subnet_id = ?', key)).toEqual([
     { first_ip: '10.0.0.9' },
   ]);
   expect(await reservedIn(subnet)).toEqual(['10.0.0.9']);
   await alice.ports.delete(port);
   expect(await reservedIn(subnet)).toEqual([]);
   await alice.subnets.delete(subnet);
-  expect(await cloud.sql('SELECT id FROM ipamsubnets WHERE id = ?', key)).toEqual([]);
+  expect(await api.sql('SELECT id FROM ipamsubnets WHERE id = ?', key)).toEqual([]);
 });
 
 it('counts addresses, with every digit', async () => {
-  const [alice, admin] = [cloud.member('alice'), cloud.admin()];
+  const [alice, admin] = [api.member('alice'), api.admin()];
   const { network } = await alice.networkWithSubnet({ allocation_pools: [{ start: '10.0.0.10', end: '10.0.0.19' }] });
   await alice.subnets.create({ network_id: network.id, ip_version: 6, cidr: '2001:db8::/64' });
   await alice.portOn(network, { fixed_ips: [{ ip_address: '10.0.0.100' }] });

@@ -1,6 +1,6 @@
-import { sharedCloud } from '@deuteron/testing';
+import { sharedApi } from '@deuteron/testing';
 
-const cloud = await sharedCloud();
+const api = await sharedApi();
 
 async function subnetFrom(user, pool, attributes = {}) {
   const { network_id = (await user.networks.create()).id } = attributes;
@@ -8,7 +8,7 @@ async function subnetFrom(user, pool, attributes = {}) {
 }
 
 it('hands out different blocks to racing requests until it is full', async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   const pool = await alice.subnetPools.create({
     name: 'pool',
     prefixes: ['10.0.0.128/25', '10.0.0.0/25'],
@@ -29,7 +29,7 @@ it('hands out different blocks to racing requests until it is full', async () =>
 });
 
 it('takes a cidr, a length or a gateway as the wish, within its bounds', async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   const bounds = { min_prefixlen: 24, max_prefixlen: 28 };
   const pool = await alice.subnetPools.create({ name: 'pool', prefixes: ['10.0.0.0/16'], ...bounds });
   const network_id = (await alice.networks.create()).id;
@@ -51,7 +51,7 @@ it('takes a cidr, a length or a gateway as the wish, within its bounds', async (
 });
 
 it("counts a shared pool's quota for each project", async () => {
-  const [alice, bob] = [cloud.member('alice'), cloud.member('bob')];
+  const [alice, bob] = [api.member('alice'), api.member('bob')];
   const pool = await cloud
     .admin()
     .subnetPools.create({ name: 'six', prefixes: ['2001:db8::/48'], shared: true, default_quota: 1 });
@@ -62,7 +62,7 @@ it("counts a shared pool's quota for each project", async () => {
 });
 
 it('has one default pool for an IP version', async () => {
-  const [alice, admin] = [cloud.member('alice'), cloud.admin()];
+  const [alice, admin] = [api.member('alice'), api.admin()];
   const attributes = { name: 'default', prefixes: ['10.8.0.0/16'], min_prefixlen: 24, shared: true, is_default: true };
 
   const outcomes = await Promise.allSettled([1, 2].map(() => admin.subnetPools.create(attributes)));
@@ -75,7 +75,7 @@ it('has one default pool for an IP version', async () => {
 });
 
 it('grows, and gives up only what no subnet uses', async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   const pool = await alice.subnetPools.create({ name: 'pool', prefixes: ['10.0.0.0/24'], default_prefixlen: 25 });
   const subnet = await subnetFrom(alice, pool);
   const act = (action, ...prefixes) => alice.subnetPools.act(pool, action, { prefixes });
@@ -92,7 +92,7 @@ it('grows, and gives up only what no subnet uses', async () => {
 });
 
 it("takes in a network's subnets, which puts them in its scope", async () => {
-  const [alice, bob] = [cloud.member('alice'), cloud.member('bob')];
+  const [alice, bob] = [api.member('alice'), api.member('bob')];
   const scope = await alice.addressScopes.create({ ip_version: 4 });
   const pool = await alice.subnetPools.create({ name: 'pool', prefixes: ['10.0.1.0/24'], address_scope_id: scope.id });
   const { network, subnet } = await alice.networkWithSubnet();
@@ -107,7 +107,7 @@ it("takes in a network's subnets, which puts them in its scope", async () => {
 });
 
 it("keeps a scope's pools apart, and a network within one scope", async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   const [scope, other] = await alice.addressScopes.createMany([{ ip_version: 4 }, { ip_version: 4 }]);
   const poolIn = ({ id }, prefix) =>
     alice.subnetPools.create({ name: 'pool', prefixes: [prefix], min_prefixlen: 24, address_scope_id: id });

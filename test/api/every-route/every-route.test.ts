@@ -1,12 +1,12 @@
-import { startCloud } from '@deuteron/testing';
+import { startApi } from '@deuteron/testing';
 import * as fc from 'fast-check';
 import { placesIn } from './bad-values.ts';
 import { callsIn, isAdmitted, ROUTES } from './calls.ts';
 import { buildWorld } from './expectations.ts';
 
-const cloud = await startCloud({ config: { DEFAULT: { agent_down_time: 3600 } } });
-const admin = cloud.admin();
-const callOf = await callsIn(await buildWorld(cloud, admin));
+const api = await startApi({ vpn: true, config: { DEFAULT: { agent_down_time: 3600 } } });
+const admin = api.admin();
+const callOf = await callsIn(await buildWorld(api, admin));
 
 const ROLES = {
   reader: ['reader'],
@@ -16,8 +16,8 @@ const ROLES = {
   service: ['service'],
 };
 const CALLERS = Object.entries(ROLES).flatMap(([role, roles]) => [
-  cloud.user({ name: `own ${role}`, roles, projectId: admin.projectId }),
-  cloud.user({ name: `other ${role}`, roles }),
+  api.user({ name: `own ${role}`, roles, projectId: admin.projectId }),
+  api.user({ name: `other ${role}`, roles }),
 ]);
 
 it('has an expectation for every route', () => {
@@ -45,14 +45,14 @@ it('admits exactly the expected roles to every route, as owner and as stranger',
 
 /** Heartbeats write the others all the time. */
 async function checksumOfTables() {
-  const tables = await cloud.sql(
+  const tables = await api.sql(
     "SELECT table_name AS name FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name NOT LIKE 'deuteron%' AND table_name NOT LIKE 'ovn%'",
   );
-  return cloud.sql(`CHECKSUM TABLE ${tables.map(({ name }) => name).join()}`);
+  return api.sql(`CHECKSUM TABLE ${tables.map(({ name }) => name).join()}`);
 }
 
 it('refuses a bad value for every attribute, filter and action body by its name, and stores nothing', async () => {
-  const nova = cloud.user({ name: 'nova', roles: [...ROLES.admin, 'service'], projectId: admin.projectId });
+  const nova = api.user({ name: 'nova', roles: [...ROLES.admin, 'service'], projectId: admin.projectId });
   const attempts = [];
   for (const route of ROUTES.filter(({ bodySchema, queryNames }) => bodySchema || queryNames.length > 0).filter(
     callOf,
@@ -74,7 +74,6 @@ it('refuses a bad value for every attribute, filter and action body by its name,
       });
     }
   }
-  await cloud.settled();
   const before = await checksumOfTables();
 
   const surprises = [];

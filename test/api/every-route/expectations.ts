@@ -1,5 +1,4 @@
 /** Who may use each route under the default policy, and a valid request for it. */
-import { standInAgent } from '../../support/stand-ins/vpn-agent.ts';
 
 const ADMINS = ['own admin', 'other admin'];
 const MANAGERS = [...ADMINS, 'own manager'];
@@ -17,9 +16,9 @@ const MANAGED = { read: MANAGERS, write: MANAGERS };
 const VPN = { read: MEMBERS, write: MEMBERS };
 
 /** The row that an agent's first heartbeat leaves. */
-async function rpcAgent(cloud, type) {
+async function rpcAgent(api, type) {
   const id = crypto.randomUUID();
-  await cloud.sql(
+  await api.sql(
     `INSERT INTO agents (id, agent_type, \`binary\`, topic, host, created_at, started_at, heartbeat_timestamp, configurations)
      VALUES (?, ?, 'agent', 'N/A', ?, UTC_TIMESTAMP(), UTC_TIMESTAMP(), UTC_TIMESTAMP(), '{}')`,
     id,
@@ -30,23 +29,22 @@ async function rpcAgent(cloud, type) {
 }
 
 /** What the objects under test stand on. All of it belongs to the project of `admin`. */
-export async function buildWorld(cloud, admin) {
-  const { network: outside } = await cloud.externalNetwork();
+export async function buildWorld(api, admin) {
+  const { network: outside } = await api.externalNetwork();
   const { network, subnet } = await admin.networkWithSubnet();
   const router = await admin.routers.create({ external_gateway_info: { network_id: outside.id } });
   await admin.routers.act(router, 'add_router_interface', { subnet_id: subnet.id });
   const server = await admin.portOn(network);
-  await cloud.bind(server, 'compute1');
-  const vpnAgent = await standInAgent(cloud, 'compute1');
-  await vpnAgent.register();
-  return { cloud, admin, outside, network, subnet, router, server, vpnAgent };
+  await api.bind(server, 'compute1');
+  const vpnAgent = { id: 'vpn-compute1' };
+  return { api, admin, outside, network, subnet, router, server, vpnAgent };
 }
 
 /**
  * A collection, by its path. `body` gives a valid create, and `parent` the collection that it is nested in. `specimen`
  * stands in for a create where there is none, or where an administrator may not use it.
  */
-export function collectionsOf({ cloud, admin, outside, network, subnet, router, server }) {
+export function collectionsOf({ api, admin, outside, network, subnet, router, server }) {
   const idOf = async (made) => (await made).id;
   const qosRule = (body) => ({ read: READERS, write: MANAGERS, parent: 'qos/policies', body: () => body });
   const alias = (rules, body) => ({
@@ -55,8 +53,8 @@ export function collectionsOf({ cloud, admin, outside, network, subnet, router, 
     specimen: async () => admin.qosPolicies.nested(await admin.qosPolicies.create(), rules).create(body),
   });
   const gateways = { router: { external_gateways: [] } };
-  // What is pending cannot be updated, and the stand-in agent reports nothing by itself.
-  const reported = (table) => () => cloud.sql(`UPDATE ${table} SET status = 'DOWN'`);
+  // What is pending cannot be updated, and no agent reports here.
+  const reported = (table) => () => api.sql(`UPDATE ${table} SET status = 'DOWN'`);
   const endpoints = (type, endpoint) => idOf(admin.endpointGroups.create({ type, endpoints: [endpoint] }));
 
   return {
@@ -77,7 +75,7 @@ export function collectionsOf({ cloud, admin, outside, network, subnet, router, 
       read: [...ADMINS, ...SERVICES],
       write: SERVICES,
       parentId: server.id,
-      creator: cloud.novaUser(),
+      creator: api.novaUser(),
       key: 'host',
       body: () => ({ host: 'compute2' }),
       actions: { activate: {} },
@@ -119,16 +117,16 @@ export function collectionsOf({ cloud, admin, outside, network, subnet, router, 
       }),
       patch: { target_tenant: FRIENDS },
     },
-    agents: { ...OPERATED, specimen: () => rpcAgent(cloud, 'NIC Switch agent') },
+    agents: { ...OPERATED, specimen: () => rpcAgent(api, 'NIC Switch agent') },
     availability_zones: { read: ALL_READERS },
     routers: {
       ...OWNED,
       actions: {
         add_router_interface: async () => ({
-          subnet_id: (await admin.networkWithSubnet({ cidr: `10.6.${cloud.nextNumber() % 256}.0/24` })).subnet.id,
+          subnet_id: (await admin.networkWithSubnet({ cidr: `10.6.${api.nextNumber() % 256}.0/24` })).subnet.id,
         }),
         async remove_router_interface({ id }) {
-          const { subnet: leg } = await admin.networkWithSubnet({ cidr: `10.5.${cloud.nextNumber() % 256}.0/24` });
+          const { subnet: leg } = await admin.networkWithSubnet({ cidr: `10.5.${api.nextNumber() % 256}.0/24` });
           await admin.routers.act(id, 'add_router_interface', { subnet_id: leg.id });
           return { subnet_id: leg.id };
         },
@@ -211,9 +209,9 @@ export function collectionsOf({ cloud, admin, outside, network, subnet, router, 
 }
 
 /** The routes that are not a collection's: who may use each, and what fills its path and its body. */
-export async function otherRoutesOf({ cloud, admin, network, router, server, vpnAgent }) {
+export async function otherRoutesOf({ api, admin, network, router, server, vpnAgent }) {
   const [gateway] = await admin.agents.list({ host: 'compute1', binary: 'ovn-controller' });
-  const dhcpAgent = await rpcAgent(cloud, 'DHCP agent');
+  const dhcpAgent = await rpcAgent(api, 'DHCP agent');
   const trunk = await admin.trunks.create({ port_id: server.id });
   const project = [admin.projectId];
   const hosting = [gateway.id, router.id];

@@ -1,7 +1,6 @@
 /** For each policy rule, a request that shows whether an operator's override of it is obeyed. */
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventually } from '@deuteron/testing';
 import { ROUTES, RULES } from './calls.ts';
 
 /** Rules that only other rules refer to. */
@@ -80,13 +79,8 @@ export const ATTRIBUTE_CASES = RULES.filter((rule) => rule.includes(':') && !rul
   .map(attributeCase)
   .filter(Boolean);
 
-/** Replaces the cloud's policy file, and waits until the services that ask policy have read it. */
-export async function overridePolicy(cloud, rules) {
-  writeFileSync(join(cloud.folder, 'policy.yaml'), JSON.stringify(rules));
-  for (const service of [cloud.service('api-gateway'), cloud.service('vpnaas')]) {
-    const reloads = () => service.log().split('Reloaded the policy').length;
-    const before = reloads();
-    service.signal('SIGHUP');
-    await eventually(() => expect(reloads()).toBeGreaterThan(before));
-  }
+/** Replaces the policy file, and has the services read it. */
+export async function overridePolicy(api, rules) {
+  writeFileSync(join(api.folder, 'policy.yaml'), JSON.stringify(rules));
+  await api.reload();
 }

@@ -1,18 +1,18 @@
 import { EVERY_COMPONENT } from '@deuteron/core/extensions';
-import { startCloud } from '@deuteron/testing';
+import { startApi } from '@deuteron/testing';
 import { callsIn, isAdmitted, ROUTES, RULES } from './calls.ts';
 import { buildWorld } from './expectations.ts';
 import { ATTRIBUTE_CASES, overridePolicy, RULED_ROUTES, TERMS, TOLD_APART } from './overrides.ts';
 
-const cloud = await startCloud({
+const api = await startApi({ vpn: true,
   config: { DEFAULT: { agent_down_time: 3600 }, ml2: { extension_drivers: EVERY_COMPONENT.drivers.join() } },
 });
-const admin = cloud.admin();
-const world = await buildWorld(cloud, admin);
+const admin = api.admin();
+const world = await buildWorld(api, admin);
 const callOf = await callsIn(world);
 
-const colleague = (...roles) => cloud.user({ name: 'colleague', roles, projectId: admin.projectId });
-const stranger = (...roles) => cloud.user({ name: 'stranger', roles });
+const colleague = (...roles) => api.user({ name: 'colleague', roles, projectId: admin.projectId });
+const stranger = (...roles) => api.user({ name: 'stranger', roles });
 const ids = (items) => items.map(({ id }) => id);
 const told = ({ status, text }) => `${status} ${text.slice(0, 200)}`;
 
@@ -35,7 +35,7 @@ describe('with every rule open to all but those who have a role named after it',
   const anyone = colleague('guest');
   const barredFrom = (rule) => colleague('admin', 'service', 'manager', 'member', 'reader', `no-${rule}`);
 
-  beforeAll(() => overridePolicy(cloud, Object.fromEntries(GUARDS.map((rule) => [rule, `not role:no-${rule}`]))));
+  beforeAll(() => overridePolicy(api, Object.fromEntries(GUARDS.map((rule) => [rule, `not role:no-${rule}`]))));
 
   it('refuses an administrator and admits a caller without roles, on every route', async () => {
     const surprises = [];
@@ -107,7 +107,7 @@ describe('with every rule open to all but those who have a role named after it',
 it('obeys the earlier name of each rule on tags', async () => {
   const routes = ROUTES.filter(({ path }) => path.endsWith('/tags'));
   const earlierName = ({ rule, path }) => `${rule.split('_')[0]}_${path.split('/').at(-3).replaceAll('-', '_')}_tags`;
-  await overridePolicy(cloud, Object.fromEntries(routes.map((route) => [earlierName(route), 'not role:untagged'])));
+  await overridePolicy(api, Object.fromEntries(routes.map((route) => [earlierName(route), 'not role:untagged'])));
   const untagged = colleague('admin', 'untagged');
 
   for (const route of routes) {
@@ -120,7 +120,7 @@ it('obeys the earlier name of each rule on tags', async () => {
 });
 
 it('obeys each rule that others refer to, and the default rule', async () => {
-  await overridePolicy(cloud, {
+  await overridePolicy(api, {
     ...Object.fromEntries([...TERMS, 'default'].map((term) => [term, `role:is-${term}`])),
     get_service_provider: [...TERMS, 'undefined'].map((term) => `rule:${term}`).join(' or '),
   });
@@ -132,7 +132,7 @@ it('obeys each rule that others refer to, and the default rule', async () => {
 });
 
 it('classifies callers by the rules that the operator gives', async () => {
-  await overridePolicy(cloud, {
+  await overridePolicy(api, {
     context_is_admin: 'role:boss',
     context_is_advsvc: 'role:balancer',
     service_api: 'role:robot',
@@ -154,13 +154,13 @@ it('classifies callers by the rules that the operator gives', async () => {
 });
 
 it("tells a rule about an object's network, and whether a new rule is for the default group", async () => {
-  await overridePolicy(cloud, {
+  await overridePolicy(api, {
     get_segment: 'rule:network_owner',
     create_segment: 'rule:network_owner',
     get_network_ip_availability: 'rule:network_owner or rule:shared',
     create_security_group_rule: 'not rule:rule_default_sg',
   });
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   const [own, shared] = [await alice.networks.create(), await admin.networks.create({ shared: true })];
   const segmentOn = ({ id }) => alice.collection('segments').create({ network_id: id, network_type: 'geneve' });
   const ruleIn = ({ id }) => alice.securityGroupRules.create({ security_group_id: id, direction: 'ingress' });
@@ -179,7 +179,7 @@ it("tells a rule about an object's network, and whether a new rule is for the de
 
 describe('lists that policy thins out', () => {
   beforeAll(() =>
-    overridePolicy(cloud, {
+    overridePolicy(api, {
       get_address_scope: 'field:address_scopes:name=~.*open',
       'get_network:mtu': 'field:networks:name=open',
     }),
@@ -202,7 +202,7 @@ describe('lists that policy thins out', () => {
     [2, (number) => number % 600 < 3 && number > 0],
     [510, (number) => number % 2 === 1],
   ])('fills pages of %i, and marks them only with what the caller may read', async (limit, isOpen) => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
     const bodies = Array.from({ length: 1300 }, (_, number) => ({
       name: `${1000 + number} ${isOpen(number) ? 'open' : 'closed'}`,
       ip_version: 4,
@@ -224,7 +224,7 @@ describe('lists that policy thins out', () => {
   });
 
   it('matches an attribute only where the caller may read it, and does not sort by it', async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
     const [open] = await alice.networks.createMany(['open', 'closed'].map((name) => ({ name, mtu: 1234 })));
 
     expect(await alice.networks.list({ mtu: 1234, fields: 'id' })).toEqual([{ id: open.id }]);

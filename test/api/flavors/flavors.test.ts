@@ -1,12 +1,12 @@
-import { sharedCloud } from '@deuteron/testing';
+import { sharedApi } from '@deuteron/testing';
 
-const cloud = await sharedCloud();
-const admin = cloud.admin();
+const api = await sharedApi();
+const admin = api.admin();
 
 const OVN_DRIVER = 'neutron.services.ovn_l3.service_providers.ovn.OvnDriver';
 
 it('lists the provider of each service', async () => {
-  expect(await cloud.reader('rita').collection('service-providers').list()).toEqual([
+  expect(await api.reader('rita').collection('service-providers').list()).toEqual([
     { service_type: 'L3_ROUTER_NAT', name: 'ovn', default: true },
     { service_type: 'VPN', name: 'strongswan', default: true },
   ]);
@@ -19,7 +19,7 @@ it('gives a flavor a profile, which then stays as it is', async () => {
 
   await profiles.create({ id: profile.id });
 
-  expect(await cloud.member('alice').flavors.show(flavor)).toEqual({ ...flavor, service_profiles: [profile.id] });
+  expect(await api.member('alice').flavors.show(flavor)).toEqual({ ...flavor, service_profiles: [profile.id] });
   await expect(profiles.create({ id: profile.id })).rejects.toFailWith(409, 'FlavorServiceProfileBindingExists');
   await expect(admin.serviceProfiles.update(profile, { enabled: false })).rejects.toFailWith(
     409,
@@ -34,7 +34,7 @@ it('gives a flavor a profile, which then stays as it is', async () => {
 });
 
 it("makes a router only of a flavor that leads to OVN, and keeps the flavor for the router's life", async () => {
-  const { routers } = cloud.member('alice');
+  const { routers } = api.member('alice');
   const profile = await admin.serviceProfiles.create({ driver: OVN_DRIVER });
   const usable = { service_type: 'L3_ROUTER_NAT', service_profiles: [profile.id] };
   const [flavor, disabled, empty, forVpn] = await admin.flavors.createMany([
@@ -61,5 +61,5 @@ it('refuses flavors and profiles that lead nowhere, and members who would make t
     404,
     'ServiceProfileDriverNotFound',
   );
-  await expect(cloud.member('alice').flavors.create({ service_type: 'VPN' })).rejects.toHaveStatus(403);
+  await expect(api.member('alice').flavors.create({ service_type: 'VPN' })).rejects.toHaveStatus(403);
 });

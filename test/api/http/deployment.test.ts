@@ -1,6 +1,6 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { eventually, freshFolder, startCloud } from '@deuteron/testing';
+import { eventually, freshFolder, startApi } from '@deuteron/testing';
 
 const HORIZON = 'https://horizon.example.com';
 const folder = (await freshFolder({})).path;
@@ -18,9 +18,7 @@ max_request_body_size = 4000
 [app:routes]
 paste.app_factory = neutron.api.v2.router:APIRouter.factory`;
 
-const cloud = await startCloud({
-  chassis: [],
-  services: ['api-gateway', 'ovn-translator'],
+const api = await startApi({
   config: {
     DEFAULT: { service_plugins: 'ovn-router', vlan_transparent: false, vlan_qinq: false },
     securitygroup: { enable_security_group: false },
@@ -34,7 +32,7 @@ const cloud = await startCloud({
 });
 
 it('serves only the extensions that the configuration turns on', async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   const aliases = (await alice.extensions.list()).map(({ alias }) => alias);
 
   expect(aliases).toContain('port-security');
@@ -48,25 +46,25 @@ it('serves only the extensions that the configuration turns on', async () => {
 });
 
 it("obeys the operator's policy file", async () => {
-  expect(await cloud.member('alice').networks.create()).toHaveProperty('provider:network_type', 'geneve');
+  expect(await api.member('alice').networks.create()).toHaveProperty('provider:network_type', 'geneve');
 });
 
 it('follows a rule that is tightened while it runs, and outlasts a bad edit', async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   const file = join(folder, 'policy.d/ours.yaml');
   await mkdir(join(folder, 'policy.d'));
 
   await writeFile(file, '# No new routers\r"create_router": "!"\r');
-  await eventually(() => expect(cloud.service('api-gateway').log()).toContain('ours.yaml'));
+  await eventually(() => expect(api.log()).toContain('ours.yaml'));
   await expect(alice.routers.create()).rejects.toHaveStatus(403);
 
   await writeFile(file, '"create_router": "or"');
-  await eventually(() => expect(cloud.service('api-gateway').log()).toContain('Keeping the previous policy'));
+  await eventually(() => expect(api.log()).toContain('Keeping the previous policy'));
   await expect(alice.routers.create()).rejects.toHaveStatus(403);
 });
 
 it.each(['vlan_transparent', 'qinq'])('makes no network with %s when that is turned off', async (attribute) => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
 
   await expect(alice.networks.create({ [attribute]: true })).rejects.toFailWith(
     400,
@@ -77,7 +75,7 @@ it.each(['vlan_transparent', 'qinq'])('makes no network with %s when that is tur
 });
 
 it('has no security groups or address pairs when they are turned off', async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   const { network } = await alice.networkWithSubnet();
   const port = await alice.portOn(network);
 
@@ -87,14 +85,14 @@ it('has no security groups or address pairs when they are turned off', async () 
     expect(port).not.toHaveProperty(attribute);
     await expect(alice.ports.update(port, { [attribute]: [] })).rejects.toHaveStatus(400);
   }
-  expect(await cloud.sql('SELECT id FROM securitygroups')).toEqual([]);
+  expect(await api.sql('SELECT id FROM securitygroups')).toEqual([]);
   expect(await alice.ports.update(port, { port_security_enabled: false })).toMatchObject({
     port_security_enabled: false,
   });
 });
 
 it('keeps to the size limit of api-paste.ini', async () => {
-  await expect(cloud.member('alice').networks.create({ name: 'x'.repeat(4000) })).rejects.toFailWith(
+  await expect(api.member('alice').networks.create({ name: 'x'.repeat(4000) })).rejects.toFailWith(
     413,
     'HTTPRequestEntityTooLarge',
     /4000 bytes.*max_request_body_size/,
@@ -102,7 +100,7 @@ it('keeps to the size limit of api-paste.ini', async () => {
 });
 
 it('hides its health from requests that came through a proxy', async () => {
-  expect((await fetch(`${cloud.url}/healthcheck`, { headers: { 'x-forwarded-for': '192.0.2.1' } })).status).toBe(404);
+  expect((await fetch(`${api.url}/healthcheck`, { headers: { 'x-forwarded-for': '192.0.2.1' } })).status).toBe(404);
 });
 
 it.each([
@@ -112,14 +110,14 @@ it.each([
   ],
   [{ forwarded: 'for=192.0.2.1;proto=https;host="api.example.com:9696", proto=http' }, 'https://api.example.com:9696'],
 ])('makes links as the client sees the API through a proxy', async (headers, origin) => {
-  const { versions } = await (await fetch(cloud.url, { headers })).json();
+  const { versions } = await (await fetch(api.url, { headers })).json();
 
   expect(versions[0].links[0].href).toBe(`${origin}/v2.0/`);
 });
 
 it('lets only the configured origins call it from a browser', async () => {
   const preflight = (origin) =>
-    fetch(`${cloud.url}/v2.0/networks`, {
+    fetch(`${api.url}/v2.0/networks`, {
       method: 'OPTIONS',
       headers: { origin, 'access-control-request-method': 'POST' },
     });
@@ -130,8 +128,8 @@ it('lets only the configured origins call it from a browser', async () => {
 
 it('drains from a load balancer while the disabling file exists', async () => {
   await writeFile(disablingFile, '');
-  expect((await fetch(`${cloud.url}/healthcheck`)).status).toBe(503);
+  expect((await fetch(`${api.url}/healthcheck`)).status).toBe(503);
 
   await rm(disablingFile);
-  expect((await fetch(`${cloud.url}/healthcheck`)).status).toBe(200);
+  expect((await fetch(`${api.url}/healthcheck`)).status).toBe(200);
 });

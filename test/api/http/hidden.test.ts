@@ -1,10 +1,10 @@
 /** What the default policy keeps from a caller, and what its refusals say. */
-import { sharedCloud } from '@deuteron/testing';
+import { sharedApi } from '@deuteron/testing';
 
-const cloud = await sharedCloud();
-const admin = cloud.admin();
-const alice = cloud.member('alice');
-const reader = cloud.reader('reader', alice);
+const api = await sharedApi();
+const admin = api.admin();
+const alice = api.member('alice');
+const reader = api.reader('reader', alice);
 const { network } = await alice.networkWithSubnet();
 const port = await admin.ports.update(await alice.portOn(network), {
   device_owner: 'compute:nova',
@@ -55,7 +55,7 @@ it.each(['compute:nova', 'baremetal:none', 'manila:share'])('says to detach a po
 });
 
 it("blames the object, not the caller's roles, when the same roles would do for another", async () => {
-  const bob = cloud.member('bob');
+  const bob = api.member('bob');
   const entry = { object_type: 'network', object_id: network.id, action: 'access_as_shared' };
   await alice.rbacPolicies.create({ ...entry, target_tenant: bob.projectId });
   const refused = (attempt, cause) => expect(attempt).rejects.toFailWith(403, 'PolicyNotAuthorized', cause);
@@ -80,7 +80,7 @@ it("does not name a port's host to its owner in an error", async () => {
     cidr: '10.1.0.0/24',
   });
   const stranded = await admin.portOn(routed, { project_id: alice.projectId, fixed_ips: [] });
-  await cloud.sql("UPDATE ml2_port_bindings SET host = 'faraway' WHERE port_id = ?", stranded.id);
+  await api.sql("UPDATE ml2_port_bindings SET host = 'faraway' WHERE port_id = ?", stranded.id);
 
   const reply = await alice.request('PUT', `ports/${stranded.id}`, {
     body: { port: { fixed_ips: [{ subnet_id: subnet.id }] } },

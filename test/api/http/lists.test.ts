@@ -1,7 +1,7 @@
-import { sharedCloud } from '@deuteron/testing';
+import { sharedApi } from '@deuteron/testing';
 
-const cloud = await sharedCloud();
-const alice = cloud.member('alice');
+const api = await sharedApi();
+const alice = api.member('alice');
 const names = (items) => items.map(({ name }) => name);
 const find = async (query) =>
   names(await alice.networks.list({ project_id: alice.projectId, sort_key: 'name', sort_dir: 'asc', ...query }));
@@ -65,7 +65,7 @@ it('refuses an unknown marker and an absurd limit', async () => {
 });
 
 it('sends a long unpaged list whole', async () => {
-  const bob = cloud.member('bob');
+  const bob = api.member('bob');
   const made = await bob.addressScopes.createMany(Array(1000).fill({ ip_version: 4 }));
 
   const listed = await bob.addressScopes.list({ project_id: bob.projectId });
@@ -74,7 +74,7 @@ it('sends a long unpaged list whole', async () => {
 });
 
 it('sends a long sorted list, or a long page, whole and in order', async () => {
-  const bob = cloud.member('bob');
+  const bob = api.member('bob');
   const ordered = Array.from({ length: 700 }, (_, number) => String(number).padStart(3, '0'));
   const made = await bob.addressScopes.createMany(ordered.map((name) => ({ name, ip_version: 4 })));
   const query = { project_id: bob.projectId, sort_key: 'name', sort_dir: 'desc' };

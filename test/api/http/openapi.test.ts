@@ -1,14 +1,14 @@
-import { openApiDocument, sharedCloud } from '@deuteron/testing';
+import { openApiDocument, sharedApi } from '@deuteron/testing';
 import { validate } from '@readme/openapi-parser';
 
-const cloud = await sharedCloud();
+const api = await sharedApi();
 
 it('prints a document that a validator accepts', async () => {
   expect(await validate(openApiDocument())).toMatchObject({ valid: true, warnings: [] });
 });
 
 it('serves the document, derived from the definitions', async () => {
-  const { body } = await cloud.member('alice').request('GET', 'openapi.json');
+  const { body } = await api.member('alice').request('GET', 'openapi.json');
 
   expect(body).toEqual(openApiDocument());
   expect(body.components.schemas.port_create.required).toEqual(['network_id']);

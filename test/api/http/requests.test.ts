@@ -1,10 +1,10 @@
-import { sharedCloud } from '@deuteron/testing';
+import { sharedApi } from '@deuteron/testing';
 
-const cloud = await sharedCloud();
+const api = await sharedApi();
 
 describe('paths', () => {
   it('answers to both spellings, with or without .json', async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
     const scope = await alice.addressScopes.create({ ip_version: 4 });
 
     for (const path of ['address-scopes', 'address_scopes', 'address-scopes.json', 'address_scopes/']) {
@@ -15,7 +15,7 @@ describe('paths', () => {
   });
 
   it('tells an unknown path from an unknown method, and both from a missing object', async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
 
     expect(await alice.request('GET', 'nothing')).toFailWith(404, 'HTTPNotFound');
     expect(await alice.request('PATCH', 'networks')).toFailWith(405, 'HTTPMethodNotAllowed');
@@ -25,13 +25,13 @@ describe('paths', () => {
   });
 
   it('serves its version and health to anyone, and the rest only with a token', async () => {
-    const versions = await (await fetch(cloud.url)).json();
-    const refused = await fetch(`${cloud.url}/v2.0/networks`);
+    const versions = await (await fetch(api.url)).json();
+    const refused = await fetch(`${api.url}/v2.0/networks`);
 
     expect(versions.versions).toEqual([
-      { id: 'v2.0', status: 'CURRENT', links: [{ rel: 'self', href: `${cloud.url}/v2.0/` }] },
+      { id: 'v2.0', status: 'CURRENT', links: [{ rel: 'self', href: `${api.url}/v2.0/` }] },
     ]);
-    expect(await (await fetch(`${cloud.url}/healthcheck`)).text()).toBe('OK');
+    expect(await (await fetch(`${api.url}/healthcheck`)).text()).toBe('OK');
     expect(refused.status).toBe(401);
     expect(refused.headers.get('www-authenticate')).toMatch(/^Keystone uri=/);
     expect(refused.headers.get('x-openstack-request-id')).toMatch(/^req-/);
@@ -49,7 +49,7 @@ describe('bad input', () => {
     [{ status: 'DOWN' }, 'HTTPBadRequest', /status/],
     [{ project_id: 'another' }, 'HTTPBadRequest', /project_id/],
   ])('refuses %j by name and stores nothing', async (attributes, type, message) => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
 
     await expect(alice.networks.create(attributes)).rejects.toFailWith(400, type, message);
     expect(await alice.networks.list({ project_id: alice.projectId })).toEqual([]);
@@ -59,9 +59,9 @@ describe('bad input', () => {
     ['broken JSON', '{"network": ', 400],
     ['a list', '[]', 400],
   ])('refuses a body with %s', async (_, body, status) => {
-    const headers = { 'x-auth-token': cloud.member('alice').token };
+    const headers = { 'x-auth-token': api.member('alice').token };
 
-    const reply = await fetch(`${cloud.url}/v2.0/networks`, { method: 'POST', headers, body });
+    const reply = await fetch(`${api.url}/v2.0/networks`, { method: 'POST', headers, body });
 
     expect(reply.status).toBe(status);
     expect(Object.keys((await reply.json()).NeutronError)).toEqual(['type', 'message', 'detail']);
@@ -70,7 +70,7 @@ describe('bad input', () => {
 
 describe('bulk creation', () => {
   it('is all or nothing', async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
 
     await expect(alice.networks.createMany([{ name: 'fits' }, { name: 'too big', mtu: 9000 }])).rejects.toHaveStatus(
       400,
@@ -84,7 +84,7 @@ describe('bulk creation', () => {
 
 describe('If-Match', () => {
   it('lets only a writer of the present revision through', async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
     const network = await alice.networks.create();
     const headers = { 'if-match': `revision_number=${network.revision_number}` };
 
@@ -96,8 +96,8 @@ describe('If-Match', () => {
 
 describe('policy', () => {
   it("hides others' objects, lets a reader only read, and strips what is for administrators", async () => {
-    const alice = cloud.member('alice');
-    const [reader, bob] = [cloud.reader('reader', alice), cloud.member('bob')];
+    const alice = api.member('alice');
+    const [reader, bob] = [api.reader('reader', alice), api.member('bob')];
     const network = await alice.networks.create();
 
     await expect(bob.networks.update(network, { name: 'mine' })).rejects.toFailWith(404, 'NetworkNotFound');
@@ -109,13 +109,13 @@ describe('policy', () => {
     );
     expect(await reader.networks.show(network)).toEqual(network);
     expect(network).not.toHaveProperty('provider:network_type');
-    expect(await cloud.admin().networks.show(network)).toHaveProperty('provider:network_type', 'geneve');
+    expect(await api.admin().networks.show(network)).toHaveProperty('provider:network_type', 'geneve');
   });
 });
 
 describe('tags', () => {
   it('are set, added and removed, and raise the revision', async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
     const network = await alice.networks.create();
     const tags = `networks/${network.id}/tags`;
 
@@ -125,6 +125,6 @@ describe('tags', () => {
 
     expect(await alice.request('GET', `${tags}/red`)).toFailWith(404, 'TagNotFound');
     expect(await alice.networks.show(network)).toMatchObject({ tags: ['Red', 'party 🎉'], revision_number: 4 });
-    expect(await cloud.member('bob').request('GET', tags)).toFailWith(404, 'NetworkNotFound');
+    expect(await api.member('bob').request('GET', tags)).toFailWith(404, 'NetworkNotFound');
   });
 });

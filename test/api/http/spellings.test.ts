@@ -1,7 +1,7 @@
-import { sharedCloud } from '@deuteron/testing';
+import { sharedApi } from '@deuteron/testing';
 
-const cloud = await sharedCloud();
-const alice = cloud.member('alice');
+const api = await sharedApi();
+const alice = api.member('alice');
 const found = async (collection, filter) =>
   (await collection.list({ project_id: alice.projectId, ...filter })).map(({ id }) => id);
 
@@ -56,7 +56,7 @@ describe('a security group rule', () => {
   it('is found by a prefix that Neutron stored as it was sent, and by no text that is not a prefix', async () => {
     const remote_ip_prefix = '2001:0db8:0::/64';
     const { rule, find } = await groupWith({ ethertype: 'IPv6', remote_ip_prefix });
-    await cloud.sql('UPDATE securitygrouprules SET remote_ip_prefix = ? WHERE id = ?', remote_ip_prefix, rule.id);
+    await api.sql('UPDATE securitygrouprules SET remote_ip_prefix = ? WHERE id = ?', remote_ip_prefix, rule.id);
 
     expect(await find({ remote_ip_prefix })).toEqual([rule.id]);
     expect(await find({ remote_ip_prefix: 'nowhere' })).toEqual([]);
@@ -65,7 +65,7 @@ describe('a security group rule', () => {
 });
 
 it('reads null as the default for a flavor, and an empty text as no gateway', async () => {
-  const flavors = cloud.admin().collection('flavors');
+  const flavors = api.admin().collection('flavors');
   const flavor = await flavors.create({ name: 'plain', service_type: 'L3_ROUTER_NAT', enabled: null });
   await flavors.delete(flavor);
 

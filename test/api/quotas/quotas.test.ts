@@ -1,20 +1,20 @@
-import { sharedCloud } from '@deuteron/testing';
+import { sharedApi } from '@deuteron/testing';
 
-const cloud = await sharedCloud();
-const admin = cloud.admin();
+const api = await sharedApi();
+const admin = api.admin();
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const usage = async (user, resource) => (await user.quotas.read(user.projectId, 'details')).quota[resource].used;
 
 it('sets, lists and resets the limits of a project', async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   const defaults = (await alice.quotas.read(alice.projectId, 'default')).quota;
   expect(defaults).toMatchObject({ rbac_policy: 10, router_route: 30, trunk: -1, vpnservice: -1 });
 
   const changed = { ...defaults, network: 3, port: -1 };
   expect(await admin.quotas.update(alice.projectId, { network: '3', port: -1 })).toEqual(changed);
   expect(await alice.quotas.show(alice.projectId)).toEqual(changed);
-  expect(await cloud.manager('mallory', alice).quotas.list()).toEqual([
+  expect(await api.manager('mallory', alice).quotas.list()).toEqual([
     { ...changed, project_id: alice.projectId, tenant_id: alice.projectId },
   ]);
 
@@ -24,7 +24,7 @@ it('sets, lists and resets the limits of a project', async () => {
 });
 
 it("keeps a project's limits and usage from strangers, and from its own members' hands", async () => {
-  const [alice, stranger] = [cloud.member('alice'), cloud.manager('stranger')];
+  const [alice, stranger] = [api.member('alice'), api.manager('stranger')];
 
   await expect(stranger.quotas.show(alice.projectId)).rejects.toHaveStatus(403);
   await expect(stranger.quotas.read(alice.projectId, 'details')).rejects.toFailWith(403, 'AdminRequired');
@@ -33,11 +33,11 @@ it("keeps a project's limits and usage from strangers, and from its own members'
 });
 
 it.each([{ port: -2 }, { port: 2 ** 31 }, { port: 'many' }, { volumes: 1 }])('refuses the limits %j', (limits) =>
-  expect(admin.quotas.update(cloud.member('alice').projectId, limits)).rejects.toHaveStatus(400),
+  expect(admin.quotas.update(api.member('alice').projectId, limits)).rejects.toHaveStatus(400),
 );
 
 it('lowers a limit below the usage only by force', async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   await alice.networks.createMany([{}, {}]);
 
   await expect(admin.quotas.update(alice.projectId, { subnet: 5, network: 1 })).rejects.toHaveStatus(400);
@@ -48,7 +48,7 @@ it('lowers a limit below the usage only by force', async () => {
 });
 
 it('refuses a bulk create whole, and has room again after a delete', async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   await admin.quotas.update(alice.projectId, { network: 2 });
 
   await expect(alice.networks.createMany([{}, {}, {}])).rejects.toFailWith(409, 'OverQuota');
@@ -60,18 +60,18 @@ it('refuses a bulk create whole, and has room again after a delete', async () =>
 });
 
 it('does not count the ports of a project that is far from its limit at each create', async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   const network = await alice.networks.create();
   await alice.portOn(network);
 
   await Promise.all(times(8, () => alice.portOn(network)));
 
   const recounts = "SELECT MAX(turn) AS turns FROM deuteron_quota_credits WHERE project_id = ? AND resource = 'port'";
-  expect(await cloud.sql(recounts, alice.projectId)).toEqual([{ turns: 1 }]);
+  expect(await api.sql(recounts, alice.projectId)).toEqual([{ turns: 1 }]);
 });
 
 it('applies a lowered limit to the very next create', async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   const network = await alice.networks.create();
   await alice.portOn(network);
 
@@ -81,7 +81,7 @@ it('applies a lowered limit to the very next create', async () => {
 });
 
 it("counts a new group's first rules against the quota of rules", async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   await alice.securityGroups.list();
   await admin.quotas.update(alice.projectId, { security_group_rule: 5 });
 
@@ -90,10 +90,10 @@ it("counts a new group's first rules against the quota of rules", async () => {
 });
 
 it('leaves Neutron no old tally to trust', async () => {
-  const alice = cloud.member('alice');
-  await cloud.sql("INSERT INTO quotausages VALUES (?, 'network', FALSE, 0, 0)", alice.projectId);
+  const alice = api.member('alice');
+  await api.sql("INSERT INTO quotausages VALUES (?, 'network', FALSE, 0, 0)", alice.projectId);
 
   await alice.networks.create();
 
-  expect(await cloud.sql('SELECT 1 FROM quotausages WHERE project_id = ? AND NOT dirty', alice.projectId)).toEqual([]);
+  expect(await api.sql('SELECT 1 FROM quotausages WHERE project_id = ? AND NOT dirty', alice.projectId)).toEqual([]);
 });

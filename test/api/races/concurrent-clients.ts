@@ -1,15 +1,15 @@
-import { ON_GALERA, type Racers } from './racers.ts';
+import { ON_GALERA, type Racers } from '../../support/racers.ts';
 
 const addressesOf = (ports) => ports.flatMap(({ fixed_ips }) => fixed_ips.map(({ ip_address }) => ip_address)).sort();
 
 /** Thirty clients want what only some can have. */
 export function concurrentClients(racers: Racers): void {
-  const { cloud } = racers;
-  const [admin, nova] = [cloud.admin(), cloud.novaUser()];
+  const { system: api } = racers;
+  const [admin, nova] = [api.admin(), api.novaUser()];
   const usage = async (user, resource) => (await user.quotas.read(user.projectId, 'details')).quota[resource].used;
 
   it('gives one address to one of them', async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
     const { network } = await alice.networkWithSubnet({ enable_dhcp: false });
 
     const outcomes = await racers.allAtOnce((at) =>
@@ -21,7 +21,7 @@ export function concurrentClients(racers: Racers): void {
   });
 
   it('gives each address of a small subnet away once', async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
     const { network } = await alice.networkWithSubnet({ cidr: '10.0.0.0/28', enable_dhcp: false });
 
     const outcomes = await racers.allAtOnce((at) => at(alice).portOn(network));
@@ -33,7 +33,7 @@ export function concurrentClients(racers: Racers): void {
   });
 
   it('gives one MAC address to one of them', async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
     const network = await alice.networks.create();
 
     const outcomes = await racers.allAtOnce((at) => at(alice).portOn(network, { mac_address: 'fa:16:3e:00:00:01' }));
@@ -44,7 +44,7 @@ export function concurrentClients(racers: Racers): void {
   it('gives each VLAN of a range away once', async () => {
     const vlan = { 'provider:network_type': 'vlan', 'provider:physical_network': 'foo' };
 
-    const outcomes = await racers.allAtOnce((at) => at(cloud.admin()).networks.create(vlan));
+    const outcomes = await racers.allAtOnce((at) => at(api.admin()).networks.create(vlan));
 
     expect(outcomes).toEqual({ ok: 10, '503 NoNetworkAvailable': 20 });
     const made = await admin.networks.list(vlan);
@@ -52,7 +52,7 @@ export function concurrentClients(racers: Racers): void {
   });
 
   it('makes one of their overlapping subnets', async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
     const network_id = (await alice.networks.create()).id;
 
     const outcomes = await racers.allAtOnce((at, index) =>
@@ -62,22 +62,8 @@ export function concurrentClients(racers: Racers): void {
     expect(outcomes).toEqual({ ok: 1, '400 InvalidInput': 29 });
   });
 
-  it('adds one rule once, however they spell it', async () => {
-    const alice = cloud.member('alice');
-    const web = await alice.securityGroups.create();
-    const ssh = { security_group_id: web.id, direction: 'ingress', port_range_min: 22, port_range_max: 22 };
-    const spellings = ['tcp', 'TCP', 6, '6'].flatMap((protocol) =>
-      [null, '0.0.0.0/0'].map((remote_ip_prefix) => ({ ...ssh, protocol, remote_ip_prefix })),
-    );
-
-    const outcomes = await racers.allAtOnce((at, index) => at(alice).securityGroupRules.create(spellings[index % 8]));
-
-    expect(outcomes).toEqual({ ok: 1, '409 SecurityGroupRuleExists': 29 });
-    expect((await cloud.northbound.portGroupOf(web)).acls).toHaveLength(3);
-  });
-
   it('lets one writer of a revision through', async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
     const network = await alice.networks.create();
     const headers = { 'if-match': `revision_number=${network.revision_number}` };
 
@@ -89,23 +75,9 @@ export function concurrentClients(racers: Racers): void {
     expect((await alice.networks.show(network)).revision_number).toBe(network.revision_number + 1);
   });
 
-  it('loses none of their changes to one object, and leaves the last in Northbound', async () => {
-    const alice = cloud.member('alice');
-    const network = await alice.networks.create();
-
-    const outcomes = await racers.allAtOnce((at, index) =>
-      at(alice).networks.update(network, { name: `take ${index}` }),
-    );
-
-    expect(outcomes).toEqual({ ok: 30 });
-    const { name, revision_number } = await alice.networks.show(network);
-    expect(revision_number).toBe(network.revision_number + 30);
-    expect((await cloud.northbound.switchOf(network)).external_ids['neutron:network_name']).toBe(name);
-  });
-
   // Only Galera aborts a transaction from outside, and it takes many tries to hit the moment before a commit.
   it('acknowledges no change that was rolled back', async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
     const pool = await alice.subnetPools.create({ name: 'pool', prefixes: ['10.0.0.0/8'] });
     const waves = ON_GALERA ? 25 : 1;
 
@@ -116,7 +88,7 @@ export function concurrentClients(racers: Racers): void {
   }, 300_000);
 
   it('admits as many as a small quota has room for, the metadata port counted', async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
     await admin.quotas.update(alice.projectId, { port: 10 });
     const { network } = await alice.networkWithSubnet();
 
@@ -125,7 +97,7 @@ export function concurrentClients(racers: Racers): void {
   });
 
   it('admits as many as a quota has room for that is large enough to be drawn on without a count', async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
     await admin.quotas.update(alice.projectId, { port: 101 });
     const network_id = (await alice.networks.create()).id;
     const wave = () => racers.allAtOnce((at) => at(alice).ports.createMany([{ network_id }, { network_id }]));
@@ -135,20 +107,20 @@ export function concurrentClients(racers: Racers): void {
   });
 
   it("counts a project's ports once, not once for each, when its credit has expired", async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
     const network = await alice.networks.create();
     await alice.portOn(network);
     const credit = "project_id = ? AND resource = 'port'";
     const counts = `SELECT MAX(turn) AS n FROM deuteron_quota_credits WHERE ${credit}`;
-    const [before] = await cloud.sql(counts, alice.projectId);
-    await cloud.sql(`UPDATE deuteron_quota_credits SET expires_at = NOW() WHERE ${credit}`, alice.projectId);
+    const [before] = await api.sql(counts, alice.projectId);
+    await api.sql(`UPDATE deuteron_quota_credits SET expires_at = NOW() WHERE ${credit}`, alice.projectId);
 
     expect(await racers.allAtOnce((at) => at(alice).portOn(network))).toEqual({ ok: 30 });
-    expect(await cloud.sql(counts, alice.projectId)).toEqual([{ n: before.n + 1 }]);
+    expect(await api.sql(counts, alice.projectId)).toEqual([{ n: before.n + 1 }]);
   });
 
   it('gives a new project one default security group', async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
 
     expect(await racers.allAtOnce((at) => at(alice).networks.create())).toEqual({ ok: 30 });
 
@@ -156,9 +128,9 @@ export function concurrentClients(racers: Racers): void {
   });
 
   it('lets one make the binding on a host, and one activate it', async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
     const port = await alice.portOn((await alice.networkWithSubnet()).network);
-    await cloud.bind(port, 'compute1');
+    await api.bind(port, 'compute1');
     const bindings = (user) => user.ports.nested(port, 'bindings');
 
     const made = await racers.allAtOnce((at) => bindings(at(nova)).create({ host: 'compute2' }));
@@ -170,8 +142,8 @@ export function concurrentClients(racers: Racers): void {
   });
 
   it('gives a fixed IP to one of their floating IPs', async () => {
-    const alice = cloud.member('alice');
-    const [outside, { network, subnet }] = await Promise.all([cloud.externalNetwork(), alice.networkWithSubnet()]);
+    const alice = api.member('alice');
+    const [outside, { network, subnet }] = await Promise.all([api.externalNetwork(), alice.networkWithSubnet()]);
     const router = await alice.routers.create({ external_gateway_info: { network_id: outside.network.id } });
     await alice.routers.act(router, 'add_router_interface', { subnet_id: subnet.id });
     const wanted = { floating_network_id: outside.network.id, port_id: (await alice.portOn(network)).id };

@@ -1,4 +1,4 @@
-import { ROUNDS, type Racers } from './racers.ts';
+import { ROUNDS, type Racers } from '../../support/racers.ts';
 
 const SLAAC = { cidr: '2001:db8::/64', ip_version: 6, ipv6_ra_mode: 'slaac', ipv6_address_mode: 'slaac' };
 
@@ -45,8 +45,8 @@ const SHAREABLE = {
 
 /** One request puts an object to use while another takes it away. They change no row in common. */
 export function conflicts(racers: Racers): void {
-  const { cloud } = racers;
-  const admin = cloud.admin();
+  const { system: api } = racers;
+  const admin = api.admin();
 
   function duel(title: string, round: () => Promise<void>) {
     it(title, async () => {
@@ -61,7 +61,7 @@ export function conflicts(racers: Racers): void {
 
   describe.each(Object.entries(SHAREABLE))('a shared %s', (object_type, { collection, attributes, use }) => {
     async function shared() {
-      const [owner, bob] = [cloud.admin(), cloud.member('bob')];
+      const [owner, bob] = [api.admin(), api.member('bob')];
       const object = await owner[collection].create(attributes);
       const grant = { object_type, object_id: object.id, target_tenant: bob.projectId, action: 'access_as_shared' };
       const [policy, putToUse] = await Promise.all([owner.rbacPolicies.create(grant), use(bob, object)]);
@@ -83,14 +83,14 @@ export function conflicts(racers: Racers): void {
     const network = await admin.networks.create({ shared: true });
 
     await expectOneWinner(
-      (at) => at(cloud.member('bob')).portOn(network, { security_groups: [] }),
+      (at) => at(api.member('bob')).portOn(network, { security_groups: [] }),
       (at) => at(admin).networks.update(network, { shared: false }),
     );
   });
 
   duel("a network either gets a router's gateway or stops being external", async () => {
-    const alice = cloud.member('alice');
-    const [{ network }, router] = await Promise.all([cloud.externalNetwork(), alice.routers.create()]);
+    const alice = api.member('alice');
+    const [{ network }, router] = await Promise.all([api.externalNetwork(), alice.routers.create()]);
 
     await expectOneWinner(
       (at) => at(alice).routers.update(router, { external_gateway_info: { network_id: network.id } }),
@@ -99,7 +99,7 @@ export function conflicts(racers: Racers): void {
   });
 
   duel('a subnet either gives a port an address or is deleted', async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
     const { network, subnet } = await alice.networkWithSubnet();
 
     await expectOneWinner(
@@ -109,7 +109,7 @@ export function conflicts(racers: Racers): void {
   });
 
   duel('a port either becomes the parent of a trunk or is deleted', async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
     const port = await alice.portOn(await alice.networks.create());
 
     await expectOneWinner(
@@ -119,7 +119,7 @@ export function conflicts(racers: Racers): void {
   });
 
   duel('a router either gets an interface or is deleted', async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
     const [{ subnet }, router] = await Promise.all([alice.networkWithSubnet(), alice.routers.create()]);
 
     await expectOneWinner(
@@ -129,7 +129,7 @@ export function conflicts(racers: Racers): void {
   });
 
   duel('a port that is made together with a SLAAC subnet gets an address on it', async () => {
-    const alice = cloud.member('alice');
+    const alice = api.member('alice');
     const network = await alice.networks.create();
 
     const outcomes = await racers.race(

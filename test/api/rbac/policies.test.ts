@@ -1,7 +1,7 @@
-import { sharedCloud } from '@deuteron/testing';
+import { sharedApi } from '@deuteron/testing';
 
-const cloud = await sharedCloud();
-const admin = cloud.admin();
+const api = await sharedApi();
+const admin = api.admin();
 
 const grant = (user, object_type, object, target_tenant, action = 'access_as_shared') =>
   user.rbacPolicies.create({ object_type, object_id: object.id, target_tenant, action });
@@ -50,7 +50,7 @@ const TYPES = {
 
 it.each(Object.keys(TYPES))('shares a %s, and withdraws it only once the guest has let go', async (type) => {
   const { collection, attributes, use } = TYPES[type];
-  const [alice, bob, carol] = ['alice', 'bob', 'carol'].map((name) => cloud.member(name));
+  const [alice, bob, carol] = ['alice', 'bob', 'carol'].map((name) => api.member(name));
   const object = await admin[collection].create({ ...attributes, project_id: alice.projectId });
   await expect(bob[collection].show(object)).rejects.toHaveStatus(404);
 
@@ -70,7 +70,7 @@ it.each(Object.keys(TYPES))('shares a %s, and withdraws it only once the guest h
 });
 
 it('withdraws either of two entries that let a guest in, but not both at once', async () => {
-  const [alice, bob] = [cloud.member('alice'), cloud.member('bob')];
+  const [alice, bob] = [api.member('alice'), api.member('bob')];
   const network = await alice.networks.create();
   await expect(grant(alice, 'network', network, '*')).rejects.toHaveStatus(403);
   const policies = [await grant(admin, 'network', network, '*'), await grant(alice, 'network', network, bob.projectId)];
@@ -84,7 +84,7 @@ it('withdraws either of two entries that let a guest in, but not both at once', 
 });
 
 it('makes a network external for as long as it has an entry for that', async () => {
-  const [alice, bob] = [cloud.member('alice'), cloud.member('bob')];
+  const [alice, bob] = [api.member('alice'), api.member('bob')];
   const network = await alice.networks.create();
 
   const policy = await grant(alice, 'network', network, bob.projectId, 'access_as_external');
@@ -95,7 +95,7 @@ it('makes a network external for as long as it has an entry for that', async () 
 });
 
 it("keeps a network external for a project whose router's gateway is on it", async () => {
-  const [alice, bob] = [cloud.member('alice'), cloud.member('bob')];
+  const [alice, bob] = [api.member('alice'), api.member('bob')];
   const { network } = await alice.networkWithSubnet();
   const policy = await grant(alice, 'network', network, bob.projectId, 'access_as_external');
   const router = await bob.routers.create({ external_gateway_info: { network_id: network.id } });
@@ -106,7 +106,7 @@ it("keeps a network external for a project whose router's gateway is on it", asy
 });
 
 it('shares a pool only with those who have its address scope', async () => {
-  const [alice, bob] = [cloud.member('alice'), cloud.member('bob')];
+  const [alice, bob] = [api.member('alice'), api.member('bob')];
   const scope = await alice.addressScopes.create({ ip_version: 4 });
   const pool = await alice.subnetPools.create({ name: 'pool', prefixes: ['10.7.0.0/16'], address_scope_id: scope.id });
 
@@ -118,7 +118,7 @@ it('shares a pool only with those who have its address scope', async () => {
 });
 
 it('lists, pages and limits the policies of all types together', async () => {
-  const [alice, bob] = [cloud.member('alice'), cloud.member('bob')];
+  const [alice, bob] = [api.member('alice'), api.member('bob')];
   await admin.quotas.update(alice.projectId, { rbac_policy: 3 });
   const [network, group] = await Promise.all([alice.networks.create(), alice.securityGroups.create()]);
   const ofNetwork = await grant(alice, 'network', network, bob.projectId);
@@ -132,6 +132,6 @@ it('lists, pages and limits the policies of all types together', async () => {
   expect(await alice.rbacPolicies.list({ object_type: 'security_group' })).toEqual([ofGroup]);
   expect(await bob.rbacPolicies.list()).toEqual([]);
 
-  await grant(alice, 'network', network, cloud.member('carol').projectId);
-  await expect(grant(alice, 'network', network, cloud.member('dave').projectId)).rejects.toFailWith(409, 'OverQuota');
+  await grant(alice, 'network', network, api.member('carol').projectId);
+  await expect(grant(alice, 'network', network, api.member('dave').projectId)).rejects.toFailWith(409, 'OverQuota');
 });

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { sharedCloud } from '@deuteron/testing';
+import { sharedApi } from '@deuteron/testing';
 
-const cloud = await sharedCloud();
+const api = await sharedApi();
 
 it('keeps a policy for its project, and changes only the part of a lifetime that is given', async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   const [weak, strong] = await alice.ikePolicies.createMany([
     { lifetime: null },
     { encryption_algorithm: 'aes-256-gcm-16' },
@@ -17,12 +17,12 @@ it('keeps a policy for its project, and changes only the part of a lifetime that
   });
   expect((await alice.ikePolicies.update(weak, { lifetime: { units: 'seconds' } })).lifetime.value).toBe(90);
   expect(await alice.ikePolicies.list({ encryption_algorithm: 'aes-256-gcm-16' })).toEqual([strong]);
-  await expect(cloud.member('bob').ikePolicies.delete(weak)).rejects.toFailWith(404, 'IKEPolicyNotFound');
-  await expect(cloud.reader('carol', alice).ipsecPolicies.create()).rejects.toFailWith(403, 'PolicyNotAuthorized');
+  await expect(api.member('bob').ikePolicies.delete(weak)).rejects.toFailWith(404, 'IKEPolicyNotFound');
+  await expect(api.reader('carol', alice).ipsecPolicies.create()).rejects.toFailWith(403, 'PolicyNotAuthorized');
 });
 
 it('repeats a lifetime that an update gives as text, and stores it as a number', async () => {
-  const { ipsecPolicies } = cloud.member('alice');
+  const { ipsecPolicies } = api.member('alice');
   const policy = await ipsecPolicies.create();
 
   expect((await ipsecPolicies.update(policy, { lifetime: { value: '900' } })).lifetime.value).toBe('900');
@@ -32,13 +32,13 @@ it('repeats a lifetime that an update gives as text, and stores it as a number',
 it.each([{ lifetime: { value: 2 ** 40 } }, { lifetime: { value: 10 } }, { auth_algorithm: 'sha1' }])(
   'refuses the policy %j',
   async (attributes) => {
-    await expect(cloud.member().ipsecPolicies.create(attributes)).rejects.toFailWith(400, 'HTTPBadRequest');
+    await expect(api.member().ipsecPolicies.create(attributes)).rejects.toFailWith(400, 'HTTPBadRequest');
   },
 );
 
 it('counts VPN objects against their quota', async () => {
-  const alice = cloud.member('alice');
-  await cloud.admin().send('PUT', `quotas/${alice.projectId}`, { body: { quota: { ipsecpolicy: 1 } } });
+  const alice = api.member('alice');
+  await api.admin().send('PUT', `quotas/${alice.projectId}`, { body: { quota: { ipsecpolicy: 1 } } });
 
   await expect(alice.ipsecPolicies.createMany([{}, {}])).rejects.toFailWith(409, 'OverQuota');
 
@@ -53,14 +53,14 @@ it.each([
   ['subnet', ['10.0.0.0/24'], 'InvalidEndpointInEndpointGroup'],
   ['subnet', [randomUUID()], 'NonExistingSubnetInEndpointGroup'],
 ])('refuses a group of type %s with %j', async (type, endpoints, error) => {
-  await expect(cloud.member().endpointGroups.create({ type, endpoints })).rejects.toFailWith(400, error);
+  await expect(api.member().endpointGroups.create({ type, endpoints })).rejects.toFailWith(400, error);
 });
 
 it('keeps a subnet while an endpoint group names it', async () => {
-  const alice = cloud.member('alice');
+  const alice = api.member('alice');
   const { subnet } = await alice.networkWithSubnet();
   const local = { type: 'subnet', endpoints: subnet.id };
-  await expect(cloud.member('bob').endpointGroups.create(local)).rejects.toFailWith(
+  await expect(api.member('bob').endpointGroups.create(local)).rejects.toFailWith(
     400,
     'NonExistingSubnetInEndpointGroup',
   );

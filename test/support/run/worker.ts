@@ -1,14 +1,17 @@
 // Jest loads a test file's modules anew for each file. This module is loaded once in each worker, outside that sandbox,
 // so it can keep a cloud from one file to the next, and the database and broker clients are compiled only once.
+import type { ApiFixture, ApiOptions } from '../fixtures/api-fixture.ts';
 import type { CloudFixture, CloudOptions } from '../fixtures/cloud-fixture.ts';
 
 const resources = () => import('../fixtures/resources.ts');
 const fixtures = () => import('../fixtures/cloud-fixture.ts');
+const apis = () => import('../fixtures/api-fixture.ts');
 
 class Worker {
+  #sharedApi?: Promise<ApiFixture>;
   #shared?: Promise<CloudFixture>;
   /** The clouds that the current file has used. */
-  readonly #fixtures = new Set<CloudFixture>();
+  readonly #fixtures = new Set<CloudFixture | ApiFixture>();
   readonly #leases: AsyncDisposable[] = [];
 
   async sharedCloud(): Promise<CloudFixture> {
@@ -22,6 +25,21 @@ class Worker {
     this.#fixtures.add(fixture);
     this.#leases.push(fixture);
     return fixture;
+  }
+
+  async sharedApi(): Promise<ApiFixture> {
+    return this.#open(await (this.#sharedApi ??= apis().then(({ ApiFixture }) => ApiFixture.create({}))));
+  }
+
+  async privateApi(options: ApiOptions): Promise<ApiFixture> {
+    const api = await (await apis()).ApiFixture.create(options);
+    this.#leases.push(api);
+    return this.#open(api);
+  }
+
+  /** Here, the validators of the OpenAPI document are compiled once for all files. */
+  async checkConformance(method: string, pathname: string, status: number, body: unknown): Promise<void> {
+    (await import('../conformance.ts')).checkConformance(method, pathname, status, body);
   }
 
   /** Makes one of `resources.ts`'s things, which lasts until it is disposed of or the file ends. */
@@ -49,12 +67,24 @@ class Worker {
   async endFile(): Promise<void> {
     for (const lease of this.#leases.splice(0).reverse()) await lease[Symbol.asyncDispose]();
     this.#fixtures.clear();
+    await (await this.#sharedApi?.catch(() => undefined))?.close();
     const shared = await this.#shared?.catch(() => undefined);
     if (await shared?.isFitForReuse()) await shared.disconnect();
-    else await this.close();
+    else await this.#stopSharedCloud();
   }
 
   async close(): Promise<void> {
+    await this.#stopSharedCloud();
+    await (await this.#sharedApi?.catch(() => undefined))?.[Symbol.asyncDispose]();
+  }
+
+  async #open(api: ApiFixture): Promise<ApiFixture> {
+    this.#fixtures.add(api);
+    await api.open();
+    return api;
+  }
+
+  async #stopSharedCloud(): Promise<void> {
     const shared = await this.#shared?.catch(() => undefined);
     this.#shared = undefined;
     await shared?.[Symbol.asyncDispose]();

@@ -1,11 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ApiError, startAll, startCloud, type TestCloud, type User } from '@deuteron/testing';
+import { ApiError, type TestSystem, type User } from '@deuteron/testing';
 
 /** Set by `npm run test:galera`. */
 export const ON_GALERA = process.env.DEUTERON_TEST_GALERA !== undefined;
 const CLIENTS = 30;
 /** Long enough for two requests to reach their commits, and well short of the 5 s after which a node is given up. */
 const STALL_MS = 300;
+
+/** What counts here is who wins, also on a machine so busy that the last in a queue would get 503. */
+export const PATIENT = { deuteron: { sql_timeout: 40, ovn_timeout: 30 } };
+
+/** The options of each further gateway. It also makes what a test reads behind the API up to date. */
+export async function furtherGateways(system: TestSystem) {
+  await system.sql('SET wsrep_sync_wait = 1');
+  const { nodes, name, url } = system.database;
+  const urls = ON_GALERA ? nodes.slice(1).map(({ mariadb }) => mariadb.url(name)) : [url];
+  return urls.map((connection) => ({ database: { connection } }));
+}
 
 type Gateway = { url: string };
 /** Turns a user into the same user at the contender's own gateway. */
@@ -22,29 +33,12 @@ async function outcomeOf(request: Promise<unknown>): Promise<string> {
   }
 }
 
-/** A cloud with two gateways on one MariaDB, or with a gateway on each node of a Galera cluster. */
+/** Clients of two gateways on one MariaDB, or of a gateway on each node of a Galera cluster. */
 export class Racers {
-  private constructor(
-    readonly cloud: TestCloud,
+  constructor(
+    readonly system: TestSystem,
     private readonly gateways: Gateway[],
   ) {}
-
-  static async start(): Promise<Racers> {
-    const services = ['api-gateway', 'agent-liveness'];
-    // What counts here is who wins, also on a machine so busy that the last in a queue would get 503.
-    const config = { deuteron: { sql_timeout: 40, ovn_timeout: 30 } };
-    const cloud = await startCloud({ galera: ON_GALERA, services, config, chassis: ['compute1', 'compute2'] });
-    // What a test reads behind the API must be up to date too.
-    await cloud.sql('SET wsrep_sync_wait = 1');
-    const { nodes, name, url } = cloud.database;
-    const urls = ON_GALERA ? nodes.slice(1).map(({ mariadb }) => mariadb.url(name)) : [url];
-    const others = urls.map((connection) => ({ database: { connection } }));
-    const translator = await cloud.prepareService('ovn-translator', { config: others[0] });
-    const gateways = [];
-    for (const other of others) gateways.push(await cloud.prepareService('api-gateway', { config: other }));
-    await startAll([translator, ...gateways]);
-    return new Racers(cloud, [cloud, ...gateways]);
-  }
 
   /** Lets 30 clients go at once, spread over the gateways, and counts their outcomes. */
   async allAtOnce(attempt: (at: At, index: number) => Promise<unknown>): Promise<Record<string, number>> {
@@ -58,7 +52,7 @@ export class Racers {
    * link, so each request reaches its commit before its node has heard of the other: only certification parts them.
    */
   async race(...contenders: [(at: At) => Promise<unknown>, (at: At) => Promise<unknown>]): Promise<string[]> {
-    const stalled = this.cloud.database.nodes.at(2)?.daemon.whilePaused(() => sleep(STALL_MS));
+    const stalled = this.system.database.nodes.at(2)?.daemon.whilePaused(() => sleep(STALL_MS));
     const outcomes = await Promise.all(contenders.map((attempt, index) => outcomeOf(attempt(this.#at(index)))));
     await stalled;
     return outcomes;

@@ -1,0 +1,36 @@
+import type { Settings } from '../../tools/cloud/settings.ts';
+import type { ApiFixture } from './fixtures/api-fixture.ts';
+import { TestSystem } from './test-system.ts';
+
+/** The gateway in this process, as a test sees it. */
+export class TestApi extends TestSystem {
+  readonly #fixture: ApiFixture;
+
+  constructor(fixture: ApiFixture) {
+    super(fixture);
+    this.#fixture = fixture;
+  }
+
+  get url(): string {
+    return this.#fixture.url;
+  }
+
+  /** Holds neutron.conf. */
+  get folder(): string {
+    return this.#fixture.folder;
+  }
+
+  /** Starts another gateway on the same database, with options of its own, for `user.via(gateway)`. */
+  addGateway(config?: Settings): Promise<{ url: string }> {
+    return this.#fixture.addGateway(config);
+  }
+
+  /** Does what SIGHUP does. */
+  reload(): Promise<void> {
+    return this.#fixture.reload();
+  }
+
+  log(): string {
+    return this.#fixture.output.log();
+  }
+}
