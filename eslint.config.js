@@ -1,5 +1,12 @@
+import { execFileSync } from 'node:child_process';
 import nx from '@nx/eslint-plugin';
 import tseslint from 'typescript-eslint';
+
+// Caches the project graph. Without one, the module-boundary rule is skipped with a mere warning.
+execFileSync('node_modules/.bin/nx', ['show', 'projects'], {
+  cwd: import.meta.dirname,
+  stdio: ['ignore', 'ignore', 'inherit'],
+});
 
 const FOUNDATION = ['platform', 'model'];
 const SERVER = [...FOUNDATION, 'core', 'plugin'];

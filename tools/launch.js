@@ -5,6 +5,7 @@ import { CLOUD_PACKAGES, CONDA_TEST_PACKAGES, TEST_PACKAGES, UNPACKED_TEST_PACKA
 import { allOf, prepare, ROOT, SetupError } from './setup/prepare.js';
 
 const JEST = ['--experimental-vm-modules', '--disable-warning=ExperimentalWarning', 'node_modules/jest/bin/jest.js'];
+const QUICK_TIERS = ['--selectProjects', 'unit', 'libraries', 'api', 'backends'];
 const FOR_TESTS = { debian: TEST_PACKAGES, unpacked: UNPACKED_TEST_PACKAGES, conda: CONDA_TEST_PACKAGES };
 
 /** A command waits for what it `needs`. What it installs `meanwhile` is for the next one. */
@@ -20,6 +21,8 @@ const COMMANDS = {
 
 const [name, ...args] = process.argv.slice(2);
 const { needs, meanwhile, script } = COMMANDS[name];
+// A pattern finds its tests in any tier.
+if (name === 'test' && args.every((arg) => /^-(?!-selectProjects)/.test(arg))) args.push(...QUICK_TIERS);
 
 async function launch({ node, env }) {
   const command = ['--pdeathsig', 'TERM', node, ...script, ...args];

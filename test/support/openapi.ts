@@ -14,4 +14,3 @@ export function openApiDocument() {
   }
   return JSON.parse(readFileSync(file, 'utf8'));
 }
-

@@ -64,9 +64,9 @@ export class TestCloud extends TestSystem {
     return this.#fixture.bus.call(topic, method, args, options);
   }
 
-  /** Waits until all that was committed has been delivered to Northbound, Nova and the bus, or to those named. */
+  /** Waits until all that was committed has reached the named destinations. With none named, also until every service is idle. */
   settled(...destinations: ('ovn' | 'nova' | 'notifications')[]): Promise<void> {
-    return this.#fixture.drained(...destinations);
+    return destinations.length > 0 ? this.#fixture.drained(...destinations) : this.#fixture.idle();
   }
 
   /** What a full comparison of SQL with Northbound finds. */

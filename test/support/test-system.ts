@@ -111,5 +111,4 @@ export abstract class TestSystem {
     const result = await this.#fixture.database.sql(statement, ...values);
     return Array.isArray(result) ? Array.from(result, (row) => ({ ...row })) : result;
   }
-
 }

@@ -24,7 +24,7 @@ export interface ServiceSpec {
 /** One of Deuteron's services, in a process of its own. */
 export class Service extends Daemon {
   readonly app: string;
-  /** Where it answers /healthz, /readyz and /metrics. */
+  /** Where it answers /healthz, /readyz, /idlez and /metrics. */
   readonly healthUrl: string;
   /** Where it serves the API, if it is a gateway. */
   readonly url: string;
@@ -60,6 +60,11 @@ export class Service extends Daemon {
     await mkdir(spec.folder, { recursive: true });
     await writeFile(configFile, toIni(merge(ports, spec.config ?? {})));
     return new Service(spec, configFile, healthPort, apiPort);
+  }
+
+  /** Rejects while it has background work to do. */
+  async assertIdle(): Promise<void> {
+    await get(`${this.healthUrl}/idlez`);
   }
 
   /** The sum of a metric's samples that carry the given labels. */

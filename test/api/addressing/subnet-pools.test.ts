@@ -52,7 +52,7 @@ it('takes a cidr, a length or a gateway as the wish, within its bounds', async (
 
 it("counts a shared pool's quota for each project", async () => {
   const [alice, bob] = [api.member('alice'), api.member('bob')];
-  const pool = await cloud
+  const pool = await api
     .admin()
     .subnetPools.create({ name: 'six', prefixes: ['2001:db8::/48'], shared: true, default_quota: 1 });
 

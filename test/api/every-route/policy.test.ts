@@ -4,7 +4,8 @@ import { callsIn, isAdmitted, ROUTES, RULES } from './calls.ts';
 import { buildWorld } from './expectations.ts';
 import { ATTRIBUTE_CASES, overridePolicy, RULED_ROUTES, TERMS, TOLD_APART } from './overrides.ts';
 
-const api = await startApi({ vpn: true,
+const api = await startApi({
+  vpn: true,
   config: { DEFAULT: { agent_down_time: 3600 }, ml2: { extension_drivers: EVERY_COMPONENT.drivers.join() } },
 });
 const admin = api.admin();

@@ -40,7 +40,8 @@ export class InProcessServices {
     Object.assign(app.get(RpcClient), {
       assertAvailable: () => undefined,
       cast: async () => undefined,
-      call: async (target, method, args, options) => asJson(await this.#call(target, method, asJson(args ?? {}), options)),
+      call: async (target, method, args, options) =>
+        asJson(await this.#call(target, method, asJson(args ?? {}), options)),
     });
     await app.init();
   }
@@ -58,7 +59,13 @@ export class InProcessServices {
       .filter(({ endpoint }) => endpoint.topic === topic);
     if (handlers.length === 0) throw new Error(`Nothing in this process answers ${method} on ${topic}`);
     try {
-      return await new Dispatcher(topic, handlers).dispatch({ method, args, version, namespace, context: asJson(context) });
+      return await new Dispatcher(topic, handlers).dispatch({
+        method,
+        args,
+        version,
+        namespace,
+        context: asJson(context),
+      });
     } catch (error) {
       throw decodeFailure(encodeFailure(error));
     }

@@ -6,6 +6,7 @@ import { merge, type Settings } from '../../../tools/cloud/settings.ts';
 import { eventually } from '../../../tools/cloud/wait.ts';
 import { ROOT } from '../../../tools/cloud/workspace.ts';
 import type { TestCloud } from '../test-cloud.ts';
+import { keepEvidence } from './evidence.ts';
 import { Machine } from './machine.ts';
 import { Relay } from './relay.ts';
 
@@ -37,6 +38,7 @@ export class Fabric {
   readonly #folder: string;
   readonly #nodes = new Map<string, Node>();
   readonly #machines: Machine[] = [];
+  readonly #ports = new Map<Machine, object>();
   readonly #relays = new Map<string, Relay>();
 
   constructor(cloud: TestCloud) {
@@ -47,6 +49,10 @@ export class Fabric {
   /** Call `stop` afterwards, also if this fails. */
   async start(hosts: (string | ChassisSpec)[]): Promise<void> {
     await mkdir(this.#folder);
+    globalThis.deuteronWorker().onFailure(async () => {
+      const folder = await keepEvidence(this.#cloud, [...this.#nodes.values()], this.#machines, this.#ports);
+      return `Databases, flows, routes, SAs and logs are kept in ${folder}`;
+    });
     this.outside = await this.#machine('outside');
     await this.outside.ip(
       'link add name underlay up type bridge',
@@ -90,6 +96,7 @@ export class Fabric {
   /** Boots a server on a port, and resolves once it has taken its IPv4 address and routes from DHCP. */
   async boot(port: { id: string; mac_address: string }, host: string): Promise<Machine> {
     const vm = await this.#machine(`vm-${port.id.slice(0, 8)}`);
+    this.#ports.set(vm, port);
     await this.node(host).machine.wire(`tap${port.id.slice(0, 11)}`, vm, 'eth0');
     await vm.ip(`link set eth0 address ${port.mac_address}`);
     await this.#cloud.boot(port, host);

@@ -13,6 +13,8 @@ const HOLDER = `
 /** A network namespace with no link to the host's network. */
 export class Machine {
   readonly name: string;
+  /** The address of its last ping, if that was lost. */
+  lostPing?: string;
   readonly #folder: string;
   readonly #holder: Daemon;
   readonly #daemons: Daemon[] = [];
@@ -83,7 +85,9 @@ export class Machine {
 
   /** Rejects unless it is answered within a second. The first packet on a path can be lost, so use `eventually`. */
   async ping(address: string): Promise<void> {
+    this.lostPing = address;
     await this.run('busybox', 'ping', '-c1', '-W1', address);
+    this.lostPing = undefined;
   }
 
   /** Answers each TCP connection with the client's address on a line, and then with all that it is sent. */

@@ -8,10 +8,10 @@ export default class extends TestEnvironment {
     this.global.deuteronWorker = () => worker;
   }
 
-  handleTestEvent({ name, test }) {
+  async handleTestEvent({ name, test }) {
     if (name === 'test_start') worker.beginTest();
     if (name !== 'test_done' || test.errors.length === 0) return;
-    const logs = worker.logsOfTest();
+    const logs = await worker.reportOfFailure();
     if (logs) test.errors.push(Object.assign(new Error(logs), { stack: logs }));
   }
 

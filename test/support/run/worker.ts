@@ -12,6 +12,7 @@ class Worker {
   #shared?: Promise<CloudFixture>;
   /** The clouds that the current file has used. */
   readonly #fixtures = new Set<CloudFixture | ApiFixture>();
+  readonly #failureHooks: (() => Promise<string>)[] = [];
   readonly #leases: AsyncDisposable[] = [];
 
   async sharedCloud(): Promise<CloudFixture> {
@@ -60,13 +61,20 @@ class Worker {
     }
   }
 
-  logsOfTest(): string {
-    return [...this.#fixtures].map((fixture) => fixture.logs.sinceMark()).join('\n');
+  /** Until the file ends, `describe` is called after each failed test, and its text joins the report. */
+  onFailure(describe: () => Promise<string>): void {
+    this.#failureHooks.push(describe);
+  }
+
+  async reportOfFailure(): Promise<string> {
+    const logs = [...this.#fixtures].map((fixture) => fixture.logs.sinceMark());
+    return [...logs, ...(await Promise.all(this.#failureHooks.map((describe) => describe().catch(String))))].join('\n');
   }
 
   async endFile(): Promise<void> {
     for (const lease of this.#leases.splice(0).reverse()) await lease[Symbol.asyncDispose]();
     this.#fixtures.clear();
+    this.#failureHooks.length = 0;
     await (await this.#sharedApi?.catch(() => undefined))?.close();
     const shared = await this.#shared?.catch(() => undefined);
     if (await shared?.isFitForReuse()) await shared.disconnect();

@@ -38,5 +38,4 @@ describe('30 clients at once', () => {
     expect(revision_number).toBe(network.revision_number + 30);
     expect((await cloud.northbound.switchOf(network)).external_ids['neutron:network_name']).toBe(name);
   });
-
 });

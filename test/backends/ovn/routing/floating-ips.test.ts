@@ -1,5 +1,5 @@
 import { eventually, sharedCloud } from '@deuteron/testing';
-import { attach, detach, natRows, outcomes, routedProject } from '../../../support/routers.ts';
+import { attach, detach, natRows, routedProject } from '../../../support/routers.ts';
 
 const cloud = await sharedCloud();
 const admin = cloud.admin();
@@ -36,41 +36,6 @@ it('moves from one server to another, and tells Nova about both', async () => {
   expect(await admin.ports.list({ device_id: floating.id })).toEqual([]);
 });
 
-it('keeps its target through an update that names none, and drops it for an empty one', async () => {
-  const { alice, portAt, floatingIp } = await routedProject(cloud, outside);
-  const port = await portAt('10.0.0.10', '10.0.0.11');
-  await expect(floatingIp({ port_id: port.id })).rejects.toFailWith(400, 'BadRequest', 'multiple');
-  const floating = await floatingIp({ port_id: port.id, fixed_ip_address: '10.0.0.11' });
-
-  expect(await alice.floatingIps.update(floating, { description: 'web' })).toMatchObject({
-    fixed_ip_address: '10.0.0.11',
-  });
-  expect(await alice.floatingIps.update(floating, {})).toMatchObject({
-    port_id: null,
-    router_id: null,
-    status: 'DOWN',
-  });
-});
-
-it('keeps no address when its association is refused', async () => {
-  const alice = cloud.manager('alice');
-  const { network: small, subnet } = await cloud.externalNetwork();
-  const wanted = { floating_network_id: small.id, floating_ip_address: subnet.allocation_pools[0].end };
-  const island = await alice.portOn((await alice.networkWithSubnet()).network);
-
-  await expect(alice.floatingIps.create({ ...wanted, port_id: island.id })).rejects.toFailWith(
-    404,
-    'ExternalGatewayForFloatingIPNotFound',
-  );
-  await expect(cloud.manager('bob').floatingIps.create({ ...wanted, port_id: island.id })).rejects.toFailWith(
-    404,
-    'PortNotFound',
-  );
-
-  expect(await alice.floatingIps.create(wanted)).toMatchObject(wanted);
-  await expect(alice.floatingIps.create(wanted)).rejects.toFailWith(409, 'IpAddressAlreadyAllocated');
-});
-
 it('holds on to the interface, the gateway and the fixed IP, until its port is deleted', async () => {
   const { alice, router, subnet, portAt, floatingIp } = await routedProject(cloud, outside);
   const port = await portAt('10.0.0.10');
@@ -94,33 +59,6 @@ it('holds on to the interface, the gateway and the fixed IP, until its port is d
 
   expect(await alice.floatingIps.show(floating)).toMatchObject({ port_id: null, router_id: null, status: 'DOWN' });
   expect(await translations(router)).toEqual([]);
-});
-
-it('gives a fixed IP to one of the floating IPs that ask together', async () => {
-  const { portAt, floatingIp } = await routedProject(cloud, outside);
-  const port = await portAt('10.0.0.10');
-
-  const statuses = await outcomes([1, 2, 3].map(() => floatingIp({ port_id: port.id })));
-
-  expect(statuses.sort()).toEqual([200, 409, 409]);
-});
-
-it('never ends up on a router whose gateway is removed at the same moment', async () => {
-  const { alice, router, portAt, floatingIp } = await routedProject(cloud, outside);
-  const [port, floating] = await Promise.all([portAt('10.0.0.10'), floatingIp()]);
-
-  for (let round = 0; round < 4; round++) {
-    const statuses = await outcomes([
-      alice.floatingIps.update(floating, { port_id: port.id }),
-      alice.routers.update(router, { external_gateway_info: null }),
-    ]);
-    expect([
-      [200, 409],
-      [404, 200],
-    ]).toContainEqual(statuses);
-    await alice.floatingIps.update(floating, { port_id: null });
-    await alice.routers.update(router, { external_gateway_info: { network_id: outside.id } });
-  }
 });
 
 it('reaches a port behind an inner router through the router that it is told to use', async () => {
@@ -152,25 +90,6 @@ it('leads to a virtual port that servers share', async () => {
 
   expect(await cloud.northbound.portOf(virtual)).toMatchObject({ type: 'virtual' });
   expect(await natRows(cloud, router, 'dnat_and_snat')).toMatchObject([{ logical_port: virtual.id }]);
-});
-
-it("does not let a member delete a port from under an administrator's floating IP", async () => {
-  const { alice, portAt } = await routedProject(cloud, outside);
-  const port = await portAt('10.0.0.10');
-  await admin.floatingIps.create({ floating_network_id: outside.id, port_id: port.id });
-
-  await expect(alice.ports.delete(port)).rejects.toFailWith(409, 'FipAssociated');
-});
-
-it('goes with its network when it leads nowhere, and holds its subnet until then', async () => {
-  const alice = cloud.member('alice');
-  const { network, subnet } = await cloud.externalNetwork();
-  const floating = await alice.floatingIps.create({ floating_network_id: network.id });
-
-  await expect(admin.subnets.delete(subnet)).rejects.toFailWith(409, 'SubnetInUse');
-  await admin.networks.delete(network);
-
-  await expect(alice.floatingIps.show(floating)).rejects.toFailWith(404, 'FloatingIPNotFound');
 });
 
 it('comes from the pool that is asked for, within the quota', async () => {

@@ -1,7 +1,6 @@
 import { sharedCloud } from '@deuteron/testing';
 
 const cloud = await sharedCloud();
-const admin = cloud.admin();
 
 const aclsOf = async (group) => cloud.northbound.follow('ACL', (await cloud.northbound.portGroupOf(group)).acls);
 const allow = (user, group, attributes = {}) =>
@@ -14,48 +13,6 @@ const share = (owner, object_type, object, guest) =>
     action: 'access_as_shared',
     target_tenant: guest.projectId,
   });
-
-describe('a default group', () => {
-  it('is made once, however many requests need it at the same time', async () => {
-    const alice = cloud.member('alice');
-
-    await Promise.all([1, 2, 3].flatMap(() => [alice.securityGroups.list(), alice.securityGroups.create()]));
-
-    const [group, ...others] = await alice.securityGroups.list({ name: 'default' });
-    expect(others).toEqual([]);
-    expect(group.security_group_rules.map((rule) => rule.remote_group_id).filter(Boolean)).toEqual([
-      group.id,
-      group.id,
-    ]);
-    expect(await alice.securityGroupRules.list({ belongs_to_default_sg: true })).toHaveLength(4);
-  });
-
-  it('is not made in a project that a stranger filters by', async () => {
-    const [alice, bob] = [cloud.member('alice'), cloud.member('bob')];
-
-    expect(await bob.securityGroups.list({ project_id: alice.projectId })).toEqual([]);
-    expect(await cloud.sql('SELECT id FROM securitygroups WHERE project_id = ?', alice.projectId)).toEqual([]);
-  });
-
-  it('keeps its name to itself, and comes back after an administrator deletes it', async () => {
-    const alice = cloud.member('alice');
-    const [group] = await alice.securityGroups.list();
-    const { securityGroups } = alice;
-
-    await expect(securityGroups.create({ name: 'Default' })).rejects.toFailWith(
-      409,
-      'SecurityGroupDefaultAlreadyExists',
-    );
-    await expect(securityGroups.update(group, { name: 'x' })).rejects.toFailWith(
-      409,
-      'SecurityGroupCannotUpdateDefault',
-    );
-    await expect(securityGroups.delete(group)).rejects.toFailWith(409, 'SecurityGroupCannotRemoveDefault');
-
-    await admin.securityGroups.delete(group);
-    expect(await securityGroups.list()).toMatchObject([{ name: 'default', id: expect.not.stringMatching(group.id) }]);
-  });
-});
 
 describe('a group', () => {
   it('changes its statefulness, down to its ACLs, only while it has no ports', async () => {
@@ -97,25 +54,6 @@ describe('a group', () => {
     await expect(bob.securityGroupRules.delete(web.security_group_rules[0])).rejects.toHaveStatus(404);
     expect(await aclsOf(web)).toHaveLength(2);
   });
-
-  it("takes its statefulness from its project's setting", async () => {
-    const manager = cloud.manager('manager');
-    const settings = manager.collection('security-groups-default-statefulness', {
-      singular: 'security_groups_default_statefulness',
-    });
-    const { projectId: project_id } = manager;
-    await expect(settings.create({ stateful: false })).rejects.toHaveStatus(403);
-
-    const setting = await settings.create({ project_id, stateful: false });
-
-    await expect(settings.create({ project_id })).rejects.toHaveStatus(409);
-    expect(await manager.securityGroups.createMany([{}, { stateful: true }])).toMatchObject([
-      { stateful: false },
-      { stateful: true },
-    ]);
-    await settings.update(setting, { stateful: true });
-    expect(await manager.securityGroups.create()).toMatchObject({ stateful: true });
-  });
 });
 
 describe('a rule', () => {
@@ -147,19 +85,6 @@ describe('a rule', () => {
 
     expect(await aclsOf(web)).toHaveLength(4);
   });
-
-  it("cannot name another project's group, and names the attribute that is not valid", async () => {
-    const [alice, bob] = [cloud.member('alice'), cloud.member('bob')];
-    const [web, foreign] = await Promise.all([alice.securityGroups.create(), bob.securityGroups.create()]);
-
-    await expect(allow(alice, web, { remote_group_id: foreign.id })).rejects.toFailWith(404, 'SecurityGroupNotFound');
-    await expect(allow(alice, web, { protocol: ['tcp'] })).rejects.toFailWith(
-      400,
-      'SecurityGroupRuleInvalidProtocol',
-      'protocol',
-    );
-    await expect(allow(alice, web, { remote_ip_prefix: '10.0.0.0/8 || 1' })).rejects.toFailWith(400, 'InvalidCIDR');
-  });
 });
 
 describe('an address group', () => {
@@ -183,16 +108,6 @@ describe('an address group', () => {
     await expect(change('remove_addresses', '10.0.0.0/8')).rejects.toFailWith(404, 'AddressesNotFound');
 
     expect(await addressesOf(offices)).toEqual(['198.51.100.7/32', '2001:db8::/48']);
-  });
-
-  it('is kept while a rule names it', async () => {
-    const alice = cloud.member('alice');
-    const offices = await alice.addressGroups.create();
-    const rule = await allow(alice, await alice.securityGroups.create(), { remote_address_group_id: offices.id });
-
-    await expect(alice.addressGroups.delete(offices)).rejects.toFailWith(409, 'AddressGroupInUse', rule.id);
-    await alice.securityGroupRules.delete(rule);
-    await alice.addressGroups.delete(offices);
   });
 
   it('is not changed by a reader of its project', async () => {

@@ -1,13 +1,13 @@
-import { sharedCloud } from '@deuteron/testing';
-import { policyWith } from '../../../support/qos-policies.ts';
+import { sharedApi } from '@deuteron/testing';
+import { policyWith } from '../../support/qos-policies.ts';
 
-const cloud = await sharedCloud();
-const admin = cloud.admin();
+const api = await sharedApi();
+const admin = api.admin();
 const rulesOf = (user, policy, type) => user.qosPolicies.nested(policy, `${type}_rules`);
 
 it('lets a manager keep policies and a member only use them', async () => {
-  const alice = cloud.member('alice');
-  const manager = cloud.manager('mary', alice);
+  const alice = api.member('alice');
+  const manager = api.manager('mary', alice);
   await expect(alice.qosPolicies.create()).rejects.toHaveStatus(403);
 
   const policy = await manager.qosPolicies.create({ name: 'gold' });
@@ -20,20 +20,20 @@ it('lets a manager keep policies and a member only use them', async () => {
   });
   const alias = (user) => user.collection('qos/alias-bandwidth-limit-rules');
   await expect(alias(alice).update(rule, { max_kbps: 1 })).rejects.toHaveStatus(403);
-  await expect(alias(cloud.manager('stranger')).delete(rule)).rejects.toHaveStatus(404);
+  await expect(alias(api.manager('stranger')).delete(rule)).rejects.toHaveStatus(404);
   expect(await alias(manager).update(rule, { max_kbps: 200 })).toEqual({ ...rule, max_kbps: 200 });
   await alias(manager).delete(rule);
   expect(await rulesOf(alice, policy, 'bandwidth_limit').list()).toEqual([]);
 });
 
 it("does not reach a rule through another project's own policy", async () => {
-  const [alice, bob] = [cloud.manager('alice'), cloud.manager('bob')];
-  const [rule] = (await policyWith(cloud, alice, { dscp_marking: { dscp_mark: 26 } })).rules;
+  const [alice, bob] = [api.manager('alice'), api.manager('bob')];
+  const [rule] = (await policyWith(api, alice, { dscp_marking: { dscp_mark: 26 } })).rules;
   const through = rulesOf(bob, await bob.qosPolicies.create(), 'dscp_marking');
 
   const direct = (user) => rulesOf(user, rule.qos_policy_id, 'dscp_marking').create({ dscp_mark: 0 });
   await expect(direct(bob)).rejects.toFailWith(404, 'QosPolicyNotFound');
-  await expect(direct(cloud.member('carol'))).rejects.toFailWith(403, 'PolicyNotAuthorized');
+  await expect(direct(api.member('carol'))).rejects.toFailWith(403, 'PolicyNotAuthorized');
   await expect(through.show(rule)).rejects.toFailWith(404, 'QosRuleNotFound');
   await expect(through.update(rule, { dscp_mark: 0 })).rejects.toFailWith(404, 'QosRuleNotFound');
   await expect(through.delete(rule)).rejects.toFailWith(404, 'QosRuleNotFound');
@@ -42,7 +42,7 @@ it("does not reach a rule through another project's own policy", async () => {
 });
 
 it('refuses rules that repeat or contradict each other, also when they race', async () => {
-  const policy = await policyWith(cloud, cloud.member('alice'), {
+  const policy = await policyWith(api, api.member('alice'), {
     bandwidth_limit: { max_kbps: 100 },
     minimum_packet_rate: { min_kpps: 1, direction: 'any' },
   });
@@ -61,8 +61,8 @@ it('refuses rules that repeat or contradict each other, also when they race', as
 });
 
 it("gives a project's new networks its one default policy", async () => {
-  const alice = cloud.member('alice');
-  const [usual, other] = [await policyWith(cloud, alice, {}, { is_default: true }), await policyWith(cloud, alice)];
+  const alice = api.member('alice');
+  const [usual, other] = [await policyWith(api, alice, {}, { is_default: true }), await policyWith(api, alice)];
 
   await expect(admin.qosPolicies.update(other, { is_default: true })).rejects.toFailWith(
     409,
@@ -76,8 +76,8 @@ it("gives a project's new networks its one default policy", async () => {
 });
 
 it('keeps a policy shared and in being while others use it, and an imposed one attached', async () => {
-  const [alice, bob] = [cloud.member('alice'), cloud.member('bob')];
-  const policy = await policyWith(cloud, alice);
+  const [alice, bob] = [api.member('alice'), api.member('bob')];
+  const policy = await policyWith(api, alice);
   const network = await bob.networks.create();
   await expect(bob.portOn(network, { qos_policy_id: policy.id })).rejects.toFailWith(404, 'QosPolicyNotFound');
 
@@ -96,9 +96,9 @@ it('keeps a policy shared and in being while others use it, and an imposed one a
 });
 
 it('lets no policy meet a port or a network that would ignore it', async () => {
-  const alice = cloud.member('alice');
-  const limit = await policyWith(cloud, alice, { bandwidth_limit: { max_kbps: 100 } });
-  const packets = await policyWith(cloud, alice, { packet_rate_limit: { max_kpps: 100 } });
+  const alice = api.member('alice');
+  const limit = await policyWith(api, alice, { bandwidth_limit: { max_kbps: 100 } });
+  const packets = await policyWith(api, alice, { packet_rate_limit: { max_kpps: 100 } });
   const [limited, plain] = [await alice.networks.create({ qos_policy_id: limit.id }), await alice.networks.create()];
   const direct = await alice.portOn(plain, { 'binding:vnic_type': 'direct' });
 
@@ -118,12 +118,12 @@ it('lets no policy meet a port or a network that would ignore it', async () => {
 });
 
 it("asks Placement for a port's guarantee, and keeps that rule fixed under a server", async () => {
-  const alice = cloud.member('alice');
-  const policy = await policyWith(cloud, alice, {
+  const alice = api.member('alice');
+  const policy = await policyWith(api, alice, {
     minimum_bandwidth: [{ min_kbps: 10 }, { min_kbps: 20, direction: 'ingress' }],
   });
   const network = await alice.networks.create({ qos_policy_id: policy.id });
-  const port = await cloud.bind(await alice.portOn(network));
+  const port = await api.bind(await alice.portOn(network));
 
   const { id } = port.resource_request.request_groups[0];
   const required = ['CUSTOM_NETWORK_TUNNEL_PROVIDER', 'CUSTOM_VNIC_TYPE_NORMAL'];
@@ -136,7 +136,7 @@ it("asks Placement for a port's guarantee, and keeps that rule fixed under a ser
 });
 
 it('lists the types of rule that OVN enforces, and their parameters to an administrator', async () => {
-  const [types, adminTypes] = [cloud.reader('rita'), admin].map((user) => user.collection('qos/rule-types'));
+  const [types, adminTypes] = [api.reader('rita'), admin].map((user) => user.collection('qos/rule-types'));
 
   expect(await types.list()).toEqual([
     { type: 'bandwidth_limit' },

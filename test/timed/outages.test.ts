@@ -1,4 +1,3 @@
-// These scenarios mostly wait for timeouts, so they run side by side.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually, startAll, startCloud } from '@deuteron/testing';
 import { Load, type Replies, UNHARMED, WITHOUT_OVN, WRITE_PATH } from './load.ts';
@@ -92,7 +91,7 @@ async function expectHungGatewayToLoseItsLocks(cloud, { user, network }: Load) {
   expect((await user.networks.show(network)).name).toBe('free');
 }
 
-it.concurrent(
+it(
   'loses nothing when Northbound stops or hangs, or a gateway does, under writes',
   async () => {
     await using cloud = await startCloud(WRITE_PATH);
@@ -110,7 +109,7 @@ it.concurrent(
   TIMEOUT_MS,
 );
 
-it.concurrent(
+it(
   'loses nothing when RabbitMQ stops or hangs under writes',
   async () => {
     // Nobody reads the notifications until the end, and only a durable queue keeps them through a restart.
@@ -139,7 +138,7 @@ it.concurrent(
   TIMEOUT_MS,
 );
 
-it.concurrent(
+it(
   'loses nothing when MariaDB stops, hangs or dies under writes',
   async () => {
     await using cloud = await startCloud({ ...WRITE_PATH, ownMariaDb: true });
@@ -178,7 +177,7 @@ it.concurrent(
   TIMEOUT_MS,
 );
 
-it.concurrent(
+it(
   'loses nothing when one service after another is killed under writes, and then all at once',
   async () => {
     await using cloud = await startCloud({ chassis: [] });

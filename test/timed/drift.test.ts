@@ -1,5 +1,5 @@
 import { eventually, startCloud } from '@deuteron/testing';
-import { routedProject } from '../../support/routers.ts';
+import { routedProject } from '../support/routers.ts';
 import { Load, UNHARMED, WITHOUT_OVN, WRITE_PATH } from './load.ts';
 import { contentOf, loseNorthbound } from './northbound.ts';
 import { expectWithin, RECOVERY_BOUND_MS } from './outcomes.ts';
