@@ -51,7 +51,7 @@ export function backendContract({ cloud, host, vifType, binding, plug, unplug }:
     await cloud.untilStatus(port, 'DOWN');
     await untilNovaHeard(port, [PLUGGED, UNPLUGGED]);
 
-    await alice.ports.delete(port);
+    await nova.ports.delete(port);
     await untilNovaHeard(port, [PLUGGED, UNPLUGGED, 'network-vif-deleted']);
     expect(cloud.nova.eventsFor(port).at(-1)).toMatchObject({ server_uuid: port.device_id });
     await expect(alice.ports.show(port)).rejects.toHaveStatus(404);
@@ -59,7 +59,7 @@ export function backendContract({ cloud, host, vifType, binding, plug, unplug }:
 
   it("publishes a port's notifications in order", async () => {
     const port = await portBoundTo(host);
-    await alice.ports.delete(port);
+    await nova.ports.delete(port);
     await cloud.settled();
 
     const published = (await cloud.notifications(port)).map(({ event_type }) => event_type);

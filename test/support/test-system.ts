@@ -60,8 +60,15 @@ export abstract class TestSystem {
   // Things that many stories start with
 
   /** An external VLAN network that every chassis reaches, with a /24 that no other has. */
-  externalNetwork(subnetAttributes: object = {}, networkAttributes: object = {}) {
+  async externalNetwork(subnetAttributes: object = {}, networkAttributes: object = {}) {
     const number = this.nextNumber();
+    // A network that names no VLAN gets a random one, which may be this number.
+    const taken = await this.sql(
+      'SELECT id FROM networksegments WHERE physical_network = ? AND segmentation_id = ?',
+      'public',
+      number,
+    );
+    if (taken.length > 0) return this.externalNetwork(subnetAttributes, networkAttributes);
     const provider = {
       'provider:network_type': 'vlan',
       'provider:physical_network': 'public',

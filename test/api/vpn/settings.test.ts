@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { sharedApi } from '@deuteron/testing';
+import { startApi } from '@deuteron/testing';
 
-const api = await sharedApi();
+const api = await startApi({ vpn: true });
 
 it('keeps a policy for its project, and changes only the part of a lifetime that is given', async () => {
   const alice = api.member('alice');

@@ -3,6 +3,7 @@ import { startCloud } from '@deuteron/testing';
 import { natRows, routedProject } from '../../../support/routers.ts';
 
 const cloud = await startCloud({
+  services: ['api-gateway', 'ovn-translator', 'agent-liveness'],
   config: {
     DEFAULT: { enable_snat_by_default: false, enable_default_route_ecmp: true },
     ovn: { ovn_router_indirect_snat: false },

@@ -2,7 +2,7 @@ import { startCloud } from '@deuteron/testing';
 
 // Each of these settings reaches every project, so they get a cloud to themselves.
 it('applies default rules, the default statefulness and logs to the whole cloud', async () => {
-  await using cloud = await startCloud({ chassis: [] });
+  await using cloud = await startCloud({ chassis: [], services: ['api-gateway', 'ovn-translator'] });
   const [admin, alice] = [cloud.admin(), cloud.member('alice')];
   const acls = (where = {}) => cloud.northbound.rows('ACL', where);
   const meters = async () => (await cloud.northbound.rows('Meter')).map(({ name }) => name).sort();

@@ -1,3 +1,4 @@
+import { vitals } from '@deuteron/platform/runtime';
 import { addWork, type Cause, type Key, type Work } from './keys.js';
 import { waitingKeys } from './metrics.js';
 
@@ -44,12 +45,19 @@ export class WorkQueue {
     this.#closed = closed;
   }
 
+  readonly name = 'queued keys';
+
+  get busy(): boolean {
+    return this.#running !== undefined;
+  }
+
   get isOpen(): boolean {
     return !this.#closed;
   }
 
   open(): void {
     this.#closed = undefined;
+    vitals.workers.add(this);
     this.#schedule();
   }
 
