@@ -2,7 +2,7 @@ import { Dispatcher } from '@deuteron/bus';
 import { VpnServiceRow } from '@deuteron/model';
 import { Database, Leases, type LeasedDuty } from '@deuteron/platform/database';
 import { RpcClient } from '@deuteron/platform/messaging';
-import { ApiError, Features } from '@deuteron/platform/rest';
+import { ApiError } from '@deuteron/platform/rest';
 import { Config, createLogger, Task } from '@deuteron/platform/runtime';
 import {
   AgentRelay,
@@ -53,7 +53,6 @@ export class VpnPeriodicTask implements OnApplicationBootstrap, LeasedDuty {
     private readonly rpc: RpcClient,
     private readonly relay: AgentRelay,
     private readonly backend: VpnBackend,
-    private readonly features: Features,
     config: Config,
   ) {
     this.#options = config.get(VpnSchedulerOptions);
@@ -62,7 +61,7 @@ export class VpnPeriodicTask implements OnApplicationBootstrap, LeasedDuty {
   }
 
   onApplicationBootstrap(): void {
-    if (this.features.has('vpnaas')) this.leases.runWhileHeld('vpn-agents', this.relay, this);
+    this.leases.runWhileHeld('vpn-agents', this.relay, this);
   }
 
   start(): void {

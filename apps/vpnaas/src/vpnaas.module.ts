@@ -1,9 +1,7 @@
 import { AGENTS_BACKEND } from '@deuteron/backends/agents/drivers';
-import { OVN_BACKEND, OVN_VPN_PROVIDERS } from '@deuteron/backends/ovn/drivers';
+import { OVN_BACKEND } from '@deuteron/backends/ovn/drivers';
 import { Backends, BackendsModule } from '@deuteron/core/backends';
 import { AddressingModule } from '@deuteron/core/addressing';
-import { NetworksModule } from '@deuteron/core/networks';
-import { PortsModule } from '@deuteron/core/ports';
 import { QuotasModule } from '@deuteron/core/quotas';
 import { ApiCatalog } from '@deuteron/platform/rest';
 import type { Config } from '@deuteron/platform/runtime';
@@ -25,21 +23,11 @@ import { IpsecDriverController } from './ipsec-driver.controller.js';
 import { VpnPeriodicTask } from './vpn-periodic-task.js';
 import { VpnaasController } from './vpnaas.controller.js';
 
-/** It has the whole domain, because a VPN's gateway is made of networks and ports, and an operator's policy may name any rule. */
+/** It has core and every plugin, since a VPN gateway is made of networks and ports, and policy may name any rule. */
 @Module({
-  imports: [
-    DomainModule,
-    DiscoveryModule,
-    AddressingModule,
-    FlavorsModule,
-    NetworksModule,
-    PortsModule,
-    QuotasModule,
-    RoutingModule,
-  ],
+  imports: [DomainModule, DiscoveryModule, AddressingModule, FlavorsModule, QuotasModule, RoutingModule],
   controllers: [VpnaasController, IpsecDriverController, AgentRelayController],
   providers: [
-    ...OVN_VPN_PROVIDERS,
     ApiCatalog,
     IkePolicies,
     IpsecPolicies,
@@ -50,9 +38,17 @@ import { VpnaasController } from './vpnaas.controller.js';
     VpnPeriodicTask,
   ],
 })
+class VpnWritersModule {}
+
+/** It has nothing to do unless `service_plugins` names a VPN plugin. */
+@Module({})
 export class VpnaasModule {
   static of(config: Config): DynamicModule {
     const backends = new Backends(config, [OVN_BACKEND, AGENTS_BACKEND]);
-    return { module: VpnaasModule, imports: [BackendsModule.of(backends), ...backends.modules] };
+    const isOn = backends.servicePlugins.chosen.some(({ plugin }) => plugin === 'vpnaas');
+    return {
+      module: VpnaasModule,
+      imports: [BackendsModule.of(backends), ...backends.modules, isOn ? VpnWritersModule : DomainModule],
+    };
   }
 }

@@ -1,14 +1,20 @@
+import { OVN_BACKEND } from '@deuteron/backends/ovn/drivers';
 import { EXTENSION_DRIVERS } from '@deuteron/core/extensions';
 import { describeApi, inspectApi, RestModule } from '@deuteron/platform/rest';
 import { Config, Health, RuntimeModule, type ConfigSource } from '@deuteron/platform/runtime';
 import { DomainModule, PLUGINS } from '@deuteron/plugins/registry';
 import { backendModules } from '../backends.js';
 
+const EVERY_PLUGIN = [
+  ...PLUGINS.filter(({ needsBackend }) => !needsBackend).map(({ name }) => name),
+  ...(OVN_BACKEND.servicePlugins ?? []).map(({ names }) => names[0]),
+];
+
 /** Nothing is started, so these servers are never asked. */
 const EVERYTHING_ON = `
 [DEFAULT]
 auth_strategy = noauth
-service_plugins = ${PLUGINS.map(({ name }) => name).join()}
+service_plugins = ${EVERY_PLUGIN.join()}
 [ml2]
 extension_drivers = ${EXTENSION_DRIVERS.join()}
 [database]

@@ -1,4 +1,5 @@
 import type { ChangeSink } from '@deuteron/bus';
+import type { PluginBackend } from '@deuteron/core/extensions';
 import type { RpcClient } from '@deuteron/platform/messaging';
 import type { Config } from '@deuteron/platform/runtime';
 import type { DynamicModule, Type } from '@nestjs/common';
@@ -12,6 +13,8 @@ export interface Backend {
   readonly alwaysTakesChanges?: boolean;
   /** The services that must run while it is in use, beyond those that every cloud has. */
   readonly services: readonly string[];
+  /** The plugins that it runs, such as routers. */
+  readonly servicePlugins?: readonly PluginBackend[];
   /** What it adds to the services that run the API's code, while it is in use. */
   modules?(config: Config): (Type | DynamicModule)[];
 }

@@ -1,4 +1,5 @@
 import { BusModule, Dispatcher, type ChangeSink } from '@deuteron/bus';
+import { PluginBackends, PluginOptions, type PluginBackend } from '@deuteron/core/extensions';
 import { isBound, MechanismOptions } from '@deuteron/model';
 import { allOf, Database, type Condition } from '@deuteron/platform/database';
 import { Notifier, RpcClient } from '@deuteron/platform/messaging';
@@ -12,6 +13,7 @@ export class Backends {
   /** In the order in which they are asked to bind a port. */
   readonly drivers: readonly MechanismDriver[];
   readonly inUse: readonly Backend[];
+  readonly servicePlugins: PluginBackends;
 
   constructor(
     private readonly config: Config,
@@ -26,6 +28,7 @@ export class Backends {
       throw config.invalid(MechanismOptions, 'mechanism_drivers', `names ${name}, which is not among ${choices}`);
     });
     this.inUse = offered.filter(({ mechanismDrivers }) => names.some((name) => name in mechanismDrivers));
+    this.servicePlugins = this.#chooseServicePlugins();
   }
 
   uses(backend: Backend): boolean {
@@ -63,7 +66,27 @@ export class Backends {
   }
 
   get modules(): (Type | DynamicModule)[] {
-    return this.inUse.flatMap((backend) => backend.modules?.(this.config) ?? []);
+    return [
+      ...this.inUse.flatMap((backend) => backend.modules?.(this.config) ?? []),
+      ...this.servicePlugins.chosen.map(({ module }) => module),
+    ];
+  }
+
+  #chooseServicePlugins(): PluginBackends {
+    const given = this.config.get(PluginOptions).service_plugins;
+    const isNamed = ({ names }: PluginBackend): boolean => names.some((name) => given.includes(name));
+    for (const backend of this.offered) {
+      const named = backend.servicePlugins?.find(isNamed);
+      if (!named || this.uses(backend)) continue;
+      const drivers = Object.keys(backend.mechanismDrivers).join(' or ');
+      throw this.config.invalid(
+        PluginOptions,
+        'service_plugins',
+        `names ${named.names[0]}, which needs ${drivers} in [ml2] mechanism_drivers`,
+      );
+    }
+    const available = this.inUse.flatMap(({ servicePlugins = [] }) => servicePlugins);
+    return new PluginBackends(available.filter(isNamed), available);
   }
 
   createSinks(rpc: RpcClient): ChangeSink[] {
@@ -84,9 +107,10 @@ export class BackendsModule {
       global: true,
       providers: [
         { provide: Backends, useValue: backends },
+        { provide: PluginBackends, useValue: backends.servicePlugins },
         { provide: Dispatcher, inject: [Database, RpcClient, Notifier], useFactory: createDispatcher },
       ],
-      exports: [Backends, Dispatcher],
+      exports: [Backends, PluginBackends, Dispatcher],
     };
   }
 }

@@ -1,5 +1,6 @@
 import { ListOption, Section, StringOption, type Config } from '@deuteron/platform/runtime';
 import { IsIn } from 'class-validator';
+import type { PluginBackends } from './plugin-backend.js';
 import type { Component, Plugin, PluginName } from './plugin.js';
 
 @Section('DEFAULT')
@@ -42,15 +43,20 @@ export const EXTENSION_DRIVERS = [
 
 export type ExtensionDriver = (typeof EXTENSION_DRIVERS)[number];
 
-function configuredPlugins(config: Config, installed: readonly Plugin[]): PluginName[] {
-  const known = [...installed, ...BUILT_IN.map((name): Plugin => ({ name, alwaysOn: true }))];
+function configuredPlugins(config: Config, installed: readonly Plugin[], backends: PluginBackends): PluginName[] {
+  const known = [
+    ...installed.filter(({ needsBackend }) => !needsBackend),
+    ...BUILT_IN.map((name): Plugin => ({ name, alwaysOn: true })),
+  ];
   const named = config.get(PluginOptions).service_plugins.map((given) => {
     const plugin = known.find(({ name, otherNames }) => name === given || otherNames?.includes(given));
-    if (plugin) return plugin;
-    const names = known.map(({ name }) => name).join(', ');
+    if (plugin) return plugin.name;
+    const backend = backends.chosen.find(({ names }) => names.includes(given));
+    if (backend) return backend.plugin;
+    const names = [...backends.available.map((each) => each.names[0]), ...known.map(({ name }) => name)].join(', ');
     throw config.invalid(PluginOptions, 'service_plugins', `names ${given}, which is not among ${names}`);
   });
-  return [...named, ...known.filter(({ alwaysOn }) => alwaysOn)].map(({ name }) => name);
+  return [...named, ...known.filter(({ alwaysOn }) => alwaysOn).map(({ name }) => name)];
 }
 
 function configuredDrivers(config: Config): ExtensionDriver[] {
@@ -63,9 +69,13 @@ function configuredDrivers(config: Config): ExtensionDriver[] {
 }
 
 /** What the configuration turns on. One that Deuteron lacks stops the start, by name. */
-export function configuredComponents(config: Config, installed: readonly Plugin[]): Set<Component> {
+export function configuredComponents(
+  config: Config,
+  installed: readonly Plugin[],
+  backends: PluginBackends,
+): Set<Component> {
   return new Set([
-    ...configuredPlugins(config, installed).map((name) => `plugin:${name}` as const),
+    ...configuredPlugins(config, installed, backends).map((name) => `plugin:${name}` as const),
     ...configuredDrivers(config).map((name) => `driver:${name}` as const),
   ]);
 }

@@ -3,5 +3,6 @@ export * from './configured-features.js';
 export * from './discovery.routes.js';
 export * from './extensions.module.js';
 export * from './hooks.js';
+export * from './plugin-backend.js';
 export * from './plugin.js';
 export * from './shareable.js';

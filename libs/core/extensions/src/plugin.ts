@@ -39,6 +39,8 @@ export interface ExtensionGroup {
   readonly needs?: Component;
   /** For extensions that an option turns off. */
   readonly when?: (config: Config) => boolean;
+  /** Each of these is on only if the plugin's backend lists it. */
+  readonly dependsOnBackend?: true;
   readonly extensions: readonly (readonly [alias: Alias, name: string, updated: string, description: string])[];
 }
 
@@ -59,6 +61,8 @@ export interface Plugin {
   readonly otherNames?: readonly string[];
   /** Set when it is on whether or not `service_plugins` names it. */
   readonly alwaysOn?: true;
+  /** Set when `service_plugins` turns it on by the name of a `PluginBackend`, and not by its own. */
+  readonly needsBackend?: true;
   readonly extensions?: readonly ExtensionGroup[];
   readonly quotas?: Readonly<Partial<Record<PluginQuotaResource, QuotaDefinition>>>;
   /** The Nest module with its resource handlers and routes. */

@@ -3,7 +3,7 @@ import { AutoAllocateModule } from './auto-allocate.module.js';
 
 const EXTENSIONS = [
   {
-    needs: 'plugin:ovn-router',
+    needs: 'plugin:router',
     extensions: [
       [
         'auto-allocated-topology',

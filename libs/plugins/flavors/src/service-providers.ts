@@ -1,9 +1,9 @@
+import { PluginBackends, type PluginBackend } from '@deuteron/core/extensions';
 import { OLD_ANYONE, replacing } from '@deuteron/core/resources';
 import type { Session } from '@deuteron/platform/database';
 import {
   bool,
   defineResource,
-  Features,
   HandlesResource,
   notFound,
   queryInMemory,
@@ -21,21 +21,7 @@ export class ServiceProviderOptions {
   service_provider: string[] = [];
 }
 
-/** For each service that has providers: its extension, the one driver that we are, and its name unless configured. */
-const SERVICES = {
-  L3_ROUTER_NAT: {
-    extension: 'router',
-    driver: 'neutron.services.ovn_l3.service_providers.ovn.OvnDriver',
-    name: 'ovn',
-  },
-  VPN: {
-    extension: 'vpnaas',
-    driver: 'neutron_vpnaas.services.vpn.service_drivers.ovn_ipsec.IPsecOvnVPNDriver',
-    name: 'strongswan',
-  },
-} as const;
-
-export type ServiceType = keyof typeof SERVICES;
+export type ServiceType = PluginBackend['provider']['serviceType'];
 
 const serviceProviders = defineResource({
   singular: 'service_provider',
@@ -78,15 +64,13 @@ export class ServiceProviders implements ResourceHandler<typeof serviceProviders
   readonly definition = serviceProviders;
   readonly all: readonly ServiceProvider[];
 
-  constructor(config: Config, features: Features) {
-    this.all = Object.entries(SERVICES)
-      .filter(([, service]) => features.serves(service))
-      .map(([service_type, { driver, name }]) => ({
-        service_type,
-        driver,
-        name: configuredName(config, service_type, driver) ?? name,
-        default: true,
-      }));
+  constructor(config: Config, backends: PluginBackends) {
+    this.all = backends.chosen.map(({ provider: { serviceType: service_type, driver, name } }) => ({
+      service_type,
+      driver,
+      name: configuredName(config, service_type, driver) ?? name,
+      default: true,
+    }));
   }
 
   read(_session: Session, query: Query): Promise<ServiceProvider[]> {

@@ -58,7 +58,7 @@ const EXTENSIONS = [
     ],
   },
   {
-    needs: 'plugin:ovn-router',
+    needs: 'plugin:router',
     extensions: [
       ['qos-fip', 'Floating IP QoS', '2017-07-20T00:00:00-00:00', 'Policies on floating IPs.'],
       ['qos-gateway-ip', 'Router gateway IP QoS', '2018-02-24T00:00:00-00:00', 'Policies on router gateways.'],

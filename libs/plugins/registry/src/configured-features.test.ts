@@ -1,11 +1,15 @@
-import { ConfiguredFeatures, InstalledPlugins } from '@deuteron/core/extensions';
+import { ConfiguredFeatures, InstalledPlugins, PluginBackends } from '@deuteron/core/extensions';
 import { Config } from '@deuteron/platform/runtime';
 import { PLUGINS } from './plugins.js';
 
-const featuresOf = (ini) => new ConfiguredFeatures(Config.fromText(ini), new InstalledPlugins(PLUGINS));
+const routers = new PluginBackends([
+  { plugin: 'router', names: ['ovn-router'], aliases: () => ['router-enable-snat'] },
+]);
+const featuresOf = (ini) => new ConfiguredFeatures(Config.fromText(ini), new InstalledPlugins(PLUGINS), routers);
 
 it.each([
   ['[DEFAULT]\nservice_plugins = ovn-router,firewall_v2', /service_plugins.*firewall_v2/],
+  ['[DEFAULT]\nservice_plugins = router', /service_plugins.*router, which is not among ovn-router/],
   ['[ml2]\nextension_drivers = port_security,pvlan', /extension_drivers.*pvlan/],
   ['[DEFAULT]\nipam_driver = infoblox', /ipam_driver.*infoblox/],
   ['[DEFAULT]\nnetwork_scheduler_driver = ours.Scheduler', /network_scheduler_driver.*ours.Scheduler/],
@@ -59,4 +63,14 @@ it('offers QoS for floating IPs only where there are routers', () => {
   const offered = (plugins) => featuresOf(`[DEFAULT]\nservice_plugins = ${plugins}`).has('qos-fip');
 
   expect([offered('qos'), offered('qos,ovn-router')]).toEqual([false, true]);
+});
+
+it('offers, of the extensions that depend on the backend, those that it serves', () => {
+  const features = featuresOf('[DEFAULT]\nservice_plugins = ovn-router');
+
+  expect(['router', 'router-enable-snat', 'external-gateway-multihoming'].map((alias) => features.has(alias))).toEqual([
+    true,
+    true,
+    false,
+  ]);
 });

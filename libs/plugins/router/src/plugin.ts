@@ -1,18 +1,12 @@
 import type { Plugin, Users } from '@deuteron/core/extensions';
 import { LARGEST_LIMIT } from '@deuteron/core/quotas';
 import { DeviceOwner, FloatingIpRow, RouterRow, selectFrom } from '@deuteron/model';
-import { BoolOption, IntOption, Section, type Config } from '@deuteron/platform/runtime';
+import { IntOption, Section, type Config } from '@deuteron/platform/runtime';
 import { Max } from 'class-validator';
 import { RouterNetworkHooks } from './hooks/network-hooks.js';
 import { RouterPortHooks } from './hooks/port-hooks.js';
 import { RouterSubnetHooks } from './hooks/subnet-hooks.js';
 import { RoutingModule } from './router.module.js';
-
-@Section('ovn')
-class IndirectSnatOptions {
-  @BoolOption('Translate the addresses of networks that reach a gateway through other routers.')
-  ovn_router_indirect_snat = true;
-}
 
 @Section('quotas')
 class RouterQuotaOptions {
@@ -41,6 +35,31 @@ const EXTENSIONS = [
   {
     extensions: [
       [
+        'ext-gw-mode',
+        'Neutron L3 Configurable external gateway mode',
+        '2013-03-28',
+        'Turning source NAT off on a gateway.',
+      ],
+      ['extraroute', 'Neutron Extra Route', '2013-02-01', 'Static routes on a router.'],
+      [
+        'extraroute-atomic',
+        'Atomically add/remove extra routes',
+        '2019-07-10T00:00:00+00:00',
+        'Adding and removing single routes.',
+      ],
+      ['fip-port-details', 'Floating IP Port Details Extension', '2018-04-09', 'The port behind a floating IP.'],
+      ['floatingip-pools', 'Floating IP Pools Extension', '2018-03-21', 'The subnets that floating IPs can come from.'],
+      ['l3-flavors', 'Router Flavor Extension', '2016-05-17T00:00:00-00:00', 'Flavors of routers.'],
+      ['l3-ha', 'HA Router extension', '2014-04-26T00:00:00-00:00', 'The ha attribute of routers.'],
+      ['l3_agent_scheduler', 'L3 Agent Scheduler', '2013-02-07', 'The chassis that host the gateways of routers.'],
+      ['router', 'Neutron L3 Router', '2012-07-20', 'Routers and floating IPs.'],
+      ['router_availability_zone', 'Router Availability Zone', '2015-01-01', 'Zone hints for routers.'],
+    ],
+  },
+  {
+    dependsOnBackend: true,
+    extensions: [
+      [
         'enable-default-route-bfd',
         'Enable Default Route BFD',
         '2023-02-27T00:00:00-00:00',
@@ -53,48 +72,23 @@ const EXTENSIONS = [
         'A default route through each gateway of a router.',
       ],
       [
-        'ext-gw-mode',
-        'Neutron L3 Configurable external gateway mode',
-        '2013-03-28',
-        'Turning source NAT off on a gateway.',
-      ],
-      [
         'external-gateway-multihoming',
         'Neutron L3 External Gateway Multihoming',
         '2023-01-18T00:00:00-00:00',
         'Several gateways on a router.',
       ],
-      ['extraroute', 'Neutron Extra Route', '2013-02-01', 'Static routes on a router.'],
-      [
-        'extraroute-atomic',
-        'Atomically add/remove extra routes',
-        '2019-07-10T00:00:00+00:00',
-        'Adding and removing single routes.',
-      ],
-      ['fip-port-details', 'Floating IP Port Details Extension', '2018-04-09', 'The port behind a floating IP.'],
-      ['floatingip-pools', 'Floating IP Pools Extension', '2018-03-21', 'The subnets that floating IPs can come from.'],
       [
         'l3-agent-scheduler-ha-chassis-priority',
         'L3 Agent Scheduler HA Chassis Priority',
         '2026-03-31T00:00:00-00:00',
         'The priority of each gateway chassis of a router.',
       ],
-      ['l3-flavors', 'Router Flavor Extension', '2016-05-17T00:00:00-00:00', 'Flavors of routers.'],
-      ['l3-ha', 'HA Router extension', '2014-04-26T00:00:00-00:00', 'The ha attribute of routers.'],
-      ['l3_agent_scheduler', 'L3 Agent Scheduler', '2013-02-07', 'The chassis that host the gateways of routers.'],
-      ['router', 'Neutron L3 Router', '2012-07-20', 'Routers and floating IPs.'],
       [
         'router-enable-snat',
         'Exposes the router "enable_snat" read-only configuration flag',
         '2025-09-18T18:00:00-00:00',
         'A configurable default for source NAT.',
       ],
-      ['router_availability_zone', 'Router Availability Zone', '2015-01-01', 'Zone hints for routers.'],
-    ],
-  },
-  {
-    when: (config: Config) => config.get(IndirectSnatOptions).ovn_router_indirect_snat,
-    extensions: [
       [
         'floating-ip-router-writable',
         'Floating IP Router (writable)',
@@ -114,13 +108,13 @@ const QUOTAS = {
 
 declare module '@deuteron/core/extensions' {
   interface Plugins {
-    'ovn-router': { extensions: typeof EXTENSIONS; quotas: typeof QUOTAS };
+    router: { extensions: typeof EXTENSIONS; quotas: typeof QUOTAS };
   }
 }
 
 export const routerPlugin: Plugin = {
-  name: 'ovn-router',
-  otherNames: ['neutron.services.ovn_l3.plugin.OVNL3RouterPlugin'],
+  name: 'router',
+  needsBackend: true,
   extensions: EXTENSIONS,
   quotas: QUOTAS,
   module: RoutingModule,

@@ -7,11 +7,14 @@ const EXTENSIONS = [
   {
     extensions: [
       ['vpn-aes-ctr', 'VPN support for AES CTR mode', '2024-01-09T09:00:00-00:00', 'AES in counter mode.'],
-      ['vpn-agent-scheduler', 'VPN Agent Scheduler', '2016-08-15', 'The agents that host VPN services.'],
       ['vpn-endpoint-groups', 'VPN Endpoint Groups', '2015-08-04', 'Several subnets at either end of a connection.'],
       ['vpn-flavors', 'VPN Service Flavor Extension', '2017-04-19T00:00:00-00:00', 'Flavors of VPN services.'],
       ['vpnaas', 'VPN service', '2013-05-29', 'IPsec connections between routers and other sites.'],
     ],
+  },
+  {
+    dependsOnBackend: true,
+    extensions: [['vpn-agent-scheduler', 'VPN Agent Scheduler', '2016-08-15', 'The agents that host VPN services.']],
   },
 ] as const;
 
@@ -25,13 +28,13 @@ const QUOTAS = {
 
 declare module '@deuteron/core/extensions' {
   interface Plugins {
-    'ovn-vpnaas': { extensions: typeof EXTENSIONS; quotas: typeof QUOTAS };
+    vpnaas: { extensions: typeof EXTENSIONS; quotas: typeof QUOTAS };
   }
 }
 
 export const vpnPlugin: Plugin = {
-  name: 'ovn-vpnaas',
-  otherNames: ['neutron_vpnaas.services.vpn.ovn_plugin.VPNOVNDriverPlugin'],
+  name: 'vpnaas',
+  needsBackend: true,
   extensions: EXTENSIONS,
   quotas: QUOTAS,
   module: VpnApiModule,

@@ -1,12 +1,14 @@
 import type { Backend } from '@deuteron/core/backends';
 import { OvnDriver } from './ml2/ovn-driver.js';
 import { OvnSink } from './ml2/ovn-sink.js';
-import { OvnRouterModule } from './router/router.module.js';
+import { OVN_ROUTER } from './router/router.module.js';
 import { VpnGatewayHooksModule } from './vpn/hooks.js';
+import { OVN_VPNAAS } from './vpn/vpn.module.js';
 
 export const OVN_BACKEND: Backend = {
   mechanismDrivers: { ovn: OvnDriver },
   changeSink: OvnSink,
   services: ['ovn-translator'],
-  modules: () => [OvnRouterModule, VpnGatewayHooksModule],
+  servicePlugins: [OVN_ROUTER, OVN_VPNAAS],
+  modules: () => [VpnGatewayHooksModule],
 };

@@ -120,7 +120,6 @@ export class Routers {
       router_id,
       ...mode,
       service_router: false,
-
       ha_vr_id: 0,
       availability_zone_hints: '[]',
       enable_default_route_ecmp: given.enable_default_route_ecmp ?? this.#defaults.enable_default_route_ecmp,

@@ -1,17 +1,16 @@
 import { OvnAgentType, selectFrom, type VpnServiceRow } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import { Routers, type RouterRef } from '@deuteron/plugins/router';
-import { VpnBackend } from '@deuteron/plugins/vpn';
+import type { VpnBackend } from '@deuteron/plugins/vpn';
 import { Injectable } from '@nestjs/common';
 import { agentHosting, bindRouter } from './bindings.js';
 import { alignPeerRoutes } from './peer-routes.js';
-import { VpnScheduler } from './scheduler.js';
 import { OvnVpnAgents } from './vpn-agents.js';
 import { VpnGateways } from './vpn-gateways.js';
 
 /** An OVN router has no namespace to run IPsec in. Its first service brings it an agent and a VPN gateway. */
 @Injectable()
-class OvnVpnBackend implements VpnBackend {
+export class OvnVpnBackend implements VpnBackend {
   /** The transit network is IPv4. */
   readonly carriesIpv6 = false;
 
@@ -53,10 +52,3 @@ class OvnVpnBackend implements VpnBackend {
     return alignPeerRoutes(tx, this.routers, router);
   }
 }
-
-export const OVN_VPN_PROVIDERS = [
-  { provide: VpnBackend, useClass: OvnVpnBackend },
-  OvnVpnAgents,
-  VpnGateways,
-  VpnScheduler,
-];
