@@ -28,7 +28,7 @@ function load(options = '') {
   return Policy.load(config, { get_port: '@', get_network: '@' });
 }
 
-const verdicts = (policy) => ['get_port', 'get_network'].map((rule) => policy.for(member).decide(rule));
+const decisions = (policy) => ['get_port', 'get_network'].map((rule) => policy.for(member).decide(rule));
 
 describe.each(['policy.yaml', 'policy.d/ours.yaml'])('%s', (name) => {
   it.each(['\n', '\r\n', '\r', '\r\r\n', '\u0085', '\u2028', '\u2029'])(
@@ -36,7 +36,7 @@ describe.each(['policy.yaml', 'policy.d/ours.yaml'])('%s', (name) => {
     (end) => {
       for (const mark of ['', '\ufeff']) {
         write(name, mark + LOCKED.join(end));
-        expect(verdicts(load())).toEqual([false, false]);
+        expect(decisions(load())).toEqual([false, false]);
       }
     },
   );
@@ -68,7 +68,7 @@ describe.each(['policy.yaml', 'policy.d/ours.yaml'])('%s', (name) => {
 it('needs the file that policy_file names, unless that is the usual one', () => {
   expect(() => load('policy_file = ours.yaml')).toThrow('neutron.conf:2: [oslo_policy] policy_file names a file that');
   expect(() => load(`policy_file = ${folder}/mount/policy.yaml`)).toThrow('does not exist');
-  expect(verdicts(load(`policy_file = ${folder}/policy.yaml`))).toEqual([true, true]);
+  expect(decisions(load(`policy_file = ${folder}/policy.yaml`))).toEqual([true, true]);
 });
 
 describe('a policy that follows its files', () => {
@@ -84,7 +84,7 @@ describe('a policy that follows its files', () => {
     stop = policy.follow();
     return (ms = 500) => {
       jest.advanceTimersByTime(ms);
-      return verdicts(policy);
+      return decisions(policy);
     };
   }
 
