@@ -1,6 +1,14 @@
 import { versionOf } from '@deuteron/ip';
-import { DeviceOwner, isBoundByOvn, isInUse, readParents, singleAddressOf, type AddressPairRow } from '@deuteron/model';
-import { sql, type Session } from '@deuteron/platform/database';
+import {
+  DeviceOwner,
+  isBoundByOvn,
+  isInUse,
+  readParents,
+  selectFrom,
+  singleAddressOf,
+  type AddressPairRow,
+} from '@deuteron/model';
+import type { Session } from '@deuteron/platform/database';
 import { BadRequest, InvalidInput } from '@deuteron/platform/rest';
 import { Config, IntOption, Section } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
@@ -43,9 +51,14 @@ export class AddressPairs {
     if (twice) throw new DuplicateAddressPairInRequest(twice.mac_address, twice.ip_address);
 
     const single = rows.flatMap(({ ip_address }) => singleAddressOf(ip_address) ?? []);
-    const metadata = await session.row<{ ip_address: string }>(sql`
-      SELECT ip_address FROM ipallocations a JOIN ports p ON p.id = a.port_id
-      WHERE a.ip_address IN (${single}) AND a.network_id = ${port.network_id} AND p.device_owner = ${DeviceOwner.metadata}`);
+    const metadata = await session.row(
+      selectFrom('ipallocations as held')
+        .innerJoin('ports', 'ports.id', 'held.port_id')
+        .select('held.ip_address')
+        .where('held.ip_address', 'in', single)
+        .where('held.network_id', '=', port.network_id)
+        .where('ports.device_owner', '=', DeviceOwner.metadata),
+    );
     if (metadata)
       throw new InvalidInput(
         `allowed_address_pairs holds ${metadata.ip_address}, which is already used by the network's ${DeviceOwner.metadata} port.`,

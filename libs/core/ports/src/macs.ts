@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import type { BindRequest } from '@deuteron/core/backends';
 import { macAddress } from '@deuteron/core/resources';
-import { anyOf, DuplicateKey, LostRace, sql, type Session } from '@deuteron/platform/database';
+import { selectFrom } from '@deuteron/model';
+import { DuplicateKey, LostRace, type Session } from '@deuteron/platform/database';
 import { parseInput } from '@deuteron/platform/rest';
 import { Config, Section, StringOption } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
@@ -56,9 +57,12 @@ export class Macs {
     const keys = wanted.map(({ network_id, mac_address }) => `${network_id} ${mac_address}`);
     const taken =
       wanted[keys.findIndex((key, index) => keys.indexOf(key) < index)] ??
-      (await session.row<MacOnNetwork>(sql`
-        SELECT network_id, mac_address FROM ports
-        WHERE ${anyOf(wanted.map(({ network_id, mac_address }) => sql`network_id = ${network_id} AND mac_address = ${mac_address}`))} LIMIT 1`));
+      (await session.row(
+        selectFrom('ports')
+          .select(['network_id', 'mac_address'])
+          .where((eb) => eb.or(wanted.map(({ network_id, mac_address }) => eb.and({ network_id, mac_address }))))
+          .limit(1),
+      ));
     if (taken) throw new MacAddressInUse(taken.mac_address, taken.network_id);
   }
 }

@@ -1,5 +1,6 @@
 import { PortBindingLevelRow, PortBindingRow, PortRow, updateObject } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
+import { allNamed } from '@deuteron/platform/runtime';
 import { storedJson, storedObject, UNBOUND } from './binding/binding.js';
 
 export interface Nesting {
@@ -9,10 +10,10 @@ export interface Nesting {
 
 /** Makes a port the subport of another, or with no `nesting` frees it. A subport is plugged wherever its parent is. */
 export async function nestPort(tx: Transaction, port_id: string, nesting?: Nesting): Promise<void> {
-  const [, bindings] = await Promise.all([
-    updateObject(tx, PortRow, port_id, { device_owner: nesting ? 'trunk:subport' : '' }),
-    tx.find(PortBindingRow, { port_id }),
-  ]);
+  const { bindings } = await allNamed({
+    updated: updateObject(tx, PortRow, port_id, { device_owner: nesting ? 'trunk:subport' : '' }),
+    bindings: tx.find(PortBindingRow, { port_id }),
+  });
   await Promise.all([
     ...bindings.map(({ host, profile }) => {
       const { parent_name, tag, ...rest } = storedObject(profile);

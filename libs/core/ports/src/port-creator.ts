@@ -9,11 +9,12 @@ import {
   insertObjects,
   isNetworkDevice,
   PortRow,
+  selectFrom,
   storedPortSecurity,
-  type Flag,
 } from '@deuteron/model';
-import { sql, type Transaction } from '@deuteron/platform/database';
+import { precompiled, type SqlList, type Transaction } from '@deuteron/platform/database';
 import { Features, type JsonObject, type Viewer } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { AddressPairs } from './address-pairs.js';
 import { Binder } from './binding/binder.js';
@@ -43,6 +44,13 @@ function profileOf({ 'binding:profile': profile = {}, hardware_offload_type }: N
   return { ...profile, capabilities: [...new Set([...capabilities, hardware_offload_type])] };
 }
 
+const securityOfNetworks = precompiled((ids: SqlList<string>) =>
+  selectFrom('networks')
+    .leftJoin('networksecuritybindings as security', 'network_id', 'id')
+    .select(['id', storedPortSecurity('security').as('secured')])
+    .where('id', 'in', ids),
+);
+
 /** Creates any number of ports in the same few round trips. */
 @Injectable()
 export class PortCreator {
@@ -60,20 +68,21 @@ export class PortCreator {
 
   async create(tx: Transaction, viewer: Viewer, requests: readonly NewPort[]): Promise<string[]> {
     const named = requests.map((request) => this.#name(request));
-    const [{ drafts, members, pairs }, , proposals, allocations] = await Promise.all([
-      this.#secure(tx, viewer, named),
-      this.macs.checkFree(
+    const { secured, proposals, allocations } = await allNamed({
+      secured: this.#secure(tx, viewer, named),
+      macsFree: this.macs.checkFree(
         tx,
         requests.flatMap(({ network_id, mac_address }) => (mac_address ? { network_id, mac_address } : [])),
       ),
-      Promise.all(
+      proposals: Promise.all(
         named.map((port) => {
           const { id: port_id, network_id, host, 'binding:vnic_type': vnic_type = 'normal' } = port;
           return this.binder.decide(tx, { port_id, network_id, host, vnic_type, profile: profileOf(port) });
         }),
       ),
-      this.ipam.allocate(tx, named),
-    ]);
+      allocations: this.ipam.allocate(tx, named),
+    });
+    const { drafts, members, pairs } = secured;
     const decisions = await Promise.all(
       proposals.map((proposal, index) => this.binder.followAddresses(tx, proposal, allocations[index]?.segmentIds)),
     );
@@ -118,10 +127,7 @@ export class PortCreator {
 
   /** Settles which ports have port security, and their groups and address pairs. */
   async #secure(tx: Transaction, viewer: Viewer, ports: readonly Named[]) {
-    const networks = await tx.rows<{ id: string; secured: Flag }>(sql`
-      SELECT id, ${storedPortSecurity('security')} AS secured
-      FROM networks LEFT JOIN networksecuritybindings security ON network_id = id
-      WHERE id IN (${[...new Set(ports.map(({ network_id }) => network_id))]})`);
+    const networks = await tx.rows(securityOfNetworks([...new Set(ports.map(({ network_id }) => network_id))]));
     const drafts = ports.map((port): Draft => {
       const { device_owner, allowed_address_pairs = [], security_groups = [] } = port;
       const network = networks.find(({ id }) => id === port.network_id);
@@ -131,10 +137,10 @@ export class PortCreator {
       if (!secured && security_groups.length > 0) throw new PortSecurityAndIPRequiredForSecurityGroups();
       return { ...port, port_security_enabled: secured };
     });
-    const [members, pairs] = await Promise.all([
-      this.#memberships(tx, viewer, drafts),
-      Promise.all(drafts.map((draft) => this.pairs.rowsFor(tx, draft, draft.allowed_address_pairs))),
-    ]);
+    const { members, pairs } = await allNamed({
+      members: this.#memberships(tx, viewer, drafts),
+      pairs: Promise.all(drafts.map((draft) => this.pairs.rowsFor(tx, draft, draft.allowed_address_pairs))),
+    });
     return { drafts, members, pairs };
   }
 

@@ -1,5 +1,5 @@
 import { Hooks } from '@deuteron/core/extensions';
-import { childrenOf, grantedTo, Listing, type Filter, type Listed } from '@deuteron/core/resources';
+import { childrenOf, grantedTo, Listing, ownedBy, type Filter } from '@deuteron/core/resources';
 import { addressVersion, canonicalAddress } from '@deuteron/ip';
 import {
   AddressPairRow,
@@ -10,7 +10,6 @@ import {
   storedObject,
   storedPortSecurity,
   storedText,
-  type Flag,
 } from '@deuteron/model';
 import { allOf, anyOf, gathered, scattered, sql, type Session, type Sql } from '@deuteron/platform/database';
 import { byIds, isStorable, wants, type Query, type Viewer } from '@deuteron/platform/rest';
@@ -20,35 +19,6 @@ import { PortNames } from './dns/port-names.js';
 import { PortNotFound } from './errors.js';
 import { PortStorageHooks } from './port-storage-hooks.js';
 import type { Port } from './port.resource.js';
-
-interface Joined {
-  'network:project_id': string | null;
-  'network:shared': number;
-  'binding:host_id': string;
-  vnic_type: string;
-  'binding:vif_type': string;
-  profile: string | null;
-  vif_details: string | null;
-  bound_driver: string | null;
-  port_security_enabled: Flag;
-  numa_affinity_policy: Port['numa_affinity_policy'];
-  device_profile: string | null;
-  hardware_offload_type: string | null;
-  trusted: boolean | number | null;
-  propagate_uplink_status: Flag;
-  qos_policy_id: string | null;
-  qos_network_policy_id: string | null;
-  dns_name: string;
-  dns_domain: string;
-  published_domain: string | null;
-  trunk_id: string | null;
-  /** Each is a subnet's id, a space and an address. */
-  addresses: string | null;
-  group_ids: string | null;
-  has_pairs_or_options: number;
-}
-
-type Row = Listed<PortRow, Joined>;
 
 const FIXED_IP_CONDITIONS: Readonly<Record<string, (value: string) => Sql>> = {
   subnet_id: (id) => sql`subnet_id = ${id}`,
@@ -66,47 +36,90 @@ const byFixedIps: Filter = (values) =>
     }),
   );
 
-const listing = new Listing<PortRow, Joined>({
+const OF_PORT = sql<boolean>`port_id = t.id`;
+
+const listing = new Listing({
   entity: PortRow,
-  joins: sql`
-    LEFT JOIN networks network ON network.id = t.network_id
-    LEFT JOIN ml2_port_bindings binding ON binding.port_id = t.id AND binding.status = 'ACTIVE'
-    LEFT JOIN portsecuritybindings security ON security.port_id = t.id
-    LEFT JOIN portdnses dns ON dns.port_id = t.id`,
-  columns: (viewer) => ({
-    'network:project_id': sql`network.project_id`,
-    'network:shared': grantedTo(viewer, NetworkRbacRow, sql`t.network_id`),
-    'binding:host_id': storedBinding('binding', 'host'),
-    vnic_type: storedBinding('binding', 'vnic_type'),
-    'binding:vif_type': storedBinding('binding', 'vif_type'),
-    profile: sql`binding.profile`,
-    vif_details: sql`binding.vif_details`,
-    bound_driver: sql`(SELECT driver FROM ml2_port_binding_levels WHERE port_id = t.id AND host = binding.host AND level = 0)`,
-    port_security_enabled: storedPortSecurity('security'),
-    numa_affinity_policy: sql`(SELECT numa_affinity_policy FROM portnumaaffinitypolicies WHERE port_id = t.id)`,
-    device_profile: sql`(SELECT device_profile FROM portdeviceprofiles WHERE port_id = t.id)`,
-    hardware_offload_type: sql`(SELECT hardware_offload_type FROM porthardwareoffloadtype WHERE port_id = t.id)`,
-    trusted: sql`(SELECT trusted FROM porttrusted WHERE port_id = t.id)`,
-    propagate_uplink_status: sql`IFNULL((SELECT propagate_uplink_status FROM portuplinkstatuspropagation WHERE port_id = t.id), TRUE)`,
-    qos_policy_id: sql`(SELECT policy_id FROM qos_port_policy_bindings WHERE port_id = t.id)`,
-    qos_network_policy_id: sql`(SELECT policy_id FROM qos_network_policy_bindings WHERE network_id = t.network_id)`,
-    dns_name: storedText('dns', 'dns_name'),
-    dns_domain: storedText('dns', 'dns_domain'),
-    published_domain: sql`dns.current_dns_domain`,
-    trunk_id: sql`(SELECT id FROM trunks WHERE port_id = t.id)`,
-    addresses: sql`(SELECT ${gathered(sql`subnet_id, ' ', ip_address`)} FROM ipallocations WHERE port_id = t.id)`,
-    group_ids: sql`(SELECT ${gathered(sql`security_group_id`)} FROM securitygroupportbindings WHERE port_id = t.id)`,
-    has_pairs_or_options: sql`EXISTS (SELECT 1 FROM allowedaddresspairs WHERE port_id = t.id)
-      OR EXISTS (SELECT 1 FROM extradhcpopts WHERE port_id = t.id)`,
-  }),
+  select: (ports, viewer) =>
+    ports
+      .leftJoin('networks as network', 'network.id', 't.network_id')
+      .leftJoin('ml2_port_bindings as binding', (join) =>
+        join.onRef('binding.port_id', '=', 't.id').on('binding.status', '=', 'ACTIVE'),
+      )
+      .leftJoin('portsecuritybindings as security', 'security.port_id', 't.id')
+      .leftJoin('portdnses as dns', 'dns.port_id', 't.id')
+      .select((eb) => [
+        'network.project_id as network:project_id',
+        grantedTo(viewer, NetworkRbacRow, eb.ref('t.network_id')).as('network:shared'),
+        storedBinding('binding', 'host').as('binding:host_id'),
+        storedBinding('binding', 'vnic_type').as('vnic_type'),
+        storedBinding('binding', 'vif_type').as('binding:vif_type'),
+        'binding.profile',
+        'binding.vif_details',
+        eb
+          .selectFrom('ml2_port_binding_levels as bound')
+          .select('driver')
+          .whereRef('bound.port_id', '=', 't.id')
+          .whereRef('bound.host', '=', 'binding.host')
+          .where('level', '=', 0)
+          .as('bound_driver'),
+        storedPortSecurity('security').as('port_security_enabled'),
+        eb
+          .selectFrom('portnumaaffinitypolicies')
+          .select('numa_affinity_policy')
+          .where(OF_PORT)
+          .as('numa_affinity_policy'),
+        eb.selectFrom('portdeviceprofiles').select('device_profile').where(OF_PORT).as('device_profile'),
+        eb
+          .selectFrom('porthardwareoffloadtype')
+          .select('hardware_offload_type')
+          .where(OF_PORT)
+          .as('hardware_offload_type'),
+        eb.selectFrom('porttrusted').select('trusted').where(OF_PORT).as('trusted'),
+        eb.fn
+          .coalesce(
+            eb.selectFrom('portuplinkstatuspropagation').select('propagate_uplink_status').where(OF_PORT),
+            eb.lit(true),
+          )
+          .as('propagate_uplink_status'),
+        eb.selectFrom('qos_port_policy_bindings').select('policy_id').where(OF_PORT).as('qos_policy_id'),
+        eb
+          .selectFrom('qos_network_policy_bindings')
+          .select('policy_id')
+          .whereRef('network_id', '=', 't.network_id')
+          .as('qos_network_policy_id'),
+        storedText('dns', 'dns_name').as('dns_name'),
+        storedText('dns', 'dns_domain').as('dns_domain'),
+        'dns.current_dns_domain as published_domain',
+        eb.selectFrom('trunks').select('trunks.id').where(OF_PORT).as('trunk_id'),
+        // Each is a subnet's id, a space and an address.
+        eb
+          .selectFrom('ipallocations')
+          .select(gathered(sql`subnet_id, ' ', ip_address`).as('addresses'))
+          .where(OF_PORT)
+          .as('addresses'),
+        eb
+          .selectFrom('securitygroupportbindings')
+          .select(gathered(sql`security_group_id`).as('ids'))
+          .where(OF_PORT)
+          .as('group_ids'),
+        eb
+          .or([
+            eb.exists(eb.selectFrom('allowedaddresspairs').select('port_id').where(OF_PORT)),
+            eb.exists(eb.selectFrom('extradhcpopts').select('port_id').where(OF_PORT)),
+          ])
+          .as('has_pairs_or_options'),
+      ]),
   filters: {
     fixed_ips: byFixedIps,
     security_groups: (ids) => sql`t.id IN (
       SELECT port_id FROM securitygroupportbindings WHERE security_group_id IN (${ids.map(String).filter(isStorable)}))`,
   },
-  visible: ({ projectId }) => [sql`t.project_id = ${projectId}`, sql`network.project_id = ${projectId}`],
+  visible: (viewer, eb) => [ownedBy(viewer), eb('network.project_id', '=', viewer.projectId)],
   selective: ['device_id'],
 });
+
+type Row = Awaited<ReturnType<typeof listing.rows>>[number];
 
 function bindingView(
   row: Row,

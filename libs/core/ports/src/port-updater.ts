@@ -5,6 +5,7 @@ import { Memberships } from '@deuteron/core/security-groups';
 import { AddressPairRow, DeviceOwner, isNetworkDevice, PortRow, updateObject } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { Features, HTTPBadRequest, type Viewer } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { AddressPairs } from './address-pairs.js';
 import { Binder, type Decision } from './binding/binder.js';
@@ -119,10 +120,10 @@ export class PortUpdater {
       'binding:profile': profile,
     } = { ...port, ...patch };
     const attaching = host !== '' && changes(port, patch, 'binding:host_id') && changes(port, patch, 'device_id');
-    const [decision] = await Promise.all([
-      this.binder.decide(tx, { port_id: port.id, network_id: port.network_id, host, vnic_type, profile }),
-      attaching && this.pairs.checkNotVirtual(tx, port),
-    ]);
+    const { decision } = await allNamed({
+      decision: this.binder.decide(tx, { port_id: port.id, network_id: port.network_id, host, vnic_type, profile }),
+      notVirtual: attaching && this.pairs.checkNotVirtual(tx, port),
+    });
     return decision;
   }
 

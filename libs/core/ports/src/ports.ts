@@ -34,9 +34,8 @@ export class Ports {
   }
 
   /** Revises a port and then reads it, so that it stays as read until the commit. */
-  async claim(tx: Transaction, viewer: Viewer, id: string): Promise<Port> {
-    const [, port] = await Promise.all([tx.lock(Locks.revise(PortRow, [id])), this.get(tx, viewer, id)]);
-    return port;
+  claim(tx: Transaction, viewer: Viewer, id: string): Promise<Port> {
+    return tx.lock(Locks.revise(PortRow, [id]), () => this.get(tx, viewer, id));
   }
 
   /** Resolves to the ids, in order. `viewer` decides which security groups may be named. */

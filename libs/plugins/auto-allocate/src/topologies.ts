@@ -1,10 +1,11 @@
 import { SubnetPools, type SubnetPool } from '@deuteron/core/addressing';
 import { NetworkLifecycle, SubnetLifecycle } from '@deuteron/core/ml2';
 import { Quotas } from '@deuteron/core/quotas';
-import { EXTERNAL, grantedTo, SHARED } from '@deuteron/core/resources';
-import { AutoAllocatedTopologyRow, Locks, NetworkRbacRow, NetworkRow, RouterRow } from '@deuteron/model';
-import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import { EXTERNAL, ownOrGranted, SHARED } from '@deuteron/core/resources';
+import { AutoAllocatedTopologyRow, Locks, NetworkRbacRow, NetworkRow, RouterRow, selectFrom } from '@deuteron/model';
+import { anyOf, STRAIGHT_JOIN, type Session, type Transaction } from '@deuteron/platform/database';
 import { ApiError, apiError, type Caller } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { RouterLifecycle, routerPortsOf, Routers } from '@deuteron/plugins/router';
 import { Injectable } from '@nestjs/common';
 
@@ -36,24 +37,30 @@ export class Topologies {
   }
 
   async requirements(session: Session, caller: Caller): Promise<Requirements> {
-    const [external, ...found] = await Promise.all([
-      session.row<{ id: string }>(sql`
-        SELECT t.id FROM externalnetworks STRAIGHT_JOIN networks t ON t.id = network_id
-        WHERE is_default AND (${caller.seesAllProjects} OR t.project_id = ${caller.projectId}
-          OR ${grantedTo(caller, NetworkRbacRow, sql`t.id`, [SHARED, EXTERNAL])})`),
-      this.pools.findDefault(session, caller, 4),
-      this.pools.findDefault(session, caller, 6),
-    ]);
-    const pools = found.filter((pool) => pool !== undefined);
+    const { external, ipv4, ipv6 } = await allNamed({
+      external: session.row(
+        selectFrom('externalnetworks')
+          .modifyFront(STRAIGHT_JOIN)
+          .innerJoin('networks as t', 't.id', 'network_id')
+          .select('t.id')
+          .where('is_default', '=', true)
+          .$if(!caller.seesAllProjects, (query) =>
+            query.where(anyOf(ownOrGranted(NetworkRbacRow, [SHARED, EXTERNAL])(caller))),
+          ),
+      ),
+      ipv4: this.pools.findDefault(session, caller, 4),
+      ipv6: this.pools.findDefault(session, caller, 6),
+    });
+    const pools = [ipv4, ipv6].filter((pool) => pool !== undefined);
     if (!external) throw new AutoAllocationFailure('An administrator must set is_default on an external network.');
     if (pools.length === 0)
       throw new AutoAllocationFailure('An administrator must set is_default on a shared subnet pool.');
     return { externalNetworkId: external.id, pools };
   }
 
-  /** Of the calls that meet, one builds and the others get what it built. */
+  /** Of concurrent calls, one builds and the others get what it built. */
   async ensure(tx: Transaction, caller: Caller, project_id: string): Promise<{ network_id: string; built: boolean }> {
-    const present = await this.#claim(tx, project_id);
+    const present = await this.#lock(tx, project_id);
     if (present) return { network_id: present.network_id, built: false };
     const requirements = await this.requirements(tx, caller);
     try {
@@ -65,15 +72,12 @@ export class Topologies {
   }
 
   async remove(tx: Transaction, caller: Caller, project_id: string): Promise<void> {
-    const topology = await this.#claim(tx, project_id);
+    const topology = await this.#lock(tx, project_id);
     if (!topology) return;
     const { network_id, router_id } = topology;
     if (router_id !== null) {
       const router = { id: router_id, project_id };
-      const [, routerPorts] = await Promise.all([
-        tx.lock(Locks.revise(RouterRow, [router_id])),
-        routerPortsOf(tx, router_id),
-      ]);
+      const routerPorts = await tx.lock(Locks.revise(RouterRow, [router_id]), () => routerPortsOf(tx, router_id));
       for (const routerPort of routerPorts.filter((each) => each.network_id === network_id))
         await this.routerLifecycle.removeInterface(tx, caller, router, { port_id: routerPort.id });
       await this.routerLifecycle.delete(tx, caller, router);
@@ -82,9 +86,8 @@ export class Topologies {
     await this.networks.delete(tx, caller, network_id);
   }
 
-  async #claim(tx: Transaction, project_id: string): Promise<AutoAllocatedTopologyRow | undefined> {
-    const [, topology] = await Promise.all([tx.lock(Locks.named(`topology ${project_id}`)), this.find(tx, project_id)]);
-    return topology;
+  #lock(tx: Transaction, project_id: string): Promise<AutoAllocatedTopologyRow | undefined> {
+    return tx.lock(Locks.named(`topology ${project_id}`), () => this.find(tx, project_id));
   }
 
   async #build(

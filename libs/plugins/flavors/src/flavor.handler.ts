@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { childrenOf, culprits, Listing } from '@deuteron/core/resources';
-import { FlavorProfileRow, FlavorRow, RouterRow, VpnServiceRow } from '@deuteron/model';
-import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import { FlavorProfileRow, FlavorRow, RouterRow, selectFrom, VpnServiceRow } from '@deuteron/model';
+import type { Session, Transaction } from '@deuteron/platform/database';
 import {
   Features,
   HandlesResource,
@@ -12,6 +12,7 @@ import {
   type ResourceHandler,
   type UpdateBody,
 } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { bindProfiles, CATALOG_LOCK } from './bindings.js';
 import { FlavorInUse, InvalidServiceType } from './errors.js';
@@ -65,20 +66,24 @@ export class FlavorHandler implements ResourceHandler<typeof flavors> {
 
   /** A foreign key refuses a user that appears after the check, and the rerun then names it. */
   async delete(tx: Transaction, caller: Caller, { id }: Flavor): Promise<void> {
-    const [routers, services] = await Promise.all([
-      tx.find(RouterRow, { flavor_id: id }),
-      tx.find(VpnServiceRow, { flavor_id: id }),
-    ]);
+    const { routers, services } = await allNamed({
+      routers: tx.find(RouterRow, { flavor_id: id }),
+      services: tx.find(VpnServiceRow, { flavor_id: id }),
+    });
     if (routers.length > 0) throw new FlavorInUse(id, culprits(caller, 'router', routers));
     if (services.length > 0) throw new FlavorInUse(id, culprits(caller, 'VPN service', services));
     await tx.delete(FlavorRow, { id });
   }
 }
 
-const bindingListing = new Listing<FlavorProfileRow, { id: string }>({
+const bindingListing = new Listing({
   entity: FlavorProfileRow,
-  from: sql`(SELECT service_profile_id AS id, flavor_id FROM flavorserviceprofilebindings)`,
-  columns: () => ({ id: sql`t.id` }),
+  from: selectFrom('flavorserviceprofilebindings').select([
+    'service_profile_id as id',
+    'service_profile_id',
+    'flavor_id',
+  ]),
+  select: (bindings) => bindings.select('t.id'),
 });
 
 @HandlesResource()

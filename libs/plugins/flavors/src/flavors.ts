@@ -1,5 +1,6 @@
 import { FlavorProfileRow, FlavorRow, ServiceProfileRow } from '@deuteron/model';
 import type { Session } from '@deuteron/platform/database';
+import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import {
   BindingNotFound,
@@ -29,10 +30,10 @@ export class Flavors {
   }
 
   async #driversOf(session: Session, serviceType: ServiceType, id: string): Promise<string[]> {
-    const [flavor, bindings] = await Promise.all([
-      session.findOne(FlavorRow, { id }),
-      session.find(FlavorProfileRow, { flavor_id: id }),
-    ]);
+    const { flavor, bindings } = await allNamed({
+      flavor: session.findOne(FlavorRow, { id }),
+      bindings: session.find(FlavorProfileRow, { flavor_id: id }),
+    });
     if (!flavor) throw new FlavorNotFound(id);
     if (flavor.service_type !== serviceType) throw new InvalidServiceType(flavor.service_type, [serviceType]);
     if (!flavor.enabled) throw new FlavorDisabled(id);

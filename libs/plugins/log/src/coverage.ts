@@ -3,11 +3,12 @@ import {
   deleteObjects,
   LOGGING_ID,
   LogRow,
-  SecurityGroupMemberRow,
   recordChange,
   recordChangeWithDependents,
+  SecurityGroupMemberRow,
+  selectFrom,
 } from '@deuteron/model';
-import { sql, type Transaction, type Where } from '@deuteron/platform/database';
+import type { Transaction, Where } from '@deuteron/platform/database';
 
 type Scope = Pick<LogRow, 'resource_id' | 'target_id'>;
 
@@ -28,9 +29,13 @@ export async function syncCovered(tx: Transaction, logs: readonly Scope[]): Prom
 
 /** A log of a port follows the port from group to group. Call this before the port's memberships change. */
 export async function syncCoveredOnMove(tx: Transaction, portId: string, joined: readonly string[]): Promise<void> {
-  const logged = await tx.rows<{ id: string | null }>(sql`
-    SELECT security_group_id AS id FROM logs LEFT JOIN securitygroupportbindings ON port_id = target_id
-    WHERE target_id = ${portId} AND resource_id IS NULL`);
+  const logged = await tx.rows(
+    selectFrom('logs')
+      .leftJoin('securitygroupportbindings', 'port_id', 'target_id')
+      .select('security_group_id as id')
+      .where('target_id', '=', portId)
+      .where('resource_id', 'is', null),
+  );
   if (logged.length > 0)
     recordChangeWithDependents(tx, 'security_group', [...joined, ...logged.flatMap(({ id }) => id ?? [])]);
 }

@@ -41,29 +41,27 @@ type NewLog = CreateBody<typeof logs>;
 const listing = new Listing({ entity: LogRow });
 
 function passesAcls({ vif_type, vnic_type }: PortBindingRow): boolean {
-  const unplaced = ['unbound', 'binding_failed'].includes(vif_type);
-  return unplaced ? vnic_type === 'normal' : ['ovs', 'vhostuser'].includes(vif_type);
+  const unbound = ['unbound', 'binding_failed'].includes(vif_type);
+  return unbound ? vnic_type === 'normal' : ['ovs', 'vhostuser'].includes(vif_type);
 }
 
 /** The new revision keeps the group from being deleted until the log is there to go with it. */
-async function claimGroup(tx: Transaction, caller: Caller, id: string): Promise<SecurityGroupRow | undefined> {
+async function lockGroup(tx: Transaction, caller: Caller, id: string): Promise<SecurityGroupRow | undefined> {
   try {
-    const [, [group]] = await Promise.all([
-      tx.lock(Locks.revise(SecurityGroupRow, [id])),
+    const [group] = await tx.lock(Locks.revise(SecurityGroupRow, [id]), () =>
       useSecurityGroups(tx, caller, caller.projectId, [id]),
-    ]);
+    );
     return group;
   } catch (error) {
     throw error instanceof SecurityGroupNotFound ? new ResourceNotFound(id) : error;
   }
 }
 
-async function claimPort(tx: Transaction, caller: Caller, id: string): Promise<void> {
-  const [, port, binding] = await Promise.all([
-    tx.lock(Locks.revise(PortRow, [id])),
-    tx.findOne(PortRow, { id }),
-    tx.findOne(PortBindingRow, { port_id: id, status: 'ACTIVE' }),
-  ]);
+async function lockPort(tx: Transaction, caller: Caller, id: string): Promise<void> {
+  const { port, binding } = await tx.lock(Locks.revise(PortRow, [id]), () => ({
+    port: tx.findOne(PortRow, { id }),
+    binding: tx.findOne(PortBindingRow, { port_id: id, status: 'ACTIVE' }),
+  }));
   if (!port || !(caller.seesAllProjects || port.project_id === caller.projectId)) throw new TargetResourceNotFound(id);
   if (binding && !passesAcls(binding)) throw new LoggingTypeNotSupported(id);
 }
@@ -75,14 +73,14 @@ async function checkScope(tx: Transaction, caller: Caller, log: NewLog): Promise
       'A log with neither resource_id nor target_id covers every project, so only an administrator may create one.',
     );
   }
-  const group = security_group_id === null ? undefined : await claimGroup(tx, caller, security_group_id);
+  const group = security_group_id === null ? undefined : await lockGroup(tx, caller, security_group_id);
   if (group && port_id === null && group.project_id !== caller.projectId && !caller.seesAllProjects) {
     throw new PolicyNotAuthorized(
       `Security group ${group.id} is only shared with you: name a port of your own as the log's target_id.`,
     );
   }
   if (port_id === null) return;
-  await claimPort(tx, caller, port_id);
+  await lockPort(tx, caller, port_id);
   if (security_group_id !== null && !(await tx.findOne(SecurityGroupMemberRow, { port_id, security_group_id })))
     throw new InvalidResourceConstraint(security_group_id, port_id);
 }

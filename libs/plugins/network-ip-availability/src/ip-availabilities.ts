@@ -12,7 +12,7 @@ import {
   SERVICE,
 } from '@deuteron/core/resources';
 import { Cidr, countAddresses } from '@deuteron/ip';
-import { AllocationPoolRow, NetworkRbacRow, NetworkRow, SubnetRow } from '@deuteron/model';
+import { AllocationPoolRow, NetworkRbacRow, NetworkRow, selectFrom, SubnetRow } from '@deuteron/model';
 import { sql, type Session } from '@deuteron/platform/database';
 import {
   defineResource,
@@ -26,6 +26,7 @@ import {
   type ResourceHandler,
   type View,
 } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { WideInt, wideInt } from './wide-int.js';
 
@@ -68,32 +69,21 @@ export const ipAvailabilities = defineResource({
 
 type Availability = View<typeof ipAvailabilities>;
 
-interface Usage {
-  subnet_id: string;
-  used: number;
-  pooled: number;
-}
-
 interface Tally {
   readonly subnet: SubnetRow;
   readonly block: Cidr;
   readonly inPools: bigint;
-  readonly usage: Omit<Usage, 'subnet_id'>;
+  readonly usage: { readonly used: number; readonly pooled: number };
 }
 
-interface Computed {
-  network_id: string;
-  network_name: string | null;
-  'network:shared': number;
-}
-
-const listing = new Listing<NetworkRow, Computed>({
+const listing = new Listing({
   entity: NetworkRow,
-  columns: (viewer) => ({
-    network_id: sql`t.id`,
-    network_name: sql`t.name`,
-    'network:shared': grantedTo(viewer, NetworkRbacRow),
-  }),
+  select: (networks, viewer) =>
+    networks.select([
+      't.id as network_id',
+      't.name as network_name',
+      grantedTo(viewer, NetworkRbacRow).as('network:shared'),
+    ]),
   filters: {
     ip_version: (versions) =>
       sql`EXISTS (SELECT 1 FROM subnets WHERE network_id = t.id AND ip_version IN (${versions}))`,
@@ -118,14 +108,24 @@ function figures(tallies: readonly Tally[]): Pick<Availability, 'total_ips' | 'u
 
 async function tally(session: Session, subnets: readonly SubnetRow[]): Promise<Tally[]> {
   const ids = subnets.map(({ id }) => id);
-  const [poolsOf, usages] = await Promise.all([
-    childrenOf(session, AllocationPoolRow, 'subnet_id', ids),
-    session.rows<Usage>(sql`
-      SELECT held.subnet_id, COUNT(*) AS used, COUNT(pool.id) AS pooled
-      FROM ipallocations held LEFT JOIN ipallocationpools pool ON pool.subnet_id = held.subnet_id
-        AND INET6_ATON(ip_address) BETWEEN INET6_ATON(first_ip) AND INET6_ATON(last_ip)
-      WHERE held.subnet_id IN (${ids}) GROUP BY held.subnet_id`),
-  ]);
+  const { poolsOf, usages } = await allNamed({
+    poolsOf: childrenOf(session, AllocationPoolRow, 'subnet_id', ids),
+    usages: session.rows(
+      selectFrom('ipallocations as held')
+        .leftJoin('ipallocationpools as pool', (join) =>
+          join
+            .onRef('pool.subnet_id', '=', 'held.subnet_id')
+            .on(sql<boolean>`INET6_ATON(ip_address) BETWEEN INET6_ATON(first_ip) AND INET6_ATON(last_ip)`),
+        )
+        .select(({ fn }) => [
+          'held.subnet_id',
+          fn.countAll<number>().as('used'),
+          fn.count<number>('pool.id').as('pooled'),
+        ])
+        .where('held.subnet_id', 'in', ids)
+        .groupBy('held.subnet_id'),
+    ),
+  });
   const usageOf = new Map(usages.map((usage) => [usage.subnet_id, usage]));
   return subnets.map((subnet) => ({
     subnet,

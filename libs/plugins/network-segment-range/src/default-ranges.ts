@@ -40,10 +40,7 @@ export class DefaultRanges implements OnApplicationBootstrap, BeforeApplicationS
       .filter(({ network_type }) => this.types.enabled.includes(network_type))
       .map((range) => ({ ...range, physical_network: range.physical_network ?? '' }));
     const missing = new Map(configured.map((range) => [keyOf(range), range]));
-    const [, stored] = await Promise.all([
-      tx.lock(Locks.named('segment_ranges')),
-      tx.find(SegmentRangeRow, { default: true }),
-    ]);
+    const stored = await tx.lock(Locks.named('segment_ranges'), () => tx.find(SegmentRangeRow, { default: true }));
     const stale = stored.filter((range) => !missing.delete(keyOf(range))).map(({ id }) => id);
     await deleteObjects(tx, SegmentRangeRow, stale);
     await insertObjects(

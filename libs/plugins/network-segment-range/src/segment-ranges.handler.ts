@@ -1,7 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { SegmentTypes } from '@deuteron/core/networks';
 import { Listing } from '@deuteron/core/resources';
-import { deleteObjects, insertObjects, Locks, MAX_SEGMENT_ID, SegmentRangeRow, updateObject } from '@deuteron/model';
+import {
+  deleteObjects,
+  insertObjects,
+  Locks,
+  MAX_SEGMENT_ID,
+  SegmentRangeRow,
+  selectFrom,
+  updateObject,
+} from '@deuteron/model';
 import { sql, type Locking, type Session, type Transaction } from '@deuteron/platform/database';
 import {
   BadRequest,
@@ -28,26 +36,31 @@ import {
 type NewRange = CreateBody<typeof segmentRanges>;
 type Extent = Pick<SegmentRange, 'id' | 'network_type' | 'physical_network' | 'minimum' | 'maximum'>;
 
-interface Use {
-  range_id: string;
-  segmentation_id: number;
-  project_id: string | null;
-}
-
 /** A range of tunnel ids may hold sixteen million. */
 const MOST_AVAILABLE_SHOWN = 100_000;
 
-const listing = new Listing<SegmentRangeRow, { minimum: number; maximum: number }>({
+const listing = new Listing({
   entity: SegmentRangeRow,
-  visible: (viewer) => [sql`t.project_id = ${viewer.projectId} OR t.shared`],
+  // The columns allow null, but every writer sets both.
+  select: (ranges) => ranges.select(['t.minimum', 't.maximum']).$narrowType<{ minimum: number; maximum: number }>(),
+  visible: (viewer, eb) => [eb.or([eb('t.project_id', '=', viewer.projectId), eb('t.shared', '=', true)])],
 });
 
-async function usesOf(session: Session, ids: readonly string[]): Promise<Map<string, Use[]>> {
-  const uses = await session.rows<Use>(sql`
-    SELECT r.id AS range_id, segmentation_id, network.project_id FROM network_segment_ranges r
-    JOIN networksegments segment ON segment.network_type = r.network_type
-      AND COALESCE(segment.physical_network, '') = r.physical_network AND segmentation_id BETWEEN minimum AND maximum
-    JOIN networks network ON network.id = segment.network_id WHERE r.id IN (${ids})`);
+async function usesOf(session: Session, ids: readonly string[]) {
+  const uses = await session.rows(
+    selectFrom('network_segment_ranges as r')
+      .innerJoin('networksegments as segment', (join) =>
+        join
+          .onRef('segment.network_type', '=', 'r.network_type')
+          .on(sql<boolean>`COALESCE(segment.physical_network, '') = BINARY r.physical_network`)
+          .onRef('segmentation_id', '>=', 'minimum')
+          .onRef('segmentation_id', '<=', 'maximum'),
+      )
+      .innerJoin('networks as network', 'network.id', 'segment.network_id')
+      .select(['r.id as range_id', 'segmentation_id', 'network.project_id'])
+      .where('r.id', 'in', ids)
+      .$narrowType<{ segmentation_id: number }>(),
+  );
   return Map.groupBy(uses, ({ range_id }) => range_id);
 }
 
@@ -67,12 +80,19 @@ async function checkExtent(
     const Refusal = network_type === 'vlan' ? NetworkVlanRangeError : NetworkTunnelRangeError;
     throw new Refusal(`The minimum (${minimum}) and maximum (${maximum}) must be in order, and at most ${limit}.`);
   }
-  const [, other] = await Promise.all([
-    tx.lock(Locks.named('segment_ranges')),
-    tx.row<SegmentRangeRow>(sql`
-      SELECT id FROM network_segment_ranges r WHERE NOT r.default AND id <> ${id} AND network_type = ${network_type}
-        AND physical_network = ${physical_network} AND minimum <= ${maximum} AND maximum >= ${minimum} LIMIT 1`),
-  ]);
+  const other = await tx.lock(Locks.named('segment_ranges'), () =>
+    tx.row(
+      selectFrom('network_segment_ranges')
+        .select('id')
+        .where('default', '=', false)
+        .where('id', '<>', id)
+        .where('network_type', '=', network_type)
+        .where('physical_network', '=', physical_network)
+        .where('minimum', '<=', maximum)
+        .where('maximum', '>=', minimum)
+        .limit(1),
+    ),
+  );
   if (other) throw new NetworkSegmentRangeOverlaps(other.id);
 }
 

@@ -1,7 +1,7 @@
 /** A policy never meets a port or a network with a rule that no driver takes there. */
 import { culprits } from '@deuteron/core/resources';
-import type { QosRule } from '@deuteron/model';
-import { sql, type Session, type Sql } from '@deuteron/platform/database';
+import { selectFrom, type QosRule } from '@deuteron/model';
+import type { Session } from '@deuteron/platform/database';
 import type { Viewer } from '@deuteron/platform/rest';
 import { enforces, OVN_QOS, serves, type Plugging, type QosDriver } from './drivers.js';
 import { GuaranteeInUse, QosRuleNotSupported, QosRuleNotSupportedByNetwork } from './errors.js';
@@ -58,16 +58,18 @@ export function checkNoServerAmong(viewer: Viewer, ports: readonly PortUnderPoli
   if (ofServers.length > 0) throw new GuaranteeInUse(culprits(viewer, 'port', ofServers));
 }
 
-function portsWhere(session: Session, condition: Sql): Promise<PortUnderPolicy[]> {
-  return session.rows(sql`
-    SELECT id, project_id, device_owner, vnic_type, vif_type FROM ports
-    JOIN ml2_port_bindings binding ON binding.port_id = ports.id AND binding.status = 'ACTIVE'
-    LEFT JOIN qos_port_policy_bindings own ON own.port_id = ports.id WHERE ${condition}`);
-}
+const portsWithBinding = () =>
+  selectFrom('ports')
+    .innerJoin('ml2_port_bindings as binding', (join) =>
+      join.onRef('binding.port_id', '=', 'ports.id').on('binding.status', '=', 'ACTIVE'),
+    )
+    .leftJoin('qos_port_policy_bindings as own', 'own.port_id', 'ports.id')
+    .select(['id', 'project_id', 'device_owner', 'vnic_type', 'vif_type']);
 
 /** The ports of these networks that have no policy of their own. */
-export async function heirsOf(session: Session, networkIds: readonly string[]): Promise<PortUnderPolicy[]> {
-  return networkIds.length > 0 ? portsWhere(session, sql`network_id IN (${networkIds}) AND own.policy_id IS NULL`) : [];
+export async function inheritingPorts(session: Session, networkIds: readonly string[]): Promise<PortUnderPolicy[]> {
+  if (networkIds.length === 0) return [];
+  return session.rows(portsWithBinding().where('network_id', 'in', networkIds).where('own.policy_id', 'is', null));
 }
 
 export async function portsUnder(
@@ -76,6 +78,9 @@ export async function portsUnder(
   networkIds: readonly string[],
 ): Promise<PortUnderPolicy[]> {
   return (
-    await Promise.all([portsWhere(session, sql`own.policy_id = ${policyId}`), heirsOf(session, networkIds)])
+    await Promise.all([
+      session.rows(portsWithBinding().where('own.policy_id', '=', policyId)),
+      inheritingPorts(session, networkIds),
+    ])
   ).flat();
 }

@@ -1,11 +1,11 @@
 import { QosDefaultPolicyRow, readQosRules, recordNetworkPolicyChange } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { EVERYTHING, Features, type Viewer } from '@deuteron/platform/rest';
-import { Config } from '@deuteron/platform/runtime';
+import { allNamed, Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { attachPolicies, changePolicy, referencePolicies } from './attachments.js';
 import { qosDriversOf } from './drivers.js';
-import { checkFitsNetwork, checkFitsPorts, heirsOf } from './enforcement.js';
+import { checkFitsNetwork, checkFitsPorts, inheritingPorts } from './enforcement.js';
 
 /** The policy that a network's ports, floating IPs and gateways have unless they have their own. */
 @Injectable()
@@ -24,10 +24,10 @@ export class NetworkPolicies {
     if (!this.features.has('qos') || !this.features.has('driver:qos')) return;
     const qos_policy_id = named ?? (await tx.findOne(QosDefaultPolicyRow, { project_id }))?.qos_policy_id;
     if (qos_policy_id === undefined) return;
-    const [, rulesOf] = await Promise.all([
-      referencePolicies(tx, named ? viewer : EVERYTHING, [qos_policy_id]),
-      readQosRules(tx, [qos_policy_id]),
-    ]);
+    const { rulesOf } = await allNamed({
+      referenced: referencePolicies(tx, named ? viewer : EVERYTHING, [qos_policy_id]),
+      rulesOf: readQosRules(tx, [qos_policy_id]),
+    });
     checkFitsNetwork(rulesOf(qos_policy_id), 'the new network');
     await attachPolicies(tx, 'network', [{ id, qos_policy_id }]);
   }
@@ -37,7 +37,10 @@ export class NetworkPolicies {
     if (!(await changePolicy(tx, viewer, 'network', id, policyId))) return false;
     recordNetworkPolicyChange(tx, id);
     if (policyId) {
-      const [rulesOf, ports] = await Promise.all([readQosRules(tx, [policyId]), heirsOf(tx, [id])]);
+      const { rulesOf, ports } = await allNamed({
+        rulesOf: readQosRules(tx, [policyId]),
+        ports: inheritingPorts(tx, [id]),
+      });
       checkFitsNetwork(rulesOf(policyId), `network ${id}`);
       checkFitsPorts(qosDriversOf(this.config), viewer, rulesOf(policyId), ports);
     }

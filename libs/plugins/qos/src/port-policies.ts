@@ -18,16 +18,18 @@ import {
   providerOf,
   readQosRules,
   REALLOCATIONS,
+  selectFrom,
   type Demand,
   type QosRule,
 } from '@deuteron/model';
-import { sql, type Sql, type Transaction } from '@deuteron/platform/database';
+import type { Transaction } from '@deuteron/platform/database';
 import type { Viewer } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { changePolicy, referencePolicies } from './attachments.js';
 import type { Plugging, QosDriver } from './drivers.js';
 import { checkFitsPort, passesSwitch } from './enforcement.js';
 
-/** A port that is being bound past the switch is judged by its VNIC type, as it would be without a host. */
+/** A port that is being bound past the switch is checked by its VNIC type, as it would be without a host. */
 function pluggingOf(decision: Decision | undefined): Plugging {
   const bound = { vnic_type: decision?.vnic_type ?? 'normal', vif_type: decision?.bound?.vif_type ?? UNBOUND };
   return passesSwitch(bound) ? bound : { ...bound, vif_type: UNBOUND };
@@ -41,18 +43,20 @@ export async function checkNewPortsPolicies(
   ports: readonly NewPort[],
   decisions: readonly Decision[],
 ): Promise<void> {
-  const doubtful = ports
+  const toCheck = ports
     .map(({ network_id, qos_policy_id }, index) => ({ network_id, qos_policy_id, ...pluggingOf(decisions[index]) }))
     .filter((port) => port.qos_policy_id ?? !passesSwitch(port));
-  if (doubtful.length === 0) return;
-  const [inherited] = await Promise.all([
-    tx.find(NetworkQosRow, { network_id: doubtful.flatMap((port) => (port.qos_policy_id ? [] : port.network_id)) }),
-    referencePolicies(tx, viewer, [...new Set(doubtful.flatMap((port) => port.qos_policy_id ?? []))]),
-  ]);
+  if (toCheck.length === 0) return;
+  const { inherited } = await allNamed({
+    inherited: tx.find(NetworkQosRow, {
+      network_id: toCheck.flatMap((port) => (port.qos_policy_id ? [] : port.network_id)),
+    }),
+    referenced: referencePolicies(tx, viewer, [...new Set(toCheck.flatMap((port) => port.qos_policy_id ?? []))]),
+  });
   const policyOf = (port: Pick<NewPort, 'network_id' | 'qos_policy_id'>): string | null =>
     port.qos_policy_id ?? inherited.find(({ network_id }) => network_id === port.network_id)?.policy_id ?? null;
-  const rulesOf = await readQosRules(tx, doubtful.map(policyOf));
-  for (const port of doubtful) checkFitsPort(drivers, rulesOf(policyOf(port)), port, 'the new port');
+  const rulesOf = await readQosRules(tx, toCheck.map(policyOf));
+  for (const port of toCheck) checkFitsPort(drivers, rulesOf(policyOf(port)), port, 'the new port');
 }
 
 /** Follows the rest of the port's update, which bound it anew if there is a `decision`. */
@@ -74,7 +78,7 @@ export async function changePortPolicy(
     const rulesOf = await readQosRules(tx, [after]);
     checkFitsPort(drivers, rulesOf(after), plugging, `port ${port.id}`);
   }
-  await moveAllocations(tx, sql`ports.id = ${port.id}`, before, after);
+  await moveAllocations(tx, (ports) => ports.where('ports.id', '=', port.id), before, after);
 }
 
 /** For the ports that have a network's policy because they have none of their own. */
@@ -84,17 +88,42 @@ export function followNetworkPolicy(
   before: string | null,
   after: string | null,
 ): Promise<void> {
-  const heirs = sql`network_id = ${networkId} AND NOT EXISTS (SELECT 1 FROM qos_port_policy_bindings WHERE port_id = ports.id)`;
-  return moveAllocations(tx, heirs, before, after);
+  const inheriting = (ports: AllocatedPorts) =>
+    ports
+      .where('network_id', '=', networkId)
+      .where((eb) =>
+        eb.not(
+          eb.exists(
+            eb
+              .selectFrom('qos_port_policy_bindings as own')
+              .select('own.port_id')
+              .whereRef('own.port_id', '=', 'ports.id'),
+          ),
+        ),
+      );
+  return moveAllocations(tx, inheriting, before, after);
 }
 
 interface Allocated extends Pick<PortBindingRow, 'port_id' | 'host' | 'profile'> {
   readonly device_id: string;
 }
 
+/** The ports of servers that have an allocation in Placement. */
+function allocatedPorts() {
+  return selectFrom('ports')
+    .innerJoin('ml2_port_bindings as binding', (join) =>
+      join.onRef('binding.port_id', '=', 'ports.id').on('binding.status', '=', 'ACTIVE'),
+    )
+    .select(['port_id', 'host', 'profile', 'device_id'])
+    .where('device_owner', 'like', 'compute:%')
+    .where('profile', 'like', '%"allocation"%');
+}
+
+type AllocatedPorts = ReturnType<typeof allocatedPorts>;
+
 async function moveAllocations(
   tx: Transaction,
-  ports: Sql,
+  among: (ports: AllocatedPorts) => AllocatedPorts,
   before: string | null,
   after: string | null,
 ): Promise<void> {
@@ -102,14 +131,10 @@ async function moveAllocations(
   const rulesOf = await readQosRules(tx, [before, after], GUARANTEE_TYPES);
   // Only Nova's scheduler can choose a provider for a guarantee that had none.
   if (rulesOf(before).length === 0) return;
-  const allocated = () =>
-    tx.rows<Allocated>(sql`
-      SELECT port_id, host, profile, device_id FROM ports
-      JOIN ml2_port_bindings binding ON binding.port_id = ports.id AND binding.status = 'ACTIVE'
-      WHERE ${ports} AND device_owner LIKE 'compute:%' AND profile LIKE '%"allocation"%'`);
+  const allocated = () => tx.rows(among(allocatedPorts()));
   const ids = (await allocated()).map(({ port_id }) => port_id);
-  // A port is locked by revising it, so its profile is read again.
-  const [, bindings] = await Promise.all([tx.lock(Locks.revise(PortRow, ids)), allocated()]);
+  // The profiles may have changed before the ports were locked, so they are read again.
+  const bindings = await tx.lock(Locks.revise(PortRow, ids), () => allocated());
   await Promise.all(bindings.map((binding) => moveAllocation(tx, binding, rulesOf(before), rulesOf(after))));
 }
 

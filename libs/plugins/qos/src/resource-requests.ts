@@ -10,6 +10,7 @@ import {
 } from '@deuteron/model';
 import type { Session } from '@deuteron/platform/database';
 import type { JsonObject } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 
 interface Requester {
   readonly id: string;
@@ -26,12 +27,12 @@ export async function readResourceRequests(
   session: Session,
   ports: readonly Requester[],
 ): Promise<Map<string, JsonObject>> {
-  const governed = ports.filter((port) => policyOf(port) !== null);
-  if (governed.length === 0) return new Map();
-  const [rulesOf, segments] = await Promise.all([
-    readQosRules(session, governed.map(policyOf), GUARANTEE_TYPES),
-    session.find(SegmentRow, { network_id: [...new Set(governed.map(({ network_id }) => network_id))] }),
-  ]);
+  const withPolicy = ports.filter((port) => policyOf(port) !== null);
+  if (withPolicy.length === 0) return new Map();
+  const { rulesOf, segments } = await allNamed({
+    rulesOf: readQosRules(session, withPolicy.map(policyOf), GUARANTEE_TYPES),
+    segments: session.find(SegmentRow, { network_id: [...new Set(withPolicy.map(({ network_id }) => network_id))] }),
+  });
   const segmentsOf = Map.groupBy(
     segments.toSorted((a, b) => a.segment_index - b.segment_index),
     ({ network_id }) => network_id,
@@ -40,11 +41,11 @@ export async function readResourceRequests(
     rulesOf(policyOf(port)).length > 0 && (segmentsOf.get(port.network_id) ?? []).length > 1;
   const addressedOn = await readAddressedSegments(
     session,
-    governed.filter(hasChoice).map(({ id }) => id),
+    withPolicy.filter(hasChoice).map(({ id }) => id),
   );
 
   const requests = new Map<string, JsonObject>();
-  for (const port of governed) {
+  for (const port of withPolicy) {
     const physnet = (addressedOn(port.id)[0] ?? segmentsOf.get(port.network_id)?.[0])?.physical_network;
     const [link, vnic] = [physnet ? physnetTrait(physnet) : TUNNEL_TRAIT, vnicTrait(port.vnic_type ?? 'normal')];
     const groups = guaranteesOf(port.id, rulesOf(policyOf(port))).map(({ type, id, resources }) => ({

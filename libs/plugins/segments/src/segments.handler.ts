@@ -6,11 +6,11 @@ import {
   NetworkRbacRow,
   NetworkRow,
   SegmentRow,
+  selectFrom,
   SubnetRow,
   updateObject,
-  type PortRow,
 } from '@deuteron/model';
-import { sql, type Locking, type Session, type Transaction } from '@deuteron/platform/database';
+import type { Locking, Session, Transaction } from '@deuteron/platform/database';
 import type { Target } from '@deuteron/platform/policy';
 import {
   HandlesResource,
@@ -26,12 +26,17 @@ import { segments, type SegmentView } from './segment.resource.js';
 
 type NewSegment = CreateBody<typeof segments>;
 
-const listing = new Listing<SegmentRow, { 'network:project_id': string | null; 'network:shared': number }>({
+const listing = new Listing({
   entity: SegmentRow,
-  columns: (viewer) => ({
-    'network:project_id': sql`(SELECT project_id FROM networks WHERE id = t.network_id)`,
-    'network:shared': grantedTo(viewer, NetworkRbacRow, sql`t.network_id`),
-  }),
+  select: (segments, viewer) =>
+    segments.select((eb) => [
+      eb
+        .selectFrom('networks')
+        .select('project_id')
+        .whereRef('networks.id', '=', 't.network_id')
+        .as('network:project_id'),
+      grantedTo(viewer, NetworkRbacRow, eb.ref('t.network_id')).as('network:shared'),
+    ]),
 });
 
 /** A segment's rows in OVN are its network's, so adding or removing one revises the network. */
@@ -51,9 +56,15 @@ export class SegmentsHandler implements ResourceHandler<typeof segments> {
   }
 
   async policyFacts(session: Session, caller: Caller, bodies: readonly NewSegment[]): Promise<Target[]> {
-    const networks = await session.rows<{ id: string; project_id: string | null; shared: number }>(sql`
-      SELECT id, project_id, ${grantedTo(caller, NetworkRbacRow)} AS shared FROM networks t
-      WHERE id IN (${bodies.map(({ network_id }) => network_id)})`);
+    const networks = await session.rows(
+      selectFrom('networks as t')
+        .select(['id', 'project_id', grantedTo(caller, NetworkRbacRow).as('shared')])
+        .where(
+          'id',
+          'in',
+          bodies.map(({ network_id }) => network_id),
+        ),
+    );
     return bodies.map(({ network_id }) => {
       const network = networks.find(({ id }) => id === network_id);
       return { 'network:project_id': network?.project_id, 'network:shared': Boolean(network?.shared) };
@@ -75,15 +86,20 @@ export class SegmentsHandler implements ResourceHandler<typeof segments> {
   }
 
   async delete(tx: Transaction, caller: Caller, { id, network_id }: SegmentView): Promise<void> {
-    const [, rows, subnets, ports] = await Promise.all([
-      tx.lock(Locks.revise(NetworkRow, [network_id])),
-      // Bindings that are being made hold this row shared. One on another Galera node conflicts with its deletion.
-      tx.rows<SegmentRow>(sql`SELECT * FROM networksegments WHERE id = ${id} FOR UPDATE`),
-      tx.find(SubnetRow, { segment_id: id }),
-      tx.rows<PortRow>(sql`
-        SELECT DISTINCT port.id, port.project_id FROM ml2_port_binding_levels JOIN ports port ON port.id = port_id
-        WHERE segment_id = ${id} AND device_owner NOT IN (${AUTO_DELETED_OWNERS})`),
-    ]);
+    // Bindings that are being made have a reference lock on the segment.
+    const locks = [Locks.revise(NetworkRow, [network_id]), Locks.noNewReferences(SegmentRow, id)];
+    const { rows, subnets, ports } = await tx.lock(locks, () => ({
+      rows: tx.find(SegmentRow, { id }),
+      subnets: tx.find(SubnetRow, { segment_id: id }),
+      ports: tx.rows(
+        selectFrom('ml2_port_binding_levels')
+          .innerJoin('ports', 'ports.id', 'port_id')
+          .select(['ports.id', 'ports.project_id'])
+          .distinct()
+          .where('segment_id', '=', id)
+          .where('device_owner', 'not in', AUTO_DELETED_OWNERS),
+      ),
+    }));
     if (subnets.length > 0) throw new SegmentInUse(id, culprits(caller, 'subnet', subnets));
     if (ports.length > 0) throw new SegmentInUse(id, culprits(caller, 'bound port', ports));
     await this.service.remove(tx, rows);
@@ -91,11 +107,10 @@ export class SegmentsHandler implements ResourceHandler<typeof segments> {
 
   async #create(tx: Transaction, body: NewSegment): Promise<string[]> {
     const { network_id, name, description } = body;
-    const [, network, siblings] = await Promise.all([
-      tx.lock(Locks.revise(NetworkRow, [network_id])),
-      tx.findOne(NetworkRow, { id: network_id }),
-      tx.find(SegmentRow, { network_id }),
-    ]);
+    const { network, siblings } = await tx.lock(Locks.revise(NetworkRow, [network_id]), () => ({
+      network: tx.findOne(NetworkRow, { id: network_id }),
+      siblings: tx.find(SegmentRow, { network_id }),
+    }));
     if (!network) throw new NetworkNotFound(network_id);
     const segment = await this.service.reserve(tx, [this.types.check(body)], network.project_id);
     checkGuestTags({ vlan_transparent: network.vlan_transparent ?? false, qinq: network.qinq ?? false }, [segment]);

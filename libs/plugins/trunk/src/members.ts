@@ -4,6 +4,7 @@ import { isSwitched, PortInUse, PortNotFound, type Port, type Ports } from '@deu
 import { Locks, PortRow, readAddressedSegments, SubportRow, TrunkRow, type SegmentRow } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import { byIds, EVERYTHING, InvalidInput, PolicyNotAuthorized, quoted, type Caller } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import {
   ParentPortInUse,
   PortInUseAsSubPort,
@@ -31,18 +32,17 @@ function checkOwned(caller: Caller, projectId: string | null, port: Port): void 
 }
 
 /** Locks ports for a trunk of this project, and checks that none has a part in a trunk yet. */
-export async function claimFreePorts(
+export async function lockFreePorts(
   tx: Transaction,
   ports: Ports,
   caller: Caller,
   projectId: string | null,
   ids: readonly string[],
 ): Promise<Port[]> {
-  const [, found, subport] = await Promise.all([
-    tx.lock(Locks.revise(PortRow, ids)),
-    ports.read(tx, byIds(caller, ids)),
-    tx.findOne(SubportRow, { port_id: ids }),
-  ]);
+  const { found, subport } = await tx.lock(Locks.revise(PortRow, ids), () => ({
+    found: ports.read(tx, byIds(caller, ids)),
+    subport: tx.findOne(SubportRow, { port_id: ids }),
+  }));
   const byId = new Map(found.map((port) => [port.id, port]));
   return ids.map((id) => {
     const port = byId.get(id);
@@ -91,10 +91,10 @@ export async function checkSubports(
     ),
   );
   const networkOf = (port: Port | undefined): Network | undefined => found.find(({ id }) => id === port?.network_id);
-  const heirs = requests.filter(({ segmentation_type }) => segmentation_type === 'inherit');
+  const inheriting = requests.filter(({ segmentation_type }) => segmentation_type === 'inherit');
   const segmentsOf = await readAddressedSegments(
     session,
-    heirs.map(({ port_id }) => port_id),
+    inheriting.map(({ port_id }) => port_id),
   );
   const parentMtu = networkOf(parent)?.mtu ?? 0;
   return requests.map((request, index) => {
@@ -109,10 +109,10 @@ export async function checkSubports(
 
 /** A trunk's ports would go by cascade, and take the trunk's rows with them unannounced. */
 export async function checkNotInTrunk(session: Session, port_id: readonly string[]): Promise<void> {
-  const [subport, trunk] = await Promise.all([
-    session.findOne(SubportRow, { port_id }),
-    session.findOne(TrunkRow, { port_id }),
-  ]);
+  const { subport, trunk } = await allNamed({
+    subport: session.findOne(SubportRow, { port_id }),
+    trunk: session.findOne(TrunkRow, { port_id }),
+  });
   if (subport) throw new PortInUseAsSubPort(subport.port_id, subport.trunk_id);
   if (trunk) throw new PortInUseAsTrunkParent(trunk.port_id, trunk.id);
 }

@@ -18,7 +18,7 @@ import {
 } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import { DuplicateSubPort, ParentPortInUse, SubPortNotFound, TrunkDisabled, TrunkInUse } from './errors.js';
-import { canChangeRole, checkSubports, claimFreePorts, isOnOvn } from './members.js';
+import { canChangeRole, checkSubports, lockFreePorts, isOnOvn } from './members.js';
 import { subportRequests, trunks, type SubportRequest, type Trunk } from './trunk.resource.js';
 
 const listing = new Listing({ entity: TrunkRow });
@@ -80,7 +80,7 @@ export class Trunks implements ResourceHandler<typeof trunks> {
     );
     const ids = [];
     for (const { sub_ports, ...body } of bodies) {
-      const [parent] = (await claimFreePorts(tx, this.ports, caller, body.project_id, [body.port_id])) as [Port];
+      const [parent] = (await lockFreePorts(tx, this.ports, caller, body.project_id, [body.port_id])) as [Port];
       if (!canChangeRole(parent)) throw new ParentPortInUse(parent.id, 'it is bound by another driver than OVN');
       const trunk = { ...body, id: randomUUID(), status: isOnOvn(parent) ? 'ACTIVE' : 'DOWN' };
       await insertObjects(tx, TrunkRow, [trunk]);
@@ -108,7 +108,7 @@ export class Trunks implements ResourceHandler<typeof trunks> {
     requests: readonly SubportRequest[],
   ): Promise<void> {
     if (requests.length === 0) return;
-    const ports = await claimFreePorts(
+    const ports = await lockFreePorts(
       tx,
       this.ports,
       caller,
@@ -137,8 +137,8 @@ export class Trunks implements ResourceHandler<typeof trunks> {
     checkEnabled(trunk);
     const members = new Set(trunk.sub_ports.map(({ port_id }) => port_id));
     const ids = requests.map(({ port_id }) => port_id);
-    const stranger = ids.find((id) => !members.has(id));
-    if (stranger !== undefined) throw new SubPortNotFound(stranger, trunk.id);
+    const missing = ids.find((id) => !members.has(id));
+    if (missing !== undefined) throw new SubPortNotFound(missing, trunk.id);
     await Promise.all([...ids.map((id) => nestPort(tx, id)), tx.delete(SubportRow, { port_id: ids })]);
   }
 }

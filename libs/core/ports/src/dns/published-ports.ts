@@ -1,30 +1,65 @@
 import { SegmentRanges } from '@deuteron/core/networks';
-import { SegmentRow } from '@deuteron/model';
-import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import { SegmentRow, selectFrom } from '@deuteron/model';
+import { STRAIGHT_JOIN, type Session, type Transaction } from '@deuteron/platform/database';
 import type { Viewer } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
+import type { InferResult } from 'kysely';
 import { ExternalDns, type Publication } from './external-dns.js';
 
-interface NetworkFacts {
-  project_id: string | null;
-  dns_domain: string | null;
-  is_external: number;
-  has_published_subnet: number;
+function factsOfNetwork(id: string) {
+  return selectFrom('networks')
+    .select((eb) => [
+      'project_id',
+      eb
+        .selectFrom('networkdnsdomains')
+        .select('dns_domain')
+        .whereRef('network_id', '=', 'networks.id')
+        .as('dns_domain'),
+      eb
+        .exists(eb.selectFrom('externalnetworks').select('network_id').whereRef('network_id', '=', 'networks.id'))
+        .as('is_external'),
+      eb
+        .exists(
+          eb
+            .selectFrom('subnets')
+            .innerJoin('subnet_dns_publish_fixed_ips', 'subnet_id', 'subnets.id')
+            .select('subnet_id')
+            .whereRef('network_id', '=', 'networks.id'),
+        )
+        .as('has_published_subnet'),
+    ])
+    .where('id', '=', id);
 }
 
-interface PublishedAddress extends Pick<Publication, 'project_id' | 'name' | 'domain'> {
-  id: string;
-  address: string;
-  is_chosen: number;
+function publishedAddresses(portIds: readonly string[]) {
+  return selectFrom('portdnses as dns')
+    .modifyFront(STRAIGHT_JOIN)
+    .innerJoin('ports', 'ports.id', 'dns.port_id')
+    .innerJoin('ipallocations as ip', 'ip.port_id', 'dns.port_id')
+    .leftJoin('subnet_dns_publish_fixed_ips as chosen', 'chosen.subnet_id', 'ip.subnet_id')
+    .select((eb) => [
+      'ports.id',
+      'project_id',
+      'current_dns_name as name',
+      'current_dns_domain as domain',
+      'ip_address as address',
+      eb('chosen.subnet_id', 'is not', null).as('is_chosen'),
+    ])
+    .where('dns.port_id', 'in', portIds)
+    .where('current_dns_name', '<>', '')
+    .orderBy('ip_address');
 }
+
+type PublishedAddress = InferResult<ReturnType<typeof publishedAddresses>>[number];
 
 /** A port with addresses in subnets that ask to be published shows only those. */
 function publicationOf(rows: readonly PublishedAddress[]): Publication | undefined {
   const [first] = rows;
   if (!first) return undefined;
-  const choosy = rows.some(({ is_chosen }) => is_chosen);
+  const someChosen = rows.some(({ is_chosen }) => is_chosen);
   const addresses = (shown: boolean): string[] =>
-    rows.filter(({ is_chosen }) => (!choosy || is_chosen === 1) === shown).map(({ address }) => address);
+    rows.filter(({ is_chosen }) => (!someChosen || Boolean(is_chosen)) === shown).map(({ address }) => address);
   const { id, project_id, name, domain } = first;
   return { holder: `port ${id}`, project_id, name, domain, addresses: addresses(true), hidden: addresses(false) };
 }
@@ -43,19 +78,15 @@ export class PublishedPorts {
 
   /** The zone for a named port of this network, or the empty string if it is not to be published. */
   async zoneFor(session: Session, viewer: Viewer, network_id: string, portDomain: string): Promise<string> {
-    const [network, segments] = await Promise.all([
-      session.row<NetworkFacts>(sql`
-        SELECT project_id, (SELECT dns_domain FROM networkdnsdomains WHERE network_id = n.id) AS dns_domain,
-          EXISTS (SELECT 1 FROM externalnetworks WHERE network_id = n.id) AS is_external,
-          EXISTS (SELECT 1 FROM subnets JOIN subnet_dns_publish_fixed_ips ON subnet_id = subnets.id
-            WHERE network_id = n.id) AS has_published_subnet
-        FROM networks n WHERE id = ${network_id}`),
-      session.find(SegmentRow, { network_id, is_dynamic: false }),
-    ]);
+    const { network, segments } = await allNamed({
+      network: session.row(factsOfNetwork(network_id)),
+      segments: session.find(SegmentRow, { network_id, is_dynamic: false }),
+    });
     const domain = portDomain || network?.dns_domain;
     if (!network || !domain) return '';
     const published =
-      network.has_published_subnet || (!network.is_external && (await this.#isProviders(session, network, segments)));
+      network.has_published_subnet ||
+      (!network.is_external && (await this.#isProviderNetwork(session, network.project_id, segments)));
     return published ? this.dns.zoneOf(domain, viewer) : '';
   }
 
@@ -76,7 +107,7 @@ export class PublishedPorts {
   }
 
   /** Whether an operator wired the network to the outside, as opposed to a project having been handed its segment. */
-  async #isProviders(session: Session, { project_id }: NetworkFacts, segments: SegmentRow[]): Promise<boolean> {
+  async #isProviderNetwork(session: Session, project_id: string | null, segments: SegmentRow[]): Promise<boolean> {
     const [segment, another] = segments;
     if (!segment || another) return another !== undefined;
     const { network_type: type, physical_network, segmentation_id: id } = segment;
@@ -86,12 +117,7 @@ export class PublishedPorts {
   }
 
   async #read(session: Session, ids: readonly string[]): Promise<(id: string) => Publication | undefined> {
-    const rows = await session.rows<PublishedAddress>(sql`
-      SELECT STRAIGHT_JOIN ports.id, project_id, current_dns_name AS name, current_dns_domain AS domain,
-        ip_address AS address, chosen.subnet_id IS NOT NULL AS is_chosen
-      FROM portdnses dns JOIN ports ON ports.id = dns.port_id JOIN ipallocations ip ON ip.port_id = dns.port_id
-      LEFT JOIN subnet_dns_publish_fixed_ips chosen ON chosen.subnet_id = ip.subnet_id
-      WHERE dns.port_id IN (${ids}) AND current_dns_name <> '' ORDER BY ip_address`);
+    const rows = await session.rows(publishedAddresses(ids));
     const byPort = Map.groupBy(rows, ({ id }) => id);
     return (id) => publicationOf(byPort.get(id) ?? []);
   }

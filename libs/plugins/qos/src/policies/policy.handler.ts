@@ -10,7 +10,7 @@ import {
   readQosRules,
   updateObject,
 } from '@deuteron/model';
-import { sql, type Locking, type Session, type Transaction } from '@deuteron/platform/database';
+import type { Locking, Session, Transaction } from '@deuteron/platform/database';
 import {
   HandlesResource,
   wants,
@@ -23,23 +23,25 @@ import {
 import { Injectable } from '@nestjs/common';
 import { someUsersOf } from '../attachments.js';
 import { QoSPolicyDefaultAlreadyExists, QosPolicyInUse, QosPolicyStillShared } from '../errors.js';
-import { policyLocks } from './claim.js';
+import { policyLocks } from './locks.js';
 import { qosPolicies, type QosPolicy } from './policy.resource.js';
 
-const listing = new Listing<QosPolicyRow, { shared: number; is_default: number }>({
+const listing = new Listing({
   entity: QosPolicyRow,
-  columns: (viewer) => ({
-    shared: grantedTo(viewer, QosPolicyRbacRow),
-    is_default: sql`EXISTS (SELECT 1 FROM qos_policies_default WHERE qos_policy_id = t.id)`,
-  }),
+  select: (policies, viewer) =>
+    policies.select((eb) => [
+      grantedTo(viewer, QosPolicyRbacRow).as('shared'),
+      eb
+        .exists(eb.selectFrom('qos_policies_default').select('qos_policy_id').whereRef('qos_policy_id', '=', 't.id'))
+        .as('is_default'),
+    ]),
   visible: ownOrGranted(QosPolicyRbacRow),
 });
 
 async function makeDefault(tx: Transaction, qos_policy_id: string, project_id: string): Promise<void> {
-  const [, existing] = await Promise.all([
-    tx.lock(Locks.named('default QoS policy')),
+  const existing = await tx.lock(Locks.named('default QoS policy'), () =>
     tx.findOne(QosDefaultPolicyRow, { project_id }),
-  ]);
+  );
   if (existing) throw new QoSPolicyDefaultAlreadyExists(existing.qos_policy_id);
   await tx.insert(QosDefaultPolicyRow, [{ qos_policy_id, project_id }]);
 }

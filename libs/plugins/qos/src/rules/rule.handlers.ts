@@ -7,11 +7,12 @@ import {
   QosPolicyRbacRow,
   readQosRules,
   recordPolicyChange,
+  selectFrom,
   type QosRule,
   type QosRuleRow,
   type QosRuleType,
 } from '@deuteron/model';
-import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import type { Entity, Session, Transaction } from '@deuteron/platform/database';
 import {
   HandlesResource,
   type Caller,
@@ -25,33 +26,39 @@ import { Injectable, type Type } from '@nestjs/common';
 import { qosDriversOf, type QosDriver } from '../drivers.js';
 import { checkFitsNetwork, checkFitsPorts, checkNoServerAmong, portsUnder } from '../enforcement.js';
 import { QosRuleNotFound } from '../errors.js';
-import { claimPolicy } from '../policies/claim.js';
+import { policyLocks } from '../policies/locks.js';
 import { checkAgrees } from './conflicts.js';
 import { aliasesOfType, rulesOfType } from './rule.resource.js';
 
-async function claimRules(tx: Transaction, policyId: string): Promise<QosRule[]> {
-  const [, rulesOf] = await Promise.all([claimPolicy(tx, policyId), readQosRules(tx, [policyId])]);
+async function lockRules(tx: Transaction, policyId: string): Promise<QosRule[]> {
+  const rulesOf = await tx.lock(policyLocks(policyId), () => readQosRules(tx, [policyId]));
   return rulesOf(policyId);
+}
+
+function listingOf(entity: Entity<QosRuleRow>) {
+  return new Listing({
+    entity,
+    select: (rules) =>
+      rules
+        .innerJoin('qos_policies as policy', 'policy.id', 't.qos_policy_id')
+        .select('policy.project_id as ext_parent:project_id'),
+    visible: (viewer, eb) => [
+      eb('policy.project_id', '=', viewer.projectId),
+      grantedTo(viewer, QosPolicyRbacRow, eb.ref('policy.id')),
+    ],
+  });
 }
 
 /** Reads, changes and deletes rules of one type, whichever path they were reached by. */
 class StoredRules implements ResourceHandler {
-  readonly #listing: Listing<QosRuleRow, { 'ext_parent:project_id': unknown }>;
+  readonly #listing: ReturnType<typeof listingOf>;
 
   constructor(
     protected readonly type: QosRuleType,
     readonly definition: ResourceDefinition,
     private readonly drivers: readonly QosDriver[],
   ) {
-    this.#listing = new Listing({
-      entity: QOS_RULE_TABLES[type],
-      joins: sql`JOIN qos_policies policy ON policy.id = t.qos_policy_id`,
-      columns: () => ({ 'ext_parent:project_id': sql`policy.project_id` }),
-      visible: (viewer) => [
-        sql`policy.project_id = ${viewer.projectId}`,
-        grantedTo(viewer, QosPolicyRbacRow, sql`policy.id`),
-      ],
-    });
+    this.#listing = listingOf(QOS_RULE_TABLES[type]);
   }
 
   read(session: Session, query: Query): Promise<Item[]> {
@@ -60,7 +67,7 @@ class StoredRules implements ResourceHandler {
 
   async update(tx: Transaction, caller: Caller, { id, qos_policy_id }: Item, patch: Item): Promise<void> {
     const policyId = String(qos_policy_id);
-    const rules = await claimRules(tx, policyId);
+    const rules = await lockRules(tx, policyId);
     const current = rules.find((rule) => rule.id === id);
     if (!current) throw new QosRuleNotFound(String(id));
     const changed = Object.assign(current, patch);
@@ -69,24 +76,28 @@ class StoredRules implements ResourceHandler {
       rules.filter((rule) => rule !== current),
     );
     await tx.update(QOS_RULE_TABLES[this.type], { id: current.id }, patch);
-    await this.spread(tx, caller, policyId, [changed]);
+    await this.applyChange(tx, caller, policyId, [changed]);
   }
 
   async delete(tx: Transaction, caller: Caller, { id, qos_policy_id }: Item): Promise<void> {
     const policyId = String(qos_policy_id);
-    await Promise.all([claimPolicy(tx, policyId), tx.delete(QOS_RULE_TABLES[this.type], { id: String(id) })]);
-    await this.spread(tx, caller, policyId, []);
+    await tx.lock(policyLocks(policyId), () => tx.delete(QOS_RULE_TABLES[this.type], { id: String(id) }));
+    await this.applyChange(tx, caller, policyId, []);
   }
 
-  /** Lets a change reach all that the policy applies to, provided that they can take the rules that were written. */
-  protected async spread(
+  /** Checks that the policy's networks and ports can take the rules that were written, and records the change. */
+  protected async applyChange(
     tx: Transaction,
     caller: Caller,
     policyId: string,
     written: readonly QosRule[],
   ): Promise<void> {
-    const networks = await tx.rows<{ id: string; project_id: string | null }>(sql`
-      SELECT id, project_id FROM qos_network_policy_bindings JOIN networks ON id = network_id WHERE policy_id = ${policyId}`);
+    const networks = await tx.rows(
+      selectFrom('qos_network_policy_bindings')
+        .innerJoin('networks', 'id', 'network_id')
+        .select(['id', 'project_id'])
+        .where('policy_id', '=', policyId),
+    );
     const ports = await portsUnder(
       tx,
       policyId,
@@ -101,11 +112,11 @@ class StoredRules implements ResourceHandler {
 
 class PolicyRules extends StoredRules {
   async create(tx: Transaction, caller: Caller, bodies: readonly Item[], qos_policy_id: string): Promise<string[]> {
-    const existing = await claimRules(tx, qos_policy_id);
+    const existing = await lockRules(tx, qos_policy_id);
     const added = bodies.map((body) => ({ ...body, id: randomUUID(), qos_policy_id, type: this.type }) as QosRule);
     added.forEach((rule, index) => checkAgrees(rule, [...existing, ...added.slice(0, index)]));
     await tx.insert(QOS_RULE_TABLES[this.type], added);
-    await this.spread(tx, caller, qos_policy_id, added);
+    await this.applyChange(tx, caller, qos_policy_id, added);
     return added.map(({ id }) => id);
   }
 }
