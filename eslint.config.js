@@ -16,7 +16,7 @@ const ALLOWED = {
   platform: ['platform'],
   model: FOUNDATION,
   node: [...FOUNDATION, 'node'],
-  core: SERVER,
+  core: [...FOUNDATION, 'core'],
   plugin: SERVER,
   integration: [...SERVER, 'integration'],
   'backend:ovn': [...SERVER, 'integration', 'backend:ovn'],

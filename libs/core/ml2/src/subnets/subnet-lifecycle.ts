@@ -18,19 +18,22 @@ import {
   NetworkRow,
   PortRow,
   ROUTER_INTERFACE_OWNERS,
+  selectFrom,
+  storedBinding,
   type SubnetRow,
 } from '@deuteron/model';
-import { sql, type Transaction } from '@deuteron/platform/database';
+import type { Transaction } from '@deuteron/platform/database';
 import type { Viewer } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
+import type { SqlBool } from 'kysely';
 import { MetadataPorts } from '../networks/metadata-ports.js';
 
 interface Holder extends Pick<PortRow, 'id' | 'project_id' | 'device_owner'> {
-  has_other_address: number;
+  has_other_address: SqlBool;
 }
 
 /** An address that a host gave itself goes with its subnet, unless it is all that ties the port to its segment. */
-function holdsUp(subnet: Subnet, { device_owner, has_other_address }: Holder): boolean {
+function blocksDelete(subnet: Subnet, { device_owner, has_other_address }: Holder): boolean {
   if (AUTO_DELETED_OWNERS.includes(device_owner)) return false;
   if (!isAutomatic(subnet) || ROUTER_INTERFACE_OWNERS.includes(device_owner)) return true;
   return subnet.segment_id !== null && !has_other_address;
@@ -71,11 +74,27 @@ export class SubnetLifecycle {
 
       this.hooks.together(SubnetHooks, (hooks) => hooks.beforeDelete?.(tx, viewer, subnet)),
     ]);
-    const holders = await tx.rows<Holder>(sql`
-      SELECT DISTINCT port.id, port.project_id, port.device_owner,
-        EXISTS (SELECT 1 FROM ipallocations WHERE port_id = port.id AND subnet_id <> ${subnet.id}) AS has_other_address
-      FROM ipallocations held JOIN ports port ON port.id = held.port_id WHERE held.subnet_id = ${subnet.id}`);
-    const inTheWay = holders.filter((holder) => holdsUp(subnet, holder));
+    const holders = await tx.rows(
+      selectFrom('ipallocations as held')
+        .innerJoin('ports', 'ports.id', 'held.port_id')
+        .select((eb) => [
+          'ports.id',
+          'ports.project_id',
+          'ports.device_owner',
+          eb
+            .exists(
+              eb
+                .selectFrom('ipallocations as other')
+                .select('other.port_id')
+                .whereRef('other.port_id', '=', 'ports.id')
+                .where('other.subnet_id', '<>', subnet.id),
+            )
+            .as('has_other_address'),
+        ])
+        .distinct()
+        .where('held.subnet_id', '=', subnet.id),
+    );
+    const inTheWay = holders.filter((holder) => blocksDelete(subnet, holder));
     if (inTheWay.length > 0) throw new SubnetInUse(subnet.id, culprits(viewer, 'port', inTheWay));
     const portIds = holders.map(({ id }) => id);
     await tx.lock(Locks.revise(PortRow, portIds));
@@ -85,14 +104,18 @@ export class SubnetLifecycle {
   async #autoconfigurePorts(tx: Transaction, subnet: SubnetRow): Promise<void> {
     const { network_id } = subnet;
     // Ports that are being created finish first, and later ones see the subnet.
-    const [, ports, held] = await Promise.all([
-      tx.lock(Locks.noNewReferences(NetworkRow, network_id)),
-      tx.rows<PortRow & { host: string }>(sql`
-        SELECT port.*, COALESCE(binding.host, '') AS host FROM ports port
-        LEFT JOIN ml2_port_bindings binding ON binding.port_id = port.id AND binding.status = 'ACTIVE'
-        WHERE port.network_id = ${network_id}`),
-      tx.find(IpAllocationRow, { network_id }),
-    ]);
+    const { ports, held } = await tx.lock(Locks.noNewReferences(NetworkRow, network_id), () => ({
+      ports: tx.rows(
+        selectFrom('ports')
+          .leftJoin('ml2_port_bindings as binding', (join) =>
+            join.onRef('binding.port_id', '=', 'ports.id').on('binding.status', '=', 'ACTIVE'),
+          )
+          .selectAll('ports')
+          .select(storedBinding('binding', 'host').as('host'))
+          .where('network_id', '=', network_id),
+      ),
+      held: tx.find(IpAllocationRow, { network_id }),
+    }));
     const heldBy = Map.groupBy(held, ({ port_id }) => port_id);
     const addressed = ports.map((port) => ({ ...port, fixed_ips: heldBy.get(port.id) ?? [] }));
     const ids = ports.map(({ id }) => id);
