@@ -1,23 +1,36 @@
 /** Who else may use a network: `shared`, `router:external` and `is_default`. */
 import { EVERY_PROJECT, EXTERNAL, grantToEveryone, SHARED } from '@deuteron/core/resources';
-import { DeviceOwner, ExternalNetworkRow, Locks, NetworkRbacRow, NetworkRow, PortRow } from '@deuteron/model';
-import { sql, type Transaction } from '@deuteron/platform/database';
+import {
+  DeviceOwner,
+  ExternalNetworkRow,
+  Locks,
+  NetworkRbacRow,
+  NetworkRow,
+  PortRow,
+  selectFrom,
+} from '@deuteron/model';
+import type { Transaction } from '@deuteron/platform/database';
 import { DefaultExternalNetworkExists, ExternalNetworkInUse, InvalidSharedSetting } from './errors.js';
 import type { Network, NetworkPatch } from './network.resource.js';
 
 type Exposed = Pick<Network, 'id' | 'project_id' | 'router:external'>;
 
 async function checkNobodyElseUses(tx: Transaction, { id, project_id }: Exposed): Promise<void> {
-  await tx.lock(Locks.noNewReferences(NetworkRow, id));
-  const stranger = await tx.row(sql`
-    SELECT 1 FROM (
-      SELECT project_id FROM ports WHERE network_id = ${id} AND device_owner NOT LIKE 'network:%'
-      UNION SELECT project_id FROM subnets WHERE network_id = ${id}
-    ) users
-    WHERE project_id <> ${project_id} AND project_id NOT IN (
-      SELECT target_project FROM networkrbacs WHERE object_id = ${id} AND action = ${SHARED})
-    LIMIT 1`);
-  if (stranger) throw new InvalidSharedSetting(id);
+  const users = selectFrom('ports')
+    .select('project_id')
+    .where('network_id', '=', id)
+    .where('device_owner', 'not like', 'network:%')
+    .union(selectFrom('subnets').select('project_id').where('network_id', '=', id));
+  const granted = selectFrom('networkrbacs')
+    .select('target_project')
+    .where('object_id', '=', id)
+    .where('action', '=', SHARED);
+  const others = selectFrom(users.as('users'))
+    .select('project_id')
+    .where('project_id', '<>', project_id)
+    .where('project_id', 'not in', granted);
+  if (await tx.lock(Locks.noNewReferences(NetworkRow, id), () => tx.row(others.limit(1))))
+    throw new InvalidSharedSetting(id);
 }
 
 async function setShared(tx: Transaction, network: Exposed, shared: boolean): Promise<void> {
@@ -44,10 +57,9 @@ async function setExternal(tx: Transaction, network: Exposed, external: boolean)
 
 async function setDefault(tx: Transaction, network_id: string, is_default: boolean): Promise<void> {
   if (is_default) {
-    const [, other] = await Promise.all([
-      tx.lock(Locks.named('default external network')),
+    const other = await tx.lock(Locks.named('default external network'), () =>
       tx.findOne(ExternalNetworkRow, { is_default }),
-    ]);
+    );
     if (other && other.network_id !== network_id) throw new DefaultExternalNetworkExists(other.network_id);
   }
   await tx.update(ExternalNetworkRow, { network_id }, { is_default });

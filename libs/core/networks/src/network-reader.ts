@@ -3,64 +3,69 @@ import {
   NetworkRbacRow,
   NetworkRow,
   SegmentRow,
+  selectFrom,
   storedFlag,
   storedPortSecurity,
   storedText,
   storedZoneHints,
-  type Flag,
 } from '@deuteron/model';
-import { sql, type Session, type Sql } from '@deuteron/platform/database';
+import { identifier, isAmong, precompiled, sql, type Session, type SqlList } from '@deuteron/platform/database';
 import { isStorable, type Query } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import type { Network } from './network.resource.js';
-
-interface Joined {
-  shared: number;
-  'router:external': number;
-  is_default: boolean | null;
-  admin_state_up: Flag;
-  port_security_enabled: Flag;
-  qos_policy_id: string | null;
-  dns_domain: string;
-  zones_in_ovn: string | null;
-}
-
-interface SubnetFacts {
-  id: string;
-  network_id: string;
-  ip_version: number;
-  segment_id: string | null;
-  address_scope_id: string | null;
-}
 
 export const visibleNetworks = ownOrGranted(NetworkRbacRow, [SHARED, EXTERNAL]);
 
-function hasSegment(column: Sql): Filter {
-  return (values) => sql`t.id IN (
-    SELECT network_id FROM networksegments WHERE ${column} IN (${values.filter((value) => isStorable(String(value)))}))`;
+function hasSegment(column: keyof SegmentRow): Filter {
+  return (values) => {
+    const matches = isAmong(
+      identifier(column),
+      column,
+      values.filter((value) => isStorable(String(value))),
+    );
+    return sql`t.id IN (SELECT network_id FROM networksegments WHERE ${matches})`;
+  };
 }
 
-const listing = new Listing<NetworkRow, Joined>({
+/** In Neutron's order, so that a client's `subnets[0]` is the same subnet after a takeover. */
+const subnetsOfNetworks = precompiled((networkIds: SqlList<string>) =>
+  selectFrom('subnets as s')
+    .leftJoin('subnetpools as pool', 'pool.id', 's.subnetpool_id')
+    .select(['s.id', 's.network_id', 's.ip_version', 's.segment_id', 'pool.address_scope_id'])
+    .where('s.network_id', 'in', networkIds)
+    .orderBy('s.id'),
+);
+
+type SubnetFacts = ReturnType<typeof subnetsOfNetworks>['row'];
+
+const listing = new Listing({
   entity: NetworkRow,
-  joins: sql`
-    LEFT JOIN externalnetworks external ON external.network_id = t.id
-    LEFT JOIN networksecuritybindings security ON security.network_id = t.id
-    LEFT JOIN qos_network_policy_bindings qos ON qos.network_id = t.id
-    LEFT JOIN networkdnsdomains dns ON dns.network_id = t.id`,
-  columns: (viewer) => ({
-    shared: grantedTo(viewer, NetworkRbacRow),
-    'router:external': sql`external.network_id IS NOT NULL`,
-    is_default: sql`external.is_default`,
-    admin_state_up: storedFlag('t', 'admin_state_up'),
-    port_security_enabled: storedPortSecurity('security'),
-    qos_policy_id: sql`qos.policy_id`,
-    dns_domain: storedText('dns', 'dns_domain'),
-    // The hints are what the switch says of its zones, once there is a switch.
-    zones_in_ovn: sql`(SELECT t.availability_zone_hints FROM ovn_revision_numbers WHERE resource_uuid = t.id AND resource_type = 'networks')`,
-  }),
+  select: (networks, viewer) =>
+    networks
+      .leftJoin('externalnetworks as external', 'external.network_id', 't.id')
+      .leftJoin('networksecuritybindings as security', 'security.network_id', 't.id')
+      .leftJoin('qos_network_policy_bindings as qos', 'qos.network_id', 't.id')
+      .leftJoin('networkdnsdomains as dns', 'dns.network_id', 't.id')
+      .select((eb) => [
+        grantedTo(viewer, NetworkRbacRow).as('shared'),
+        eb('external.network_id', 'is not', null).as('router:external'),
+        'external.is_default',
+        storedFlag('t', 'admin_state_up').as('admin_state_up'),
+        storedPortSecurity('security').as('port_security_enabled'),
+        'qos.policy_id as qos_policy_id',
+        storedText('dns', 'dns_domain').as('dns_domain'),
+        // Once the network is in OVN, its zones are its hints.
+        eb
+          .selectFrom('ovn_revision_numbers')
+          .select('t.availability_zone_hints')
+          .whereRef('resource_uuid', '=', 't.id')
+          .where('resource_type', '=', 'networks')
+          .as('zones_in_ovn'),
+      ]),
   filters: {
-    'provider:network_type': hasSegment(sql`network_type`),
-    'provider:physical_network': hasSegment(sql`physical_network`),
-    'provider:segmentation_id': hasSegment(sql`segmentation_id`),
+    'provider:network_type': hasSegment('network_type'),
+    'provider:physical_network': hasSegment('physical_network'),
+    'provider:segmentation_id': hasSegment('segmentation_id'),
   },
   visible: visibleNetworks,
 });
@@ -102,14 +107,10 @@ export async function readNetworks(session: Session, query: Query): Promise<Netw
   const rows = await listing.rows(session, query);
   if (rows.length === 0) return [];
   const ids = rows.map(({ id }) => id);
-  const [segmentsOf, subnets] = await Promise.all([
-    childrenOf(session, SegmentRow, 'network_id', ids),
-    // In Neutron's order, so that a client's `subnets[0]` is the same subnet after a takeover.
-    session.rows<SubnetFacts>(sql`
-      SELECT s.id, s.network_id, s.ip_version, s.segment_id, pool.address_scope_id
-      FROM subnets s LEFT JOIN subnetpools pool ON pool.id = s.subnetpool_id
-      WHERE s.network_id IN (${ids}) ORDER BY s.id`),
-  ]);
+  const { segmentsOf, subnets } = await allNamed({
+    segmentsOf: childrenOf(session, SegmentRow, 'network_id', ids),
+    subnets: session.rows(subnetsOfNetworks(ids)),
+  });
   const subnetsOf = Map.groupBy(subnets, ({ network_id }) => network_id);
   return rows.map((row) => ({
     ...row,

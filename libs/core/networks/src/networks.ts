@@ -3,16 +3,25 @@ import { checkZonesExist, grantedTo } from '@deuteron/core/resources';
 import {
   deleteObjects,
   insertObjects,
+  Locks,
   NetworkDnsDomainRow,
   NetworkPortSecurityRow,
   NetworkRbacRow,
   NetworkRow,
-  SegmentRow,
-  SubnetRow,
   recordChangeWithDependents,
+  SegmentRow,
+  selectFrom,
+  SubnetRow,
   updateObject,
 } from '@deuteron/model';
-import { anyOf, sql, type Session, type Transaction } from '@deuteron/platform/database';
+import {
+  anyOf,
+  precompiled,
+  type Session,
+  type Sql,
+  type SqlList,
+  type Transaction,
+} from '@deuteron/platform/database';
 import type { Target } from '@deuteron/platform/policy';
 import { byIds, InvalidInput, type Query, type Viewer } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
@@ -25,6 +34,13 @@ import { SegmentTypes, type Segment, type SegmentRequest } from './segments/segm
 import { Segments } from './segments/segments.js';
 
 export const LEAST_MTU = { 4: 68, 6: 1280 };
+
+const ownersOf = precompiled((ids: SqlList<string>, projectId: Sql<string | null>, seesAll: Sql<boolean>) =>
+  selectFrom('networks as t')
+    .select(['t.id', 't.project_id', grantedTo({ projectId }, NetworkRbacRow).as('shared')])
+    .where('t.id', 'in', ids)
+    .where(anyOf([seesAll, ...visibleNetworks({ projectId })])),
+);
 
 /** The writer of networks. It checks neither policy nor quota, and knows nothing of what is on a network. */
 @Injectable()
@@ -45,15 +61,12 @@ export class Networks {
   }
 
   /** What the rules on creating a subnet or a port read about each network, which the viewer must be able to see. */
-  async policyFacts(session: Session, viewer: Viewer, ids: readonly string[]): Promise<Target[]> {
+  async policyFacts(tx: Transaction, viewer: Viewer, ids: readonly string[]): Promise<Target[]> {
     const distinct = [...new Set(ids)];
-    const [, rows] = await Promise.all([
-      // Whoever takes a network's sharing away changes this row first, and then looks for strangers' ports.
-      session.rows(sql`SELECT id FROM networks WHERE id IN (${distinct}) LOCK IN SHARE MODE`),
-      session.rows<{ id: string; project_id: string | null; shared: number }>(sql`
-        SELECT id, project_id, ${grantedTo(viewer, NetworkRbacRow)} AS shared FROM networks t
-        WHERE id IN (${distinct}) AND (${viewer.seesAllProjects} OR ${anyOf(visibleNetworks(viewer))})`),
-    ]);
+    // Whoever stops sharing a network takes the opposing lock, and then looks for other projects' ports.
+    const rows = await tx.lock(Locks.reference(NetworkRow, distinct), () =>
+      tx.rows(ownersOf(distinct, viewer.projectId, viewer.seesAllProjects)),
+    );
     return ids.map((id) => {
       const row = rows.find((each) => each.id === id);
       if (!row) throw new NetworkNotFound(id);

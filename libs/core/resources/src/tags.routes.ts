@@ -78,13 +78,11 @@ class Tags {
 
   async #store(tx: Transaction, standard_attr_id: number, tags: readonly string[]): Promise<void> {
     checkTagCount(tags);
-    await Promise.all([
-      tx.delete(TagRow, { standard_attr_id }),
-      tx.insert(
-        TagRow,
-        tags.map((tag) => ({ standard_attr_id, tag })),
-      ),
-    ]);
+    await tx.replace(
+      TagRow,
+      { standard_attr_id },
+      tags.map((tag) => ({ standard_attr_id, tag })),
+    );
   }
 }
 

@@ -1,4 +1,6 @@
-import { sql, type Session } from '@deuteron/platform/database';
+import { sql, STRAIGHT_JOIN, type Session } from '@deuteron/platform/database';
+import type { SqlBool } from 'kysely';
+import { selectFrom } from '../query.js';
 
 export interface NamedPort {
   readonly id: string;
@@ -6,7 +8,7 @@ export interface NamedPort {
   readonly network_id: string;
   readonly dns_name: string;
   /** Whether it is in its network's project. */
-  readonly is_owners: number;
+  readonly is_owners: SqlBool;
 }
 
 /** A `dns_name` relative to the cloud's domain, which is given without its last dot. */
@@ -23,9 +25,15 @@ export async function namedPortsOn(
   if (wanted.length === 0) return [];
   const networkIds = new Set(wanted.map(({ network_id }) => network_id));
   const labels = new Set(wanted.map(({ dns_name }) => dns_name.replace(/\..*/, '')));
-  return session.rows(sql`
-    SELECT STRAIGHT_JOIN ports.id, ports.project_id, network_id, dns_name, ports.project_id = networks.project_id AS is_owners
-    FROM networks JOIN ports ON network_id = networks.id JOIN portdnses ON port_id = ports.id
-    WHERE networks.id IN (${[...networkIds]}) AND SUBSTRING_INDEX(dns_name, '.', 1) IN (${[...labels]})
-    ORDER BY ports.standard_attr_id`);
+  return session.rows(
+    selectFrom('networks')
+      .modifyFront(STRAIGHT_JOIN)
+      .innerJoin('ports', 'ports.network_id', 'networks.id')
+      .innerJoin('portdnses', 'portdnses.port_id', 'ports.id')
+      .select(['ports.id', 'ports.project_id', 'network_id', 'dns_name'])
+      .select((eb) => eb('ports.project_id', '=', eb.ref('networks.project_id')).as('is_owners'))
+      .where('networks.id', 'in', [...networkIds])
+      .where(sql`SUBSTRING_INDEX(dns_name, '.', 1)`, 'in', [...labels])
+      .orderBy('ports.standard_attr_id'),
+  );
 }

@@ -13,10 +13,10 @@ const REACH = sql`(
   UNION ${agentsWith('device_mappings')} UNION ${agentsWith('bridge_mappings')}) reach`;
 
 async function addMissingMappings(tx: Transaction, segments: Sql): Promise<void> {
-  // IGNORE lets two writers add the same mapping, and passes over a segment that is being deleted.
+  // IGNORE lets two writers add the same mapping, and skips a segment that is being deleted.
   await tx.execute(sql`
     INSERT IGNORE INTO segmenthostmappings (segment_id, host)
-    SELECT segment.id, reach.host FROM networksegments segment JOIN ${REACH} ON physical_network = physnet
+    SELECT segment.id, reach.host FROM networksegments segment JOIN ${REACH} ON physical_network = BINARY physnet
     WHERE ${segments} AND network_type IN ('flat', 'vlan') AND NOT EXISTS (
       SELECT 1 FROM segmenthostmappings WHERE segment_id = segment.id AND host = reach.host)`);
 }
@@ -32,7 +32,7 @@ export async function alignSegmentHosts(tx: Transaction): Promise<void> {
     addMissingMappings(tx, sql`TRUE`),
     tx.execute(sql`
       DELETE segmenthostmappings FROM segmenthostmappings JOIN networksegments segment ON segment.id = segment_id
-      LEFT JOIN ${REACH} ON reach.host = segmenthostmappings.host AND physical_network = physnet
+      LEFT JOIN ${REACH} ON reach.host = segmenthostmappings.host AND physical_network = BINARY physnet
       WHERE reach.host IS NULL
         AND EXISTS (SELECT 1 FROM deuteron_projections WHERE name = ${CHASSIS_PROJECTION.name})`),
   ]);

@@ -1,4 +1,5 @@
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
+import { selectFrom } from '../query.js';
 
 export const HEARTBEAT_SECONDS = 5;
 const SILENT_AFTER_SECONDS = 3 * HEARTBEAT_SECONDS;
@@ -29,15 +30,18 @@ export async function recordHeartbeat(tx: Writer, id: string, uptime: number, he
     ON DUPLICATE KEY UPDATE heartbeat = VALUES(heartbeat), seen_at = VALUES(seen_at)`);
 }
 
-/** Removes a process that stops, along with any that ended without a word. */
+/** Removes a process that stops, along with any that ended without removing their row. */
 export async function forgetProcess(tx: Writer, id: string): Promise<void> {
   await tx.execute(sql`DELETE FROM deuteron_services WHERE id = ${id} OR seen_at < NOW() - INTERVAL 1 HOUR`);
 }
 
 /** The processes that were heard from lately, the latest first. */
 export async function readServiceProcesses(session: Session): Promise<ServiceProcess[]> {
-  const rows = await session.rows<{ heartbeat: string; uptime_seconds: number }>(sql`
-    SELECT heartbeat, TIMESTAMPDIFF(SECOND, started_at, NOW(6)) AS uptime_seconds FROM deuteron_services
-    WHERE seen_at > NOW(6) - INTERVAL ${SILENT_AFTER_SECONDS} SECOND ORDER BY seen_at DESC`);
+  const rows = await session.rows(
+    selectFrom('deuteron_services')
+      .select(['heartbeat', sql<number>`TIMESTAMPDIFF(SECOND, started_at, NOW(6))`.as('uptime_seconds')])
+      .where('seen_at', '>', sql<string>`NOW(6) - INTERVAL ${SILENT_AFTER_SECONDS} SECOND`)
+      .orderBy('seen_at', 'desc'),
+  );
   return rows.map(({ heartbeat, uptime_seconds }) => ({ ...(JSON.parse(heartbeat) as Heartbeat), uptime_seconds }));
 }

@@ -28,7 +28,7 @@ export function reportedWithin(seconds: number): Sql<0 | 1> {
 
 /** A condition on a row of `ports`: a working DHCP agent will give it a lease, and say when it is ready to. */
 export function leasedByAgent(agentDownTime: number): Sql<0 | 1> {
-  return sql`ports.device_owner NOT LIKE 'network:%' AND ports.device_id <> 'reserved_dhcp_port' AND EXISTS (
+  return sql`ports.device_owner NOT LIKE BINARY 'network:%' AND ports.device_id <> BINARY 'reserved_dhcp_port' AND EXISTS (
     SELECT 1 FROM networkdhcpagentbindings hosting
       STRAIGHT_JOIN agents ON agents.id = hosting.dhcp_agent_id
       STRAIGHT_JOIN networks ON networks.id = hosting.network_id

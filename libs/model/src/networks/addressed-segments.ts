@@ -1,5 +1,18 @@
-import { sql, type Session } from '@deuteron/platform/database';
+import { precompiled, STRAIGHT_JOIN, type Session, type SqlList } from '@deuteron/platform/database';
+import { selectFrom } from '../query.js';
 import type { SegmentRow } from './entities.js';
+
+const segmentsOfAddresses = precompiled((portIds: SqlList<string>) =>
+  selectFrom('ipallocations')
+    .distinct()
+    .modifyFront(STRAIGHT_JOIN)
+    .innerJoin('subnets', 'subnets.id', 'ipallocations.subnet_id')
+    .innerJoin('networksegments as segment', 'segment.id', 'subnets.segment_id')
+    .selectAll('segment')
+    .select('port_id')
+    .where('port_id', 'in', portIds)
+    .orderBy('segment_index'),
+);
 
 /** The segments that each port has an address on, by the port's id. Only a routed network's ports have any. */
 export async function readAddressedSegments(
@@ -7,10 +20,7 @@ export async function readAddressedSegments(
   portIds: readonly string[],
 ): Promise<(portId: string) => SegmentRow[]> {
   if (portIds.length === 0) return () => [];
-  const rows = await session.rows<SegmentRow & { port_id: string }>(sql`
-    SELECT DISTINCT port_id, segment.* FROM ipallocations
-      STRAIGHT_JOIN subnets ON subnets.id = subnet_id STRAIGHT_JOIN networksegments segment ON segment.id = segment_id
-    WHERE port_id IN (${portIds}) ORDER BY segment_index`);
+  const rows = await session.rows(segmentsOfAddresses(portIds));
   const byPort = Map.groupBy(rows, ({ port_id }) => port_id);
   return (portId) => byPort.get(portId) ?? [];
 }

@@ -21,14 +21,19 @@ export interface AddedRange extends IdRange {
 
 export type IdSpace = Pick<IdRange, 'network_type' | 'physical_network'>;
 
-const TABLES: Readonly<Record<NumberedType, { table: Sql; column: Sql }>> = {
+interface IdTable {
+  readonly table: Sql<{ allocated: boolean }>;
+  readonly column: Sql<number>;
+}
+
+const TABLES: Readonly<Record<NumberedType, IdTable>> = {
   vlan: { table: sql`ml2_vlan_allocations`, column: sql`vlan_id` },
   geneve: { table: sql`ml2_geneve_allocations`, column: sql`geneve_vni` },
   vxlan: { table: sql`ml2_vxlan_allocations`, column: sql`vxlan_vni` },
 };
 
 /** Where the taken ids of a space are stored. */
-export function locateIds({ network_type, physical_network }: IdSpace): { table: Sql; column: Sql; within: Sql } {
+export function locateIds({ network_type, physical_network }: IdSpace): IdTable & { within: Sql<boolean> } {
   return {
     ...TABLES[network_type],
     // The table's key ignores case, so this comparison does too.
@@ -43,7 +48,7 @@ function parseRange(network_type: NumberedType, text: string): IdRange {
   return { network_type, physical_network, minimum, maximum };
 }
 
-function isSound({ network_type, minimum, maximum }: IdRange): boolean {
+function isValid({ network_type, minimum, maximum }: IdRange): boolean {
   return minimum >= 1 && minimum <= maximum && maximum <= MAX_SEGMENT_ID[network_type];
 }
 
@@ -62,9 +67,9 @@ export function configuredRanges(config: Config): IdRange[] {
   const geneve = config.get(GeneveOptions).vni_ranges.map((text) => parseRange('geneve', text));
   const vxlan = config.get(VxlanOptions).vni_ranges.map((text) => parseRange('vxlan', text));
   const reason = (type: NumberedType): string => `must hold rising ranges within 1 to ${MAX_SEGMENT_ID[type]}`;
-  if (!vlans.every(isSound)) throw config.invalid(VlanOptions, 'network_vlan_ranges', reason('vlan'));
-  if (!geneve.every(isSound)) throw config.invalid(GeneveOptions, 'vni_ranges', reason('geneve'));
-  if (!vxlan.every(isSound)) throw config.invalid(VxlanOptions, 'vni_ranges', reason('vxlan'));
+  if (!vlans.every(isValid)) throw config.invalid(VlanOptions, 'network_vlan_ranges', reason('vlan'));
+  if (!geneve.every(isValid)) throw config.invalid(GeneveOptions, 'vni_ranges', reason('geneve'));
+  if (!vxlan.every(isValid)) throw config.invalid(VxlanOptions, 'vni_ranges', reason('vxlan'));
   return [...vlans, ...geneve, ...vxlan];
 }
 

@@ -31,6 +31,7 @@ export async function insertObjects<Row extends ObjectRow>(
     entity,
     rows.map(({ id }) => id),
   );
+  // The objects' own rows are sent first, since the others refer to them.
   await Promise.all([
     tx.insert(entity, rows as unknown as NewRow<Row>[]),
     tx.insert(

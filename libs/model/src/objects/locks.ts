@@ -53,6 +53,15 @@ export const Locks = {
       ];
     }),
 
+  /** For taking a subnet from a pool, which does not change the pool's revision. Neutron changes `hash` for this too. */
+  subnetPool: (id: string) => new Lock(() => [sql`UPDATE subnetpools SET hash = ${randomUUID()} WHERE id = ${id}`]),
+
+  /**
+   * An address scope has no revision, so this changes its `shared` column. Neither Neutron nor Deuteron reads that
+   * column, since RBAC entries have replaced it.
+   */
+  addressScope: (id: string) => new Lock(() => [sql`UPDATE address_scopes SET shared = NOT shared WHERE id = ${id}`]),
+
   /** For a rule that has no object to lock, such as "one default external network". */
   named: (name: string) =>
     new Lock(() => [

@@ -1,6 +1,15 @@
 /** A port is virtual while it is not in use and other ports of its subnet, its parents, have its address as a pair. */
 import { Cidr, toAddress } from '@deuteron/ip';
-import { sql, type Session } from '@deuteron/platform/database';
+import {
+  gathered,
+  precompiled,
+  scattered,
+  sql,
+  type Session,
+  type Sql,
+  type SqlList,
+} from '@deuteron/platform/database';
+import { selectFrom } from '../query.js';
 import { isBound } from './bindings.js';
 import { isNetworkDevice } from './device-owners.js';
 
@@ -27,23 +36,35 @@ export function singleAddressOf(pair: string): string | undefined {
   return block?.size === 1n ? toAddress(block.first, block.version) : undefined;
 }
 
-/** The server walks either the ports of their networks or the cloud's pairs, whichever are fewer, and that once. */
+/** The server reads either the ports of the networks or all pairs, whichever are fewer, and then the ports' addresses. */
+const pairsNaming = precompiled((networkIds: SqlList<string>, packedAddresses: Sql) =>
+  selectFrom('ports as parent')
+    .innerJoin('allowedaddresspairs as pair', 'pair.port_id', 'parent.id')
+    .select(['parent.id', 'pair.ip_address'])
+    .select((eb) =>
+      eb
+        .selectFrom('ipallocations')
+        .select(gathered(sql`subnet_id`).as('ids'))
+        .whereRef('ipallocations.port_id', '=', 'pair.port_id')
+        .as('subnet_ids'),
+    )
+    .where('parent.network_id', 'in', networkIds)
+    .where(sql<boolean>`INET6_ATON(SUBSTRING_INDEX(pair.ip_address, '/', 1)) IN (${packedAddresses})`)
+    .orderBy('parent.id'),
+);
+
 export async function readParents(session: Session, ports: readonly AddressedPort[]): Promise<ParentClaim[]> {
   const addresses = ports.flatMap(({ id, fixed_ips }) => fixed_ips.map((fixed) => ({ ...fixed, id })));
   if (addresses.length === 0) return [];
-  const pairs = await session.rows<{ id: string; ip_address: string; subnet_id: string }>(sql`
-    SELECT DISTINCT parent.id, pair.ip_address, own.subnet_id
-    FROM ports parent JOIN allowedaddresspairs pair ON pair.port_id = parent.id
-    STRAIGHT_JOIN ipallocations own FORCE INDEX (port_id) ON own.port_id = pair.port_id
-    WHERE parent.network_id IN (${[...new Set(ports.map(({ network_id }) => network_id))]})
-      AND INET6_ATON(SUBSTRING_INDEX(pair.ip_address, '/', 1))
-        IN (${addresses.map(({ ip_address }) => sql`INET6_ATON(${ip_address})`)})
-    ORDER BY parent.id`);
+  const networkIds = [...new Set(ports.map(({ network_id }) => network_id))];
+  const packed = addresses.map(({ ip_address }) => sql`INET6_ATON(${ip_address})`);
+  const rows = await session.rows(pairsNaming(networkIds, sql`${packed}`));
+  const pairs = rows.flatMap((row) => scattered(row.subnet_ids).map((subnet_id) => ({ ...row, subnet_id })));
   const placeOf = ({ subnet_id, ip_address }: AddressedPort['fixed_ips'][number]) =>
     `${subnet_id} ${singleAddressOf(ip_address) ?? ''}`;
-  const claimants = Map.groupBy(pairs, placeOf);
+  const pairsAt = Map.groupBy(pairs, placeOf);
   return addresses.flatMap((address) =>
-    [...new Set(claimants.get(placeOf(address))?.map(({ id }) => id))]
+    [...new Set(pairsAt.get(placeOf(address))?.map(({ id }) => id))]
       .filter((parent_id) => parent_id !== address.id)
       .map((parent_id) => ({ virtual_port_id: address.id, ip_address: address.ip_address, parent_id })),
   );

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Database, DatabaseModule, sql, type Session } from '@deuteron/platform/database';
+import { Database, DatabaseModule, sql, uncheckedQuery, type Session } from '@deuteron/platform/database';
 import { createLogger, StartupError, Unavailable } from '@deuteron/platform/runtime';
 import { Global, Module, type OnModuleInit } from '@nestjs/common';
+import { selectFrom } from '../query.js';
 import { foreignHeads, readColumn, readHeads, type Ask } from './heads.js';
 import { MIGRATIONS } from './migrations/index.js';
 
@@ -11,8 +12,12 @@ const log = createLogger('schema');
 const HASH_RING_TIMEOUT_S = 60;
 
 export async function liveNeutronHosts(session: Session): Promise<string[]> {
-  const rows = await session.rows<{ hostname: string }>(sql`
-    SELECT DISTINCT hostname FROM ovn_hash_ring WHERE updated_at > NOW() - INTERVAL ${HASH_RING_TIMEOUT_S} SECOND`);
+  const rows = await session.rows(
+    selectFrom('ovn_hash_ring')
+      .select('hostname')
+      .distinct()
+      .where('updated_at', '>', sql<string>`NOW() - INTERVAL ${HASH_RING_TIMEOUT_S} SECOND`),
+  );
   return rows.map(({ hostname }) => hostname);
 }
 
@@ -23,7 +28,7 @@ export async function pendingMigrations(ask: Ask): Promise<string[]> {
 
 /** Why no service may run on this database, if that is so. */
 export async function obstacleToStart(session: Session): Promise<string | undefined> {
-  const ask: Ask = (statement) => session.rows(statement);
+  const ask: Ask = (statement) => session.rows(uncheckedQuery(statement));
   const foreign = foreignHeads(await readHeads(ask));
   if (foreign !== undefined) return foreign;
   if ((await pendingMigrations(ask)).length > 0) return 'the database is not up to date: run "deuteron db upgrade"';

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Config, Health, Task, Unavailable, withDeadline } from '@deuteron/platform/runtime';
+import { allNamed, Config, Health, Task, Unavailable, withDeadline } from '@deuteron/platform/runtime';
 import { Injectable, Optional, type OnApplicationShutdown } from '@nestjs/common';
 import type { PoolConnection } from 'mysql2';
 import { Counter } from 'prom-client';
 import type { DataSource, QueryRunner } from 'typeorm';
+import { uncheckedQuery } from './assembled.js';
 import { createDataSource } from './data-source.js';
 import { BrokenReference, LostRace, UnconfirmedCommit } from './errors.js';
 import { DatabaseOptions, SqlDeadlineOptions } from './options.js';
@@ -29,14 +30,14 @@ const SESSION_SETTINGS = `SET SESSION time_zone = '+00:00', sql_mode = 'TRADITIO
 /** A rerun sees the row that came or went and gives its own error. If it does not, the fault is not a race. */
 const RERUNS_FOR_A_REFERENCE = 3;
 
-/** Of `sql_timeout`. A connection that comes later would leave too little time for the work. */
+/** The share of `sql_timeout` that connecting may take. A connection that comes later would leave too little time for the work. */
 const SHARE_FOR_CONNECTING = 0.75;
 
 /** Reads and writes, with no outbox. */
 export type Statements = Omit<Transaction, 'outbox'> & Session;
 
 /** What is known of a connection that has been used. */
-interface Link {
+interface ConnectionFacts {
   readonly galera: boolean;
   readonly openedAt: number;
 }
@@ -46,12 +47,12 @@ export interface Committed<T> {
   readonly receipts: Receipts;
 }
 
-/** The pool of connections. It connects on first use, so a service starts while MariaDB is away. */
+/** The pool of connections. It connects on first use, so a service starts while MariaDB is unavailable. */
 @Injectable()
 export class Database implements OnApplicationShutdown {
   readonly #source: DataSource;
   readonly #timeoutMs: number;
-  readonly #configured = new WeakMap<PoolConnection, Link>();
+  readonly #configured = new WeakMap<PoolConnection, ConnectionFacts>();
   readonly #recycleMs: number;
   /** Connections from before it may lead to the same server, which a proxy has since replaced. */
   #lastOutageAt = -Infinity;
@@ -99,12 +100,10 @@ export class Database implements OnApplicationShutdown {
       this.#connected(async (pipeline) => {
         const begin = ['SET TRANSACTION ISOLATION LEVEL REPEATABLE READ', 'START TRANSACTION READ ONLY'];
         try {
+          const started = Promise.all(begin.map((text) => pipeline.send(text)));
+          const { value } = await allNamed({ started, value: body(new Session(pipeline)) });
           // The caller need not wait for the snapshot to be closed.
-          resolve(
-            (
-              await Promise.all([Promise.all(begin.map((text) => pipeline.send(text))), body(new Session(pipeline))])
-            )[1],
-          );
+          resolve(value);
         } finally {
           if (!pipeline.broken) await pipeline.send('COMMIT');
         }
@@ -130,10 +129,13 @@ export class Database implements OnApplicationShutdown {
   async #transact<T>(pipeline: Pipeline, body: (tx: Transaction) => Promise<T>): Promise<Committed<T>> {
     try {
       const tx = new Transaction(pipeline);
-      const [, value] = await Promise.all([pipeline.send('START TRANSACTION'), body(tx)]);
-      const [receipts] = await Promise.all([tx.outbox.write(tx), pipeline.send('COMMIT')]).catch((error: unknown) => {
-        throw error instanceof Unavailable ? new UnconfirmedCommit('MariaDB', error.detail, { cause: error }) : error;
-      });
+      // Statements are sent in the order of these calls. `send` and `Outbox.write` issue theirs before they return.
+      const { value } = await allNamed({ started: pipeline.send('START TRANSACTION'), value: body(tx) });
+      const { receipts } = await allNamed({ receipts: tx.outbox.write(tx), committed: pipeline.send('COMMIT') }).catch(
+        (error: unknown) => {
+          throw error instanceof Unavailable ? new UnconfirmedCommit('MariaDB', error.detail, { cause: error }) : error;
+        },
+      );
       return { value, receipts };
     } catch (error) {
       await pipeline.rollBack();
@@ -143,9 +145,9 @@ export class Database implements OnApplicationShutdown {
 
   async #connected<T>(work: (pipeline: Pipeline) => Promise<T>): Promise<T> {
     const askedAt = performance.now();
-    const acquiring = this.#acquireFit();
+    const acquiring = this.#acquireUsable();
     let pipeline: Pipeline | undefined;
-    let known: Link | undefined;
+    let known: ConnectionFacts | undefined;
     try {
       const limitMs = this.#timeoutMs * SHARE_FOR_CONNECTING;
       const { connection } = await withDeadline(
@@ -155,9 +157,9 @@ export class Database implements OnApplicationShutdown {
       );
       pipeline = new Pipeline(connection, this.#timeoutMs, performance.now() - askedAt);
       known = this.#configured.get(connection);
-      const link = known ?? (await this.#configure(pipeline));
-      this.#configured.set(connection, link);
-      if (link.galera) pipeline.sendSingly();
+      const facts = known ?? (await this.#configure(pipeline));
+      this.#configured.set(connection, facts);
+      if (facts.galera) pipeline.sendSingly();
       return await work(pipeline);
     } catch (error) {
       if (!known || !pipeline?.turnedAway) throw error;
@@ -181,20 +183,20 @@ export class Database implements OnApplicationShutdown {
     return this.#connected(work);
   }
 
-  async #configure(pipeline: Pipeline): Promise<Link> {
+  async #configure(pipeline: Pipeline): Promise<ConnectionFacts> {
     const openedAt = performance.now();
-    const [cluster] = await Promise.all([
-      new Session(pipeline).row(sql`SELECT 1 FROM DUAL WHERE @@wsrep_on`),
-      pipeline.send(SESSION_SETTINGS),
+    const { cluster } = await allNamed({
+      cluster: new Session(pipeline).row(uncheckedQuery(sql`SELECT 1 FROM DUAL WHERE @@wsrep_on`)),
+      settings: pipeline.send(SESSION_SETTINGS),
       // Should this process hang or its host vanish, the server would keep its rows locked for hours.
-      pipeline.send(`SET SESSION idle_write_transaction_timeout = ${this.#timeoutMs / 1000}`),
-      pipeline.send('SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED'),
-    ]);
+      timeout: pipeline.send(`SET SESSION idle_write_transaction_timeout = ${this.#timeoutMs / 1000}`),
+      isolation: pipeline.send('SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED'),
+    });
     return { galera: cluster !== undefined, openedAt };
   }
 
-  /** Passes over, and closes, the connections that are older than `connection_recycle_time` or the last outage. */
-  async #acquireFit(): Promise<{ runner: QueryRunner; connection: PoolConnection }> {
+  /** Skips, and closes, the connections that are older than `connection_recycle_time` or the last outage. */
+  async #acquireUsable(): Promise<{ runner: QueryRunner; connection: PoolConnection }> {
     for (;;) {
       const runner = this.#source.createQueryRunner();
       const connection = await this.#acquire(runner);

@@ -7,7 +7,7 @@ export { LeaseRow, termIsCurrent } from './lease-table.js';
 export * from './leases.js';
 export * from './lock.js';
 export * from './options.js';
-export * from './outbox.js';
+export { Destination, Outbox, OutboxRow, type Receipts } from './outbox.js';
 export * from './outbox-delivery.js';
 export * from './outbox-relay.js';
 export { nameOf, Session, type Where } from './session.js';

@@ -2,6 +2,7 @@
 import { currentTerm } from '@deuteron/platform/runtime';
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { Statements } from './database.js';
+import { createQueryBuilder } from './query-builder.js';
 import { sql, type Sql } from './sql.js';
 
 /** How long a lease lasts after its last renewal, by the database's clock. */
@@ -17,13 +18,14 @@ export class LeaseRow {
   @Column('datetime', { precision: 6 }) expires_at!: string;
 }
 
+const leases = createQueryBuilder<{ deuteron_leases: LeaseRow }>().selectFrom('deuteron_leases');
+
 const EXPIRY = sql`NOW(6) + INTERVAL ${LEASE_SECONDS} SECOND`;
 
 /** Takes those of the leases that are free, and resolves to them. It only reads while others hold them all. */
 export async function takeLeases(session: Statements, holder: string, names: readonly string[]): Promise<LeaseRow[]> {
-  const isFree = sql`(expires_at <= NOW(6) OR holder = ${holder})`;
-  const rows = await session.rows<{ name: string; free: number }>(sql`
-    SELECT name, ${isFree} AS free FROM deuteron_leases WHERE name IN (${names})`);
+  const isFree = sql<number>`(expires_at <= NOW(6) OR holder = ${holder})`;
+  const rows = await session.rows(leases.select(['name', isFree.as('free')]).where('name', 'in', names));
   const wanted = names.filter((name) => rows.find((row) => row.name === name)?.free !== 0).sort();
   if (wanted.length === 0) return [];
   if (rows.length < names.length)
@@ -55,7 +57,7 @@ export async function releaseLease(session: Statements, holder: string, name: st
 }
 
 /** A condition that fails once the lease of the running duty has been taken again. Outside a duty it always holds. */
-export function termIsCurrent(): Sql {
+export function termIsCurrent(): Sql<boolean> {
   const term = currentTerm();
   return term
     ? sql`EXISTS (SELECT 1 FROM deuteron_leases WHERE name = ${term.lease} AND term = ${term.number})`

@@ -1,8 +1,9 @@
 import { Histogram } from 'prom-client';
 import { termIsCurrent } from './lease-table.js';
-import type { Destination } from './outbox.js';
+import { OUTBOX_AGE, outboxQueries, type Destination } from './outbox.js';
+import { precompiled, type SqlList } from './query-builder.js';
 import type { Session } from './session.js';
-import { sql } from './sql.js';
+import type { Sql } from './sql.js';
 
 const delay = new Histogram({
   name: 'deuteron_outbox_delay_seconds',
@@ -10,6 +11,14 @@ const delay = new Histogram({
   labelNames: ['destination'],
   buckets: [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 2.5, 10, 60, 600],
 });
+
+const deletion = precompiled((ids: SqlList<number>, isCurrent: Sql<boolean>) =>
+  outboxQueries
+    .deleteFrom('deuteron_outbox')
+    .where('id', 'in', ids)
+    .where(isCurrent)
+    .returning(['id', OUTBOX_AGE.as('age')]),
+);
 
 /**
  * Deletes delivered rows, and measures how long each took. Only the caller whose statement deletes a row counts it, and
@@ -24,9 +33,7 @@ export async function deleteDelivered(
   if (ids.length === 0) return;
   const now = performance.now();
   const msSince = new Map(ids.map((id) => [id, now - (deliveredAt(id) ?? now)]));
-  const deleted = await session.rows<{ id: number; age: number }>(sql`
-    DELETE FROM deuteron_outbox WHERE id IN (${ids}) AND ${termIsCurrent()}
-    RETURNING id, TIMESTAMPDIFF(MICROSECOND, created_at, NOW(6)) AS age`);
+  const deleted = await session.rows(deletion(ids, termIsCurrent()));
   for (const { id, age } of deleted)
     delay.observe({ destination: name }, Math.max(0, age / 1000 - (msSince.get(id) ?? 0)) / 1000);
 }

@@ -2,9 +2,10 @@ import { Task } from '@deuteron/platform/runtime';
 import type { Database } from './database.js';
 import { termIsCurrent } from './lease-table.js';
 import { deleteDelivered } from './outbox-delivery.js';
-import type { Destination, OutboxRow } from './outbox.js';
+import { OUTBOX_AGE, outboxQueries, type Destination } from './outbox.js';
+import { precompiled } from './query-builder.js';
 import type { Session } from './session.js';
-import { sql } from './sql.js';
+import { sql, type Sql } from './sql.js';
 
 export interface OutboxEntry<Item> {
   readonly id: number;
@@ -14,17 +15,23 @@ export interface OutboxEntry<Item> {
   readonly hold: 'none' | 'running' | 'lapsed';
 }
 
+const oldestRows = precompiled((destination: Sql<string>, isCurrent: Sql<boolean>, limit: Sql<number>) =>
+  outboxQueries
+    .selectFrom('deuteron_outbox')
+    .select(['id', 'items', 'request_id', OUTBOX_AGE.as('age'), sql<number | null>`held_until > NOW(6)`.as('held')])
+    .where('destination', '=', destination)
+    .where(isCurrent)
+    .orderBy('id')
+    .limit(limit),
+);
+
 /** The oldest rows for a destination. Ids are not committed in order, so a relay keeps no high-water mark. */
 export async function readOutbox<Item>(
   session: Session,
   destination: Destination<Item>,
   limit: number,
 ): Promise<OutboxEntry<Item>[]> {
-  const rows = await session.rows<
-    Pick<OutboxRow, 'id' | 'items' | 'request_id'> & { age: number; held: number | null }
-  >(sql`
-    SELECT id, items, request_id, TIMESTAMPDIFF(MICROSECOND, created_at, NOW(6)) AS age, held_until > NOW(6) AS held
-    FROM deuteron_outbox WHERE destination = ${destination.name} AND ${termIsCurrent()} ORDER BY id LIMIT ${limit}`);
+  const rows = await session.rows(oldestRows(destination.name, termIsCurrent(), limit));
   return rows.map(({ id, items, request_id, age, held }) => ({
     id,
     items: JSON.parse(items) as Item[],

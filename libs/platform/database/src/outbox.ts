@@ -1,5 +1,7 @@
 import { currentRequestId } from '@deuteron/platform/runtime';
 import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
+import { uncheckedQuery } from './assembled.js';
+import { createQueryBuilder } from './query-builder.js';
 import { sql } from './sql.js';
 import type { Transaction } from './transaction.js';
 
@@ -13,6 +15,11 @@ export class OutboxRow {
   @Column('datetime', { precision: 6 }) created_at!: string;
   @Column('datetime', { precision: 6, nullable: true }) held_until!: string | null;
 }
+
+export const outboxQueries = createQueryBuilder<{ deuteron_outbox: OutboxRow }>();
+
+/** A row's age in microseconds. */
+export const OUTBOX_AGE = sql<number>`TIMESTAMPDIFF(MICROSECOND, created_at, NOW(6))`;
 
 /** The name of a reader of the outbox, with the type of what it is sent. */
 export class Destination<Item> {
@@ -55,8 +62,10 @@ export class Outbox {
       const heldUntil = hold === undefined ? null : sql`NOW(6) + INTERVAL ${hold * 1000} MICROSECOND`;
       return sql`(${destination.name}, ${JSON.stringify([...items])}, ${currentRequestId() ?? null}, NOW(6), ${heldUntil})`;
     });
-    const inserted = tx.rows<{ id: number }>(sql`
-      INSERT INTO deuteron_outbox (destination, items, request_id, created_at, held_until) VALUES ${tuples} RETURNING id`);
+    const inserted = tx.rows(
+      uncheckedQuery<{ id: number }>(sql`
+      INSERT INTO deuteron_outbox (destination, items, request_id, created_at, held_until) VALUES ${tuples} RETURNING id`),
+    );
     return inserted.then(
       (rows) => new Map([...this.#items.keys()].map((destination, index) => [destination, rows[index]?.id ?? 0])),
     );

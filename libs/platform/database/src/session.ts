@@ -1,3 +1,4 @@
+import { uncheckedQuery } from './assembled.js';
 import type { Pipeline } from './pipeline.js';
 import { textOf, type TypedQuery } from './query-builder.js';
 import { allOf, identifier, isAmong, sql, type Sql, type SqlValue } from './sql.js';
@@ -40,15 +41,15 @@ export class Session {
 
   find<Row>(entity: Entity<Row>, where: Where<Row> = {}): Promise<Row[]> {
     if (matchesNothing(where)) return Promise.resolve([]);
-    return this.rows(sql`SELECT * FROM ${nameOf(entity)} WHERE ${conditionOf(where)}`);
+    return this.rows(uncheckedQuery<Row>(sql`SELECT * FROM ${nameOf(entity)} WHERE ${conditionOf(where)}`));
   }
 
   findOne<Row>(entity: Entity<Row>, where: Where<Row>): Promise<Row | undefined> {
-    return this.row(sql`SELECT * FROM ${nameOf(entity)} WHERE ${conditionOf(where)} LIMIT 1`);
+    return this.row(uncheckedQuery<Row>(sql`SELECT * FROM ${nameOf(entity)} WHERE ${conditionOf(where)} LIMIT 1`));
   }
 
   async count<Row>(entity: Entity<Row>, where: Where<Row>): Promise<number> {
     const statement = sql`SELECT COUNT(*) AS total FROM ${nameOf(entity)} WHERE ${conditionOf(where)}`;
-    return (await this.row<{ total: number }>(statement))?.total ?? 0;
+    return (await this.row(uncheckedQuery<{ total: number }>(statement)))?.total ?? 0;
   }
 }

@@ -1,5 +1,6 @@
 import { allNamed, type Resolved } from '@deuteron/platform/runtime';
 import type { ResultSetHeader } from 'mysql2';
+import { uncheckedQuery } from './assembled.js';
 import { Lock, type Locking } from './lock.js';
 import { Outbox } from './outbox.js';
 import { textOf, type TypedQuery } from './query-builder.js';
@@ -68,7 +69,7 @@ export class Transaction extends Session {
     rows: readonly NewRow<Omit<Row, 'id'>>[],
   ): Promise<number[]> {
     if (rows.length === 0) return [];
-    const inserted = await this.rows<{ id: number }>(sql`${insertion(entity, rows)} RETURNING id`);
+    const inserted = await this.rows(uncheckedQuery<{ id: number }>(sql`${insertion(entity, rows)} RETURNING id`));
     return inserted.map(({ id }) => id);
   }
 
@@ -80,6 +81,11 @@ export class Transaction extends Session {
       .map(identifier)
       .map((column) => sql`${column} = VALUES(${column})`);
     await this.execute(sql`${insertion(entity, values)} ON DUPLICATE KEY UPDATE ${overwrites}`);
+  }
+
+  /** Deletes the matching rows and then inserts `rows`, in one round trip. */
+  async replace<Row>(entity: Entity<Row>, where: Where<Row>, rows: readonly NewRow<Row>[]): Promise<void> {
+    await Promise.all([this.delete(entity, where), this.insert(entity, rows)]);
   }
 
   /** Sets the columns that `changes` defines; its other properties are ignored, so a request's patch can be passed. */

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { culprits, grantedTo, grantToEveryone, Listing, ownOrGranted } from '@deuteron/core/resources';
 import type { IpVersion } from '@deuteron/ip';
-import { AddressScopeRbacRow, AddressScopeRow, SubnetPoolRow } from '@deuteron/model';
-import { Lock, sql, type Locking, type Session, type Transaction } from '@deuteron/platform/database';
+import { AddressScopeRbacRow, AddressScopeRow, Locks, SubnetPoolRow } from '@deuteron/model';
+import type { Locking, Session, Transaction } from '@deuteron/platform/database';
 import {
   HandlesResource,
   type Caller,
@@ -19,9 +19,9 @@ import {
   type AddressScope,
 } from './address-scope.resource.js';
 
-const listing = new Listing<AddressScopeRow, { shared: number }>({
+const listing = new Listing({
   entity: AddressScopeRow,
-  columns: (viewer) => ({ shared: grantedTo(viewer, AddressScopeRbacRow) }),
+  select: (table, viewer) => table.select(grantedTo(viewer, AddressScopeRbacRow).as('shared')),
   visible: ownOrGranted(AddressScopeRbacRow),
 });
 
@@ -35,12 +35,9 @@ export class AddressScopes implements ResourceHandler<typeof addressScopes> {
     return rows.map((row) => ({ ...row, ip_version: row.ip_version as IpVersion, shared: Boolean(row.shared) }));
   }
 
-  /**
-   * A scope has no revision, so its guard is the `shared` column, which nothing reads since RBAC entries replaced it.
-   * Writers of pools claim their scope too, so none can join between a check and a delete.
-   */
+  /** Writers of pools lock their scope too, so none can join between a check and a delete. */
   lock(id: string): Locking {
-    return new Lock(() => [sql`UPDATE address_scopes SET shared = NOT shared WHERE id = ${id}`]);
+    return Locks.addressScope(id);
   }
 
   async create(

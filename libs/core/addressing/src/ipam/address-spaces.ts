@@ -1,18 +1,53 @@
 import { Cidr, sortRanges, toNumber, type AddressRange } from '@deuteron/ip';
-import { IpamSubnetRow, type SubnetRow } from '@deuteron/model';
-import { gathered, scattered, LostRace, sql, type Session } from '@deuteron/platform/database';
+import { IpamSubnetRow, selectFrom, type SubnetRow } from '@deuteron/model';
+import {
+  gathered,
+  LostRace,
+  precompiled,
+  scattered,
+  sql,
+  type Session,
+  type SqlList,
+} from '@deuteron/platform/database';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { AddressSpace } from './types.js';
 
 type Modes = Partial<Pick<SubnetRow, 'ipv6_ra_mode' | 'ipv6_address_mode'>>;
 
-interface Row extends Modes, Pick<SubnetRow, 'id' | 'network_id' | 'cidr' | 'enable_dhcp' | 'segment_id'> {
-  ipam_id: string | null;
-  pools: string | null;
-  service_types: string | null;
-  hosts: string | null;
-}
+const subnetsOfNetworks = precompiled((networkIds: SqlList<string>, hosts: SqlList<string>) =>
+  selectFrom('subnets as s')
+    .select([
+      's.id',
+      's.network_id',
+      's.cidr',
+      's.enable_dhcp',
+      's.segment_id',
+      's.ipv6_ra_mode',
+      's.ipv6_address_mode',
+    ])
+    .select((eb) => [
+      eb.selectFrom('ipamsubnets').select('ipamsubnets.id').whereRef('ipamsubnets.id', '=', 's.id').as('ipam_id'),
+      eb
+        .selectFrom('ipallocationpools')
+        .select(sql<string>`GROUP_CONCAT('["', first_ip, '","', last_ip, '"]')`.as('pools'))
+        .whereRef('subnet_id', '=', 's.id')
+        .as('pools'),
+      eb
+        .selectFrom('subnet_service_types')
+        .select(gathered(sql`service_type`).as('types'))
+        .whereRef('subnet_id', '=', 's.id')
+        .as('service_types'),
+      eb
+        .selectFrom('segmenthostmappings as mapping')
+        .select(gathered(sql`LOWER(host)`).as('hosts'))
+        .whereRef('mapping.segment_id', '=', 's.segment_id')
+        .where('host', 'in', hosts)
+        .as('hosts'),
+    ])
+    .where('s.network_id', 'in', networkIds)
+    .orderBy('s.standard_attr_id'),
+);
 
 /** Whether hosts on the subnet derive their address from their MAC. */
 export function isAutomatic({ ipv6_ra_mode, ipv6_address_mode }: Modes): boolean {
@@ -39,14 +74,7 @@ export class AddressSpaces {
     networkIds: readonly string[],
     hosts: readonly string[],
   ): Promise<(networkId: string) => AddressSpace[]> {
-    const rows = await session.rows<Row>(sql`
-      SELECT s.id, s.network_id, s.cidr, s.enable_dhcp, s.segment_id, s.ipv6_ra_mode, s.ipv6_address_mode,
-        (SELECT id FROM ipamsubnets WHERE id = s.id) AS ipam_id,
-        (SELECT GROUP_CONCAT('["', first_ip, '","', last_ip, '"]') FROM ipallocationpools WHERE subnet_id = s.id) AS pools,
-        (SELECT ${gathered(sql`service_type`)} FROM subnet_service_types WHERE subnet_id = s.id) AS service_types,
-        (SELECT ${gathered(sql`LOWER(host)`)} FROM segmenthostmappings
-          WHERE segment_id = s.segment_id AND host IN (${hosts})) AS hosts
-      FROM subnets s WHERE s.network_id IN (${networkIds}) ORDER BY s.standard_attr_id`);
+    const rows = await session.rows(subnetsOfNetworks(networkIds, hosts));
     const adoptedId = await this.adoptedIds(
       session,
       rows.filter(({ ipam_id }) => ipam_id === null).map(({ id }) => id),

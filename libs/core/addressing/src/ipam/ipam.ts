@@ -1,19 +1,37 @@
-import { IpAllocationRow, SubnetRow } from '@deuteron/model';
-import { sql, type Transaction } from '@deuteron/platform/database';
+import { IpAllocationRow, Locks, NetworkRow, selectFrom, SubnetRow } from '@deuteron/model';
+import { precompiled, sql, type SqlList, type Transaction } from '@deuteron/platform/database';
+import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { AddressSpaces } from './address-spaces.js';
 import { eligibleSubnets } from './eligibility.js';
 import { IpAddressGenerationFailure, SubnetNotFound } from './errors.js';
 import { cancel, reserveAny, reserveExactly } from './reservations.js';
-import type { AddressedPort, AddressSpace, Allocation, ExactWish, FixedIp, PortBefore, Wish } from './types.js';
-import { autoconfigured, changeOfAddresses, requireReachable, wishesOfNewPort, type Change } from './wishes.js';
+import type {
+  AddressedPort,
+  AddressSpace,
+  Allocation,
+  SpecificAddressRequest,
+  FixedIp,
+  PortBefore,
+  AddressRequest,
+} from './types.js';
+import { autoconfigured, changeOfAddresses, requireReachable, requestsOfNewPort, type Change } from './wishes.js';
 
-interface Order {
+/** The ports' addresses on subnets that Neutron made, whose keys in the `ipam*` tables are not their ids. */
+const onAdoptedSubnets = precompiled((portIds: SqlList<string>) =>
+  selectFrom('ipallocations as held')
+    .leftJoin('ipamsubnets as ours', 'ours.id', 'held.subnet_id')
+    .select(['held.subnet_id', 'held.ip_address'])
+    .where('held.port_id', 'in', portIds)
+    .where('ours.id', 'is', null),
+);
+
+interface PortRequests {
   readonly port: AddressedPort;
-  readonly wishes: readonly Wish[];
+  readonly requests: readonly AddressRequest[];
 }
 
-function rowOf(port: AddressedPort, { subnet, address }: ExactWish): IpAllocationRow {
+function rowOf(port: AddressedPort, { subnet, address }: SpecificAddressRequest): IpAllocationRow {
   return { port_id: port.id, network_id: port.network_id, subnet_id: subnet.id, ip_address: address };
 }
 
@@ -23,40 +41,44 @@ function segmentsOf(addresses: readonly FixedIp[], subnets: readonly AddressSpac
     .flatMap(({ segmentId }) => segmentId ?? []);
 }
 
-/** Reserves what all the ports wish for, with one statement for the named addresses and one for each kind of choice. */
-async function fulfil(tx: Transaction, orders: readonly Order[]): Promise<IpAllocationRow[]> {
-  const exact = orders.flatMap(({ port, wishes }) =>
-    wishes.filter((w) => 'address' in w).map((wish) => ({ port, wish })),
+/** Reserves what all the ports request, with one statement for the specific addresses and one for each kind of choice. */
+async function reserveAll(tx: Transaction, perPort: readonly PortRequests[]): Promise<IpAllocationRow[]> {
+  const exact = perPort.flatMap(({ port, requests }) =>
+    requests.filter((each) => 'address' in each).map((request) => ({ port, request })),
   );
-  const open = orders.flatMap(({ port, wishes }) => wishes.filter((w) => 'among' in w).map((wish) => ({ port, wish })));
-  const alike = Map.groupBy(open, ({ wish }) => [wish.lowest, ...wish.among.map(({ id }) => id)].join());
-  // The named addresses go first, so that no choice takes one of them.
-  const [, ...chosen] = await Promise.all([
-    reserveExactly(
+  const open = perPort.flatMap(({ port, requests }) =>
+    requests.filter((each) => 'among' in each).map((request) => ({ port, request })),
+  );
+  const alike = Map.groupBy(open, ({ request }) => [request.lowest, ...request.among.map(({ id }) => id)].join());
+  // The specific addresses are sent first, so that no random choice takes one of them.
+  const { chosen } = await allNamed({
+    specific: reserveExactly(
       tx,
-      exact.map(({ wish }) => wish),
+      exact.map(({ request }) => request),
     ),
-    ...alike.values().map(async (group) => {
-      const taken = group[0] ? await reserveAny(tx, group[0].wish, group.length) : [];
-      return group.map(({ port }, index) => {
-        const address = taken[index];
-        if (!address) throw new IpAddressGenerationFailure(port.network_id);
-        return rowOf(port, address);
-      });
-    }),
-  ]);
-  return [...exact.map(({ port, wish }) => rowOf(port, wish)), ...chosen.flat()];
+    chosen: Promise.all(
+      alike.values().map(async (group) => {
+        const taken = group[0] ? await reserveAny(tx, group[0].request, group.length) : [];
+        return group.map(({ port }, index) => {
+          const address = taken[index];
+          if (!address) throw new IpAddressGenerationFailure(port.network_id);
+          return rowOf(port, address);
+        });
+      }),
+    ),
+  });
+  return [...exact.map(({ port, request }) => rowOf(port, request)), ...chosen.flat()];
 }
 
 function changeFor(port: AddressedPort, before: PortBefore<unknown>, subnets: readonly AddressSpace[]): Change {
   if (port.fixed_ips === undefined && port.host !== '' && port.host !== before.host) {
     if (before.ip_allocation === 'deferred' && before.fixed_ips.length === 0)
-      return { wishes: wishesOfNewPort(port, subnets).wishes, dropped: [] };
+      return { requests: requestsOfNewPort(port, subnets).requests, dropped: [] };
     requireReachable(port, before.fixed_ips, subnets);
   }
   const asked =
     port.fixed_ips !== undefined || (port.mac_address !== before.mac_address && before.fixed_ips.length > 0);
-  return asked ? changeOfAddresses(port, before, subnets) : { wishes: [], dropped: [] };
+  return asked ? changeOfAddresses(port, before, subnets) : { requests: [], dropped: [] };
 }
 
 /** Gives ports their fixed IPs. It is the only writer of `ipallocations` and `ipamallocations`. */
@@ -69,13 +91,10 @@ export class Ipam {
     if (ports.length === 0) return [];
     const networkIds = [...new Set(ports.map(({ network_id }) => network_id))];
     // The ports' foreign key takes this lock anyway. Taken now, it keeps a new SLAAC subnet from missing them.
-    const [, subnetsOf] = await Promise.all([
-      tx.rows(sql`SELECT id FROM networks WHERE id IN (${networkIds}) LOCK IN SHARE MODE`),
-      this.#subnetsFor(tx, ports),
-    ]);
-    const orders = ports.map((port) => ({ port, ...wishesOfNewPort(port, subnetsOf(port.network_id)) }));
-    const byPort = Map.groupBy(await fulfil(tx, orders), ({ port_id }) => port_id);
-    return orders.map(({ port, mode }) => {
+    const subnetsOf = await tx.lock(Locks.reference(NetworkRow, networkIds), () => this.#subnetsFor(tx, ports));
+    const perPort = ports.map((port) => ({ port, ...requestsOfNewPort(port, subnetsOf(port.network_id)) }));
+    const byPort = Map.groupBy(await reserveAll(tx, perPort), ({ port_id }) => port_id);
+    return perPort.map(({ port, mode }) => {
       const addresses = byPort.get(port.id) ?? [];
       return { ip_allocation: mode, addresses, segmentIds: segmentsOf(addresses, subnetsOf(port.network_id)) };
     });
@@ -97,8 +116,12 @@ export class Ipam {
     if (port.fixed_ips === undefined && port.mac_address === before.mac_address && !moved)
       return { changed: false, enteredSegment: false, ip_allocation };
     const subnets = (await this.#subnetsFor(tx, [port]))(port.network_id);
-    const { wishes, dropped } = changeFor(port, before, subnets);
-    const [, added] = await Promise.all([this.#drop(tx, port, dropped, subnets), fulfil(tx, [{ port, wishes }])]);
+    const { requests, dropped } = changeFor(port, before, subnets);
+    // The dropped addresses are freed first, so that the port can get one of them again in a full subnet.
+    const { added } = await allNamed({
+      freed: this.#drop(tx, port, dropped, subnets),
+      added: reserveAll(tx, [{ port, requests }]),
+    });
     await this.record(tx, added);
     const former = segmentsOf(before.fixed_ips, subnets);
     const enteredSegment = segmentsOf(added, subnets).some((id) => !former.includes(id));
@@ -110,30 +133,28 @@ export class Ipam {
     const hosts = [...new Set(ports.map(({ host }) => host))];
     const subnets = (await this.spaces.of(tx, [subnet.network_id], hosts))(subnet.network_id);
     const isNew = ({ id }: AddressSpace): boolean => id === subnet.id;
-    const orders = ports.map((port) => ({
+    const perPort = ports.map((port) => ({
       port,
       // One address tells the segment, so a port that Neutron addressed on two does not fail the subnet.
-      wishes: autoconfigured(
+      requests: autoconfigured(
         port,
         eligibleSubnets({ ...port, fixed_ips: port.fixed_ips?.slice(0, 1) }, subnets).filter(isNew),
       ),
     }));
-    await this.record(tx, await fulfil(tx, orders));
-    return orders.filter(({ wishes }) => wishes.length > 0).map(({ port }) => port.id);
+    await this.record(tx, await reserveAll(tx, perPort));
+    return perPort.filter(({ requests }) => requests.length > 0).map(({ port }) => port.id);
   }
 
   /** Frees the addresses of ports that are about to be deleted, whose rows in `ipallocations` then go by cascade. */
   async release(tx: Transaction, portIds: readonly string[]): Promise<void> {
     if (portIds.length === 0) return;
-    const [, adopted] = await Promise.all([
-      tx.execute(sql`
+    const { adopted } = await allNamed({
+      freed: tx.execute(sql`
         DELETE reserved FROM ipallocations held STRAIGHT_JOIN ipamallocations reserved
           ON reserved.ip_address = held.ip_address AND reserved.ipam_subnet_id = held.subnet_id
         WHERE held.port_id IN (${portIds})`),
-      tx.rows<FixedIp>(sql`
-        SELECT subnet_id, ip_address FROM ipallocations held LEFT JOIN ipamsubnets ours ON ours.id = held.subnet_id
-        WHERE held.port_id IN (${portIds}) AND ours.id IS NULL`),
-    ]);
+      adopted: tx.rows(onAdoptedSubnets(portIds)),
+    });
     const ipamId = await this.spaces.adoptedIds(
       tx,
       adopted.map(({ subnet_id }) => subnet_id),

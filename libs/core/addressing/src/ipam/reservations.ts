@@ -1,5 +1,5 @@
 /**
- * An address is reserved by its row in `ipamallocations`, whose primary key is all that stands between two requests.
+ * An address is reserved by its row in `ipamallocations`, whose primary key keeps two requests from sharing it.
  * Nothing is counted and no shared row is locked: one statement offers random candidates and takes the first that are
  * free. So concurrent requests rarely meet, and the cost is a few index probes until a pool is all but full. Only then
  * are its allocations read.
@@ -7,11 +7,11 @@
  * The row's foreign key also holds off the subnet's deletion, which starts with `ipamsubnets`, until the commit.
  */
 import { subtractRanges, toAddress, toNumber, type AddressRange } from '@deuteron/ip';
-import { IpamAllocationRow, IpamSubnetRow } from '@deuteron/model';
-import { LostRace, sql, type Transaction } from '@deuteron/platform/database';
+import { IpamAllocationRow, IpamSubnetRow, selectFrom } from '@deuteron/model';
+import { LostRace, sql, uncheckedQuery, type Transaction } from '@deuteron/platform/database';
 import { IpAddressAlreadyAllocated } from './errors.js';
 import { firstAddresses, randomAddresses } from './sampling.js';
-import type { AddressSpace, ExactWish, OpenWish } from './types.js';
+import type { AddressSpace, SpecificAddressRequest, AnyAddressRequest } from './types.js';
 
 type Reserved = Pick<IpamAllocationRow, 'ipam_subnet_id' | 'ip_address'>;
 
@@ -23,41 +23,45 @@ const DRAWS = [
 const CANDIDATES_PER_ADDRESS = 12;
 const KEY = sql`varchar(64) CHARACTER SET utf8mb3 COLLATE utf8mb3_general_ci`;
 
-function offers(subnet: AddressSpace, values: readonly bigint[]): ExactWish[] {
+function candidatesIn(subnet: AddressSpace, values: readonly bigint[]): SpecificAddressRequest[] {
   return values.map((value) => ({ subnet, address: toAddress(value, subnet.cidr.version) }));
 }
 
 /** Which of the candidates were inserted. One that is listed twice counts once. */
-function granted(candidates: readonly ExactWish[], rows: readonly Reserved[]): ExactWish[] {
+function granted(candidates: readonly SpecificAddressRequest[], rows: readonly Reserved[]): SpecificAddressRequest[] {
   const keys = new Set(rows.map((row) => row.ipam_subnet_id + row.ip_address));
   return candidates.filter(({ subnet, address }) => keys.delete(subnet.ipamId + address));
 }
 
-/** Takes up to `count` of the candidates, the earliest free ones. It passes over one that a rival takes meanwhile. */
-async function takeFree(tx: Transaction, candidates: readonly ExactWish[], count: number): Promise<ExactWish[]> {
+/** Takes up to `count` of the candidates, the earliest free ones. It skips one that another request takes meanwhile. */
+async function takeFree(
+  tx: Transaction,
+  candidates: readonly SpecificAddressRequest[],
+  count: number,
+): Promise<SpecificAddressRequest[]> {
   if (candidates.length === 0) return [];
   const pairs = JSON.stringify(candidates.map(({ subnet, address }) => [address, subnet.ipamId]));
-  const rows = await tx.rows<Reserved>(sql`
+  const insertion = sql`
     INSERT IGNORE INTO ipamallocations (ip_address, ipam_subnet_id, status)
-    SELECT offer.address, offer.subnet, 'ALLOCATED'
-    FROM JSON_TABLE(${pairs}, '$[*]' COLUMNS (address ${KEY} PATH '$[0]', subnet ${KEY} PATH '$[1]')) offer
+    SELECT candidate.address, candidate.subnet, 'ALLOCATED'
+    FROM JSON_TABLE(${pairs}, '$[*]' COLUMNS (address ${KEY} PATH '$[0]', subnet ${KEY} PATH '$[1]')) candidate
     LEFT JOIN ipamallocations taken FORCE INDEX (PRIMARY)
-      ON taken.ip_address = offer.address AND taken.ipam_subnet_id = offer.subnet
+      ON taken.ip_address = candidate.address AND taken.ipam_subnet_id = candidate.subnet
     WHERE taken.ip_address IS NULL LIMIT ${count}
-    RETURNING ip_address, ipam_subnet_id`);
-  return granted(candidates, rows);
+    RETURNING ip_address, ipam_subnet_id`;
+  return granted(candidates, await tx.rows(uncheckedQuery<Reserved>(insertion)));
 }
 
-export async function reserveExactly(tx: Transaction, wishes: readonly ExactWish[]): Promise<void> {
-  const taken = new Set(await takeFree(tx, wishes, wishes.length));
-  const refused = wishes.find((wish) => !taken.has(wish));
+export async function reserveExactly(tx: Transaction, requests: readonly SpecificAddressRequest[]): Promise<void> {
+  const taken = new Set(await takeFree(tx, requests, requests.length));
+  const refused = requests.find((request) => !taken.has(request));
   if (!refused) return;
   if (!(await tx.findOne(IpamSubnetRow, { id: refused.subnet.ipamId }))) throw new LostRace('a subnet was deleted');
   throw new IpAddressAlreadyAllocated(refused.address, refused.subnet.id);
 }
 
 async function freeRanges(tx: Transaction, { ipamId, pools }: AddressSpace): Promise<AddressRange[]> {
-  const rows = await tx.rows<Reserved>(sql`SELECT ip_address FROM ipamallocations WHERE ipam_subnet_id = ${ipamId}`);
+  const rows = await tx.rows(selectFrom('ipamallocations').select('ip_address').where('ipam_subnet_id', '=', ipamId));
   const used = rows.map(({ ip_address }) => toNumber(ip_address));
   return subtractRanges(
     pools,
@@ -66,10 +70,14 @@ async function freeRanges(tx: Transaction, { ipamId, pools }: AddressSpace): Pro
 }
 
 /** Takes what the draws missed. Fewer than `count` means that the subnets are full. */
-async function takeLast(tx: Transaction, { among, lowest }: OpenWish, count: number): Promise<ExactWish[]> {
+async function takeLast(
+  tx: Transaction,
+  { among, lowest }: AnyAddressRequest,
+  count: number,
+): Promise<SpecificAddressRequest[]> {
   const pick = lowest ? firstAddresses : randomAddresses;
   const free = await Promise.all(
-    among.map(async (subnet) => offers(subnet, pick(await freeRanges(tx, subnet), count))),
+    among.map(async (subnet) => candidatesIn(subnet, pick(await freeRanges(tx, subnet), count))),
   );
   const candidates = free.flat();
   const taken = await takeFree(tx, candidates, count);
@@ -77,24 +85,32 @@ async function takeLast(tx: Transaction, { among, lowest }: OpenWish, count: num
   return taken;
 }
 
-async function takeAmong(tx: Transaction, wish: OpenWish, count: number): Promise<ExactWish[]> {
-  const pick = wish.lowest ? firstAddresses : randomAddresses;
-  const taken: ExactWish[] = [];
+async function takeAmong(
+  tx: Transaction,
+  request: AnyAddressRequest,
+  count: number,
+): Promise<SpecificAddressRequest[]> {
+  const pick = request.lowest ? firstAddresses : randomAddresses;
+  const taken: SpecificAddressRequest[] = [];
   for (const { spare, window } of DRAWS) {
     const missing = count - taken.length;
     const size = spare + CANDIDATES_PER_ADDRESS * missing;
-    const candidates = wish.among.flatMap((subnet) => offers(subnet, pick(subnet.pools, size, window)));
+    const candidates = request.among.flatMap((subnet) => candidatesIn(subnet, pick(subnet.pools, size, window)));
     taken.push(...(await takeFree(tx, candidates, missing)));
     if (taken.length === count) return taken;
   }
-  return [...taken, ...(await takeLast(tx, wish, count - taken.length))];
+  return [...taken, ...(await takeLast(tx, request, count - taken.length))];
 }
 
 /** Reserves `count` addresses, or all that are left. Subnets that are set aside for the port's owner fill up first. */
-export async function reserveAny(tx: Transaction, { among, lowest }: OpenWish, count: number): Promise<ExactWish[]> {
+export async function reserveAny(
+  tx: Transaction,
+  { among, lowest }: AnyAddressRequest,
+  count: number,
+): Promise<SpecificAddressRequest[]> {
   const dedicated = among.filter(({ serviceTypes }) => serviceTypes.length > 0);
   const general = among.filter(({ serviceTypes }) => serviceTypes.length === 0);
-  const taken: ExactWish[] = [];
+  const taken: SpecificAddressRequest[] = [];
   for (const subnets of [dedicated, general]) {
     if (subnets.length > 0 && taken.length < count)
       taken.push(...(await takeAmong(tx, { among: subnets, lowest }, count - taken.length)));

@@ -51,15 +51,15 @@ export interface AddressSpace {
   readonly hosts: readonly string[];
 }
 
-export interface ExactWish {
+export interface SpecificAddressRequest {
   readonly subnet: AddressSpace;
   readonly address: string;
 }
 
 /** Any one address from these subnets. */
-export interface OpenWish {
+export interface AnyAddressRequest {
   readonly among: readonly AddressSpace[];
   readonly lowest: boolean;
 }
 
-export type Wish = ExactWish | OpenWish;
+export type AddressRequest = SpecificAddressRequest | AnyAddressRequest;

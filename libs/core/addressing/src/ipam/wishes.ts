@@ -16,11 +16,11 @@ import type {
   FixedIpRequest,
   IpAllocationMode,
   PortBefore,
-  Wish,
+  AddressRequest,
 } from './types.js';
 
 export interface Change {
-  readonly wishes: readonly Wish[];
+  readonly requests: readonly AddressRequest[];
   readonly dropped: readonly FixedIp[];
 }
 
@@ -28,7 +28,7 @@ function autoconfigures(port: AddressedPort, subnet: AddressSpace): boolean {
   return subnet.automatic && !ROUTER_SIDE_OWNERS.includes(port.device_owner);
 }
 
-function anyAddress(port: AddressedPort, among: readonly AddressSpace[]): Wish {
+function anyAddress(port: AddressedPort, among: readonly AddressSpace[]): AddressRequest {
   return { among, lowest: SERVICE_PORT_OWNERS.includes(port.device_owner) };
 }
 
@@ -59,7 +59,7 @@ function subnetFor(
 }
 
 /** Nothing for an address that the port gives itself anyway. */
-function requested(port: AddressedPort, request: FixedIpRequest, eligible: readonly AddressSpace[]): Wish[] {
+function requested(port: AddressedPort, request: FixedIpRequest, eligible: readonly AddressSpace[]): AddressRequest[] {
   const subnet = subnetFor(port, request, eligible);
   const address = request.ip_address;
   if (address === undefined) return autoconfigures(port, subnet) ? [] : [anyAddress(port, [subnet])];
@@ -69,30 +69,30 @@ function requested(port: AddressedPort, request: FixedIpRequest, eligible: reado
   return autoconfigures(port, subnet) ? [] : [{ subnet, address }];
 }
 
-export function autoconfigured(port: AddressedPort, subnets: readonly AddressSpace[]): Wish[] {
+export function autoconfigured(port: AddressedPort, subnets: readonly AddressSpace[]): AddressRequest[] {
   return subnets
     .filter((subnet) => autoconfigures(port, subnet))
     .map((subnet) => ({ subnet, address: eui64Address(subnet.cidr, port.mac_address) }));
 }
 
-function onePerVersion(port: AddressedPort, eligible: readonly AddressSpace[]): Wish[] {
+function onePerVersion(port: AddressedPort, eligible: readonly AddressSpace[]): AddressRequest[] {
   const managed = eligible.filter(({ automatic }) => !automatic);
   return [...Map.groupBy(managed, ({ cidr }) => cidr.version).values()].map((among) => anyAddress(port, among));
 }
 
 /** What a new port gets from its network's subnets. */
-export function wishesOfNewPort(
+export function requestsOfNewPort(
   port: AddressedPort,
   subnets: readonly AddressSpace[],
-): { mode: IpAllocationMode; wishes: Wish[] } {
+): { mode: IpAllocationMode; requests: AddressRequest[] } {
   const eligible = eligibleSubnets(port, subnets);
   const mode = port.fixed_ips?.length === 0 ? 'none' : 'immediate';
   if (eligible.length === 0 && subnets.length > 0 && mode !== 'none') {
     requireDeferrable(port, subnets);
-    return { mode: 'deferred', wishes: [] };
+    return { mode: 'deferred', requests: [] };
   }
   const chosen = port.fixed_ips?.flatMap((each) => requested(port, each, eligible)) ?? onePerVersion(port, eligible);
-  return { mode, wishes: [...chosen, ...autoconfigured(port, eligible)] };
+  return { mode, requests: [...chosen, ...autoconfigured(port, eligible)] };
 }
 
 /** Pairs requests with the addresses that satisfy them already, exact requests first. */
@@ -134,7 +134,7 @@ export function changeOfAddresses(
       (eligible.includes(subnet) && !remaining.some((ip) => ip.subnet_id === subnet.id)),
   );
   return {
-    wishes: [...unmet.flatMap((each) => requested(port, each, eligible)), ...autoconfigured(port, lacking)],
+    requests: [...unmet.flatMap((each) => requested(port, each, eligible)), ...autoconfigured(port, lacking)],
     dropped: [...surplus, ...outdated],
   };
 }

@@ -1,8 +1,9 @@
 import { culprits } from '@deuteron/core/resources';
 import { shareAddresses, type Cidr } from '@deuteron/ip';
-import { AddressScopeRow, SubnetRow, recordChangeWithDependents } from '@deuteron/model';
-import { sql, type Transaction } from '@deuteron/platform/database';
+import { AddressScopeRow, Locks, recordChangeWithDependents, selectFrom, SubnetRow } from '@deuteron/model';
+import type { Transaction } from '@deuteron/platform/database';
 import { byIds, type Caller } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { AddressScopeNotFound } from '../address-scopes/address-scope.resource.js';
 import { AddressScopes } from '../address-scopes/address-scopes.js';
@@ -22,17 +23,11 @@ type Member = Pick<SubnetPool, 'id' | 'ip_version' | 'address_scope_id'>;
 export class ScopeRules {
   constructor(private readonly scopes: AddressScopes) {}
 
-  async hold(tx: Transaction, { address_scope_id }: Member): Promise<void> {
-    if (address_scope_id !== null) await tx.lock(this.scopes.lock(address_scope_id));
-  }
-
   /** A pool in another project's scope is that project's concern too, so only an administrator changes it. */
   async requireControl(tx: Transaction, caller: Caller, pool: Member): Promise<void> {
-    if (pool.address_scope_id === null) return;
-    const [, scope] = await Promise.all([
-      this.hold(tx, pool),
-      tx.findOne(AddressScopeRow, { id: pool.address_scope_id }),
-    ]);
+    const id = pool.address_scope_id;
+    if (id === null) return;
+    const scope = await tx.lock(Locks.addressScope(id), () => tx.findOne(AddressScopeRow, { id }));
     if (caller.isAdmin || scope?.project_id === caller.projectId) return;
     throw new IllegalSubnetPoolUpdate(
       `Subnet pool ${pool.id} is in another project's address scope, so only an administrator may update it.`,
@@ -42,13 +37,17 @@ export class ScopeRules {
   async requireFit(tx: Transaction, caller: Caller, pool: Member, prefixes: readonly Cidr[]): Promise<void> {
     const scopeId = pool.address_scope_id;
     if (scopeId === null) return;
-    const [, [scope], others] = await Promise.all([
-      this.hold(tx, pool),
-      this.scopes.read(tx, byIds(caller, [scopeId])),
-      tx.rows<{ id: string; project_id: string | null; cidr: string }>(sql`
-        SELECT id, project_id, cidr FROM subnetpools JOIN subnetpoolprefixes ON subnetpool_id = id
-        WHERE address_scope_id = ${scopeId} AND id <> ${pool.id}`),
-    ]);
+    const { scopes, others } = await tx.lock(Locks.addressScope(scopeId), () => ({
+      scopes: this.scopes.read(tx, byIds(caller, [scopeId])),
+      others: tx.rows(
+        selectFrom('subnetpools')
+          .innerJoin('subnetpoolprefixes', 'subnetpool_id', 'id')
+          .select(['id', 'project_id', 'cidr'])
+          .where('address_scope_id', '=', scopeId)
+          .where('id', '<>', pool.id),
+      ),
+    }));
+    const [scope] = scopes;
     if (!scope) throw new AddressScopeNotFound(scopeId);
     if (scope.ip_version !== pool.ip_version) throw new WrongScopeVersion(scopeId, scope.ip_version);
     const clashes = [...Map.groupBy(others, ({ id }) => id).values()]
@@ -59,12 +58,19 @@ export class ScopeRules {
 
   /** For a pool that changes scope. Its subnets go with it, and may not leave others of their network behind. */
   async moveSubnets(tx: Transaction, pool: Member, scopeId: string | null): Promise<void> {
-    const [subnets, leftBehind] = await Promise.all([
-      tx.find(SubnetRow, { subnetpool_id: pool.id }),
-      tx.row(sql`
-        SELECT 1 FROM subnets own JOIN subnets other USING (network_id, ip_version)
-        WHERE own.subnetpool_id = ${pool.id} AND NOT other.subnetpool_id <=> ${pool.id} LIMIT 1`),
-    ]);
+    const { subnets, leftBehind } = await allNamed({
+      subnets: tx.find(SubnetRow, { subnetpool_id: pool.id }),
+      leftBehind: tx.row(
+        selectFrom('subnets as own')
+          .innerJoin('subnets as other', (join) =>
+            join.onRef('other.network_id', '=', 'own.network_id').onRef('other.ip_version', '=', 'own.ip_version'),
+          )
+          .select('other.id')
+          .where('own.subnetpool_id', '=', pool.id)
+          .where((eb) => eb.or([eb('other.subnetpool_id', 'is', null), eb('other.subnetpool_id', '<>', pool.id)]))
+          .limit(1),
+      ),
+    });
     if (scopeId !== null && leftBehind) throw new NetworkAddressScopeAffinityError(pool.ip_version);
     recordChangeWithDependents(
       tx,

@@ -22,7 +22,7 @@ import {
   recordChangeWithDependents,
   updateObject,
 } from '@deuteron/model';
-import { Lock, sql, type Locking, type Session, type Transaction } from '@deuteron/platform/database';
+import type { Locking, Session, Transaction } from '@deuteron/platform/database';
 import {
   action,
   byIds,
@@ -52,9 +52,9 @@ import { blocksOf, boundsOf, compact, settleBounds } from './prefixes.js';
 import { ScopeRules } from './scope-rules.js';
 import { subnetPools, type SubnetPool } from './subnet-pool.resource.js';
 
-const listing = new Listing<SubnetPoolRow, { shared: number }>({
+const listing = new Listing({
   entity: SubnetPoolRow,
-  columns: (viewer) => ({ shared: grantedTo(viewer, SubnetPoolRbacRow) }),
+  select: (table, viewer) => table.select(grantedTo(viewer, SubnetPoolRbacRow).as('shared')),
   visible: ownOrGranted(SubnetPoolRbacRow),
 });
 
@@ -67,21 +67,18 @@ const somePrefixes = object({
 
 async function storePrefixes(tx: Transaction, subnetpool_id: string, blocks: readonly Cidr[]): Promise<string[]> {
   const prefixes = blocks.map(String);
-  await Promise.all([
-    tx.delete(SubnetPoolPrefixRow, { subnetpool_id }),
-    tx.insert(
-      SubnetPoolPrefixRow,
-      prefixes.map((cidr) => ({ subnetpool_id, cidr })),
-    ),
-  ]);
+  await tx.replace(
+    SubnetPoolPrefixRow,
+    { subnetpool_id },
+    prefixes.map((cidr) => ({ subnetpool_id, cidr })),
+  );
   return prefixes;
 }
 
 async function requireSoleDefault(tx: Transaction, id: string, ip_version: IpVersion): Promise<void> {
-  const [, defaults] = await Promise.all([
-    tx.lock(Locks.named('default_subnetpool')),
+  const defaults = await tx.lock(Locks.named('default_subnetpool'), () =>
     tx.find(SubnetPoolRow, { is_default: true, ip_version }),
-  ]);
+  );
   const other = defaults.find((pool) => pool.id !== id);
   if (other) throw new InvalidInput(`Subnet pool ${other.id} is the default for IPv${ip_version} already.`);
 }
@@ -135,17 +132,14 @@ export class SubnetPools implements ResourceHandler<typeof subnetPools> {
   }
 
   lock(id: string): Locking {
-    return [
-      new Lock(() => [sql`UPDATE subnetpools SET hash = ${randomUUID()} WHERE id = ${id}`]),
-      Locks.revise(SubnetPoolRow, [id]),
-    ];
+    return [Locks.subnetPool(id), Locks.revise(SubnetPoolRow, [id])];
   }
 
   /** Locks a pool that a subnet is to be cut from. Its scope is locked too, so that no pool leaves it meanwhile. */
-  async hold(tx: Transaction, viewer: Viewer, id: string): Promise<SubnetPool> {
-    const [, [pool]] = await Promise.all([this.#lock(tx, id), this.read(tx, byIds(viewer, [id]))]);
+  async lockForAllocation(tx: Transaction, viewer: Viewer, id: string): Promise<SubnetPool> {
+    const [pool] = await tx.lock(Locks.subnetPool(id), () => this.read(tx, byIds(viewer, [id])));
     if (!pool) throw new SubnetPoolNotFound(id);
-    await this.scopeRules.hold(tx, pool);
+    if (pool.address_scope_id !== null) await tx.lock(Locks.addressScope(pool.address_scope_id));
     return pool;
   }
 
@@ -185,11 +179,6 @@ export class SubnetPools implements ResourceHandler<typeof subnetPools> {
     await deleteObjects(tx, SubnetPoolRow, [id]);
   }
 
-  /** `hash` is the guard, as it is in Neutron: taking a subnet from a pool does not change its revision. */
-  #lock(tx: Transaction, id: string): Promise<unknown> {
-    return tx.update(SubnetPoolRow, { id }, { hash: randomUUID() });
-  }
-
   async #create(tx: Transaction, caller: Caller, body: CreateBody<typeof subnetPools>): Promise<string> {
     const [first] = body.prefixes;
     if (first === undefined) throw new EmptySubnetPoolPrefixList();
@@ -216,12 +205,11 @@ export class SubnetPools implements ResourceHandler<typeof subnetPools> {
 
   /** Moves a network's subnets of the pool's IP version into the pool, which grows to cover them. */
   async #onboard(tx: Transaction, caller: Caller, pool: SubnetPool, network_id: string): Promise<object[]> {
-    const [, network, joining, members] = await Promise.all([
-      tx.lock(Locks.revise(NetworkRow, [network_id])),
-      tx.findOne(NetworkRow, { id: network_id }),
-      tx.find(SubnetRow, { network_id, ip_version: pool.ip_version }),
-      tx.find(SubnetRow, { subnetpool_id: pool.id }),
-    ]);
+    const { network, joining, members } = await tx.lock(Locks.revise(NetworkRow, [network_id]), () => ({
+      network: tx.findOne(NetworkRow, { id: network_id }),
+      joining: tx.find(SubnetRow, { network_id, ip_version: pool.ip_version }),
+      members: tx.find(SubnetRow, { subnetpool_id: pool.id }),
+    }));
     if (!network) throw new NetworkNotFound(network_id);
     if (!caller.isAdmin && network.project_id !== caller.projectId)
       throw new NotAuthorized(`Only the owner of network ${network_id} may move its subnets into a pool.`);
@@ -232,10 +220,7 @@ export class SubnetPools implements ResourceHandler<typeof subnetPools> {
 
     const ids = joining.map(({ id }) => id);
     await this.update(tx, caller, pool, { prefixes: [...pool.prefixes, ...joining.map(({ cidr }) => cidr)] });
-    await Promise.all([
-      tx.lock(Locks.revise(SubnetRow, ids)),
-      tx.update(SubnetRow, { id: ids }, { subnetpool_id: pool.id }),
-    ]);
+    await tx.lock(Locks.revise(SubnetRow, ids), () => tx.update(SubnetRow, { id: ids }, { subnetpool_id: pool.id }));
     recordChangeWithDependents(tx, 'subnet', ids);
     return joining.map(({ id, cidr }) => ({ id, cidr }));
   }

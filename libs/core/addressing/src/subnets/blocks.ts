@@ -55,7 +55,7 @@ export class Blocks {
 
   async #fromPool(tx: Transaction, viewer: Viewer, id: string, subnet: NewSubnet, named?: Cidr): Promise<Origin> {
     const { ip_version, gateway_ip, project_id } = subnet;
-    const pool = await this.pools.hold(tx, viewer, id);
+    const pool = await this.pools.lockForAllocation(tx, viewer, id);
     if (pool.ip_version !== ip_version)
       throw new BadRequest(`An IPv${ip_version} subnet cannot come from the IPv${pool.ip_version} subnet pool ${id}.`);
     const { default_prefixlen, max_prefixlen } = boundsOf(pool);

@@ -22,7 +22,7 @@ export function storeDetails(tx: Transaction, key: DetailsKey, details: SubnetPa
   const { subnet_id, ipam_subnet_id, fresh } = key;
   const { allocation_pools, dns_nameservers, host_routes, service_types, dns_publish_fixed_ip } = details;
   const replace = <Row>(entity: Entity<Row>, owner: Where<Row>, rows: NewRow<Row>[] | undefined): unknown =>
-    rows && Promise.all([fresh ?? tx.delete(entity, owner), tx.insert(entity, rows)]);
+    rows && (fresh ? tx.insert(entity, rows) : tx.replace(entity, owner, rows));
   const pools = allocation_pools?.map(({ start, end }) => ({
     ...key,
     id: randomUUID(),
@@ -44,7 +44,7 @@ export function storeDetails(tx: Transaction, key: DetailsKey, details: SubnetPa
       host_routes?.map((route) => ({ subnet_id, ...route })),
     ),
     service_types && (fresh ?? tx.delete(SubnetServiceTypeRow, { subnet_id })),
-    // The table ignores case and accents, so two types may be one row.
+    // The table ignores case and accents, so two types may be one row. This is sent after the delete above.
     tx.upsert(SubnetServiceTypeRow, service_types?.map((service_type) => ({ subnet_id, service_type })) ?? []),
     replace(SubnetDnsPublicationRow, { subnet_id }, dns_publish_fixed_ip === undefined ? undefined : published),
   ]);

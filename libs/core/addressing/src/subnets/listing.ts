@@ -11,6 +11,7 @@ import {
 } from '@deuteron/model';
 import { sql, type Session } from '@deuteron/platform/database';
 import { wants, type Query } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { withRange } from './layout.js';
 import type { Subnet } from './subnet.resource.js';
 
@@ -41,12 +42,12 @@ const listing = new Listing({
 export async function readSubnets(session: Session, query: Query): Promise<Subnet[]> {
   const rows = await listing.rows(session, query);
   const idsFor = (attribute: string): string[] => (wants(query, attribute) ? rows.map(({ id }) => id) : []);
-  const [poolsOf, nameserversOf, routesOf, serviceTypesOf] = await Promise.all([
-    childrenOf(session, AllocationPoolRow, 'subnet_id', idsFor('allocation_pools')),
-    childrenOf(session, NameserverRow, 'subnet_id', idsFor('dns_nameservers')),
-    childrenOf(session, SubnetRouteRow, 'subnet_id', idsFor('host_routes')),
-    childrenOf(session, SubnetServiceTypeRow, 'subnet_id', idsFor('service_types')),
-  ]);
+  const { poolsOf, nameserversOf, routesOf, serviceTypesOf } = await allNamed({
+    poolsOf: childrenOf(session, AllocationPoolRow, 'subnet_id', idsFor('allocation_pools')),
+    nameserversOf: childrenOf(session, NameserverRow, 'subnet_id', idsFor('dns_nameservers')),
+    routesOf: childrenOf(session, SubnetRouteRow, 'subnet_id', idsFor('host_routes')),
+    serviceTypesOf: childrenOf(session, SubnetServiceTypeRow, 'subnet_id', idsFor('service_types')),
+  });
   return rows.map((row) => ({
     ...row,
     ip_version: row.ip_version as IpVersion,

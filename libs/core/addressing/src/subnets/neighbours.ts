@@ -1,9 +1,10 @@
-/** The rules between a subnet and the rest of its network. The network's revision is their guard. */
+/** The rules between a subnet and the rest of its network. They hold while the network is locked. */
 import { LEAST_MTU, NetworkMTUSubnetConflict, NetworkNotFound, SegmentNotFound } from '@deuteron/core/networks';
 import { Cidr } from '@deuteron/ip';
-import { Locks, NetworkRow, SegmentRow, SubnetRow } from '@deuteron/model';
-import { sql, type Transaction } from '@deuteron/platform/database';
+import { Locks, NetworkRow, SegmentRow, selectFrom } from '@deuteron/model';
+import type { Transaction } from '@deuteron/platform/database';
 import { InvalidInput } from '@deuteron/platform/rest';
+import type { InferResult } from 'kysely';
 import { NetworkAddressScopeAffinityError } from '../subnet-pools/errors.js';
 import {
   NetworkIdsDontMatch,
@@ -18,30 +19,42 @@ import { PREFIX_DELEGATION, type Subnet } from './subnet.resource.js';
 /** The service type of a subnet that is routed to a whole network, and so is on none of its segments. */
 export const ROUTED_SERVICE = 'network:routed';
 
-export interface Neighbour extends SubnetRow {
-  address_scope_id: string | null;
-  routed: number;
+function subnetsOf(networkId: string) {
+  return selectFrom('subnets')
+    .leftJoin('subnetpools as pool', 'pool.id', 'subnets.subnetpool_id')
+    .selectAll('subnets')
+    .select((eb) => [
+      'pool.address_scope_id',
+      eb
+        .exists(
+          eb
+            .selectFrom('subnet_service_types')
+            .select('subnet_id')
+            .whereRef('subnet_id', '=', 'subnets.id')
+            .where('service_type', '=', ROUTED_SERVICE),
+        )
+        .as('routed'),
+    ])
+    .where('subnets.network_id', '=', networkId);
 }
 
-export interface Neighbourhood {
+type NetworkSubnet = InferResult<ReturnType<typeof subnetsOf>>[number];
+
+export interface LockedNetwork {
   readonly network: NetworkRow;
-  readonly subnets: readonly Neighbour[];
+  readonly subnets: readonly NetworkSubnet[];
 }
 
-export async function claimNeighbourhood(tx: Transaction, networkId: string): Promise<Neighbourhood> {
-  const [, network, subnets] = await Promise.all([
-    tx.lock(Locks.revise(NetworkRow, [networkId])),
-    tx.findOne(NetworkRow, { id: networkId }),
-    tx.rows<Neighbour>(sql`
-      SELECT s.*, pool.address_scope_id,
-        EXISTS (SELECT 1 FROM subnet_service_types WHERE subnet_id = s.id AND service_type = ${ROUTED_SERVICE}) AS routed
-      FROM subnets s LEFT JOIN subnetpools pool ON pool.id = s.subnetpool_id WHERE s.network_id = ${networkId}`),
-  ]);
+export async function lockNetwork(tx: Transaction, networkId: string): Promise<LockedNetwork> {
+  const { network, subnets } = await tx.lock(Locks.revise(NetworkRow, [networkId]), () => ({
+    network: tx.findOne(NetworkRow, { id: networkId }),
+    subnets: tx.rows(subnetsOf(networkId)),
+  }));
   if (!network) throw new NetworkNotFound(networkId);
   return { network, subnets };
 }
 
-export function checkRoom({ network, subnets }: Neighbourhood, block: Cidr): void {
+export function checkFitsNetwork({ network, subnets }: LockedNetwork, block: Cidr): void {
   if (network.mtu < LEAST_MTU[block.version]) throw new NetworkMTUSubnetConflict(network.id, LEAST_MTU[block.version]);
   // Subnets that await a delegated prefix all have the same placeholder.
   const other = subnets.find(
@@ -55,14 +68,18 @@ export function checkRoom({ network, subnets }: Neighbourhood, block: Cidr): voi
 }
 
 export function checkAffinity(
-  { subnets }: Neighbourhood,
-  { ip_version, subnetpool_id, address_scope_id }: Pick<Neighbour, 'ip_version' | 'subnetpool_id' | 'address_scope_id'>,
+  { subnets }: LockedNetwork,
+  {
+    ip_version,
+    subnetpool_id,
+    address_scope_id,
+  }: Pick<NetworkSubnet, 'ip_version' | 'subnetpool_id' | 'address_scope_id'>,
 ): void {
-  const kin = subnets.filter((subnet) => subnet.ip_version === ip_version);
-  const scopeId = kin.find((subnet) => subnet.address_scope_id !== null)?.address_scope_id;
+  const sameVersion = subnets.filter((subnet) => subnet.ip_version === ip_version);
+  const scopeId = sameVersion.find((subnet) => subnet.address_scope_id !== null)?.address_scope_id;
   if (scopeId && subnetpool_id !== null) {
     if (address_scope_id !== scopeId) throw new NetworkAddressScopeAffinityError(ip_version);
-  } else if (kin.some((subnet) => subnet.subnetpool_id !== subnetpool_id)) {
+  } else if (sameVersion.some((subnet) => subnet.subnetpool_id !== subnetpool_id)) {
     throw new NetworkSubnetPoolAffinityError(ip_version);
   }
 }
@@ -75,7 +92,7 @@ export async function checkSegment(tx: Transaction, networkId: string, id: strin
   if (segment.is_dynamic) throw new SubnetCantAssociateToDynamicSegment(id);
 }
 
-export function checkAllOrNoneOnSegments({ network, subnets }: Neighbourhood, segmentId: string | null): void {
+export function checkAllOrNoneOnSegments({ network, subnets }: LockedNetwork, segmentId: string | null): void {
   if (subnets.some(({ routed, segment_id }) => !routed && (segment_id === null) !== (segmentId === null)))
     throw new SubnetsNotAllAssociatedWithSegments(network.id);
 }
@@ -83,7 +100,7 @@ export function checkAllOrNoneOnSegments({ network, subnets }: Neighbourhood, se
 /** An existing network becomes a routed one only while it has one subnet and one segment. */
 export async function checkMoveToSegment(
   tx: Transaction,
-  { network, subnets }: Neighbourhood,
+  { network, subnets }: LockedNetwork,
   subnet: Subnet,
   segmentId: string | null,
 ): Promise<void> {

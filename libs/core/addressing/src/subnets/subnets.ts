@@ -6,13 +6,14 @@ import {
   insertObjects,
   IpamSubnetRow,
   Locks,
-  SubnetRow,
+  NetworkRow,
   recordChangeWithDependents,
+  SubnetRow,
   updateObject,
 } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import { byIds, EVERYTHING, Features, type Query, type Viewer } from '@deuteron/platform/rest';
-import { Config } from '@deuteron/platform/runtime';
+import { allNamed, Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { AddressSpaces } from '../ipam/address-spaces.js';
 import { SubnetNotFound } from '../ipam/errors.js';
@@ -25,9 +26,9 @@ import {
   checkAffinity,
   checkAllOrNoneOnSegments,
   checkMoveToSegment,
-  checkRoom,
+  checkFitsNetwork,
   checkSegment,
-  claimNeighbourhood,
+  lockNetwork,
   ROUTED_SERVICE,
 } from './neighbours.js';
 import { SubnetOptions } from './options.js';
@@ -104,15 +105,15 @@ export class Subnets {
     checkAddresses(subnet.ip_version, patch, this.#limits);
     checkChange(subnet, patch);
     const after = { ...subnet, ...patch };
-    const [neighbourhood, ipam_subnet_id] = await Promise.all([
-      claimNeighbourhood(tx, subnet.network_id),
-      this.spaces.ipamId(tx, subnet.id),
-    ]);
-    if (after.segment_id !== subnet.segment_id) await checkMoveToSegment(tx, neighbourhood, subnet, after.segment_id);
+    const { locked, ipam_subnet_id } = await allNamed({
+      locked: lockNetwork(tx, subnet.network_id),
+      ipam_subnet_id: this.spaces.ipamId(tx, subnet.id),
+    });
+    if (after.segment_id !== subnet.segment_id) await checkMoveToSegment(tx, locked, subnet, after.segment_id);
     if (subnet.service_types.includes(ROUTED_SERVICE) && !after.service_types.includes(ROUTED_SERVICE))
-      checkAllOrNoneOnSegments(neighbourhood, after.segment_id);
+      checkAllOrNoneOnSegments(locked, after.segment_id);
 
-    const peers = neighbourhood.subnets;
+    const peers = locked.subnets;
     const rerouted = after.segment_id !== null && (patch.host_routes ?? after.gateway_ip !== subnet.gateway_ip);
     const host_routes = rerouted
       ? withPeerRoutes(after, withoutPeerRoutes(subnet, after.host_routes, peers), peers)
@@ -133,7 +134,7 @@ export class Subnets {
   /** Any addresses that ports still hold on it go with it. */
   async remove(tx: Transaction, subnet: Subnet): Promise<void> {
     await this.close(tx, subnet.id);
-    await Promise.all([claimNeighbourhood(tx, subnet.network_id), deleteObjects(tx, SubnetRow, [subnet.id])]);
+    await tx.lock(Locks.revise(NetworkRow, [subnet.network_id]), () => deleteObjects(tx, SubnetRow, [subnet.id]));
     if (subnet.segment_id !== null)
       await this.#reroute(tx, subnet.network_id, (peer) => withoutPeerRoutes(peer, peer.host_routes, [subnet]));
   }
@@ -150,15 +151,15 @@ export class Subnets {
     const { id, network_id, segment_id } = subnet;
     checkAddresses(subnet.ip_version, subnet, this.#limits);
     checkModes(subnet);
-    const neighbourhood = await claimNeighbourhood(tx, network_id);
+    const locked = await lockNetwork(tx, network_id);
     const { block, ...origin } = await this.blocks.obtain(tx, viewer, subnet);
     checkBlock(block, subnet);
     if (subnet.enable_dhcp) checkFitForDhcp(block);
     const row = { ...subnet, ...origin, ...layOut(block, subnet, !!subnet.cidr), cidr: block.toString() };
-    checkRoom(neighbourhood, block);
-    checkAffinity(neighbourhood, row);
+    checkFitsNetwork(locked, block);
+    checkAffinity(locked, row);
     await checkSegment(tx, network_id, segment_id);
-    if (!subnet.service_types?.includes(ROUTED_SERVICE)) checkAllOrNoneOnSegments(neighbourhood, segment_id);
+    if (!subnet.service_types?.includes(ROUTED_SERVICE)) checkAllOrNoneOnSegments(locked, segment_id);
 
     await insertObjects(tx, SubnetRow, [row], () => [
       tx.insert(IpamSubnetRow, [{ id, neutron_subnet_id: id }]),
@@ -181,7 +182,7 @@ export class Subnets {
         const host_routes = routesOf(subnet, all);
         if (host_routes.length === subnet.host_routes.length) return;
         const key = { subnet_id: subnet.id, ipam_subnet_id: await this.spaces.ipamId(tx, subnet.id) };
-        await Promise.all([tx.lock(Locks.revise(SubnetRow, [subnet.id])), storeDetails(tx, key, { host_routes })]);
+        await tx.lock(Locks.revise(SubnetRow, [subnet.id]), () => storeDetails(tx, key, { host_routes }));
       }),
     );
   }

@@ -53,9 +53,9 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
     return Locks.revise(PortRow, [id]);
   }
 
-  policyFacts(session: Session, caller: Caller, bodies: Bodies): Promise<Target[]> {
+  policyFacts(tx: Transaction, caller: Caller, bodies: Bodies): Promise<Target[]> {
     return this.networks.policyFacts(
-      session,
+      tx,
       caller,
       bodies.map(({ network_id }) => network_id),
     );

@@ -26,9 +26,9 @@ export class SubnetsHandler implements ResourceHandler<typeof subnets> {
     return Locks.revise(SubnetRow, [id]);
   }
 
-  policyFacts(session: Session, caller: Caller, bodies: readonly NewSubnet[]): Promise<Target[]> {
+  policyFacts(tx: Transaction, caller: Caller, bodies: readonly NewSubnet[]): Promise<Target[]> {
     const networkIds = bodies.map(({ network_id }) => network_id);
-    return this.networks.policyFacts(session, caller, networkIds);
+    return this.networks.policyFacts(tx, caller, networkIds);
   }
 
   create(tx: Transaction, caller: Caller, bodies: readonly NewSubnet[]): Promise<string[]> {

@@ -3,8 +3,9 @@
  * starts; here an id without a row is free, so a range of millions costs nothing.
  */
 import { randomInt } from 'node:crypto';
-import { locateIds, type IdRange, type IdSpace } from '@deuteron/model';
+import { locateIds, selectFrom, selectNoFrom, type IdRange, type IdSpace } from '@deuteron/model';
 import { sql, type Transaction } from '@deuteron/platform/database';
+import { allNamed } from '@deuteron/platform/runtime';
 
 const FIRST_WINDOW = 128;
 const GUESSES_PER_WINDOW = 8;
@@ -12,12 +13,17 @@ const GUESSES_PER_WINDOW = 8;
 /** False if the id is taken. */
 export async function takeId(tx: Transaction, space: IdSpace, id: number): Promise<boolean> {
   const { table, column, within } = locateIds(space);
-  const key = [sql`${column} = ${id}`];
-  if (space.network_type === 'vlan') key.push(sql`physical_network = ${space.physical_network}`);
-  const [, taken] = await Promise.all([
-    tx.execute(sql`INSERT INTO ${table} SET ${key}, allocated = FALSE ON DUPLICATE KEY UPDATE allocated = allocated`),
-    tx.execute(sql`UPDATE ${table} SET allocated = TRUE WHERE ${within} AND ${column} = ${id} AND NOT allocated`),
-  ]);
+  const isVlan = space.network_type === 'vlan';
+  const columns = isVlan ? [column, sql`physical_network`] : [column];
+  const key = isVlan ? [id, space.physical_network] : [id];
+  // The insert is sent first, and makes sure that the update has a row to change.
+  const { taken } = await allNamed({
+    inserted: tx.execute(sql`
+      INSERT INTO ${table} (${columns}, allocated) VALUES (${key}, FALSE) ON DUPLICATE KEY UPDATE allocated = allocated`),
+    taken: tx.execute(
+      sql`UPDATE ${table} SET allocated = TRUE WHERE ${within} AND ${column} = ${id} AND NOT allocated`,
+    ),
+  });
   return taken > 0;
 }
 
@@ -26,14 +32,27 @@ export async function releaseId(tx: Transaction, space: IdSpace, id: number): Pr
   await tx.execute(sql`UPDATE ${table} SET allocated = FALSE WHERE ${within} AND ${column} = ${id}`);
 }
 
+function takenIds(space: IdSpace) {
+  const { table, within } = locateIds(space);
+  // Comparing `allocated` with a value would let the server prefer that column's index to the primary key.
+  return selectFrom(table.as('ids'))
+    .where(within)
+    .where((eb) => eb.ref('allocated'));
+}
+
 async function lowestFreeId(tx: Transaction, range: IdRange): Promise<number | undefined> {
-  const { table, column, within } = locateIds(range);
-  const found = await tx.row<{ candidate: number }>(sql`
-    SELECT candidate FROM (
-      SELECT ${range.minimum} AS candidate
-      UNION ALL SELECT ${column} + 1 FROM ${table} WHERE ${within} AND allocated AND ${column} BETWEEN ${range.minimum} AND ${range.maximum - 1}
-    ) candidates
-    WHERE NOT EXISTS (SELECT 1 FROM ${table} WHERE ${within} AND allocated AND ${column} = candidate) ORDER BY candidate LIMIT 1`);
+  const { column } = locateIds(range);
+  const successors = takenIds(range)
+    .select(sql<number>`${column} + 1`.as('candidate'))
+    .where((eb) => eb.between(column, range.minimum, range.maximum - 1));
+  const candidates = selectNoFrom((eb) => eb.val(range.minimum).as('candidate')).unionAll(successors);
+  const found = await tx.row(
+    selectFrom(candidates.as('candidates'))
+      .select('candidate')
+      .where((eb) => eb.not(eb.exists(takenIds(range).select('allocated').where(column, '=', eb.ref('candidate')))))
+      .orderBy('candidate')
+      .limit(1),
+  );
   return found?.candidate;
 }
 
@@ -49,10 +68,9 @@ function guesses({ minimum, maximum }: IdRange): number[] {
 
 /** Searches the range only when it is so full that every guess is taken. */
 async function freeId(tx: Transaction, range: IdRange): Promise<number | undefined> {
-  const { table, column, within } = locateIds(range);
+  const { column } = locateIds(range);
   const candidates = guesses(range);
-  const taken = await tx.rows<{ id: number }>(sql`
-    SELECT ${column} AS id FROM ${table} WHERE ${within} AND allocated AND ${column} IN (${candidates})`);
+  const taken = await tx.rows(takenIds(range).select(column.as('id')).where(column, 'in', candidates));
   return candidates.find((candidate) => !taken.some(({ id }) => id === candidate)) ?? lowestFreeId(tx, range);
 }
 

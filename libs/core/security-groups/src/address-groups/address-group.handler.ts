@@ -31,9 +31,9 @@ import {
   type AddressGroup,
 } from './address-group.resource.js';
 
-const listing = new Listing<AddressGroupRow, { shared: number }>({
+const listing = new Listing({
   entity: AddressGroupRow,
-  columns: (viewer) => ({ shared: grantedTo(viewer, AddressGroupRbacRow) }),
+  select: (table, viewer) => table.select(grantedTo(viewer, AddressGroupRbacRow).as('shared')),
   visible: ownOrGranted(AddressGroupRbacRow),
 });
 
@@ -103,10 +103,9 @@ export class AddressGroupHandler implements ResourceHandler<typeof addressGroups
   }
 
   async delete(tx: Transaction, caller: Caller, { id }: AddressGroup): Promise<void> {
-    const [, rules] = await Promise.all([
-      tx.lock(Locks.noNewReferences(AddressGroupRow, id)),
+    const rules = await tx.lock(Locks.noNewReferences(AddressGroupRow, id), () =>
       tx.find(SecurityGroupRuleRow, { remote_address_group_id: id }),
-    ]);
+    );
     if (rules.length > 0) throw new AddressGroupInUse(id, culprits(caller, 'security group rule', rules));
     await deleteObjects(tx, AddressGroupRow, [id]);
   }

@@ -45,11 +45,10 @@ export class DefaultRuleHandler implements ResourceHandler<typeof defaultRules> 
 
   async create(tx: Transaction, caller: Caller, bodies: readonly CreateBody<typeof defaultRules>[]): Promise<string[]> {
     const rules = bodies.map((body) => ({ ...checked(body), id: randomUUID() }));
-    const [, existing] = await Promise.all([
-      tx.lock(Locks.named('default_security_group_rules')),
-      tx.find(DefaultSecurityGroupRuleRow),
-      useRemotes(tx, caller, caller.projectId, rules),
-    ]);
+    const { existing } = await tx.lock(Locks.named('default_security_group_rules'), () => ({
+      existing: tx.find(DefaultSecurityGroupRuleRow),
+      remotes: useRemotes(tx, caller, caller.projectId, rules),
+    }));
     refuseDuplicates(existing, rules);
     await insertObjects(tx, DefaultSecurityGroupRuleRow, rules);
     return rules.map(({ id }) => id);

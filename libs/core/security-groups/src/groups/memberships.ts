@@ -34,6 +34,7 @@ export class Memberships {
 
   async replace(tx: Transaction, port_id: string, groupIds: readonly string[]): Promise<void> {
     const rows = groupIds.map((security_group_id) => ({ port_id, security_group_id }));
+    // These are sent in order: the former groups are read, deleted, and then replaced.
     await Promise.all([
       this.hooks.together(SecurityGroupHooks, (hooks) => hooks.onPortMove?.(tx, port_id, groupIds)),
       tx.delete(SecurityGroupMemberRow, { port_id }),

@@ -7,10 +7,10 @@ import {
   SecurityGroupRbacRow,
   SecurityGroupRow,
   SecurityGroupRuleRow,
+  selectFrom,
   updateObject,
-  type PortRow,
 } from '@deuteron/model';
-import { sql, type Locking, type Session, type Transaction } from '@deuteron/platform/database';
+import type { Locking, Session, Transaction } from '@deuteron/platform/database';
 import {
   EVERYTHING,
   HandlesResource,
@@ -34,9 +34,9 @@ import {
 } from './security-group.resource.js';
 import { DEFAULT_GROUP_NAME, SecurityGroups } from './security-groups.js';
 
-const listing = new Listing<SecurityGroupRow, { shared: number }>({
+const listing = new Listing({
   entity: SecurityGroupRow,
-  columns: (viewer) => ({ shared: grantedTo(viewer, SecurityGroupRbacRow) }),
+  select: (table, viewer) => table.select(grantedTo(viewer, SecurityGroupRbacRow).as('shared')),
   visible: ownOrGranted(SecurityGroupRbacRow),
 });
 
@@ -51,14 +51,14 @@ async function rulesOf(session: Session, groupIds: string[], inList: boolean): P
   }));
 }
 
-/** No port can join the group between this and the commit. */
+/** The group must be locked against new references, so that no port joins it between this and the commit. */
 async function requireNoMembers(tx: Transaction, caller: Caller, id: string): Promise<void> {
-  const [, ports] = await Promise.all([
-    tx.lock(Locks.noNewReferences(SecurityGroupRow, id)),
-    tx.rows<Pick<PortRow, 'id' | 'project_id'>>(sql`
-      SELECT id, project_id FROM securitygroupportbindings JOIN ports ON ports.id = port_id
-      WHERE security_group_id = ${id}`),
-  ]);
+  const ports = await tx.rows(
+    selectFrom('securitygroupportbindings')
+      .innerJoin('ports', 'ports.id', 'port_id')
+      .select(['id', 'project_id'])
+      .where('security_group_id', '=', id),
+  );
   if (ports.length > 0) throw new SecurityGroupInUse(id, culprits(caller, 'port', ports));
 }
 
@@ -99,7 +99,7 @@ export class SecurityGroupHandler implements ResourceHandler<typeof securityGrou
   ): Promise<void> {
     if (name === DEFAULT_GROUP_NAME && patch.name !== undefined) throw new SecurityGroupCannotUpdateDefault();
     if (patch.stateful === !stateful) {
-      await requireNoMembers(tx, caller, id);
+      await tx.lock(Locks.noNewReferences(SecurityGroupRow, id), () => requireNoMembers(tx, caller, id));
       recordChangeWithDependents(tx, 'security_group', [id]);
     }
     await updateObject(tx, SecurityGroupRow, id, patch);
@@ -107,18 +107,18 @@ export class SecurityGroupHandler implements ResourceHandler<typeof securityGrou
 
   /** Takes along its logs, and the rules of other groups that name it as their remote. */
   async delete(tx: Transaction, caller: Caller, { id, name, security_group_rules }: SecurityGroup): Promise<void> {
-    const [, naming] = await Promise.all([
-      requireNoMembers(tx, caller, id),
-      tx.find(SecurityGroupRuleRow, { remote_group_id: id }),
-    ]);
+    const { naming } = await tx.lock(Locks.noNewReferences(SecurityGroupRow, id), () => ({
+      unused: requireNoMembers(tx, caller, id),
+      naming: tx.find(SecurityGroupRuleRow, { remote_group_id: id }),
+    }));
     if (name === DEFAULT_GROUP_NAME && !caller.isAdmin) throw new SecurityGroupCannotRemoveDefault();
     const ruleIds = [...security_group_rules, ...naming].map((rule) => rule.id);
     const losingRules = naming.map((rule) => rule.security_group_id);
-    await Promise.all([
-      this.hooks.together(SecurityGroupHooks, (hooks) => hooks.onDelete?.(tx, id)),
-      tx.lock(Locks.revise(SecurityGroupRow, losingRules)),
-      deleteObjects(tx, SecurityGroupRuleRow, ruleIds),
-      deleteObjects(tx, SecurityGroupRow, [id]),
-    ]);
+    // The rules are deleted first, or the group's cascade would leave their standard attributes behind.
+    await tx.lock(Locks.revise(SecurityGroupRow, losingRules), () => ({
+      hooks: this.hooks.together(SecurityGroupHooks, (hooks) => hooks.onDelete?.(tx, id)),
+      rules: deleteObjects(tx, SecurityGroupRuleRow, ruleIds),
+      group: deleteObjects(tx, SecurityGroupRow, [id]),
+    }));
   }
 }

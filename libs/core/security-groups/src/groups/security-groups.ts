@@ -6,10 +6,20 @@ import {
   insertObjects,
   SecurityGroupRow,
   SecurityGroupRuleRow,
+  selectFrom,
   type NewObject,
 } from '@deuteron/model';
-import { Database, DuplicateKey, LostRace, sql, type Session, type Transaction } from '@deuteron/platform/database';
+import {
+  Database,
+  DuplicateKey,
+  LostRace,
+  precompiled,
+  type Session,
+  type Sql,
+  type Transaction,
+} from '@deuteron/platform/database';
 import { isStorable, type Caller, type Query } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import type { Criteria } from '../rules/criteria.js';
 
@@ -29,21 +39,44 @@ type Stored = NewGroup & NewObject<SecurityGroupRow>;
 
 /** The project's own setting, else the cloud's, else stateful. */
 async function statefulByDefault(session: Session, projectId: string): Promise<boolean> {
-  const setting = await session.row<{ stateful: boolean }>(sql`
-    SELECT stateful FROM security_groups_default_statefulness
-    WHERE project_id = ${projectId} OR project_id IS NULL ORDER BY project_id IS NULL LIMIT 1`);
+  const setting = await session.row(
+    selectFrom('security_groups_default_statefulness')
+      .select('stateful')
+      .where((eb) => eb.or([eb('project_id', '=', projectId), eb('project_id', 'is', null)]))
+      .orderBy((eb) => eb('project_id', 'is', null))
+      .limit(1),
+  );
   return setting?.stateful ?? true;
 }
 
 /** Default rules have no foreign keys, so one may name a remote that has since been deleted. It would match nothing. */
 function templatesFor(session: Session, use: 'default' | 'other'): Promise<Criteria[]> {
-  return session.rows(sql`
-    SELECT * FROM securitygroupdefaultrules t
-    WHERE ${use === 'default' ? sql`used_in_default_sg` : sql`used_in_non_default_sg`}
-      AND (remote_group_id IS NULL OR remote_group_id = ${PARENT_GROUP}
-        OR EXISTS (SELECT 1 FROM securitygroups WHERE id = t.remote_group_id))
-      AND (remote_address_group_id IS NULL OR EXISTS (SELECT 1 FROM address_groups WHERE id = t.remote_address_group_id))`);
+  return session.rows(
+    selectFrom('securitygroupdefaultrules as t')
+      .selectAll()
+      .where(use === 'default' ? 'used_in_default_sg' : 'used_in_non_default_sg', '=', true)
+      .where((eb) =>
+        eb.or([
+          eb('remote_group_id', 'is', null),
+          eb('remote_group_id', '=', PARENT_GROUP),
+          eb.exists(eb.selectFrom('securitygroups as g').select('g.id').whereRef('g.id', '=', 't.remote_group_id')),
+        ]),
+      )
+      .where((eb) =>
+        eb.or([
+          eb('remote_address_group_id', 'is', null),
+          eb.exists(
+            eb.selectFrom('address_groups as g').select('g.id').whereRef('g.id', '=', 't.remote_address_group_id'),
+          ),
+        ]),
+      ),
+  );
 }
+
+/** The table's key ignores case, so this comparison does too, by having the column on the right. */
+const defaultGroupOf = precompiled((projectId: Sql<string>) =>
+  selectFrom('default_security_group').select('security_group_id').whereRef(projectId, '=', 'project_id'),
+);
 
 function copyInto(group: Stored, template: Criteria): NewObject<SecurityGroupRuleRow> {
   return {
@@ -88,11 +121,11 @@ export class SecurityGroups {
 
   async create(tx: Transaction, requested: readonly NewGroup[]): Promise<string[]> {
     const projectIds = requested.map(({ project_id }) => project_id);
-    const [templates, groups] = await Promise.all([
-      templatesFor(tx, 'other'),
-      Promise.all(requested.map((group) => this.#complete(tx, group))),
-      ...projectIds.map((projectId) => this.defaultOf(tx, projectId)),
-    ]);
+    const { templates, groups } = await allNamed({
+      templates: templatesFor(tx, 'other'),
+      groups: Promise.all(requested.map((group) => this.#complete(tx, group))),
+      defaults: Promise.all(projectIds.map((projectId) => this.defaultOf(tx, projectId))),
+    });
     await this.quotas.admit(tx, 'security_group', projectIds);
     await this.quotas.admit(
       tx,
@@ -104,16 +137,13 @@ export class SecurityGroups {
   }
 
   async #findOrMakeDefault(tx: Transaction, project_id: string): Promise<string> {
-    // The table's key ignores case, so this comparison does too.
-    const existing = await tx.row<DefaultSecurityGroupRow>(
-      sql`SELECT * FROM default_security_group WHERE ${project_id} = project_id`,
-    );
+    const existing = await tx.row(defaultGroupOf(project_id));
     if (existing) return existing.security_group_id;
 
-    const [templates, group] = await Promise.all([
-      templatesFor(tx, 'default'),
-      this.#complete(tx, { project_id, name: DEFAULT_GROUP_NAME, description: 'Default security group' }),
-    ]);
+    const { templates, group } = await allNamed({
+      templates: templatesFor(tx, 'default'),
+      group: this.#complete(tx, { project_id, name: DEFAULT_GROUP_NAME, description: 'Default security group' }),
+    });
     await this.#insert(tx, [group], templates);
     try {
       await tx.insert(DefaultSecurityGroupRow, [{ project_id, security_group_id: group.id }]);

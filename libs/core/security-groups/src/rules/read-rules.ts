@@ -5,12 +5,6 @@ import { anyOf, sql, type Session, type Sql } from '@deuteron/platform/database'
 import type { FilterValue, Query } from '@deuteron/platform/rest';
 import type { Rule } from './rule.resource.js';
 
-interface Computed {
-  'security_group:project_id': string | null;
-  belongs_to_default_sg: number;
-  normalized_cidr: string | null;
-}
-
 /** Only the prefix as it was sent is stored, perhaps with host bits. */
 function normalisesTo(value: FilterValue): Sql {
   const block = Cidr.tryParse(String(value));
@@ -20,23 +14,32 @@ function normalisesTo(value: FilterValue): Sql {
     AND INET6_ATON(SUBSTRING_INDEX(t.remote_ip_prefix, '/', 1)) BETWEEN INET6_ATON(${first}) AND INET6_ATON(${last})`;
 }
 
-const listing = new Listing<SecurityGroupRuleRow, Computed>({
+const listing = new Listing({
   entity: SecurityGroupRuleRow,
-  joins: sql`JOIN securitygroups sg ON sg.id = t.security_group_id`,
-  columns: () => ({
-    'security_group:project_id': sql`sg.project_id`,
-    belongs_to_default_sg: sql`EXISTS (SELECT 1 FROM default_security_group WHERE security_group_id = sg.id)`,
-    normalized_cidr: sql`t.remote_ip_prefix`,
-  }),
+  select: (rules) =>
+    rules
+      .innerJoin('securitygroups as sg', 'sg.id', 't.security_group_id')
+      .select((eb) => [
+        'sg.project_id as security_group:project_id',
+        eb
+          .exists(
+            eb
+              .selectFrom('default_security_group as d')
+              .select('d.project_id')
+              .whereRef('d.security_group_id', '=', 'sg.id'),
+          )
+          .as('belongs_to_default_sg'),
+        't.remote_ip_prefix as normalized_cidr',
+      ]),
   filters: { normalized_cidr: (values) => anyOf(values.map(normalisesTo)) },
-  // A rule goes by its group's owner, whoever added it.
-  visible: (viewer) => [sql`sg.project_id = ${viewer.projectId}`],
+  // A rule is visible to its group's owner, whoever added it.
+  visible: (viewer, eb) => [eb('sg.project_id', '=', viewer.projectId)],
 });
 
 export async function readRules(
   session: Session,
   query: Query,
-): Promise<(Rule & Pick<Computed, 'security_group:project_id'> & Pick<SecurityGroupRuleRow, 'standard_attr_id'>)[]> {
+): Promise<(Rule & { 'security_group:project_id': string | null; standard_attr_id: number })[]> {
   const rows = await listing.rows(session, query);
   return rows.map((row) => ({
     ...row,

@@ -1,7 +1,22 @@
 import { randomUUID } from 'node:crypto';
 import { Quotas } from '@deuteron/core/quotas';
-import { deleteObjects, insertObjects, Locks, SecurityGroupRow, SecurityGroupRuleRow } from '@deuteron/model';
-import { sql, type Locking, type Session, type Transaction } from '@deuteron/platform/database';
+import {
+  deleteObjects,
+  insertObjects,
+  Locks,
+  SecurityGroupRow,
+  SecurityGroupRuleRow,
+  selectFrom,
+} from '@deuteron/model';
+import {
+  precompiled,
+  sql,
+  type Locking,
+  type Session,
+  type Sql,
+  type SqlList,
+  type Transaction,
+} from '@deuteron/platform/database';
 import type { Target } from '@deuteron/platform/policy';
 import {
   HandlesResource,
@@ -38,15 +53,44 @@ function shared(
   return value;
 }
 
+const similarRules = precompiled(
+  (groupId: Sql<string>, firstPorts: SqlList<number>, remoteGroups: SqlList<string>, prefixes: SqlList<string>) =>
+    selectFrom('securitygrouprules')
+      .selectAll()
+      .where('security_group_id', '=', groupId)
+      .where(sql<number>`IFNULL(port_range_min, 1)`, 'in', firstPorts)
+      .where(sql<string>`IFNULL(remote_group_id, '')`, 'in', remoteGroups)
+      .where(sql<string>`IFNULL(remote_ip_prefix, '')`, 'in', prefixes),
+);
+
+const groupFacts = precompiled((id: Sql<string>) =>
+  selectFrom('securitygroups as g')
+    .select((eb) => [
+      'g.project_id',
+      eb
+        .exists(
+          eb
+            .selectFrom('default_security_group as d')
+            .select('d.project_id')
+            .whereRef('d.security_group_id', '=', 'g.id'),
+        )
+        .as('is_default'),
+    ])
+    .where('g.id', '=', id),
+);
+
 /** Reads only the group's rules that could be the same as a new one. */
 async function refuseDuplicates(session: Session, groupId: string, rules: readonly Criteria[]): Promise<void> {
   const wanted = new Set(rules.map(fingerprint));
   if (wanted.size < rules.length) throw new DuplicateSecurityGroupRuleInPost();
-  const similar = await session.rows<SecurityGroupRuleRow>(sql`
-    SELECT * FROM securitygrouprules WHERE security_group_id = ${groupId}
-      AND IFNULL(port_range_min, 1) IN (${rules.map((rule) => rule.port_range_min ?? 1)})
-      AND IFNULL(remote_group_id, '') IN (${rules.map((rule) => rule.remote_group_id ?? '')})
-      AND IFNULL(remote_ip_prefix, '') IN ('', ${ANYWHERE}, ${rules.map((rule) => rule.remote_ip_prefix)})`);
+  const similar = await session.rows(
+    similarRules(
+      groupId,
+      rules.map((rule) => rule.port_range_min ?? 1),
+      rules.map((rule) => rule.remote_group_id ?? ''),
+      [...ANYWHERE, '', ...rules.flatMap((rule) => rule.remote_ip_prefix ?? [])],
+    ),
+  );
   const existing = similar.find((rule) => wanted.has(fingerprint(rule)));
   if (existing) throw new SecurityGroupRuleExists(existing.id);
 }
@@ -75,9 +119,7 @@ export class RuleHandler implements ResourceHandler<typeof securityGroupRules> {
 
   async policyFacts(session: Session, _caller: Caller, bodies: readonly NewRule[]): Promise<Target[]> {
     const id = shared(bodies, 'security_group_id', SecurityGroupNotSingleGroupRules);
-    const group = await session.row<{ project_id: string | null; is_default: number }>(sql`
-      SELECT project_id, EXISTS (SELECT 1 FROM default_security_group WHERE security_group_id = t.id) AS is_default
-      FROM securitygroups t WHERE id = ${id}`);
+    const group = await session.row(groupFacts(id));
     if (!group) throw new SecurityGroupNotFound(id);
     return bodies.map(() => ({
       'security_group:project_id': group.project_id,
@@ -90,22 +132,20 @@ export class RuleHandler implements ResourceHandler<typeof securityGroupRules> {
     const projectId = shared(bodies, 'project_id', SecurityGroupRulesNotSingleProject);
     const rules = bodies.map((body) => ({ ...checked(body), id: randomUUID() }));
     const projectIds = rules.map(() => projectId);
-    // The group's new revision is the guard: what follows it sees every rule that others have added.
-    await Promise.all([
-      tx.lock(Locks.revise(SecurityGroupRow, [groupId])),
-      useSecurityGroups(tx, caller, projectId, [groupId]),
-      useRemotes(tx, caller, projectId, rules),
-      refuseDuplicates(tx, groupId, rules),
-      this.quotas.admit(tx, 'security_group_rule', projectIds),
-    ]);
+    // With the group locked, the search for duplicates sees every rule that others have added.
+    await tx.lock(Locks.revise(SecurityGroupRow, [groupId]), () => ({
+      group: useSecurityGroups(tx, caller, projectId, [groupId]),
+      remotes: useRemotes(tx, caller, projectId, rules),
+      duplicates: refuseDuplicates(tx, groupId, rules),
+      quota: this.quotas.admit(tx, 'security_group_rule', projectIds),
+    }));
     await insertObjects(tx, SecurityGroupRuleRow, rules);
     return rules.map(({ id }) => id);
   }
 
   async delete(tx: Transaction, _caller: Caller, { id, security_group_id }: Rule): Promise<void> {
-    await Promise.all([
-      tx.lock(Locks.revise(SecurityGroupRow, [security_group_id])),
+    await tx.lock(Locks.revise(SecurityGroupRow, [security_group_id]), () =>
       deleteObjects(tx, SecurityGroupRuleRow, [id]),
-    ]);
+    );
   }
 }

@@ -24,7 +24,7 @@ export class StatefulnessHandler implements ResourceHandler<typeof defaultStatef
     return listing.rows(session, query);
   }
 
-  /** One guard for all: the table's unique key does not cover the cloud's setting, whose project is null. */
+  /** One lock for all: the table's unique key does not cover the cloud's setting, whose project is null. */
   lock(): Locking {
     return Locks.named('default_statefulness');
   }

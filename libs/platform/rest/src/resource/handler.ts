@@ -52,7 +52,7 @@ export interface ResourceHandler<D extends ResourceDefinition = ResourceDefiniti
   lock?(id: string): Locking;
 
   /** For each body, the facts about other objects that its policy rules read, such as `network:project_id`. */
-  policyFacts?(session: Session, caller: Caller, bodies: readonly CreateBody<D>[]): Promise<Target[]>;
+  policyFacts?(tx: Transaction, caller: Caller, bodies: readonly CreateBody<D>[]): Promise<Target[]>;
 
   /** Resolves to the new objects' ids, in order. */
   create?(tx: Transaction, caller: Caller, bodies: readonly CreateBody<D>[], parentId: string): Promise<string[]>;

@@ -13,7 +13,7 @@ import type { Addressed, Resource, Scope } from './resource.js';
 
 type CreateOrder = Addressed & CreateRequest;
 
-/** The steps that every write shares, around the handler's own: parse, claim, authorize, write, read back, announce. */
+/** The steps that every write shares, around the handler's own: parse, lock, authorize, write, read back, announce. */
 export class WriteOperations {
   readonly #creates = new Convoys((orders: Several<CreateOrder>) => this.#create(orders));
   readonly #deletes = new Convoys((requests: Several<Addressed>) => this.#deleteTogether(requests));
