@@ -126,9 +126,9 @@ export function collectionsOf({ api, admin, outside, network, subnet, router, se
           subnet_id: (await admin.networkWithSubnet({ cidr: `10.6.${api.nextNumber() % 256}.0/24` })).subnet.id,
         }),
         async remove_router_interface({ id }) {
-          const { subnet: leg } = await admin.networkWithSubnet({ cidr: `10.5.${api.nextNumber() % 256}.0/24` });
-          await admin.routers.act(id, 'add_router_interface', { subnet_id: leg.id });
-          return { subnet_id: leg.id };
+          const { subnet: joined } = await admin.networkWithSubnet({ cidr: `10.5.${api.nextNumber() % 256}.0/24` });
+          await admin.routers.act(id, 'add_router_interface', { subnet_id: joined.id });
+          return { subnet_id: joined.id };
         },
         add_extraroutes: { router: { routes: [] } },
         remove_extraroutes: { router: { routes: [] } },

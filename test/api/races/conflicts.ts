@@ -48,7 +48,7 @@ export function conflicts(racers: Racers): void {
   const { system: api } = racers;
   const admin = api.admin();
 
-  function duel(title: string, round: () => Promise<void>) {
+  function race(title: string, round: () => Promise<void>) {
     it(title, async () => {
       for (let count = 0; count < ROUNDS; count++) await round();
     });
@@ -68,18 +68,18 @@ export function conflicts(racers: Racers): void {
       return { object, policy, using: (at) => putToUse(at(bob)) };
     }
 
-    duel('is either used or withdrawn', async () => {
+    race('is either used or withdrawn', async () => {
       const { policy, using } = await shared();
       await expectOneWinner(using, (at) => at(admin).rbacPolicies.delete(policy));
     });
 
-    duel('is either used or deleted', async () => {
+    race('is either used or deleted', async () => {
       const { object, using } = await shared();
       await expectOneWinner(using, (at) => at(admin)[collection].delete(object));
     });
   });
 
-  duel("a network either gets a stranger's port or stops being shared", async () => {
+  race("a network either gets a stranger's port or stops being shared", async () => {
     const network = await admin.networks.create({ shared: true });
 
     await expectOneWinner(
@@ -88,7 +88,7 @@ export function conflicts(racers: Racers): void {
     );
   });
 
-  duel("a network either gets a router's gateway or stops being external", async () => {
+  race("a network either gets a router's gateway or stops being external", async () => {
     const alice = api.member('alice');
     const [{ network }, router] = await Promise.all([api.externalNetwork(), alice.routers.create()]);
 
@@ -98,7 +98,7 @@ export function conflicts(racers: Racers): void {
     );
   });
 
-  duel('a subnet either gives a port an address or is deleted', async () => {
+  race('a subnet either gives a port an address or is deleted', async () => {
     const alice = api.member('alice');
     const { network, subnet } = await alice.networkWithSubnet();
 
@@ -108,7 +108,7 @@ export function conflicts(racers: Racers): void {
     );
   });
 
-  duel('a port either becomes the parent of a trunk or is deleted', async () => {
+  race('a port either becomes the parent of a trunk or is deleted', async () => {
     const alice = api.member('alice');
     const port = await alice.portOn(await alice.networks.create());
 
@@ -118,7 +118,7 @@ export function conflicts(racers: Racers): void {
     );
   });
 
-  duel('a router either gets an interface or is deleted', async () => {
+  race('a router either gets an interface or is deleted', async () => {
     const alice = api.member('alice');
     const [{ subnet }, router] = await Promise.all([alice.networkWithSubnet(), alice.routers.create()]);
 
@@ -128,7 +128,7 @@ export function conflicts(racers: Racers): void {
     );
   });
 
-  duel('a port that is made together with a SLAAC subnet gets an address on it', async () => {
+  race('a port that is made together with a SLAAC subnet gets an address on it', async () => {
     const alice = api.member('alice');
     const network = await alice.networks.create();
 
@@ -141,7 +141,7 @@ export function conflicts(racers: Racers): void {
     expect((await alice.ports.list()).map(({ fixed_ips }) => fixed_ips.length)).toEqual([1, 1]);
   });
 
-  duel('a segment either gets a port bound to it or is deleted', async () => {
+  race('a segment either gets a port bound to it or is deleted', async () => {
     const network = await admin.networks.create();
     const [port, [segment]] = await Promise.all([
       admin.portOn(network),

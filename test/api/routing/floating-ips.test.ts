@@ -3,7 +3,7 @@ import { outcomes, routedProject } from '../../support/routers.ts';
 
 const api = await sharedApi();
 const admin = api.admin();
-const { network: outside, subnet: outsideSubnet } = await api.externalNetwork();
+const { network: outside } = await api.externalNetwork();
 
 it('keeps its target through an update that names none, and drops it for an empty one', async () => {
   const { alice, portAt, floatingIp } = await routedProject(api, outside);

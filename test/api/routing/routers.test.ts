@@ -4,7 +4,7 @@ import { attach, detach, outcomes, routedProject } from '../../support/routers.t
 
 const api = await sharedApi();
 const admin = api.admin();
-const { network: outside, subnet: outsideSubnet } = await api.externalNetwork();
+const { network: outside } = await api.externalNetwork();
 
 describe('interfaces', () => {
   it('leaves a port as it was when it cannot be attached', async () => {

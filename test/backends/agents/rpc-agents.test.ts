@@ -11,13 +11,13 @@ const admin = cloud.admin();
 
 const statusOf = async (port) => (await admin.ports.show(port)).status;
 const hostsOf = async (network) => (await admin.networks.read(network, 'dhcp-agents')).agents.map(({ host }) => host);
-const news = () => cloud.sql("SELECT items FROM deuteron_outbox WHERE destination = 'stock-agents'");
+const waitingChanges = () => cloud.sql("SELECT items FROM deuteron_outbox WHERE destination = 'stock-agents'");
 
-it('leaves no news while rpc-server does not run, and has agents catch up once it does', async () => {
+it('queues no change while rpc-server does not run, and has agents catch up once it does', async () => {
   await using agent = await rpcAgent(cloud, 'dhcp', 'early');
   const { network } = await admin.networkWithSubnet();
   await admin.ports.delete(await admin.portOn(network));
-  expect(await news()).toEqual([]);
+  expect(await waitingChanges()).toEqual([]);
 
   await cloud.addService('rpc-server');
 

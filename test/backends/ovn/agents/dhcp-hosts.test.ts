@@ -22,7 +22,7 @@ const give = (agent, network, user = admin) =>
   user.request('POST', `agents/${agent.id}/dhcp-networks`, { body: { network_id: network.id } });
 const takeBack = (agent, network) => admin.request('DELETE', `agents/${agent.id}/dhcp-networks/${network.id}`);
 
-it('gives a network to a stock agent and takes it back, keeping its port for the next', async () => {
+it('gives a network to a DHCP agent and takes it back, keeping its port for the next', async () => {
   await using agent = await rpcAgent('python.example.org');
   const { network } = await admin.networkWithSubnet();
   expect(await admin.networks.read(network, 'dhcp-agents')).toEqual({ agents: [] });

@@ -119,8 +119,8 @@ describe('a router', () => {
   });
 
   it('has its revisions recorded, with those of its ports and floating IPs', async () => {
-    const { router, leg, floatingIpOn } = await routedProject(cloud);
-    const ids = [router.id, leg.id, (await floatingIpOn()).id];
+    const { router, interfacePort, floatingIpOn } = await routedProject(cloud);
+    const ids = [router.id, interfacePort.id, (await floatingIpOn()).id];
 
     await eventually(async () => {
       const current = await cloud.sql(
@@ -173,11 +173,11 @@ describe('a floating IP', () => {
   });
 
   it('makes routers forget who had its address, as a removed interface does its MAC', async () => {
-    const { alice, inside, router, gateway, leg, floatingIpOn } = await routedProject(cloud);
+    const { alice, inside, router, gateway, interfacePort, floatingIpOn } = await routedProject(cloud);
     const [server, floatingIp, { mac_address }] = await Promise.all([
       alice.portOn(inside.network),
       floatingIpOn(),
-      alice.ports.show(leg),
+      alice.ports.show(interfacePort),
     ]);
     const logical_port = `lrp-${gateway.id}`;
     const datapath = await eventually(async () => (await southbound.bindingOf(logical_port)).datapath);
@@ -200,7 +200,7 @@ describe('a floating IP', () => {
     await eventually(async () => expect(await learnt()).toEqual(['192.0.2.1', '192.0.2.2']));
 
     await alice.floatingIps.delete(floatingIp);
-    await alice.routers.act(router, 'remove_router_interface', { port_id: leg.id });
+    await alice.routers.act(router, 'remove_router_interface', { port_id: interfacePort.id });
     await eventually(async () => expect(await learnt()).toEqual(['192.0.2.1']));
   });
 

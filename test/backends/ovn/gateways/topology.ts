@@ -12,7 +12,7 @@ export async function routedProject(cloud: TestCloud, outsideSubnet: object = {}
   const [gateway] = await cloud.admin().ports.list({ device_id: router.id, device_owner: 'network:router_gateway' });
   const floatingIpOn = (port?: { id: string }) =>
     alice.floatingIps.create({ floating_network_id: outside.network.id, port_id: port?.id });
-  return { alice, outside, inside, router, gateway, leg: { id: port_id }, floatingIpOn };
+  return { alice, outside, inside, router, gateway, interfacePort: { id: port_id }, floatingIpOn };
 }
 
 export async function routesOf(cloud: TestCloud, router) {

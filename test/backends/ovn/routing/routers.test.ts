@@ -161,7 +161,7 @@ describe('extra routes', () => {
     expect(await staticRoutes(cloud, router)).toHaveLength(4);
   });
 
-  it('needs a next hop that the router reaches, and then holds on to the leg that reaches it', async () => {
+  it('needs a next hop that the router reaches, and then holds on to the router port that reaches it', async () => {
     const { alice, router, subnet } = await routedProject(cloud, outside);
     const routes = [route(1), route(2, outsideSubnet.gateway_ip)];
 
