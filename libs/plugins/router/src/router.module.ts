@@ -1,10 +1,8 @@
 import { AddressingModule } from '@deuteron/core/addressing';
-import { NetworksModule } from '@deuteron/core/networks';
 import { PortsModule } from '@deuteron/core/ports';
 import { QuotasModule } from '@deuteron/core/quotas';
 import { FlavorsModule } from '@deuteron/plugins/flavors';
 import { Module } from '@nestjs/common';
-import { ExternalNetworks } from './external-networks.js';
 import { Associations } from './floating-ips/associations.js';
 import { FloatingIpDns } from './floating-ips/floating-ip-dns.js';
 import { FloatingIps } from './floating-ips/floating-ips.js';
@@ -20,13 +18,12 @@ import { RoutersHandler } from './routers/routers.handler.js';
 import { Routers } from './routers/routers.js';
 
 @Module({
-  imports: [AddressingModule, FlavorsModule, NetworksModule, PortsModule, QuotasModule],
+  imports: [AddressingModule, FlavorsModule, PortsModule, QuotasModule],
   providers: [
     Routers,
     Interfaces,
     Gateways,
     ExtraRoutes,
-    ExternalNetworks,
     FloatingIps,
     Associations,
     InternalPorts,

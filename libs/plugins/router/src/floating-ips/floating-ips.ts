@@ -26,7 +26,7 @@ import { allNamed } from '@deuteron/platform/runtime';
 import { changePolicy } from '@deuteron/plugins/qos';
 import { Injectable } from '@nestjs/common';
 import { ExternalIpAddressExhausted } from '../errors.js';
-import { ExternalNetworks } from '../external-networks.js';
+import { lockExternalNetwork } from '../external-networks.js';
 import { FloatingIpHooks } from '../router-hooks.js';
 import { Associations, UNASSOCIATED } from './associations.js';
 import { readFloatingIps } from './floating-ip-reader.js';
@@ -40,7 +40,6 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
 
   constructor(
     private readonly ports: Ports,
-    private readonly externalNetworks: ExternalNetworks,
     private readonly associations: Associations,
     private readonly quotas: Quotas,
     private readonly hooks: Hooks,
@@ -100,7 +99,7 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
   async #create(tx: Transaction, caller: Caller, body: NewFloatingIp): Promise<string> {
     const id = randomUUID();
     const { project_id, floating_network_id, description } = body;
-    const subnets = await this.externalNetworks.hold(tx, caller, floating_network_id);
+    const subnets = await lockExternalNetwork(tx, caller, floating_network_id);
     if (!subnets.some(({ ip_version }) => ip_version === 4))
       throw new BadRequest(`Network ${floating_network_id} has no IPv4 subnet to take a floating IP from.`);
     const floatingIp = { id, project_id, floating_network_id };

@@ -7,7 +7,7 @@ import { ApiError, BadRequest, Caller, EVERYTHING, type Viewer } from '@deuteron
 import { allNamed, Config } from '@deuteron/platform/runtime';
 import { changePolicy } from '@deuteron/plugins/qos';
 import { Injectable } from '@nestjs/common';
-import { ExternalNetworks } from '../external-networks.js';
+import { lockExternalNetwork } from '../external-networks.js';
 import { RouterOptions } from '../options.js';
 import { checkGatewaysCanChange, type RouterPortsChange } from './dependents.js';
 import type { GatewayPlan, GatewayStep } from './gateway-plans.js';
@@ -20,7 +20,6 @@ import { unlistedPortsOf } from './unlisted-ports.js';
 export class Gateways {
   constructor(
     private readonly ports: Ports,
-    private readonly externalNetworks: ExternalNetworks,
     private readonly config: Config,
   ) {}
 
@@ -129,7 +128,7 @@ export class Gateways {
 
   /** Resolves to the subnets of the request's network. */
   async #check(tx: Transaction, viewer: Viewer, request: GatewayRequest): Promise<SubnetRow[]> {
-    const subnets = await this.externalNetworks.hold(tx, viewer, request.network_id);
+    const subnets = await lockExternalNetwork(tx, viewer, request.network_id);
     for (const { ip_address } of request.external_fixed_ips ?? []) {
       if (ip_address !== undefined && subnets.some(({ gateway_ip }) => gateway_ip === ip_address))
         throw new BadRequest(`The external IP ${ip_address} is the gateway_ip of its subnet: choose another.`);
