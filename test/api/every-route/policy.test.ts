@@ -1,4 +1,4 @@
-import { EVERY_COMPONENT } from '@deuteron/core/extensions';
+import { EXTENSION_DRIVERS } from '@deuteron/core/extensions';
 import { startApi } from '@deuteron/testing';
 import { callsIn, isAdmitted, ROUTES, RULES } from './calls.ts';
 import { buildWorld } from './expectations.ts';
@@ -6,7 +6,7 @@ import { ATTRIBUTE_CASES, overridePolicy, RULED_ROUTES, TERMS, TOLD_APART } from
 
 const api = await startApi({
   vpn: true,
-  config: { DEFAULT: { agent_down_time: 3600 }, ml2: { extension_drivers: EVERY_COMPONENT.drivers.join() } },
+  config: { DEFAULT: { agent_down_time: 3600 }, ml2: { extension_drivers: EXTENSION_DRIVERS.join() } },
 });
 const admin = api.admin();
 const world = await buildWorld(api, admin);

@@ -79,5 +79,3 @@ export function configuredComponents(
     ...configuredDrivers(config).map((name) => `driver:${name}` as const),
   ]);
 }
-
-export const EVERY_COMPONENT = { drivers: EXTENSION_DRIVERS };

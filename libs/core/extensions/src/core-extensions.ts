@@ -12,7 +12,7 @@ class GuestTagOptions {
 
 @Section('DEFAULT')
 class DhcpAgentOptions {
-  @BoolOption('Serve the routes that give networks to stock DHCP agents.')
+  @BoolOption('Serve the routes that give networks to DHCP agents.')
   enable_traditional_dhcp = true;
 }
 

@@ -56,7 +56,7 @@ export class Ports {
     return this.published.following(tx, named, () => this.updater.update(tx, viewer, port, patch), viewer);
   }
 
-  /** Stock DHCP agents hear of the ports that come with their `network_id`. */
+  /** DHCP agents hear of the ports that come with their `network_id`. */
   async remove(tx: Transaction, ports: readonly { id: string; network_id?: string }[], actor?: Viewer): Promise<void> {
     if (ports.length === 0) return;
     const ids = ports.map(({ id }) => id);

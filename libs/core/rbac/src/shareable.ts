@@ -13,6 +13,7 @@ import {
   SubnetPoolRbacRow,
   SubnetPoolRow,
 } from '@deuteron/model';
+import { StartupError } from '@deuteron/platform/runtime';
 
 const OWNED = ['id', 'project_id'] as const;
 
@@ -68,6 +69,9 @@ export interface ShareableType extends Omit<Shareable, 'users'> {
 /** Core's and the plugins', by `object_type`. */
 export function shareableTypes(plugins: readonly Plugin[]): Map<string, ShareableType> {
   const types = [CORE_TYPES, ...plugins.map(({ shares = {} }) => shares)].flatMap((each) => Object.entries(each));
+  const used = plugins.flatMap(({ usesShared = {} }) => Object.keys(usesShared));
+  const unknown = used.find((name) => !types.some(([known]) => known === name));
+  if (unknown !== undefined) throw new StartupError(`a plugin uses shared objects of the unknown type ${unknown}`);
   return new Map(
     types.map(([name, type]) => {
       const all = [type.users, ...plugins.map(({ usesShared }) => usesShared?.[name])];

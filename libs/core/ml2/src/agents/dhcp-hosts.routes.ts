@@ -37,7 +37,7 @@ function payloadOf({ agent, network_id }: DhcpHosting): object {
   return { agent: { id: agent.id, network_id } };
 }
 
-/** Gives networks to stock DHCP agents by hand. */
+/** Gives networks to DHCP agents by hand. */
 @ProvidesRoutes()
 @Injectable()
 export class DhcpHostRoutes implements RouteProvider {

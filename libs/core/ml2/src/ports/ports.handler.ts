@@ -34,7 +34,7 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
   readonly definition = ports;
   readonly together = {
     lock: (ids: readonly string[]) => Locks.revise(PortRow, ids),
-    delete: (tx: Transaction, caller: Caller, doomed: readonly Port[]) => this.#delete(tx, caller, doomed),
+    delete: (tx: Transaction, caller: Caller, deleted: readonly Port[]) => this.#delete(tx, caller, deleted),
   };
 
   constructor(
@@ -97,13 +97,13 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
     ]);
   }
 
-  async #delete(tx: Transaction, caller: Caller, doomed: readonly Port[]): Promise<void> {
+  async #delete(tx: Transaction, caller: Caller, deleted: readonly Port[]): Promise<void> {
     await Promise.all([
-      this.hooks.together(PortHooks, (hooks) => hooks.beforeDelete?.(tx, caller, doomed)),
-      syncNamesakes(tx, doomed),
+      this.hooks.together(PortHooks, (hooks) => hooks.beforeDelete?.(tx, caller, deleted)),
+      syncNamesakes(tx, deleted),
     ]);
-    if (doomed.some((port) => port['binding:host_id'] !== '')) noteDeleteOfPortInUse(tx, caller);
-    await this.service.remove(tx, doomed, caller);
-    for (const port of doomed) tellNova(tx, 'network-vif-deleted', port);
+    if (deleted.some((port) => port['binding:host_id'] !== '')) noteDeleteOfPortInUse(tx, caller);
+    await this.service.remove(tx, deleted, caller);
+    for (const port of deleted) tellNova(tx, 'network-vif-deleted', port);
   }
 }

@@ -46,7 +46,6 @@ export class SubnetLifecycle {
     private readonly subnets: Subnets,
     private readonly ipam: Ipam,
     private readonly metadata: MetadataPorts,
-
     private readonly published: PublishedPorts,
     private readonly hooks: Hooks,
   ) {}
@@ -71,7 +70,6 @@ export class SubnetLifecycle {
   async delete(tx: Transaction, viewer: Viewer, subnet: Subnet): Promise<void> {
     await Promise.all([
       this.subnets.close(tx, subnet.id),
-
       this.hooks.together(SubnetHooks, (hooks) => hooks.beforeDelete?.(tx, viewer, subnet)),
     ]);
     const holders = await tx.rows(
