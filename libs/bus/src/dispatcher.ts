@@ -1,7 +1,7 @@
 import { collectChanges } from '@deuteron/model';
 import type { Committed, Database, Destination, Receipts, Transaction } from '@deuteron/platform/database';
 import type { Notifier, RpcClient } from '@deuteron/platform/messaging';
-import { allNamed, createLogger, Lull } from '@deuteron/platform/runtime';
+import { allNamed, createLogger, Debouncer } from '@deuteron/platform/runtime';
 import type { BeforeApplicationShutdown, OnApplicationShutdown } from '@nestjs/common';
 import type { ChangeRow, ChangeSink, Confirmation } from './change-sink.js';
 import { NOTIFICATIONS, NOVA } from './destinations.js';
@@ -27,7 +27,7 @@ export interface Dispatched<T> extends Committed<T> {
 export class Dispatcher implements BeforeApplicationShutdown, OnApplicationShutdown {
   readonly confirmations: readonly Confirmation[];
   readonly #gathered: (readonly [Destination<unknown>, id: number])[] = [];
-  readonly #lull = new Lull(() => this.#wakeGathered());
+  readonly #debouncer = new Debouncer(() => this.#wakeGathered());
 
   constructor(
     private readonly db: Database,
@@ -78,11 +78,11 @@ export class Dispatcher implements BeforeApplicationShutdown, OnApplicationShutd
       if (GATHERED.has(destination)) this.#gathered.push([destination, id]);
       else this.#wake(destination, [id]);
     }
-    this.#lull.putOff();
+    this.#debouncer.schedule();
   }
 
   beforeApplicationShutdown(): void {
-    this.#lull.end();
+    this.#debouncer.flush();
   }
 
   onApplicationShutdown(): void {

@@ -46,7 +46,7 @@ export class OvnAgentRow {
   @Column('longtext') configurations!: string;
 }
 
-/** Tells "no chassis" from "not looked yet". */
+/** A row here means that Southbound has been read, so an empty projection really means that there is no chassis. */
 @Entity('deuteron_projections')
 export class ProjectionRow {
   @PrimaryColumn('varchar', { length: 64 }) name!: string;

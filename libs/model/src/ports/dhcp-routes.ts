@@ -1,4 +1,4 @@
-/** The IPv4 routes that DHCP gives a server. The more particular wish wins: the port's, a host route, the gateway. */
+/** The IPv4 routes that DHCP gives a server. The most specific source wins: the port's, a host route, the gateway. */
 import { Cidr } from '@deuteron/ip';
 import { dhcpItemsOf, dhcpNameOf, type ExtraDhcpOption } from './dhcp-options.js';
 

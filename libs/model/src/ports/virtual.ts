@@ -13,7 +13,7 @@ import { selectFrom } from '../query.js';
 import { isBound } from './bindings.js';
 import { isNetworkDevice } from './device-owners.js';
 
-export interface ParentClaim {
+export interface VirtualPortParent {
   readonly virtual_port_id: string;
   readonly ip_address: string;
   readonly parent_id: string;
@@ -53,7 +53,7 @@ const pairsNaming = precompiled((networkIds: SqlList<string>, packedAddresses: S
     .orderBy('parent.id'),
 );
 
-export async function readParents(session: Session, ports: readonly AddressedPort[]): Promise<ParentClaim[]> {
+export async function readParents(session: Session, ports: readonly AddressedPort[]): Promise<VirtualPortParent[]> {
   const addresses = ports.flatMap(({ id, fixed_ips }) => fixed_ips.map((fixed) => ({ ...fixed, id })));
   if (addresses.length === 0) return [];
   const networkIds = [...new Set(ports.map(({ network_id }) => network_id))];

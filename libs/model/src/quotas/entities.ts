@@ -17,7 +17,7 @@ export class QuotaUsageRow {
   @Column('int') reserved!: number;
 }
 
-/** Room that a create has counted and set aside for the following ones. */
+/** Free quota that one create has counted, which later creates use up without counting again. */
 @Entity('deuteron_quota_credits')
 export class QuotaCreditRow {
   @PrimaryColumn('varchar', { length: 255 }) project_id!: string;

@@ -1,7 +1,7 @@
 import { sql, type Transaction } from '@deuteron/platform/database';
 import { sqlNow } from '../objects/index.js';
 
-/** Has the trunks on these parent ports, if they have any, follow them to a status. */
+/** Gives the trunks on these parent ports, if there are any, the status of their parents. */
 export async function followParents(
   tx: Transaction,
   portIds: readonly string[],

@@ -11,7 +11,7 @@ const STANDBY_POLL_MS = 500;
 const RETRY = { firstMs: 100, maxMs: 500 };
 /** A holder stops a second early, which allows for requests in transit and for the clocks of Galera's nodes. */
 const TERM_MS = LEASE_SECONDS * 1000 - 1000;
-/** A stop does not wait for a database that is away: the lease then expires. */
+/** A stop does not wait for an unavailable database: the lease then expires. */
 const RELEASE_MS = 1000;
 
 /** Work that one process does at a time, such as a `Task` or an `OutboxRelay`. */

@@ -35,7 +35,7 @@ export class Pipeline {
   constructor(
     private readonly connection: PoolConnection,
     private readonly timeoutMs: number,
-    /** So far. The first wait was for the connection. */
+    /** The longest wait of this session so far, including the wait for its connection. */
     private longestWaitMs: number,
   ) {}
 

@@ -2,7 +2,7 @@ import type { Authority, Target } from '@deuteron/platform/policy';
 import { currentRequestId } from '@deuteron/platform/runtime';
 import { refusal } from './refusal.js';
 
-/** Whose eyes a read uses. `projectId` also decides what counts as shared. */
+/** For whom a read is made. `projectId` also decides what counts as shared. */
 export interface Viewer {
   readonly projectId: string | null;
   readonly seesAllProjects: boolean;

@@ -1,4 +1,4 @@
-/** Something we depend on (MariaDB, RabbitMQ, OVN, Keystone, ...) is away. The API answers 503. */
+/** Something we depend on (MariaDB, RabbitMQ, OVN, Keystone, ...) is unavailable. The API answers 503. */
 export class Unavailable extends Error {
   override readonly name: string = 'Unavailable';
 
@@ -11,7 +11,7 @@ export class Unavailable extends Error {
   }
 }
 
-/** A fault that only the operator can mend. Its message is all they see, so it names the cause and the remedy. */
+/** A fault that only the operator can repair. Its message is all they see, so it names the cause and the remedy. */
 export class StartupError extends Error {
   override readonly name: string = 'StartupError';
 }
@@ -22,7 +22,7 @@ export function messageOf(error: unknown): string {
   return typeof error === 'object' && error !== null && 'message' in error ? String(error.message) : String(error);
 }
 
-/** Whether the message tells the whole story, so that a stack trace would only be noise. */
+/** Whether the message says enough, so that no stack trace is needed. */
 export function isSelfExplanatory(error: unknown): error is StartupError | Unavailable {
   return error instanceof StartupError || error instanceof Unavailable;
 }

@@ -28,7 +28,7 @@ export { ServiceOptions } from './service/service-options.js';
 export type { ServiceReport } from './service/supervision.js';
 export { Task, type TaskOptions } from './task.js';
 export { currentTerm, leader, leaderTerms, Term } from './term.js';
-export { Lull } from './lull.js';
+export { Debouncer } from './debouncer.js';
 export { type Backoff, backoffDelay, withDeadline } from './time.js';
 export { oldestTlsVersion, TLS_VERSION, TLS_VERSION_RULE, trustedAuthorities } from './tls.js';
 export { vitals } from './vitals.js';

@@ -3,7 +3,7 @@ import { createLogger } from './logging.js';
 const log = createLogger('reload');
 const hooks = new Set<{ subject: string; reload: () => unknown }>();
 
-/** Calls `reload` on each SIGHUP. If it throws, it must leave what it had loaded in force. Returns its undoing. */
+/** Calls `reload` on each SIGHUP. If it throws, it must leave what it had loaded in force. Returns a function that stops this. */
 export function onReload(subject: string, reload: () => unknown): () => void {
   const hook = { subject, reload };
   hooks.add(hook);

@@ -2,7 +2,7 @@
 export const vitals = {
   /** The service that this process is. A command is none. */
   service: undefined as string | undefined,
-  /** The elections that it stands in. */
+  /** The elections that it takes part in. */
   elections: new Set<{ readonly leading: boolean }>(),
   /** Each task whose last run failed, and why. */
   troubles: new Map<{ readonly name: string }, string>(),

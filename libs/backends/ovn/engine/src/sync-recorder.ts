@@ -1,6 +1,6 @@
 import { OVN } from '@deuteron/bus';
 import { deleteDelivered, type Database } from '@deuteron/platform/database';
-import { createLogger, Lull, Task } from '@deuteron/platform/runtime';
+import { createLogger, Debouncer, Task } from '@deuteron/platform/runtime';
 import type { Revision } from './kind.js';
 import { forgetRevisions, recordRevisions } from './revisions.js';
 
@@ -19,7 +19,7 @@ export class SyncRecorder {
   readonly #outboxIds = new Map<number, number>();
   readonly #task = new Task('record translated keys', () => this.flush());
   /** Many requests share one commit, which would otherwise double the flushes to disk. */
-  readonly #lull = new Lull(() => this.#task.wake());
+  readonly #debouncer = new Debouncer(() => this.#task.wake());
   #lastFlush: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly db: Database) {}
@@ -39,12 +39,12 @@ export class SyncRecorder {
 
   record(id: string, revision: Revision | null): void {
     this.#revisions.set(id, revision);
-    this.#lull.putOff();
+    this.#debouncer.schedule();
   }
 
   delivered(outboxIds: readonly number[]): void {
     for (const id of outboxIds) this.#outboxIds.set(id, performance.now());
-    this.#lull.putOff();
+    this.#debouncer.schedule();
   }
 
   deliveredAt(outboxId: number): number | undefined {

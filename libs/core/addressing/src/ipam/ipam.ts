@@ -15,7 +15,13 @@ import type {
   PortBefore,
   AddressRequest,
 } from './types.js';
-import { autoconfigured, changeOfAddresses, requireReachable, requestsOfNewPort, type Change } from './wishes.js';
+import {
+  autoconfigured,
+  changeOfAddresses,
+  requireReachable,
+  requestsOfNewPort,
+  type Change,
+} from './address-requests.js';
 
 /** The ports' addresses on subnets that Neutron made, whose keys in the `ipam*` tables are not their ids. */
 const onAdoptedSubnets = precompiled((portIds: SqlList<string>) =>

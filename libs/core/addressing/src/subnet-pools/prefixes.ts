@@ -23,8 +23,8 @@ export function blocksOf(rows: readonly { cidr: string }[]): Cidr[] {
 /** The same addresses as the fewest prefixes, in order. */
 export function compact(prefixes: readonly string[], version: IpVersion): Cidr[] {
   const blocks = prefixes.map((prefix) => Cidr.parse(prefix));
-  const stranger = blocks.find((block) => block.version !== version);
-  if (stranger) throw new PrefixVersionMismatch(stranger.toString(), version);
+  const mismatch = blocks.find((block) => block.version !== version);
+  if (mismatch) throw new PrefixVersionMismatch(mismatch.toString(), version);
   return toCidrs(blocks, version);
 }
 

@@ -36,8 +36,8 @@ export function checkAddresses(
     host_routes: host_routes.flatMap(({ destination, nexthop }) => [destination, nexthop]),
   };
   for (const [attribute, values] of Object.entries(named)) {
-    const stranger = values.find((value) => value && versionOf(value) !== version);
-    if (stranger) refuse(attribute, `${stranger} does not match the ip_version ${version}`);
+    const mismatch = values.find((value) => value && versionOf(value) !== version);
+    if (mismatch) refuse(attribute, `${mismatch} does not match the ip_version ${version}`);
   }
   const looped = host_routes.find(({ destination }) => isWithin(LOOPBACK, Cidr.parse(destination)));
   if (looped) refuse('host_routes', `${looped.destination} is a loopback block, and cannot be routed`);

@@ -76,7 +76,7 @@ export function checkPools(block: Cidr, pools: readonly AllocationPool[]): void 
 
 export function checkGatewayOutside(pools: readonly AllocationPool[], gateway: string | null): void {
   if (gateway === null) return;
-  const point = withRange({ start: gateway, end: gateway });
-  const pool = pools.find((each) => rangesOverlap(withRange(each), point));
+  const address = withRange({ start: gateway, end: gateway });
+  const pool = pools.find((each) => rangesOverlap(withRange(each), address));
   if (pool) throw new GatewayConflictWithAllocationPools(gateway, spelled(pool));
 }

@@ -30,7 +30,7 @@ import {
   checkSegment,
   lockNetwork,
   ROUTED_SERVICE,
-} from './neighbours.js';
+} from './network-rules.js';
 import { SubnetOptions } from './options.js';
 import { withoutPeerRoutes, withPeerRoutes } from './peer-routes.js';
 import type { HostRoute, NewSubnet, Subnet, SubnetPatch } from './subnet.resource.js';
@@ -177,13 +177,12 @@ export class Subnets {
     routesOf: (subnet: Subnet, all: readonly Subnet[]) => HostRoute[],
   ): Promise<void> {
     const all = await this.read(tx, { viewer: EVERYTHING, filters: { network_id: [networkId] } });
-    await Promise.all(
-      all.map(async (subnet) => {
-        const host_routes = routesOf(subnet, all);
-        if (host_routes.length === subnet.host_routes.length) return;
-        const key = { subnet_id: subnet.id, ipam_subnet_id: await this.spaces.ipamId(tx, subnet.id) };
-        await tx.lock(Locks.revise(SubnetRow, [subnet.id]), () => storeDetails(tx, key, { host_routes }));
-      }),
-    );
+    await Promise.all(all.map((subnet) => this.#storeRoutes(tx, subnet, routesOf(subnet, all))));
+  }
+
+  async #storeRoutes(tx: Transaction, subnet: Subnet, host_routes: HostRoute[]): Promise<void> {
+    if (host_routes.length === subnet.host_routes.length) return;
+    const key = { subnet_id: subnet.id, ipam_subnet_id: await this.spaces.ipamId(tx, subnet.id) };
+    await tx.lock(Locks.revise(SubnetRow, [subnet.id]), () => storeDetails(tx, key, { host_routes }));
   }
 }

@@ -56,7 +56,7 @@ async function lowestFreeId(tx: Transaction, range: IdRange): Promise<number | u
   return found?.candidate;
 }
 
-/** Random ids from ever wider windows at the start of the range: low, as in Neutron, and apart from concurrent creates. */
+/** Random ids from ever wider windows at the start of the range: they are low, as in Neutron, and concurrent creates rarely pick the same. */
 function guesses({ minimum, maximum }: IdRange): number[] {
   const size = maximum - minimum + 1;
   const ids: number[] = [];

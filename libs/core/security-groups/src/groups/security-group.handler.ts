@@ -105,7 +105,7 @@ export class SecurityGroupHandler implements ResourceHandler<typeof securityGrou
     await updateObject(tx, SecurityGroupRow, id, patch);
   }
 
-  /** Takes along its logs, and the rules of other groups that name it as their remote. */
+  /** Also deletes its logs, and the rules of other groups that name it as their remote. */
   async delete(tx: Transaction, caller: Caller, { id, name, security_group_rules }: SecurityGroup): Promise<void> {
     const { naming } = await tx.lock(Locks.noNewReferences(SecurityGroupRow, id), () => ({
       unused: requireNoMembers(tx, caller, id),

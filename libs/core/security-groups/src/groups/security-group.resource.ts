@@ -47,7 +47,7 @@ const groupName = refine(text(), (value) => {
   return value;
 });
 
-/** Only ever shown. */
+/** These appear only in replies. */
 const embeddedRule: Type<Rule> = { schema: { type: 'object' }, parse: (value) => value as Rule };
 
 const MAY_READ = either(ADMIN, READER, 'rule:shared_security_group');

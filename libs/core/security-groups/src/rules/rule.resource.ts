@@ -55,7 +55,7 @@ export const securityGroupRules = defineResource({
     create_security_group_rule: MAY_WRITE,
     delete_security_group_rule: MAY_WRITE,
   },
-  // As in Neutron, a rule that asks for no owner opens other projects' rules, except in a list without filters.
+  // As in Neutron, a rule that asks for no owner shows other projects' rules, except in a list without filters.
   readsAllProjects: (readable, filters) => readable === true && Object.keys(filters).length > 0,
 });
 

@@ -6,7 +6,7 @@ import type { ListAccess } from './list-access.js';
 import { LongList, type Query } from './query.js';
 import type { Resource, Scope } from './resource.js';
 
-/** A long list is read and sent in pieces of this many, so that its size costs neither memory nor others' time. */
+/** A long list is read and sent in pieces of this many, so that its size neither fills the memory nor delays other requests. */
 const CHUNK = 500;
 
 export type Paging = Pick<Query, 'sort' | 'limit' | 'marker'>;
@@ -39,9 +39,9 @@ export class ListReader {
     async function* chunks(): AsyncGenerator<Item[]> {
       for (let chunk = first; chunk.length > 0;) {
         const next = chunk.length < CHUNK ? Promise.resolve([]) : chunkAfter(chunk.at(-1));
-        // A client that goes away leaves nobody to hear of a failure.
+        // If the client disconnects, nothing awaits this, and its failure must not go unhandled.
         next.catch(() => undefined);
-        // Lets the query out, so that MariaDB works on the next piece while this one is sent.
+        // Yields until the query is sent, so that MariaDB works on the next piece while this one is sent.
         await setImmediate();
         yield admitted(chunk);
         chunk = await next;
@@ -50,7 +50,7 @@ export class ListReader {
     return chunks();
   }
 
-  /** A page is short only at the end of the list: where policy thins it out, the objects that follow fill it up. */
+  /** A page is short only at the end of the list: where policy removes objects from it, the objects that follow fill it up. */
   page(paging: Paging): Promise<Found> {
     const { db, resource, access } = this.source;
     return db.snapshot(async (session) => {

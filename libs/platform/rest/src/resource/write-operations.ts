@@ -6,17 +6,17 @@ import { isRecord, parseInput } from '../types/index.js';
 import type { Work, Writes } from '../writes.js';
 import { rulesFor } from './attribute-rules.js';
 import { parseCreate, parseUpdate, type CreateRequest } from './bodies.js';
-import { Convoys, type Several } from './convoys.js';
 import type { Item } from './definition.js';
 import type { Action, CheckedWrite, UpdateAttempt } from './handler.js';
+import { RequestBatcher, type Several } from './request-batcher.js';
 import type { Addressed, Resource, Scope } from './resource.js';
 
-type CreateOrder = Addressed & CreateRequest;
+type ParsedCreate = Addressed & CreateRequest;
 
 /** The steps that every write shares, around the handler's own: parse, lock, authorize, write, read back, announce. */
 export class WriteOperations {
-  readonly #creates = new Convoys((orders: Several<CreateOrder>) => this.#create(orders));
-  readonly #deletes = new Convoys((requests: Several<Addressed>) => this.#deleteTogether(requests));
+  readonly #creates = new RequestBatcher((creates: Several<ParsedCreate>) => this.#create(creates));
+  readonly #deletes = new RequestBatcher((requests: Several<Addressed>) => this.#deleteTogether(requests));
 
   constructor(
     private readonly resource: Resource,
@@ -35,9 +35,9 @@ export class WriteOperations {
       `${singular}.create.start`,
       this.#asSent(request, parsed.bulk ? plural : singular),
     );
-    const order = { ...request, ...parsed };
-    if (handler.together && !parsed.bulk) return this.#creates.join(order);
-    if (!handler.delegate) return (await this.#create([order]))[0];
+    const create = { ...request, ...parsed };
+    if (handler.together && !parsed.bulk) return this.#creates.add(create);
+    if (!handler.delegate) return (await this.#create([create]))[0];
     for (const body of parsed.bodies) this.#enforceCreate(caller, body, body);
     return handler.delegate(caller, { verb: 'create', ...parsed });
   }
@@ -61,7 +61,7 @@ export class WriteOperations {
     const allowed = (): Promise<Item> => this.#allowed(request, [shape.rule('delete')]);
     this.writes.announceStart(request.caller, `${singular}.delete.start`, { [`${singular}_id`]: id });
     await handler.forwardDelete?.(await allowed());
-    if (handler.together) return this.#deletes.join(request);
+    if (handler.together) return this.#deletes.add(request);
     if (!handler.delegate) return this.#delete(request);
     await allowed();
     await handler.delegate(request.caller, { verb: 'delete', id });
@@ -88,24 +88,24 @@ export class WriteOperations {
   }
 
   /** Resolves to the replies. */
-  async #create(orders: Several<CreateOrder>): Promise<unknown[]> {
+  async #create(creates: Several<ParsedCreate>): Promise<unknown[]> {
     const { resource, writes } = this;
-    const [first] = orders;
+    const [first] = creates;
     const { singular, storedOnly } = resource.shape.definition;
     const work = async (tx: Transaction): Promise<{ made: Item[]; replies: Item[] }> => {
       const scope = await this.#scopeToCreateIn(tx, first);
       const made = await this.#insert(
         tx,
         first.caller,
-        orders.flatMap(({ bodies }) => bodies),
+        creates.flatMap(({ bodies }) => bodies),
         scope,
       );
       const shown = made.map(resource.presenter(first.caller));
-      const replies = orders.map((order) => {
-        const own = shown.splice(0, order.bodies.length);
+      const replies = creates.map((create) => {
+        const own = shown.splice(0, create.bodies.length);
         const announced = own.map((item) => resource.withoutSecrets(item));
-        writes.announce(tx, order.caller, `${singular}.create.end`, this.#wrap(order, announced));
-        return this.#wrap(order, own);
+        writes.announce(tx, create.caller, `${singular}.create.end`, this.#wrap(create, announced));
+        return this.#wrap(create, own);
       });
       return { made, replies };
     };

@@ -25,7 +25,7 @@ export function reasonOf(error: unknown, remedies: Remedies = {}): string {
 
 /**
  * Whether an optional file must be read. A broken link, or a path through a closed folder, counts: reading it then
- * fails with the cause, where passing over it would drop its settings in silence.
+ * fails with the cause, where skipping it would drop its settings in silence.
  */
 export function mayExist(path: string): boolean {
   try {

@@ -77,7 +77,7 @@ class Service {
     if (!supervised && unknownOptions.length > 0) log.info({ options: unknownOptions }, `Options that ${name} ignores`);
   }
 
-  /** A start may be waiting for a server that is away, and has taken no work yet, so it is simply abandoned. */
+  /** A start may be waiting for an unavailable server, and has taken no work yet, so it is simply abandoned. */
   async stop(cause: string): Promise<void> {
     if (this.stopping) return;
     this.stopping = true;

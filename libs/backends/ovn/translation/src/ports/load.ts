@@ -6,7 +6,7 @@ import {
   storedPortSecurity,
   type ExtraDhcpOption,
   type Flag,
-  type ParentClaim,
+  type VirtualPortParent,
 } from '@deuteron/model';
 import { precompiled, sql, STRAIGHT_JOIN, type Session, type Sql, type SqlList } from '@deuteron/platform/database';
 import { allNamed } from '@deuteron/platform/runtime';
@@ -64,7 +64,7 @@ export interface OwnPortState extends PortColumns {
 
 export interface PortState extends OwnPortState {
   /** The ports that may take over one of this port's addresses, which makes it virtual. */
-  readonly parents: readonly ParentClaim[];
+  readonly parents: readonly VirtualPortParent[];
   /** Read only for a port with DHCP options of its own. */
   readonly subnets: readonly SubnetState[];
 }

@@ -3,7 +3,7 @@
  * made only where something suggests that it has one.
  */
 import { hasKind, keyOf, Lookup, type LoadContext, type Observed } from '@deuteron/backends/ovn/engine';
-import { isInUse, singleAddressOf, type ParentClaim } from '@deuteron/model';
+import { isInUse, singleAddressOf, type VirtualPortParent } from '@deuteron/model';
 import { ExternalId, switchName } from '@deuteron/ovn-schema';
 import type { OwnPortState } from './load.js';
 
@@ -38,7 +38,7 @@ export function mayBeVirtual(
 }
 
 /** OVN gives a virtual port one address: the first that has parents. */
-export function virtualOptionsOf(parents: readonly ParentClaim[]): Record<string, string> {
+export function virtualOptionsOf(parents: readonly VirtualPortParent[]): Record<string, string> {
   const address = parents[0]?.ip_address ?? '';
   const ids = parents.filter(({ ip_address }) => ip_address === address).map(({ parent_id }) => parent_id);
   return { 'virtual-ip': address, 'virtual-parents': ids.join(',') };

@@ -1,14 +1,14 @@
 import { jest } from '@jest/globals';
-import { Lull } from './lull.js';
+import { Debouncer } from './debouncer.js';
 
 beforeEach(() => jest.useFakeTimers());
 afterEach(() => jest.useRealTimers());
 
 function roundsAfter(...pausesMs) {
   const work = jest.fn();
-  const lull = new Lull(work);
+  const debouncer = new Debouncer(work);
   for (const ms of pausesMs) {
-    lull.putOff();
+    debouncer.schedule();
     jest.advanceTimersByTime(ms);
   }
   return work.mock.calls.length;
