@@ -1,0 +1,66 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { eventually, ROOT, startCloud } from '@deuteron/testing';
+
+const cloud = await startCloud({ ovn: false });
+const alice = cloud.member('alice');
+const { network } = await alice.networkWithSubnet({ cidr: '10.0.0.0/24' });
+const port = await alice.portOn(network);
+const NEEDED = ['agent-liveness', 'api-gateway', 'maintenance', 'port-status', 'rpc-server'];
+
+async function expectEveryServiceToRun() {
+  const status = await cloud.ask('status');
+  expect(status).toMatchObject({ code: 0, faults: [], servers: [{ link: 'database' }, { link: 'bus' }] });
+  expect(status.services.map(({ service }) => service)).toEqual(NEEDED);
+}
+
+it('shows, draws, checks and describes a cloud that has no OVN', async () => {
+  await eventually(expectEveryServiceToRun);
+  expect(await cloud.ask('topology', alice.projectId)).toMatchObject({
+    code: 0,
+    networks: [{ id: network.id }],
+    ports: [{ id: port.id }],
+  });
+  expect(JSON.parse((await cloud.deuteron('check', '--json')).stdout).ready).toBe(true);
+  expect(Object.keys(JSON.parse((await cloud.deuteron('openapi')).stdout).paths).join()).toContain('/ports');
+});
+
+it.each([
+  ['explain port web', 2],
+  ['trace web db', 2],
+  ['ovn sync', 1],
+  ['serve ovn-translator', 78],
+  ['serve vpnaas', 78],
+])('says that "%s" needs OVN', async (line, code) => {
+  expect(await cloud.deuteron(...line.split(' '))).toEqual({
+    code,
+    stdout: '',
+    stderr: expect.stringMatching(/^deuteron: .* needs OVN.*mechanism_drivers\n$/),
+  });
+});
+
+it('hands the cloud back, and then serves what its drivers need', async () => {
+  expect(await cloud.deuteron('handback')).toMatchObject({ code: 1, stderr: expect.stringContaining('still runs') });
+  await cloud.service('maintenance').stop();
+  const late = await alice.portOn(network);
+  await Promise.all(cloud.services.map((service) => service.stop()));
+
+  const handed = await cloud.deuteron('handback', '--json');
+
+  expect(handed.stderr).not.toMatch(/^deuteron: /m);
+  expect(JSON.parse(handed.stdout)).toEqual({ discarded: {}, unwritten: [] });
+  expect((await cloud.notifications(late)).map(({ event_type }) => event_type)).toContain('port.create.end');
+
+  const args = [join(ROOT, 'bin/deuteron.js'), 'serve', '--config-file', cloud.configFile];
+  const env = { OS_DEFAULT__BIND_PORT: new URL(cloud.service('api-gateway').url).port };
+  const serve = spawn(process.execPath, args, { env, stdio: 'ignore' });
+  const ended = once(serve, 'close');
+  try {
+    await eventually(expectEveryServiceToRun, { timeoutMs: 90_000 });
+  } finally {
+    serve.kill();
+  }
+  expect(await ended).toEqual([0, null]);
+  cloud.leaveBroken();
+}, 180_000);
