@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { InstalledPlugins } from '@deuteron/core/extensions';
 import { Quotas } from '@deuteron/core/quotas';
-import { Listing } from '@deuteron/core/resources';
+import { Listing, type RbacRow } from '@deuteron/core/resources';
 import { NetworkRbacRow } from '@deuteron/model';
 import { joined, nameOf, sql, type Session, type Transaction } from '@deuteron/platform/database';
 import {
@@ -23,10 +23,10 @@ function listingOf(types: ReadonlyMap<string, ShareableType>) {
     ([name, { rbac }]) =>
       sql`SELECT id, project_id, object_id, action, target_project, ${name} AS type FROM ${nameOf(rbac)}`,
   );
-  return new Listing<NetworkRbacRow, { object_type: string; target_tenant: string }>({
+  return new Listing({
     entity: NetworkRbacRow,
-    from: sql`(${joined(entriesByType, sql` UNION ALL `)})`,
-    columns: () => ({ object_type: sql`t.type`, target_tenant: sql`t.target_project` }),
+    from: sql<RbacRow & { type: string }>`(${joined(entriesByType, sql` UNION ALL `)})`,
+    select: (entries) => entries.select(['t.type as object_type', 't.target_project as target_tenant']),
   });
 }
 

@@ -43,17 +43,20 @@ import {
   type PortRange,
 } from './port-ranges.js';
 
-type Computed = Pick<PortForwarding, 'internal_port_id' | `${'internal' | 'external'}_port${'' | '_range'}`>;
-
-const listing = new Listing<PortForwardingRow, Computed>({
+const listing = new Listing({
   entity: PortForwardingRow,
-  columns: () => ({
-    internal_port_id: sql`t.internal_neutron_port_id`,
-    internal_port: sql`IF(t.internal_port_start = t.internal_port_end, t.internal_port_start, NULL)`,
-    external_port: sql`IF(t.external_port_start = t.external_port_end, t.external_port_start, NULL)`,
-    internal_port_range: sql`CONCAT(t.internal_port_start, ':', t.internal_port_end)`,
-    external_port_range: sql`CONCAT(t.external_port_start, ':', t.external_port_end)`,
-  }),
+  select: (forwardings) =>
+    forwardings.select([
+      't.internal_neutron_port_id as internal_port_id',
+      sql<number | null>`IF(t.internal_port_start = t.internal_port_end, t.internal_port_start, NULL)`.as(
+        'internal_port',
+      ),
+      sql<number | null>`IF(t.external_port_start = t.external_port_end, t.external_port_start, NULL)`.as(
+        'external_port',
+      ),
+      sql<string>`CONCAT(t.internal_port_start, ':', t.internal_port_end)`.as('internal_port_range'),
+      sql<string>`CONCAT(t.external_port_start, ':', t.external_port_end)`.as('external_port_range'),
+    ]),
 });
 
 /** A forwarding as it is to be. Without an address, it takes its port's only one. */

@@ -20,9 +20,9 @@ const ikeListing = new Listing({ entity: IkePolicyRow });
 const ipsecListing = new Listing({ entity: IpsecPolicyRow });
 const serviceListing = new Listing({ entity: VpnServiceRow });
 const connectionListing = new Listing({ entity: SiteConnectionRow });
-const groupListing = new Listing<EndpointGroupRow, Pick<EndpointGroup, 'type'>>({
+const groupListing = new Listing({
   entity: EndpointGroupRow,
-  columns: () => ({ type: sql`CONCAT(t.endpoint_type)` }),
+  select: (groups) => groups.select(sql<EndpointGroup['type']>`CONCAT(t.endpoint_type)`.as('type')),
 });
 
 function withLifetime<Row extends IkePolicyRow | IpsecPolicyRow>(row: Row): Row & Pick<IkePolicy, 'lifetime'> {

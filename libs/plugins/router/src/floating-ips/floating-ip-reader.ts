@@ -1,29 +1,18 @@
 import { Listing } from '@deuteron/core/resources';
 import { FloatingIpRow, PortRow } from '@deuteron/model';
-import { sql, type Session } from '@deuteron/platform/database';
+import type { Session } from '@deuteron/platform/database';
 import { wants, type Query } from '@deuteron/platform/rest';
 import { allNamed } from '@deuteron/platform/runtime';
 import type { FloatingIpHooks } from '../router-hooks.js';
 import type { FloatingIp } from './floating-ip.resource.js';
 
-interface Joined {
-  port_id: string | null;
-  qos_policy_id: string | null;
-  dns_name: string | null;
-  dns_domain: string | null;
-}
-
-const listing = new Listing<FloatingIpRow, Joined>({
+const listing = new Listing({
   entity: FloatingIpRow,
-  joins: sql`
-    LEFT JOIN qos_fip_policy_bindings qos ON qos.fip_id = t.id
-    LEFT JOIN floatingipdnses dns ON dns.floatingip_id = t.id`,
-  columns: () => ({
-    port_id: sql`t.fixed_port_id`,
-    qos_policy_id: sql`qos.policy_id`,
-    dns_name: sql`dns.dns_name`,
-    dns_domain: sql`dns.dns_domain`,
-  }),
+  select: (floatingIps) =>
+    floatingIps
+      .leftJoin('qos_fip_policy_bindings as qos', 'qos.fip_id', 't.id')
+      .leftJoin('floatingipdnses as dns', 'dns.floatingip_id', 't.id')
+      .select(['t.fixed_port_id as port_id', 'qos.policy_id as qos_policy_id', 'dns.dns_name', 'dns.dns_domain']),
 });
 
 function detailsOf(port: PortRow): FloatingIp['port_details'] {

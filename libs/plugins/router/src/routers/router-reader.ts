@@ -6,42 +6,32 @@ import {
   storedRouteSetting,
   storedZoneHints,
   type DefaultRouteOptions,
-  type Flag,
 } from '@deuteron/model';
-import { sql, type Session } from '@deuteron/platform/database';
+import type { Session } from '@deuteron/platform/database';
 import { wants, type Query } from '@deuteron/platform/rest';
 import { allNamed } from '@deuteron/platform/runtime';
 import type { RouterBackend } from '../router-backend.js';
 import { fixedIpsOf, gatewaysOf } from './router-ports.js';
 import type { Router } from './router.resource.js';
 
-interface Joined {
-  admin_state_up: Flag;
-  ha: Flag;
-  enable_default_route_ecmp: Flag;
-  enable_default_route_bfd: Flag;
-  availability_zone_hints: string | null;
-  qos_policy_id: string | null;
-  qos_network_policy_id: string | null;
-}
-
 const listingFor = (defaults: DefaultRouteOptions) =>
-  new Listing<RouterRow, Joined>({
+  new Listing({
     entity: RouterRow,
-    joins: sql`
-    LEFT JOIN router_extra_attributes extra ON extra.router_id = t.id
-    LEFT JOIN qos_router_gw_policy_bindings qos ON qos.router_id = t.id
-    LEFT JOIN ports gateway ON gateway.id = t.gw_port_id
-    LEFT JOIN qos_network_policy_bindings network_qos ON network_qos.network_id = gateway.network_id`,
-    columns: () => ({
-      admin_state_up: storedFlag('t', 'admin_state_up'),
-      ha: storedFlag('extra', 'ha'),
-      enable_default_route_ecmp: storedRouteSetting('extra', 'enable_default_route_ecmp', defaults),
-      enable_default_route_bfd: storedRouteSetting('extra', 'enable_default_route_bfd', defaults),
-      availability_zone_hints: sql`extra.availability_zone_hints`,
-      qos_policy_id: sql`qos.policy_id`,
-      qos_network_policy_id: sql`network_qos.policy_id`,
-    }),
+    select: (routers) =>
+      routers
+        .leftJoin('router_extra_attributes as extra', 'extra.router_id', 't.id')
+        .leftJoin('qos_router_gw_policy_bindings as qos', 'qos.router_id', 't.id')
+        .leftJoin('ports as gateway', 'gateway.id', 't.gw_port_id')
+        .leftJoin('qos_network_policy_bindings as network_qos', 'network_qos.network_id', 'gateway.network_id')
+        .select([
+          storedFlag('t', 'admin_state_up').as('admin_state_up'),
+          storedFlag('extra', 'ha').as('ha'),
+          storedRouteSetting('extra', 'enable_default_route_ecmp', defaults).as('enable_default_route_ecmp'),
+          storedRouteSetting('extra', 'enable_default_route_bfd', defaults).as('enable_default_route_bfd'),
+          'extra.availability_zone_hints',
+          'qos.policy_id as qos_policy_id',
+          'network_qos.policy_id as qos_network_policy_id',
+        ]),
   });
 
 export async function readRouters(
