@@ -1,6 +1,7 @@
 import { AGENTS_BACKEND } from '@deuteron/backends/agents/drivers';
 import { OVN_BACKEND } from '@deuteron/backends/ovn/drivers';
-import { Backends } from '@deuteron/core/backends';
+import { OvnBandwidthModule } from '@deuteron/backends/ovn/placement';
+import { Backends, BackendsModule } from '@deuteron/core/backends';
 import { PlacementModule } from '@deuteron/integrations/placement';
 import type { Config } from '@deuteron/platform/runtime';
 import { Module, type DynamicModule } from '@nestjs/common';
@@ -13,7 +14,10 @@ export class AgentLivenessModule {
     const backends = new Backends(config, [OVN_BACKEND, AGENTS_BACKEND]);
     return {
       module: AgentLivenessModule,
-      imports: backends.uses(OVN_BACKEND) ? [OvnLivenessModule] : [],
+      imports: [
+        BackendsModule.of(backends),
+        ...(backends.uses(OVN_BACKEND) ? [OvnLivenessModule, OvnBandwidthModule] : []),
+      ],
     };
   }
 }

@@ -12,11 +12,11 @@ import {
   leasedByAgent,
   MechanismOptions,
   PortBlock,
-  renewStockAgentsServed,
+  renewRpcAgentsServed,
   reportedWithin,
   selectFrom,
   SRIOV_DRIVER,
-  StockAgentType,
+  RpcAgentType,
 } from '@deuteron/model';
 import { Database, STRAIGHT_JOIN, type LeasedDuty } from '@deuteron/platform/database';
 import { allNamed, Config, Task } from '@deuteron/platform/runtime';
@@ -71,13 +71,13 @@ export class PeriodicTask implements LeasedDuty {
         agents: session.rows(
           selectFrom('agents')
             .select(['host', 'admin_state_up'])
-            .where('agent_type', '=', StockAgentType.dhcp)
+            .where('agent_type', '=', RpcAgentType.dhcp)
             .where(reportedWithin(this.#downTime)),
         ),
       }),
     );
     if (agents.length > 0 || this.#bindsSriov) {
-      await this.db.autocommit(renewStockAgentsServed);
+      await this.db.autocommit(renewRpcAgentsServed);
       if (!served) this.#catchUpAt = performance.now() + RPC_AGENTS_NOTICED_MS;
     }
     if (performance.now() > this.#catchUpAt) await this.#catchUp(agents);

@@ -1,5 +1,4 @@
 import { BusModule } from '@deuteron/bus';
-import { alignSegmentHosts } from '@deuteron/model';
 import { Database, Leases } from '@deuteron/platform/database';
 import { Task } from '@deuteron/platform/runtime';
 import { Module, type OnApplicationBootstrap } from '@nestjs/common';
@@ -15,10 +14,11 @@ export class AgentReportsModule implements OnApplicationBootstrap {
   constructor(
     private readonly db: Database,
     private readonly leases: Leases,
+    private readonly reports: Reports,
   ) {}
 
   onApplicationBootstrap(): void {
-    const mapSegments = () => this.db.transaction('map_segments', alignSegmentHosts);
+    const mapSegments = () => this.db.transaction('map_segments', (tx) => this.reports.mapSegments(tx));
     this.leases.runWhileHeld('segment-hosts', new Task('map segments', mapSegments, { everyMs: SEGMENT_CHECK_MS }));
   }
 }

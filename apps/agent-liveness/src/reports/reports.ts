@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { Backends } from '@deuteron/core/backends';
 import { AgentOptions, AgentRow, alignSegmentHosts, selectFrom, selectNoFrom, sqlNow } from '@deuteron/model';
 import { Database, DuplicateKey, LostRace, sql, type Transaction } from '@deuteron/platform/database';
 import { Config, Unavailable } from '@deuteron/platform/runtime';
@@ -29,6 +30,7 @@ export class Reports {
 
   constructor(
     private readonly db: Database,
+    private readonly backends: Backends,
     config: Config,
   ) {
     this.options = config.get(AgentOptions);
@@ -51,7 +53,7 @@ export class Reports {
         await tx.update(AgentRow, { id: known.id }, { ...reported, started_at: state.start_flag ? now : undefined });
       else await this.register(tx, { ...reported, created_at: now, started_at: now });
 
-      if (known?.configurations !== reported.configurations && mapsNetworks(state)) await alignSegmentHosts(tx);
+      if (known?.configurations !== reported.configurations && mapsNetworks(state)) await this.mapSegments(tx);
       if (!known) return 'new';
       return known.alive ? 'alive' : 'revived';
     });
@@ -59,8 +61,12 @@ export class Reports {
 
   async remove({ agent_type, host }: AgentIdentity): Promise<void> {
     await this.db.transaction('delete_agent', async (tx) => {
-      if ((await tx.delete(AgentRow, { agent_type, host })) > 0) await alignSegmentHosts(tx);
+      if ((await tx.delete(AgentRow, { agent_type, host })) > 0) await this.mapSegments(tx);
     });
+  }
+
+  mapSegments(tx: Transaction): Promise<void> {
+    return alignSegmentHosts(tx, this.backends.hostsKnown);
   }
 
   async databaseAnswers(): Promise<boolean> {

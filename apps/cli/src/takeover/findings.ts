@@ -1,7 +1,14 @@
 /** The read-only checks of whether a Neutron deployment can be taken over. */
 import { TRANSLATION_OPTIONS } from '@deuteron/backends/ovn/translation';
 import type { PlanEntry } from '@deuteron/bus';
-import { foreignHeads, liveNeutronHosts, pendingMigrations, readHeads, type Ask } from '@deuteron/model';
+import {
+  foreignHeads,
+  liveNeutronHosts,
+  neutronTakesReports,
+  pendingMigrations,
+  readHeads,
+  type Ask,
+} from '@deuteron/model';
 import type { Session } from '@deuteron/platform/database';
 import { inspectApi, RestModule, tlsOf, withPasteFilters } from '@deuteron/platform/rest';
 import { Health, isSelfExplanatory, RuntimeModule, type Config } from '@deuteron/platform/runtime';
@@ -47,8 +54,10 @@ async function checkSchema(session: Session): Promise<Outcome> {
 
 async function checkWorkers(config: Config, session: Session): Promise<Outcome> {
   const hosts = await liveNeutronHosts(session);
+  if (hosts.length === 0 && (await neutronTakesReports(session)))
+    return { verdict: 'warning', details: 'It is taking the reports of agents. Stop it before starting Deuteron.' };
   if (hosts.length === 0 && !usesOvn(config))
-    return { verdict: 'ok', details: 'Without OVN its workers cannot be seen. Stop them before starting Deuteron.' };
+    return { verdict: 'ok', details: 'It takes no reports of agents, which is all that shows of it without OVN.' };
   return hosts.length === 0
     ? { verdict: 'ok', details: 'None of its workers runs.' }
     : { verdict: 'warning', details: `It runs on ${hosts.join(', ')}. Stop it before starting Deuteron.` };

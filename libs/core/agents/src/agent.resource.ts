@@ -29,8 +29,8 @@ export const agents = defineResource({
       shown: 'sometimes',
       extension: 'l3-agent-scheduler-ha-chassis-priority',
     },
-    /** Whether it is registered in Southbound, rather than by reports over RPC. */
-    in_ovn: { type: bool(), shown: 'never' },
+    /** Whether it is registered with a backend, rather than by reports over RPC. */
+    of_backend: { type: bool(), shown: 'never' },
   },
   rules: { get_agent: ADMIN, update_agent: ADMIN, delete_agent: ADMIN },
 });

@@ -1,16 +1,10 @@
-import { FloatOption, ListOption, Section, StringOption } from '@deuteron/platform/runtime';
+import { FloatOption, ListOption, Section } from '@deuteron/platform/runtime';
 import { Min } from 'class-validator';
 
 @Section('DEFAULT')
 export class ReportingOptions {
   @ListOption('With `placement` among them, the bandwidth of each chassis is reported to Placement.')
   service_plugins: string[] = [];
-}
-
-@Section('ml2')
-export class TunnelProviderOptions {
-  @StringOption('The name under which a chassis declares the bandwidth of its tunnelled networks.')
-  tunnelled_network_rp_name = 'rp_tunnelled';
 }
 
 @Section('deuteron')

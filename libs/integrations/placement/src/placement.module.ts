@@ -3,16 +3,20 @@ import { REALLOCATIONS } from '@deuteron/model';
 import { Database, Leases, type LeasedDuty } from '@deuteron/platform/database';
 import { RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { Config, createLogger } from '@deuteron/platform/runtime';
-import { Injectable, Module, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
+import { Injectable, Module, Optional, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
 import { SegmentAggregates } from './aggregates.js';
-import { Bandwidth } from './bandwidth.js';
 import { PLACEMENT, PlacementClient } from './client.js';
-import { PlacementSyncOptions, ReportingOptions, TunnelProviderOptions } from './options.js';
+import { PlacementSyncOptions, ReportingOptions } from './options.js';
 import { Reallocations } from './reallocations.js';
 import { Reporter, type ReportedResource } from './reporter.js';
 import { SegmentAddresses } from './segments.js';
 
 const log = createLogger('placement');
+
+/** A backend provides this, in a global module, if it knows the bandwidth of its hosts. */
+export abstract class BandwidthSource {
+  abstract resourceFor(placement: PlacementClient): ReportedResource<unknown>;
+}
 
 /** Runs everything that reports to Placement, in the process that holds the lease. */
 @Injectable()
@@ -26,6 +30,7 @@ export class PlacementReports implements OnApplicationBootstrap, OnApplicationSh
     config: Config,
     db: Database,
     private readonly leases: Leases,
+    @Optional() bandwidth?: BandwidthSource,
   ) {
     const options = config.get(PlacementSyncOptions);
     const placement = (this.#placement = new PlacementClient(config));
@@ -48,8 +53,8 @@ export class PlacementReports implements OnApplicationBootstrap, OnApplicationSh
     };
     addReporter(new SegmentAddresses(placement));
     if (this.#aggregates.session.configured) addReporter(this.#aggregates);
-    if (config.get(ReportingOptions).service_plugins.includes('placement'))
-      addReporter(new Bandwidth(placement, config.get(TunnelProviderOptions).tunnelled_network_rp_name));
+    if (bandwidth && config.get(ReportingOptions).service_plugins.includes('placement'))
+      addReporter(bandwidth.resourceFor(placement));
   }
 
   onApplicationBootstrap(): void {

@@ -4,4 +4,4 @@ export * from './options.js';
 export * from './projection.js';
 export * from './segment-hosts.js';
 export * from './services.js';
-export * from './stock-agents.js';
+export * from './rpc-agents.js';

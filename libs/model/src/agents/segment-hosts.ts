@@ -1,5 +1,4 @@
-import { sql, type Sql, type Transaction } from '@deuteron/platform/database';
-import { CHASSIS_PROJECTION } from './projection.js';
+import { sql, type Condition, type Sql, type Transaction } from '@deuteron/platform/database';
 
 const PHYSNET = sql`'$[*]' COLUMNS (physnet varchar(64) CHARACTER SET utf8mb3 COLLATE utf8mb3_general_ci PATH '$')`;
 
@@ -26,14 +25,13 @@ export async function mapNewSegments(tx: Transaction, segmentIds: readonly strin
   if (segmentIds.length > 0) await addMissingMappings(tx, sql`segment.id IN (${segmentIds})`);
 }
 
-/** Makes all mappings match what the hosts reach. None is removed before the chassis are known. */
-export async function alignSegmentHosts(tx: Transaction): Promise<void> {
+/** Makes all mappings match what the hosts reach. None is removed unless `hostsKnown` holds. */
+export async function alignSegmentHosts(tx: Transaction, hostsKnown: Condition): Promise<void> {
   await Promise.all([
     addMissingMappings(tx, sql`TRUE`),
     tx.execute(sql`
       DELETE segmenthostmappings FROM segmenthostmappings JOIN networksegments segment ON segment.id = segment_id
       LEFT JOIN ${REACH} ON reach.host = segmenthostmappings.host AND physical_network = BINARY physnet
-      WHERE reach.host IS NULL
-        AND EXISTS (SELECT 1 FROM deuteron_projections WHERE name = ${CHASSIS_PROJECTION.name})`),
+      WHERE reach.host IS NULL AND ${hostsKnown}`),
   ]);
 }

@@ -3,6 +3,7 @@ import { Database, DatabaseModule, sql, uncheckedQuery, type Session } from '@de
 import { createLogger, StartupError, Unavailable } from '@deuteron/platform/runtime';
 import { Global, Module, type OnModuleInit } from '@nestjs/common';
 import { selectFrom } from '../query.js';
+import { NEUTRON_TAKES_REPORTS, neutronTakesReports } from './agent-reports.js';
 import { foreignHeads, readColumn, readHeads, type Ask } from './heads.js';
 import { MIGRATIONS } from './migrations/index.js';
 
@@ -33,7 +34,7 @@ export async function obstacleToStart(session: Session): Promise<string | undefi
   if (foreign !== undefined) return foreign;
   if ((await pendingMigrations(ask)).length > 0) return 'the database is not up to date: run "deuteron db upgrade"';
   const hosts = await liveNeutronHosts(session);
-  if (hosts.length === 0) return undefined;
+  if (hosts.length === 0) return (await neutronTakesReports(session)) ? NEUTRON_TAKES_REPORTS : undefined;
   return `Neutron still runs on this database, from ${hosts.join(', ')}: stop it, and allow ${HASH_RING_TIMEOUT_S} s for its ovn_hash_ring rows to age`;
 }
 

@@ -1,5 +1,5 @@
 import type { ChangeSink } from '@deuteron/bus';
-import { kindOfKey, selectNoFrom, STOCK_AGENTS_SERVED, type Change, type ChangeKind } from '@deuteron/model';
+import { kindOfKey, selectNoFrom, RPC_AGENTS_SERVED, type Change, type ChangeKind } from '@deuteron/model';
 import { Destination, type Session, type Transaction } from '@deuteron/platform/database';
 
 export const RPC_AGENTS = new Destination<Change>('stock-agents');
@@ -10,7 +10,7 @@ export const RPC_AGENTS_NOTICED_MS = 2000;
 const WANTED: ReadonlySet<ChangeKind> = new Set<ChangeKind>(['network', 'subnet', 'port', 'qos_policy', 'network_qos']);
 
 export async function areRpcAgentsServed(session: Session): Promise<boolean> {
-  return Boolean((await session.row(selectNoFrom(STOCK_AGENTS_SERVED.as('served'))))?.served);
+  return Boolean((await session.row(selectNoFrom(RPC_AGENTS_SERVED.as('served'))))?.served);
 }
 
 /** Records changes for RPC agents only while rpc-server has some, so that other clouds write no row for them. */

@@ -11,7 +11,7 @@ import {
   reportedWithin,
   selectFrom,
   SRIOV_DRIVER,
-  StockAgentType,
+  RpcAgentType,
   storedObject,
   type SegmentRow,
 } from '@deuteron/model';
@@ -84,7 +84,7 @@ export class SriovDriver implements MechanismDriver {
     const agent = await session.row(
       selectFrom('agents')
         .select('configurations')
-        .where('agent_type', '=', StockAgentType.sriov)
+        .where('agent_type', '=', RpcAgentType.sriov)
         .where('host', '=', host)
         .where(reportedWithin(this.config.get(AgentOptions).agent_down_time)),
     );

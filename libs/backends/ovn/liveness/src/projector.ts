@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { alignSegmentHosts, CHASSIS_PROJECTION, ChassisRow, OvnAgentRow, ProjectionRow } from '@deuteron/model';
-import type { Database, Transaction } from '@deuteron/platform/database';
+import { sql, type Database, type Transaction } from '@deuteron/platform/database';
 import { allNamed, createLogger } from '@deuteron/platform/runtime';
 import { survey, type Observation, type Survey } from './survey.js';
 
@@ -41,7 +41,7 @@ export class Projector {
       tx.upsert(OvnAgentRow, changed(agents, after.agents, 'id')),
       tx.upsert(ProjectionRow, projected ? [] : [CHASSIS_PROJECTION]),
     ]);
-    if (gone.length > 0 || changedChassis.length > 0) await alignSegmentHosts(tx);
+    if (gone.length > 0 || changedChassis.length > 0) await alignSegmentHosts(tx, sql`TRUE`);
     return { before: { chassis, agents }, after };
   }
 }

@@ -1,7 +1,7 @@
 import { Subnets, type Subnet } from '@deuteron/core/addressing';
 import { Networks, type Network } from '@deuteron/core/networks';
 import { Ports, type Port } from '@deuteron/core/ports';
-import { SegmentHostRow, SegmentRow, selectFrom, StockAgentType } from '@deuteron/model';
+import { SegmentHostRow, SegmentRow, selectFrom, RpcAgentType } from '@deuteron/model';
 import type { Session } from '@deuteron/platform/database';
 import { byIds, EVERYTHING } from '@deuteron/platform/rest';
 import { allNamed } from '@deuteron/platform/runtime';
@@ -45,7 +45,7 @@ export class DhcpNetworks {
         .innerJoin('agents', 'agents.id', 'dhcp_agent_id')
         .innerJoin('networks', 'networks.id', 'network_id')
         .select('network_id')
-        .where('agent_type', '=', StockAgentType.dhcp)
+        .where('agent_type', '=', RpcAgentType.dhcp)
         .where('host', '=', host)
         .where('agents.admin_state_up', '=', true)
         .where('networks.admin_state_up', '=', true),

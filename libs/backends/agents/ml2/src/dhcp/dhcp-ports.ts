@@ -1,7 +1,7 @@
 import { Dispatcher } from '@deuteron/bus';
 import { dhcpDeviceId, type DhcpHosting } from '@deuteron/core/agents';
 import { fixedIps, Ports, type Port } from '@deuteron/core/ports';
-import { AgentRow, DeviceOwner, DhcpAgentBindingRow, NetworkRow, PortRow, StockAgentType } from '@deuteron/model';
+import { AgentRow, DeviceOwner, DhcpAgentBindingRow, NetworkRow, PortRow, RpcAgentType } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import { RemoteFailure } from '@deuteron/platform/messaging';
 import { ApiError, EVERYTHING, parseInput } from '@deuteron/platform/rest';
@@ -24,7 +24,7 @@ function addressesOf({ fixed_ips }: WantedPort) {
 }
 
 async function hostingOf(session: Session, host: string, network_id: string): Promise<DhcpHosting | undefined> {
-  const agent = await session.findOne(AgentRow, { agent_type: StockAgentType.dhcp, host });
+  const agent = await session.findOne(AgentRow, { agent_type: RpcAgentType.dhcp, host });
   const binding = agent && (await session.findOne(DhcpAgentBindingRow, { network_id, dhcp_agent_id: agent.id }));
   return binding && { agent, network_id };
 }

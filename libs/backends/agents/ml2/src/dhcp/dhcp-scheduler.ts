@@ -7,7 +7,7 @@ import {
   reportedWithin,
   SegmentHostRow,
   selectFrom,
-  StockAgentType,
+  RpcAgentType,
   storedZoneHints,
   type AgentRow,
 } from '@deuteron/model';
@@ -164,7 +164,7 @@ export class DhcpScheduler {
           reportedWithin(this.#downTime).as('alive'),
           sql<number>`(SELECT COUNT(*) FROM networkdhcpagentbindings WHERE dhcp_agent_id = agents.id)`.as('networks'),
         ])
-        .where('agent_type', '=', StockAgentType.dhcp)
+        .where('agent_type', '=', RpcAgentType.dhcp)
         .where('admin_state_up', '=', true)
         .where(reportedWithin(2 * this.#downTime)),
     );

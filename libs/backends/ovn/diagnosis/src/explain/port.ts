@@ -27,7 +27,7 @@ import {
   RouterPortRow,
   SegmentRow,
   selectFrom,
-  StockAgentType,
+  RpcAgentType,
   SubportRow,
   TrunkRow,
 } from '@deuteron/model';
@@ -156,7 +156,7 @@ async function checkSriovAgent(
   const alive = await session.row(
     selectFrom('agents')
       .select('id')
-      .where('agent_type', '=', StockAgentType.sriov)
+      .where('agent_type', '=', RpcAgentType.sriov)
       .where('host', '=', host)
       .where(allOf([reportedWithin(cloud.config.get(AgentOptions).agent_down_time)])),
   );

@@ -1,6 +1,6 @@
 /** Reads what an operator has declared in a chassis's `ovn-cms-options`. */
+import { INVENTORY_DEFAULTS, LARGEST_AMOUNT, type Inventory } from '@deuteron/integrations/placement';
 import { BANDWIDTH_CLASSES, physnetTrait, TUNNEL_TRAIT, type Chassis } from '@deuteron/model';
-import { INVENTORY_DEFAULTS, LARGEST_AMOUNT, type Inventory } from './client.js';
 
 /** A bridge, or the tunnels as a whole, with bandwidth to hand out. */
 export interface BandwidthLink {

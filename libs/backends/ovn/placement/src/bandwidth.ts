@@ -2,13 +2,11 @@
  * Each hypervisor's provider, which Nova makes, gets a child for OVN, and that one a child for each link. Names and
  * UUIDs are Neutron's, so that providers and their allocations outlast a change of server.
  */
+import { Refused, type PlacementClient, type Provider, type ReportedResource } from '@deuteron/integrations/placement';
 import { derivedUuid, OvnAgentType, readChassis, vnicTrait, type Chassis } from '@deuteron/model';
 import type { Session } from '@deuteron/platform/database';
 import { createLogger } from '@deuteron/platform/runtime';
 import { bandwidthSettingsOf, Misconfigured, type BandwidthLink } from './bandwidth-settings.js';
-import type { PlacementClient, Provider } from './client.js';
-import { Refused } from './refusals.js';
-import type { ReportedResource } from './reporter.js';
 
 const log = createLogger('placement');
 

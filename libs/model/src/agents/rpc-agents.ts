@@ -1,7 +1,7 @@
 /** What the rest of the cloud knows of Neutron's own DHCP and SR-IOV agents, and of the service that serves them. */
 import { sql, type Sql, type Transaction } from '@deuteron/platform/database';
 
-export const StockAgentType = { dhcp: 'DHCP agent', sriov: 'NIC Switch agent' } as const;
+export const RpcAgentType = { dhcp: 'DHCP agent', sriov: 'NIC Switch agent' } as const;
 
 /** The provisioning blocks that keep a port from turning ACTIVE: until it is plugged, and until it can get a lease. */
 export const PortBlock = { wiring: 'L2', dhcp: 'DHCP' } as const;
@@ -11,10 +11,10 @@ const SERVED = 'rpc-agents-served';
 const SERVED_SECONDS = 300;
 
 /** Holds while an rpc-server has agents to look after, and long enough afterwards to span its restart. */
-export const STOCK_AGENTS_SERVED = sql<0 | 1>`
+export const RPC_AGENTS_SERVED = sql<0 | 1>`
   EXISTS (SELECT 1 FROM deuteron_leases WHERE name = ${SERVED} AND expires_at > NOW(6))`;
 
-export async function renewStockAgentsServed(tx: Pick<Transaction, 'execute'>): Promise<void> {
+export async function renewRpcAgentsServed(tx: Pick<Transaction, 'execute'>): Promise<void> {
   await tx.execute(sql`
     INSERT INTO deuteron_leases (name, holder, term, expires_at)
     VALUES (${SERVED}, '', 0, NOW(6) + INTERVAL ${SERVED_SECONDS} SECOND)

@@ -1,0 +1,1 @@
+export * from './ovn-bandwidth.module.js';
