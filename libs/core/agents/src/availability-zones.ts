@@ -1,6 +1,6 @@
-import { OLD_ANYONE, replacing } from '@deuteron/core/resources';
-import { readGatewayZones } from '@deuteron/model';
-import { sql, type Session } from '@deuteron/platform/database';
+import { Backends } from '@deuteron/core/backends';
+import { OLD_ANYONE, readAgentZones, replacing } from '@deuteron/core/resources';
+import type { Session } from '@deuteron/platform/database';
 import {
   defineResource,
   HandlesResource,
@@ -12,6 +12,7 @@ import {
   type ResourceHandler,
   type View,
 } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 
 export const availabilityZones = defineResource({
@@ -33,24 +34,22 @@ export const availabilityZones = defineResource({
 
 type Zone = View<typeof availabilityZones>;
 
-/** A zone is available while one of its agents is enabled. */
-const ZONES_OF_AGENTS = sql`
-  SELECT availability_zone AS name, IF(agent_type = 'DHCP agent', 'network', 'router') AS resource,
-    IF(MAX(admin_state_up), 'available', 'unavailable') AS state
-  FROM agents WHERE agent_type IN ('DHCP agent', 'L3 agent') AND availability_zone <> ''
-  GROUP BY availability_zone, agent_type`;
-
 @HandlesResource()
 @Injectable()
 export class AvailabilityZones implements ResourceHandler<typeof availabilityZones> {
   readonly definition = availabilityZones;
 
+  constructor(private readonly backends: Backends) {}
+
   async read(session: Session, query: Query): Promise<Zone[]> {
-    const [ofAgents, ofGateways] = await Promise.all([session.rows<Zone>(ZONES_OF_AGENTS), readGatewayZones(session)]);
+    const { ofAgents, ofDriver = [] } = await allNamed({
+      ofAgents: readAgentZones(session),
+      ofDriver: this.backends.zones?.read(session),
+    });
     const zones = new Map<string, Zone>();
     for (const zone of [
       ...ofAgents,
-      ...ofGateways.map((name): Zone => ({ name, resource: 'router', state: 'available' })),
+      ...ofDriver.map((name) => ({ name, resource: 'router', state: 'available' }) as const),
     ]) {
       const id = `${zone.name}:${zone.resource}`;
       zones.set(id, { ...zone, id });

@@ -35,12 +35,17 @@ export class Backends {
     return this.inUse.includes(backend);
   }
 
-  /**
-   * A port belongs to the driver of its binding level. A subport has no level, and a migration from another backend
-   * leaves the old driver's name there, so these go by their VIF type. An unbound port goes to the first that would take it.
-   */
+  /** An unbound port goes to the first driver that would take it. */
   driverOf(port: PortBinding): MechanismDriver | undefined {
-    if (!isBound(port.vif_type)) return this.drivers.find((driver) => driver.plugs(port));
+    return isBound(port.vif_type) ? this.boundDriverOf(port) : this.drivers.find((driver) => driver.plugs(port));
+  }
+
+  /**
+   * A bound port belongs to the driver of its binding level. A subport has no level, and a migration from another
+   * backend leaves the old driver's name there, so these go by their VIF type.
+   */
+  boundDriverOf(port: Pick<PortBinding, 'vif_type' | 'driver'>): MechanismDriver | undefined {
+    if (!isBound(port.vif_type)) return undefined;
     return (
       this.drivers.find(({ name }) => name === port.driver) ??
       this.drivers.find(({ vifTypes }) => vifTypes.includes(port.vif_type))
@@ -86,7 +91,11 @@ export class Backends {
       );
     }
     const available = this.inUse.flatMap(({ servicePlugins = [] }) => servicePlugins);
-    return new PluginBackends(available.filter(isNamed), available);
+    return new PluginBackends(
+      available.filter(isNamed),
+      available,
+      this.drivers.flatMap(({ aliases = [] }) => aliases),
+    );
   }
 
   createSinks(rpc: RpcClient): ChangeSink[] {

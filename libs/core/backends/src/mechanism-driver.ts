@@ -1,3 +1,4 @@
+import type { Alias } from '@deuteron/core/extensions';
 import type { QosRuleType, SegmentRow } from '@deuteron/model';
 import type { Condition, Session, Sql } from '@deuteron/platform/database';
 import type { JsonObject } from '@deuteron/platform/rest';
@@ -59,6 +60,8 @@ export interface MechanismDriver {
   readonly qos: QosSupport;
   /** Whether a trunk on one of its ports takes effect at once, also under a running guest. */
   readonly trunks: boolean;
+  /** Which of the `dependsOnBackend` extensions it serves. */
+  readonly aliases?: readonly Alias[];
   readonly zones?: ZoneSupport;
   /** For a driver whose hosts do not report over RPC: holds once they have been read for the first time. */
   readonly hostsKnown?: Condition;

@@ -24,7 +24,7 @@ export class ConfiguredFeatures extends Features {
     const groups = offered.filter(
       ({ needs, when }) => (needs === undefined || components.has(needs)) && (when?.(config) ?? true),
     );
-    const served = backends.chosen.flatMap((backend) => backend.aliases(config));
+    const served = [...backends.aliasesOfDrivers, ...backends.chosen.flatMap((backend) => backend.aliases(config))];
     const on = groups.flatMap(({ extensions, dependsOnBackend }) =>
       extensions.filter(([alias]) => !dependsOnBackend || served.includes(alias)),
     );

@@ -187,10 +187,12 @@ export const CORE_EXTENSIONS = [
   },
   {
     when: (config: Config) => config.get(GuestTagOptions).vlan_qinq,
+    dependsOnBackend: true,
     extensions: [['qinq', 'QinQ networks', '2024-12-02', 'Networks that carry 802.1ad tags.']],
   },
   {
     when: (config: Config) => config.get(GuestTagOptions).vlan_transparent,
+    dependsOnBackend: true,
     extensions: [
       ['vlan-transparent', 'Vlantransparent', '2015-03-23T09:00:00-00:00', 'Networks that carry 802.1Q tags.'],
     ],

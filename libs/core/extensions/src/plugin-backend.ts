@@ -20,5 +20,7 @@ export class PluginBackends {
   constructor(
     readonly chosen: readonly PluginBackend[],
     readonly available: readonly PluginBackend[] = chosen,
+    /** The `dependsOnBackend` extensions that the mechanism drivers serve. */
+    readonly aliasesOfDrivers: readonly Alias[] = [],
   ) {}
 }

@@ -39,7 +39,7 @@ export interface ExtensionGroup {
   readonly needs?: Component;
   /** For extensions that an option turns off. */
   readonly when?: (config: Config) => boolean;
-  /** Each of these is on only if the plugin's backend lists it. */
+  /** Each of these is on only if a mechanism driver or the plugin's backend lists it. */
   readonly dependsOnBackend?: true;
   readonly extensions: readonly (readonly [alias: Alias, name: string, updated: string, description: string])[];
 }

@@ -5,7 +5,6 @@ import { PortsModule } from '@deuteron/core/ports';
 import { SecurityModule } from '@deuteron/core/security-groups';
 import { Module } from '@nestjs/common';
 import { DhcpHostRoutes } from './agents/dhcp-hosts.routes.js';
-import { MetadataPorts } from './networks/metadata-ports.js';
 import { NetworkLifecycle } from './networks/network-lifecycle.js';
 import { NetworksHandler } from './networks/networks.handler.js';
 import { PortsHandler } from './ports/ports.handler.js';
@@ -15,15 +14,7 @@ import { SubnetsHandler } from './subnets/subnets.handler.js';
 /** The core plugin: `/networks`, `/subnets` and `/ports`. */
 @Module({
   imports: [AddressingModule, AgentsModule, NetworksModule, PortsModule, SecurityModule],
-  providers: [
-    DhcpHostRoutes,
-    MetadataPorts,
-    NetworkLifecycle,
-    NetworksHandler,
-    PortsHandler,
-    SubnetLifecycle,
-    SubnetsHandler,
-  ],
+  providers: [DhcpHostRoutes, NetworkLifecycle, NetworksHandler, PortsHandler, SubnetLifecycle, SubnetsHandler],
   exports: [NetworkLifecycle, SubnetLifecycle],
 })
 export class Ml2Module {}

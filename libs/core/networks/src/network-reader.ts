@@ -38,37 +38,38 @@ const subnetsOfNetworks = precompiled((networkIds: SqlList<string>) =>
 
 type SubnetFacts = ReturnType<typeof subnetsOfNetworks>['row'];
 
-const listing = new Listing({
-  entity: NetworkRow,
-  select: (networks, viewer) =>
-    networks
-      .leftJoin('externalnetworks as external', 'external.network_id', 't.id')
-      .leftJoin('networksecuritybindings as security', 'security.network_id', 't.id')
-      .leftJoin('qos_network_policy_bindings as qos', 'qos.network_id', 't.id')
-      .leftJoin('networkdnsdomains as dns', 'dns.network_id', 't.id')
-      .select((eb) => [
-        grantedTo(viewer, NetworkRbacRow).as('shared'),
-        eb('external.network_id', 'is not', null).as('router:external'),
-        'external.is_default',
-        storedFlag('t', 'admin_state_up').as('admin_state_up'),
-        storedPortSecurity('security').as('port_security_enabled'),
-        'qos.policy_id as qos_policy_id',
-        storedText('dns', 'dns_domain').as('dns_domain'),
-        // Once the network is in OVN, its zones are its hints.
-        eb
-          .selectFrom('ovn_revision_numbers')
-          .select('t.availability_zone_hints')
-          .whereRef('resource_uuid', '=', 't.id')
-          .where('resource_type', '=', 'networks')
-          .as('zones_in_ovn'),
-      ]),
-  filters: {
-    'provider:network_type': hasSegment('network_type'),
-    'provider:physical_network': hasSegment('physical_network'),
-    'provider:segmentation_id': hasSegment('segmentation_id'),
-  },
-  visible: visibleNetworks,
-});
+const ZONES_OF_DHCP_AGENTS = sql<string | null>`(
+  SELECT JSON_ARRAYAGG(DISTINCT availability_zone) FROM networkdhcpagentbindings JOIN agents ON agents.id = dhcp_agent_id
+  WHERE network_id = t.id AND availability_zone <> '')`;
+
+export type NetworkListing = ReturnType<typeof networkListing>;
+
+export const networkListing = (zones = ZONES_OF_DHCP_AGENTS) =>
+  new Listing({
+    entity: NetworkRow,
+    select: (networks, viewer) =>
+      networks
+        .leftJoin('externalnetworks as external', 'external.network_id', 't.id')
+        .leftJoin('networksecuritybindings as security', 'security.network_id', 't.id')
+        .leftJoin('qos_network_policy_bindings as qos', 'qos.network_id', 't.id')
+        .leftJoin('networkdnsdomains as dns', 'dns.network_id', 't.id')
+        .select((eb) => [
+          grantedTo(viewer, NetworkRbacRow).as('shared'),
+          eb('external.network_id', 'is not', null).as('router:external'),
+          'external.is_default',
+          storedFlag('t', 'admin_state_up').as('admin_state_up'),
+          storedPortSecurity('security').as('port_security_enabled'),
+          'qos.policy_id as qos_policy_id',
+          storedText('dns', 'dns_domain').as('dns_domain'),
+          zones.as('zones'),
+        ]),
+    filters: {
+      'provider:network_type': hasSegment('network_type'),
+      'provider:physical_network': hasSegment('physical_network'),
+      'provider:segmentation_id': hasSegment('segmentation_id'),
+    },
+    visible: visibleNetworks,
+  });
 
 function providerView(rows: readonly SegmentRow[]): Partial<Network> {
   const segments = rows
@@ -103,7 +104,7 @@ function subnetsView(
   };
 }
 
-export async function readNetworks(session: Session, query: Query): Promise<Network[]> {
+export async function readNetworks(listing: NetworkListing, session: Session, query: Query): Promise<Network[]> {
   const rows = await listing.rows(session, query);
   if (rows.length === 0) return [];
   const ids = rows.map(({ id }) => id);
@@ -123,6 +124,6 @@ export async function readNetworks(session: Session, query: Query): Promise<Netw
     is_default: row.is_default ?? undefined,
     port_security_enabled: Boolean(row.port_security_enabled),
     availability_zone_hints: storedZoneHints(row.availability_zone_hints),
-    availability_zones: storedZoneHints(row.zones_in_ovn),
+    availability_zones: storedZoneHints(row.zones),
   }));
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { checkZonesExist, grantedTo } from '@deuteron/core/resources';
+import { Backends } from '@deuteron/core/backends';
+import { grantedTo } from '@deuteron/core/resources';
 import {
   deleteObjects,
   insertObjects,
@@ -27,11 +28,12 @@ import { byIds, InvalidInput, type Query, type Viewer } from '@deuteron/platform
 import { Injectable } from '@nestjs/common';
 import { NetworkMTUSubnetConflict, NetworkNotFound, SegmentsContainDuplicateEntry } from './errors.js';
 import { changeExposure } from './exposure.js';
-import { readNetworks, visibleNetworks } from './network-reader.js';
+import { networkListing, readNetworks, visibleNetworks, type NetworkListing } from './network-reader.js';
 import type { Network, NetworkPatch, NewNetwork } from './network.resource.js';
 import { checkGuestTags, requestedSegments, requestedVlan } from './provider-segments.js';
 import { SegmentTypes, type Segment, type SegmentRequest } from './segments/segment-types.js';
 import { Segments } from './segments/segments.js';
+import { checkZonesExist } from './zones.js';
 
 export const LEAST_MTU = { 4: 68, 6: 1280 };
 
@@ -45,17 +47,22 @@ const ownersOf = precompiled((ids: SqlList<string>, projectId: Sql<string | null
 /** The writer of networks. It checks neither policy nor quota, and knows nothing of what is on a network. */
 @Injectable()
 export class Networks {
+  readonly #listing: NetworkListing;
+
   constructor(
+    private readonly backends: Backends,
     private readonly segments: Segments,
     private readonly types: SegmentTypes,
-  ) {}
+  ) {
+    this.#listing = networkListing(backends.zones?.ofNetwork);
+  }
 
   read(session: Session, query: Query): Promise<Network[]> {
-    return readNetworks(session, query);
+    return readNetworks(this.#listing, session, query);
   }
 
   async get(session: Session, viewer: Viewer, id: string): Promise<Network> {
-    const [network] = await readNetworks(session, byIds(viewer, [id]));
+    const [network] = await readNetworks(this.#listing, session, byIds(viewer, [id]));
     if (!network) throw new NetworkNotFound(id);
     return network;
   }
@@ -83,7 +90,7 @@ export class Networks {
       port_security_enabled = true,
       availability_zone_hints: hints = [],
     } = network;
-    await checkZonesExist(tx, hints);
+    await checkZonesExist(tx, this.backends, hints);
     const segments = await this.#reserveSegments(tx, network);
     checkGuestTags(network, segments);
 

@@ -1,13 +1,5 @@
-import { versionOf } from '@deuteron/ip';
-import {
-  DeviceOwner,
-  isBoundByOvn,
-  isInUse,
-  readParents,
-  selectFrom,
-  singleAddressOf,
-  type AddressPairRow,
-} from '@deuteron/model';
+import { Backends, type PortBinding } from '@deuteron/core/backends';
+import { DeviceOwner, isInUse, readParents, selectFrom, singleAddressOf, type AddressPairRow } from '@deuteron/model';
 import type { Session } from '@deuteron/platform/database';
 import { BadRequest, InvalidInput } from '@deuteron/platform/rest';
 import { Config, IntOption, Section } from '@deuteron/platform/runtime';
@@ -23,11 +15,12 @@ export class AddressPairOptions {
   max_allowed_address_pair = 10;
 }
 
-const VRRP_MAC_PREFIX = { 4: '00:00:5e:00:01:', 6: '00:00:5e:00:02:' };
-
 @Injectable()
 export class AddressPairs {
-  constructor(private readonly config: Config) {}
+  constructor(
+    private readonly config: Config,
+    private readonly backends: Backends,
+  ) {}
 
   /** Checks the pairs that a port asks for, and gives those without a MAC address the port's. */
   async rowsFor(
@@ -66,16 +59,18 @@ export class AddressPairs {
     return rows;
   }
 
-  /**
-   * Of other MAC addresses, OVN lets a port that it has plugged answer only with those of VRRP. This is checked whenever
-   * the binding, the pairs or the port's own MAC address changes.
-   */
-  checkPluggable(vifType: string | undefined, portMac: string, pairs: Port['allowed_address_pairs']): void {
-    if (vifType === undefined || !isBoundByOvn(vifType)) return;
-    const foreign = pairs.find(({ mac_address, ip_address }) => {
-      const mac = mac_address.toLowerCase();
-      return mac !== portMac.toLowerCase() && !mac.startsWith(VRRP_MAC_PREFIX[versionOf(ip_address)]);
-    });
+  /** Checked whenever the binding, the pairs or the port's own MAC address changes. */
+  checkPluggable(
+    binding: Pick<PortBinding, 'vif_type' | 'driver'> | undefined,
+    portMac: string,
+    pairs: Port['allowed_address_pairs'],
+  ): void {
+    const driver = binding && this.backends.boundDriverOf(binding);
+    const foreign = pairs.find(
+      ({ mac_address, ip_address }) =>
+        mac_address.toLowerCase() !== portMac.toLowerCase() &&
+        driver?.allowsOtherMac?.(mac_address, ip_address) === false,
+    );
     if (foreign) throw new InvalidVirtualMACAddress(foreign.mac_address);
   }
 

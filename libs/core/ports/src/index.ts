@@ -1,6 +1,5 @@
 export * from './binding/binder.js';
 export * from './binding/binding.js';
-export { isSwitched } from './binding/switched.js';
 export * from './dns/external-dns.js';
 export { syncNamesakes } from './dns/namesakes.js';
 export * from './dns/published-ports.js';

@@ -87,7 +87,7 @@ export class PortCreator {
       proposals.map((proposal, index) => this.binder.followAddresses(tx, proposal, allocations[index]?.segmentIds)),
     );
     for (const [index, { mac_address }] of drafts.entries())
-      this.pairs.checkPluggable(decisions[index]?.bound?.vif_type, mac_address, pairs[index] ?? []);
+      this.pairs.checkPluggable(decisions[index]?.bound, mac_address, pairs[index] ?? []);
     await this.hooks.together(PortStorageHooks, (hooks) => hooks.beforeInsert?.(tx, viewer, drafts, decisions));
 
     const defaults = { name: '', admin_state_up: true, device_id: '', status: 'DOWN' };

@@ -9,7 +9,7 @@ import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { AddressPairs } from './address-pairs.js';
 import { Binder, type Decision } from './binding/binder.js';
-import { isBound, UNBOUND } from './binding/binding.js';
+import { bindingOfPort, isBound, UNBOUND } from './binding/binding.js';
 import { PortNames } from './dns/port-names.js';
 import {
   AddressPairAndPortSecurityRequired,
@@ -85,7 +85,7 @@ export class PortUpdater {
     const decision = enteredSegment ? await this.#rebind(tx, port, patch, true) : proposal;
     await this.#changeFilters(tx, viewer, { ...port, mac_address }, patch, decision);
 
-    // Otherwise the status follows OVN alone, so that a change of profile does not take a running port down.
+    // Otherwise the status follows the backend alone, so that a change of profile does not take a running port down.
     const status = changes(port, patch, 'binding:host_id') && port.status === 'ACTIVE' ? 'DOWN' : undefined;
     await Promise.all([
       updateObject(tx, PortRow, id, {
@@ -168,8 +168,8 @@ export class PortUpdater {
     const rows = allowed_address_pairs && (await this.pairs.rowsFor(tx, port, allowed_address_pairs));
     // The MAC address of a port that is bound already cannot change.
     if (rows ?? decision) {
-      const vifType = decision ? decision.bound?.vif_type : port['binding:vif_type'];
-      this.pairs.checkPluggable(vifType, port.mac_address, rows ?? port.allowed_address_pairs);
+      const binding = decision ? decision.bound : bindingOfPort(port);
+      this.pairs.checkPluggable(binding, port.mac_address, rows ?? port.allowed_address_pairs);
     }
     if (rows) await Promise.all([tx.delete(AddressPairRow, { port_id: port.id }), tx.insert(AddressPairRow, rows)]);
   }

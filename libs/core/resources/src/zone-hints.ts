@@ -1,11 +1,12 @@
-import { readGatewayZones } from '@deuteron/model';
-import type { Session } from '@deuteron/platform/database';
+import { selectFrom } from '@deuteron/model';
+import { sql, type Session } from '@deuteron/platform/database';
 import { apiError, Invalid, list, refine, text, type Type } from '@deuteron/platform/rest';
 
 export const AvailabilityZoneNotFound = apiError(
   404,
   'AvailabilityZoneNotFound',
-  (zones: readonly string[]) => `AvailabilityZone ${zones.join(', ')} could not be found: no gateway chassis is in it.`,
+  (zones: readonly string[], member?: string) =>
+    `AvailabilityZone ${zones.join(', ')} could not be found: no ${member ?? 'gateway'} is in it.`,
 );
 
 /** Hints are stored as a JSON list in one column. */
@@ -16,9 +17,21 @@ export function zoneHints(): Type<string[]> {
   });
 }
 
-export async function checkZonesExist(session: Session, hints: readonly string[]): Promise<void> {
-  if (hints.length === 0) return;
-  const zones = await readGatewayZones(session);
-  const unknown = hints.filter((hint) => !zones.includes(hint));
-  if (unknown.length > 0) throw new AvailabilityZoneNotFound(unknown);
+/** The agents that give a zone to each kind of resource. */
+const AGENT_TYPES = { network: 'DHCP agent', router: 'L3 agent' } as const;
+
+/** A zone is available while one of its agents is enabled. */
+export async function readAgentZones(session: Session) {
+  const rows = await session.rows(
+    selectFrom('agents')
+      .select(['availability_zone', 'agent_type', sql<0 | 1>`MAX(admin_state_up)`.as('available')])
+      .where('agent_type', 'in', Object.values(AGENT_TYPES))
+      .where('availability_zone', '<>', '')
+      .groupBy(['availability_zone', 'agent_type']),
+  );
+  return rows.map(({ availability_zone, agent_type, available }) => ({
+    name: availability_zone ?? '',
+    resource: agent_type === AGENT_TYPES.network ? ('network' as const) : ('router' as const),
+    state: available ? ('available' as const) : ('unavailable' as const),
+  }));
 }

@@ -4,6 +4,7 @@ import { LogModule } from './log.module.js';
 
 const EXTENSIONS = [
   {
+    dependsOnBackend: true,
     extensions: [
       ['logging', 'Logging API Extension', '2017-01-01', 'Logs of the packets that security groups accept or drop.'],
     ],

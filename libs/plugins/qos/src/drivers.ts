@@ -1,49 +1,32 @@
-/** What each mechanism driver can enforce, and on which ports. */
-import { MechanismOptions, SRIOV_DRIVER, type QosRule, type QosRuleType } from '@deuteron/model';
-import type { Config } from '@deuteron/platform/runtime';
+/** What the configured mechanism drivers can enforce, and on which ports. */
+import type { Backends, MechanismDriver, PortBinding, QosSupport } from '@deuteron/core/backends';
+import { isBound, type QosRule } from '@deuteron/model';
 
-export interface Plugging {
-  readonly vnic_type: string;
-  readonly vif_type: string;
+export type Plugging = Omit<PortBinding, 'profile'>;
+
+/** The port's own driver, or any that may bind it: a port is made before its host is chosen. */
+export function driversServing(backends: Backends, port: Plugging): MechanismDriver[] {
+  if (!isBound(port.vif_type)) return backends.drivers.filter(({ qos }) => qos.vnicTypes.includes(port.vnic_type));
+  const driver = backends.boundDriverOf(port);
+  return driver?.qos.vifTypes.includes(port.vif_type) ? [driver] : [];
 }
 
-export interface QosDriver {
-  readonly name: string;
-  readonly vifTypes: readonly string[];
-  readonly vnicTypes: readonly string[];
-  readonly ruleTypes: readonly QosRuleType[];
-  /** For the types that it does not take in every direction. */
-  readonly directions?: Partial<Record<QosRuleType, readonly string[]>>;
+export function anyEnforces(drivers: readonly MechanismDriver[], rule: QosRule): boolean {
+  return drivers.some(
+    ({ qos: { ruleTypes, directions } }) =>
+      ruleTypes.includes(rule.type) &&
+      (!('direction' in rule) || (directions?.[rule.type]?.includes(rule.direction) ?? true)),
+  );
 }
 
-export const OVN_QOS: QosDriver = {
-  name: 'OVNQosDriver',
-  vifTypes: ['ovs', 'vhostuser'],
-  vnicTypes: ['normal'],
-  ruleTypes: ['bandwidth_limit', 'dscp_marking', 'minimum_bandwidth'],
-};
-
-const SRIOV_QOS: QosDriver = {
-  name: SRIOV_DRIVER,
-  vifTypes: ['hw_veb'],
-  vnicTypes: ['direct', 'macvtap', 'direct-physical'],
-  ruleTypes: ['bandwidth_limit', 'minimum_bandwidth'],
-  directions: { bandwidth_limit: ['egress'] },
-};
-
-const UNPLUGGED_VIFS = ['unbound', 'binding_failed'];
-
-/** They follow the configuration, and not the agents that run: a port is made before its host is chosen. */
-export function qosDriversOf(config: Config): QosDriver[] {
-  return config.get(MechanismOptions).mechanism_drivers.map((name) => (name === SRIOV_DRIVER ? SRIOV_QOS : OVN_QOS));
+/** Whether a driver enforces on the port every rule that any driver takes, and so any policy that a network may have. */
+export function takesEveryRule(backends: Backends, port: Plugging): boolean {
+  return driversServing(backends, port).some(({ qos }) => backends.drivers.every((other) => covers(qos, other.qos)));
 }
 
-/** Whether a port is this driver's, or will be once it is bound. */
-export function serves({ vifTypes, vnicTypes }: QosDriver, { vnic_type, vif_type }: Plugging): boolean {
-  return UNPLUGGED_VIFS.includes(vif_type) ? vnicTypes.includes(vnic_type) : vifTypes.includes(vif_type);
-}
-
-export function enforces({ ruleTypes, directions }: QosDriver, rule: QosRule): boolean {
-  if (!ruleTypes.includes(rule.type)) return false;
-  return !('direction' in rule) || (directions?.[rule.type]?.includes(rule.direction) ?? true);
+function covers(one: QosSupport, other: QosSupport): boolean {
+  return (
+    one === other ||
+    other.ruleTypes.every((type) => one.ruleTypes.includes(type) && one.directions?.[type] === undefined)
+  );
 }

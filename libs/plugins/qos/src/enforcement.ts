@@ -1,9 +1,10 @@
 /** A policy never meets a port or a network with a rule that no driver takes there. */
+import type { Backends } from '@deuteron/core/backends';
 import { culprits } from '@deuteron/core/resources';
 import { selectFrom, type QosRule } from '@deuteron/model';
 import type { Session } from '@deuteron/platform/database';
 import type { Viewer } from '@deuteron/platform/rest';
-import { enforces, OVN_QOS, serves, type Plugging, type QosDriver } from './drivers.js';
+import { anyEnforces, driversServing, type Plugging } from './drivers.js';
 import { GuaranteeInUse, QosRuleNotSupported, QosRuleNotSupportedByNetwork } from './errors.js';
 
 interface PortUnderPolicy extends Plugging {
@@ -12,44 +13,34 @@ interface PortUnderPolicy extends Plugging {
   readonly device_owner: string;
 }
 
-/** Whether a port's traffic passes through Open vSwitch, or will once it is bound. */
-export function passesSwitch(port: Plugging): boolean {
-  return serves(OVN_QOS, port);
-}
-
-function unenforcedOn(drivers: readonly QosDriver[], rules: readonly QosRule[], port: Plugging): QosRule | undefined {
-  return rules.find((rule) => !drivers.some((driver) => serves(driver, port) && enforces(driver, rule)));
+function unenforcedOn(backends: Backends, rules: readonly QosRule[], port: Plugging): QosRule | undefined {
+  const drivers = driversServing(backends, port);
+  return rules.find((rule) => !anyEnforces(drivers, rule));
 }
 
 /** `name` says which port it is, as the caller may know it. */
-export function checkFitsPort(
-  drivers: readonly QosDriver[],
-  rules: readonly QosRule[],
-  port: Plugging,
-  name: string,
-): void {
-  const rule = unenforcedOn(drivers, rules, port);
+export function checkFitsPort(backends: Backends, rules: readonly QosRule[], port: Plugging, name: string): void {
+  const rule = unenforcedOn(backends, rules, port);
   if (!rule) return;
-  const reason = enforces(OVN_QOS, rule)
-    ? `a ${port.vnic_type} port does not pass through Open vSwitch, and no other driver enforces it there`
-    : 'OVN cannot enforce it';
+  const reason = anyEnforces(backends.drivers, rule)
+    ? `no mechanism driver enforces it on a ${port.vnic_type} port`
+    : 'no mechanism driver can enforce it';
   throw new QosRuleNotSupported(rule.type, name, reason);
 }
 
-/** No other driver takes a rule that OVN does not. */
-export function checkFitsNetwork(rules: readonly QosRule[], name: string): void {
-  const rule = rules.find((each) => !enforces(OVN_QOS, each));
+export function checkFitsNetwork(backends: Backends, rules: readonly QosRule[], name: string): void {
+  const rule = rules.find((each) => !anyEnforces(backends.drivers, each));
   if (rule) throw new QosRuleNotSupportedByNetwork(rule.type, name);
 }
 
 export function checkFitsPorts(
-  drivers: readonly QosDriver[],
+  backends: Backends,
   viewer: Viewer,
   rules: readonly QosRule[],
   ports: readonly PortUnderPolicy[],
 ): void {
-  const unfit = ports.find((port) => unenforcedOn(drivers, rules, port));
-  if (unfit) checkFitsPort(drivers, rules, unfit, culprits(viewer, 'port', [unfit]));
+  const unfit = ports.find((port) => unenforcedOn(backends, rules, port));
+  if (unfit) checkFitsPort(backends, rules, unfit, culprits(viewer, 'port', [unfit]));
 }
 
 /** Nova made a server's allocation for the rules as they were. */
@@ -64,7 +55,10 @@ const portsWithBinding = () =>
       join.onRef('binding.port_id', '=', 'ports.id').on('binding.status', '=', 'ACTIVE'),
     )
     .leftJoin('qos_port_policy_bindings as own', 'own.port_id', 'ports.id')
-    .select(['id', 'project_id', 'device_owner', 'vnic_type', 'vif_type']);
+    .leftJoin('ml2_port_binding_levels as level', (join) =>
+      join.onRef('level.port_id', '=', 'ports.id').onRef('level.host', '=', 'binding.host').on('level.level', '=', 0),
+    )
+    .select(['id', 'project_id', 'device_owner', 'vnic_type', 'vif_type', 'driver']);
 
 /** The ports of these networks that have no policy of their own. */
 export async function inheritingPorts(session: Session, networkIds: readonly string[]): Promise<PortUnderPolicy[]> {

@@ -40,7 +40,7 @@ export const QosRuleNotSupported = apiError(
 export const QosRuleNotSupportedByNetwork = apiError(
   409,
   'QosRuleNotSupportedByNetwork',
-  (type: string, network: string) => `Rule ${type} is not supported by ${network}: OVN cannot enforce it.`,
+  (type: string, network: string) => `Rule ${type} is not supported by ${network}: no mechanism driver can enforce it.`,
 );
 export const GuaranteeInUse = apiError(
   501,

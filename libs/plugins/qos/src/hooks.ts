@@ -1,3 +1,4 @@
+import { Backends } from '@deuteron/core/backends';
 import { NetworkHooks, type Network, type NetworkPatch, type NewNetwork } from '@deuteron/core/networks';
 import {
   PortHooks,
@@ -10,10 +11,8 @@ import {
 } from '@deuteron/core/ports';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import { wants, type Query, type UpdateAttempt, type Viewer } from '@deuteron/platform/rest';
-import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { attachPolicies } from './attachments.js';
-import { qosDriversOf } from './drivers.js';
 import { GuaranteeAdmission } from './guarantee-admission.js';
 import { NetworkPolicies } from './network-policies.js';
 import { changePortPolicy, checkNewPortsPolicies, followNetworkPolicy } from './port-policies.js';
@@ -55,7 +54,7 @@ export class QosPortHooks extends PortHooks {
 
 @Injectable()
 export class QosPortStorageHooks extends PortStorageHooks {
-  constructor(private readonly config: Config) {
+  constructor(private readonly backends: Backends) {
     super();
   }
 
@@ -74,7 +73,7 @@ export class QosPortStorageHooks extends PortStorageHooks {
     ports: readonly NewPort[],
     decisions: readonly Decision[],
   ): Promise<void> {
-    return checkNewPortsPolicies(tx, qosDriversOf(this.config), viewer, ports, decisions);
+    return checkNewPortsPolicies(tx, this.backends, viewer, ports, decisions);
   }
 
   override afterInsert(tx: Transaction, ports: readonly (NewPort & { id: string })[]): Promise<void> {
@@ -88,6 +87,6 @@ export class QosPortStorageHooks extends PortStorageHooks {
     patch: PortPatch,
     decision?: Decision,
   ): Promise<void> {
-    return changePortPolicy(tx, qosDriversOf(this.config), viewer, port, patch, decision);
+    return changePortPolicy(tx, this.backends, viewer, port, patch, decision);
   }
 }

@@ -1,10 +1,10 @@
+import { Backends } from '@deuteron/core/backends';
 import { QosDefaultPolicyRow, readQosRules, recordNetworkPolicyChange } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { EVERYTHING, Features, type Viewer } from '@deuteron/platform/rest';
-import { allNamed, Config } from '@deuteron/platform/runtime';
+import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { attachPolicies, changePolicy, referencePolicies } from './attachments.js';
-import { qosDriversOf } from './drivers.js';
 import { checkFitsNetwork, checkFitsPorts, inheritingPorts } from './enforcement.js';
 
 /** The policy that a network's ports, floating IPs and gateways have unless they have their own. */
@@ -12,7 +12,7 @@ import { checkFitsNetwork, checkFitsPorts, inheritingPorts } from './enforcement
 export class NetworkPolicies {
   constructor(
     private readonly features: Features,
-    private readonly config: Config,
+    private readonly backends: Backends,
   ) {}
 
   /** A new network that names no policy gets its project's default one. */
@@ -28,7 +28,7 @@ export class NetworkPolicies {
       referenced: referencePolicies(tx, named ? viewer : EVERYTHING, [qos_policy_id]),
       rulesOf: readQosRules(tx, [qos_policy_id]),
     });
-    checkFitsNetwork(rulesOf(qos_policy_id), 'the new network');
+    checkFitsNetwork(this.backends, rulesOf(qos_policy_id), 'the new network');
     await attachPolicies(tx, 'network', [{ id, qos_policy_id }]);
   }
 
@@ -41,8 +41,8 @@ export class NetworkPolicies {
         rulesOf: readQosRules(tx, [policyId]),
         ports: inheritingPorts(tx, [id]),
       });
-      checkFitsNetwork(rulesOf(policyId), `network ${id}`);
-      checkFitsPorts(qosDriversOf(this.config), viewer, rulesOf(policyId), ports);
+      checkFitsNetwork(this.backends, rulesOf(policyId), `network ${id}`);
+      checkFitsPorts(this.backends, viewer, rulesOf(policyId), ports);
     }
     return true;
   }

@@ -1,5 +1,7 @@
 /** Where ports meet QoS policies. */
+import type { Backends } from '@deuteron/core/backends';
 import {
+  bindingOfPort,
   storedJson,
   storedObject,
   UNBOUND,
@@ -26,26 +28,31 @@ import type { Transaction } from '@deuteron/platform/database';
 import type { Viewer } from '@deuteron/platform/rest';
 import { allNamed } from '@deuteron/platform/runtime';
 import { changePolicy, referencePolicies } from './attachments.js';
-import type { Plugging, QosDriver } from './drivers.js';
-import { checkFitsPort, passesSwitch } from './enforcement.js';
+import { takesEveryRule, type Plugging } from './drivers.js';
+import { checkFitsPort } from './enforcement.js';
 
-/** A port that is being bound past the switch is checked by its VNIC type, as it would be without a host. */
-function pluggingOf(decision: Decision | undefined): Plugging {
-  const bound = { vnic_type: decision?.vnic_type ?? 'normal', vif_type: decision?.bound?.vif_type ?? UNBOUND };
-  return passesSwitch(bound) ? bound : { ...bound, vif_type: UNBOUND };
+/** A port that is being bound by a driver which lacks some rules is checked by its VNIC type, as it is without a host. */
+function pluggingOf(backends: Backends, decision: Decision | undefined): Plugging {
+  const unbound = { vnic_type: decision?.vnic_type ?? 'normal', vif_type: UNBOUND, driver: undefined };
+  const bound = { ...unbound, ...decision?.bound };
+  return takesEveryRule(backends, bound) ? bound : unbound;
 }
 
-/** A network's policy fits any port that passes through the switch, so an ordinary port costs no query. */
+/** A network's policy fits any port whose driver takes every rule, so an ordinary port costs no query. */
 export async function checkNewPortsPolicies(
   tx: Transaction,
-  drivers: readonly QosDriver[],
+  backends: Backends,
   viewer: Viewer,
   ports: readonly NewPort[],
   decisions: readonly Decision[],
 ): Promise<void> {
   const toCheck = ports
-    .map(({ network_id, qos_policy_id }, index) => ({ network_id, qos_policy_id, ...pluggingOf(decisions[index]) }))
-    .filter((port) => port.qos_policy_id ?? !passesSwitch(port));
+    .map(({ network_id, qos_policy_id }, index) => ({
+      network_id,
+      qos_policy_id,
+      ...pluggingOf(backends, decisions[index]),
+    }))
+    .filter((port) => port.qos_policy_id ?? !takesEveryRule(backends, port));
   if (toCheck.length === 0) return;
   const { inherited } = await allNamed({
     inherited: tx.find(NetworkQosRow, {
@@ -56,13 +63,13 @@ export async function checkNewPortsPolicies(
   const policyOf = (port: Pick<NewPort, 'network_id' | 'qos_policy_id'>): string | null =>
     port.qos_policy_id ?? inherited.find(({ network_id }) => network_id === port.network_id)?.policy_id ?? null;
   const rulesOf = await readQosRules(tx, toCheck.map(policyOf));
-  for (const port of toCheck) checkFitsPort(drivers, rulesOf(policyOf(port)), port, 'the new port');
+  for (const port of toCheck) checkFitsPort(backends, rulesOf(policyOf(port)), port, 'the new port');
 }
 
 /** Follows the rest of the port's update, which bound it anew if there is a `decision`. */
 export async function changePortPolicy(
   tx: Transaction,
-  drivers: readonly QosDriver[],
+  backends: Backends,
   viewer: Viewer,
   port: Port,
   { qos_policy_id }: PortPatch,
@@ -71,12 +78,10 @@ export async function changePortPolicy(
   if (!(await changePolicy(tx, viewer, 'port', port.id, qos_policy_id))) return;
   const before = port.qos_policy_id ?? port.qos_network_policy_id;
   const after = qos_policy_id ?? port.qos_network_policy_id;
-  const plugging = decision
-    ? pluggingOf(decision)
-    : { vnic_type: port['binding:vnic_type'], vif_type: port['binding:vif_type'] };
+  const plugging = decision ? pluggingOf(backends, decision) : bindingOfPort(port);
   if (qos_policy_id) {
     const rulesOf = await readQosRules(tx, [after]);
-    checkFitsPort(drivers, rulesOf(after), plugging, `port ${port.id}`);
+    checkFitsPort(backends, rulesOf(after), plugging, `port ${port.id}`);
   }
   await moveAllocations(tx, (ports) => ports.where('ports.id', '=', port.id), before, after);
 }

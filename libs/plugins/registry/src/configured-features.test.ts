@@ -2,10 +2,9 @@ import { ConfiguredFeatures, InstalledPlugins, PluginBackends } from '@deuteron/
 import { Config } from '@deuteron/platform/runtime';
 import { PLUGINS } from './plugins.js';
 
-const routers = new PluginBackends([
-  { plugin: 'router', names: ['ovn-router'], aliases: () => ['router-enable-snat'] },
-]);
-const featuresOf = (ini) => new ConfiguredFeatures(Config.fromText(ini), new InstalledPlugins(PLUGINS), routers);
+const routers = [{ plugin: 'router', names: ['ovn-router'], aliases: () => ['router-enable-snat'] }];
+const backends = new PluginBackends(routers, routers, ['qinq', 'vlan-transparent']);
+const featuresOf = (ini) => new ConfiguredFeatures(Config.fromText(ini), new InstalledPlugins(PLUGINS), backends);
 
 it.each([
   ['[DEFAULT]\nservice_plugins = ovn-router,firewall_v2', /service_plugins.*firewall_v2/],

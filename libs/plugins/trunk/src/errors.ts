@@ -14,7 +14,7 @@ export const TrunkDisabled = apiError(
 export const TrunkInUse = apiError(
   409,
   'TrunkInUse',
-  (id: string) => `The parent of trunk ${id} is bound by another driver than OVN: unbind it first.`,
+  (id: string) => `The parent of trunk ${id} is bound by a driver that does not support trunks: unbind it first.`,
 );
 export const ParentPortInUse = apiError(
   409,

@@ -1,6 +1,7 @@
 /** Which ports may join a trunk. Each is revised before it is read, so that it cannot join two at once. */
+import type { Backends } from '@deuteron/core/backends';
 import type { Network, Networks } from '@deuteron/core/networks';
-import { isSwitched, PortInUse, PortNotFound, type Port, type Ports } from '@deuteron/core/ports';
+import { bindingOfPort, PortInUse, PortNotFound, type Port, type Ports } from '@deuteron/core/ports';
 import { Locks, PortRow, readAddressedSegments, SubportRow, TrunkRow, type SegmentRow } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import { byIds, EVERYTHING, InvalidInput, PolicyNotAuthorized, quoted, type Caller } from '@deuteron/platform/rest';
@@ -16,13 +17,13 @@ import { MAX_VLAN, type SubportRequest, type Trunk } from './trunk.resource.js';
 
 export type Subport = Trunk['sub_ports'][number];
 
-export function isOnOvn(port: Port): boolean {
-  return isSwitched({ vnic_type: port['binding:vnic_type'], profile: port['binding:profile'] });
+export function supportsTrunks(backends: Backends, port: Port): boolean {
+  return backends.driverOf(bindingOfPort(port))?.trunks === true;
 }
 
-/** OVN can start or stop trunking a port under a running guest; other drivers cannot. */
-export function canChangeRole(port: Port): boolean {
-  return port['binding:host_id'] === '' || isOnOvn(port);
+/** Whether a port can start or stop being a trunk's parent now, although a guest may be running on it. */
+export function canChangeRole(backends: Backends, port: Port): boolean {
+  return port['binding:host_id'] === '' || supportsTrunks(backends, port);
 }
 
 /** A network's owner sees its guests' ports, but a trunk would take their traffic and keep them from being deleted. */

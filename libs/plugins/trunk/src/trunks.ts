@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { Backends } from '@deuteron/core/backends';
 import { Networks } from '@deuteron/core/networks';
 import { nestPort, Ports, type Port } from '@deuteron/core/ports';
 import { Quotas } from '@deuteron/core/quotas';
@@ -18,7 +19,7 @@ import {
 } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import { DuplicateSubPort, ParentPortInUse, SubPortNotFound, TrunkDisabled, TrunkInUse } from './errors.js';
-import { canChangeRole, checkSubports, lockFreePorts, isOnOvn } from './members.js';
+import { canChangeRole, checkSubports, lockFreePorts, supportsTrunks } from './members.js';
 import { subportRequests, trunks, type SubportRequest, type Trunk } from './trunk.resource.js';
 
 const listing = new Listing({ entity: TrunkRow });
@@ -52,6 +53,7 @@ export class Trunks implements ResourceHandler<typeof trunks> {
   };
 
   constructor(
+    private readonly backends: Backends,
     private readonly ports: Ports,
     private readonly networks: Networks,
     private readonly quotas: Quotas,
@@ -81,8 +83,9 @@ export class Trunks implements ResourceHandler<typeof trunks> {
     const ids = [];
     for (const { sub_ports, ...body } of bodies) {
       const [parent] = (await lockFreePorts(tx, this.ports, caller, body.project_id, [body.port_id])) as [Port];
-      if (!canChangeRole(parent)) throw new ParentPortInUse(parent.id, 'it is bound by another driver than OVN');
-      const trunk = { ...body, id: randomUUID(), status: isOnOvn(parent) ? 'ACTIVE' : 'DOWN' };
+      if (!canChangeRole(this.backends, parent))
+        throw new ParentPortInUse(parent.id, 'it is bound by a driver that does not support trunks');
+      const trunk = { ...body, id: randomUUID(), status: supportsTrunks(this.backends, parent) ? 'ACTIVE' : 'DOWN' };
       await insertObjects(tx, TrunkRow, [trunk]);
       await this.#add(tx, caller, { ...trunk, sub_ports: [] }, parent, sub_ports);
       ids.push(trunk.id);
@@ -95,7 +98,8 @@ export class Trunks implements ResourceHandler<typeof trunks> {
   }
 
   async delete(tx: Transaction, _caller: Caller, trunk: Trunk): Promise<void> {
-    if (!canChangeRole(await this.ports.get(tx, EVERYTHING, trunk.port_id))) throw new TrunkInUse(trunk.id);
+    if (!canChangeRole(this.backends, await this.ports.get(tx, EVERYTHING, trunk.port_id)))
+      throw new TrunkInUse(trunk.id);
     await this.#remove(tx, trunk, trunk.sub_ports);
     await deleteObjects(tx, TrunkRow, [trunk.id]);
   }
@@ -124,7 +128,7 @@ export class Trunks implements ResourceHandler<typeof trunks> {
       SubportRow,
       subports.map((subport) => ({ ...subport, trunk_id: trunk.id })),
     );
-    if (!isOnOvn(parent)) return;
+    if (!supportsTrunks(this.backends, parent)) return;
     await Promise.all([
       updateObject(tx, TrunkRow, trunk.id, { status: 'ACTIVE' }),
       ...subports.map(({ port_id, segmentation_id }) =>

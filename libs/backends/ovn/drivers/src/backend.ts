@@ -1,5 +1,6 @@
 import type { Backend } from '@deuteron/core/backends';
 import { OvnDriver } from './ml2/ovn-driver.js';
+import { OvnMl2Module } from './ml2/ovn-ml2.module.js';
 import { OvnSink } from './ml2/ovn-sink.js';
 import { OVN_ROUTER } from './router/router.module.js';
 import { VpnGatewayHooksModule } from './vpn/hooks.js';
@@ -10,5 +11,5 @@ export const OVN_BACKEND: Backend = {
   changeSink: OvnSink,
   services: ['ovn-translator'],
   servicePlugins: [OVN_ROUTER, OVN_VPNAAS],
-  modules: () => [VpnGatewayHooksModule],
+  modules: () => [OvnMl2Module, VpnGatewayHooksModule],
 };

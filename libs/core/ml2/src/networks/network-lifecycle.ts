@@ -15,7 +15,6 @@ import { AUTO_DELETED_OWNERS, PortRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { EVERYTHING, Features, type Viewer } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
-import { MetadataPorts } from './metadata-ports.js';
 
 /** A network together with what comes and goes with it. */
 @Injectable()
@@ -25,7 +24,6 @@ export class NetworkLifecycle {
     private readonly subnets: Subnets,
     private readonly ports: Ports,
     private readonly groups: SecurityGroups,
-    private readonly metadata: MetadataPorts,
 
     private readonly features: Features,
     private readonly hooks: Hooks,
@@ -36,7 +34,6 @@ export class NetworkLifecycle {
     // Nova expects a project that has a network to have its default group.
     if (project_id !== '' && this.features.has('security-group')) await this.groups.defaultOf(tx, project_id);
     const network_id = await this.networks.create(tx, network);
-    await this.metadata.create(tx, network_id, project_id);
     await this.hooks.inTurn(NetworkHooks, (hooks) => hooks.afterCreate?.(tx, viewer, { ...network, id: network_id }));
     return network_id;
   }

@@ -26,7 +26,6 @@ import type { Transaction } from '@deuteron/platform/database';
 import type { Viewer } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import type { SqlBool } from 'kysely';
-import { MetadataPorts } from '../networks/metadata-ports.js';
 
 interface Holder extends Pick<PortRow, 'id' | 'project_id' | 'device_owner'> {
   has_other_address: SqlBool;
@@ -45,16 +44,14 @@ export class SubnetLifecycle {
   constructor(
     private readonly subnets: Subnets,
     private readonly ipam: Ipam,
-    private readonly metadata: MetadataPorts,
     private readonly published: PublishedPorts,
     private readonly hooks: Hooks,
   ) {}
 
   async create(tx: Transaction, viewer: Viewer, requests: readonly NewSubnet[]): Promise<string[]> {
     const subnets = await this.subnets.create(tx, viewer, requests);
-    // Before the metadata port is touched, which would give it these addresses out of turn.
+    // Before the hooks, since a port that one of them updates would get these addresses out of turn.
     for (const subnet of subnets.filter(isAutomatic)) await this.#autoconfigurePorts(tx, subnet);
-    for (const subnet of subnets) await this.metadata.follow(tx, subnet);
     await this.hooks.inTurn(SubnetHooks, (hooks) => hooks.afterCreate?.(tx, subnets));
 
     return subnets.map(({ id }) => id);
@@ -64,7 +61,6 @@ export class SubnetLifecycle {
     await this.hooks.together(SubnetHooks, (hooks) => hooks.beforeUpdate?.(tx, viewer, subnet, patch));
     await this.subnets.update(tx, subnet, patch);
     await this.hooks.inTurn(SubnetHooks, (hooks) => hooks.afterUpdate?.(tx, subnet, patch));
-    if (patch.enable_dhcp !== undefined || patch.service_types) await this.metadata.follow(tx, { ...subnet, ...patch });
   }
 
   async delete(tx: Transaction, viewer: Viewer, subnet: Subnet): Promise<void> {

@@ -14,7 +14,7 @@ export class UnderlayOptions {
 @Section('ml2')
 export class SegmentTypeOptions {
   @ListOption(
-    'The types of network that may be created. local and gre may be listed, and are refused as OVN lacks them.',
+    'The types of network that may be created. local and gre may be listed, and are refused, since Deuteron lacks them.',
   )
   @IsIn([...SEGMENT_TYPES, 'local', 'gre'], { each: true })
   type_drivers: string[] = [...SEGMENT_TYPES];

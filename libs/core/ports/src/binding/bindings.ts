@@ -1,5 +1,5 @@
 import type { BindRequest } from '@deuteron/core/backends';
-import { PortBindingRow, PortRow } from '@deuteron/model';
+import { PortBindingLevelRow, PortBindingRow, PortRow } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import {
   action,
@@ -14,6 +14,7 @@ import {
   type ResourceHandler,
   type UpdateBody,
 } from '@deuteron/platform/rest';
+import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { AddressPairs } from '../address-pairs.js';
 import { PortBindingAlreadyActive, PortBindingAlreadyExists, PortBindingError } from '../errors.js';
@@ -48,10 +49,10 @@ export class Bindings implements ResourceHandler<typeof bindings> {
   async read(session: Session, query: Query): Promise<Binding[]> {
     const { port_id: [id] = [], host, ...filters } = query.filters;
     const port_id = String(id);
-    const [port, rows] = await Promise.all([
-      session.findOne(PortRow, { id: port_id }),
-      session.find(PortBindingRow, { port_id, ...(host && { host: host.map(String) }) }),
-    ]);
+    const { port, rows } = await allNamed({
+      port: session.findOne(PortRow, { id: port_id }),
+      rows: session.find(PortBindingRow, { port_id, ...(host && { host: host.map(String) }) }),
+    });
     if (port) this.#checkMigrates(port);
     const views = rows.map((row) => ({
       ...row,
@@ -102,7 +103,11 @@ export class Bindings implements ResourceHandler<typeof bindings> {
     await this.binder.activate(tx, port.id, binding.host);
     const mac_address = deviceMacOf(binding);
     // The pairs may have changed since this binding was made.
-    this.pairs.checkPluggable(binding.vif_type, mac_address ?? port.mac_address, port.allowed_address_pairs);
+    if (port.allowed_address_pairs.length > 0) {
+      const level = await tx.findOne(PortBindingLevelRow, { port_id: port.id, host: binding.host, level: 0 });
+      const bound = { vif_type: binding.vif_type, driver: level?.driver };
+      this.pairs.checkPluggable(bound, mac_address ?? port.mac_address, port.allowed_address_pairs);
+    }
     if (mac_address === undefined || mac_address === port.mac_address) return;
     await this.macs.checkFree(tx, [{ network_id: port.network_id, mac_address }]);
     await tx.update(PortRow, { id: port.id }, { mac_address }).catch(rerunIfMacTaken);
@@ -121,11 +126,7 @@ export class Bindings implements ResourceHandler<typeof bindings> {
       profile,
     });
     if (decision.refusal !== undefined) throw new PortBindingError(port.id, host, decision.refusal);
-    this.pairs.checkPluggable(
-      decision.bound?.vif_type,
-      deviceMacOf(decision) ?? port.mac_address,
-      port.allowed_address_pairs,
-    );
+    this.pairs.checkPluggable(decision.bound, deviceMacOf(decision) ?? port.mac_address, port.allowed_address_pairs);
     return decision;
   }
 

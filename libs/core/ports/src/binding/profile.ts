@@ -14,7 +14,7 @@ const PCI_DEVICE = {
   physical_network: (value: Json) => value === null || isText(value),
 };
 
-/** Keys that OVN reads together: a profile has all of a group or none of it. */
+/** Keys that are read together: a profile has all of a group or none of it. */
 const KEY_GROUPS: readonly { vnic_type?: string; keys: Readonly<Record<string, Check>> }[] = [
   { keys: { parent_name: isText, tag: isTag } },
   { keys: { 'vtep-physical-switch': isText, 'vtep-logical-switch': isText } },

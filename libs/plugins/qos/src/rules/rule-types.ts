@@ -1,3 +1,4 @@
+import { Backends, type QosSupport } from '@deuteron/core/backends';
 import { OLD_ANYONE, replacing } from '@deuteron/core/resources';
 import { QOS_RULE_TYPES, type QosRuleType } from '@deuteron/model';
 import type { Session } from '@deuteron/platform/database';
@@ -19,9 +20,7 @@ import {
   type ResourceHandler,
   type View,
 } from '@deuteron/platform/rest';
-import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
-import { OVN_QOS, qosDriversOf, type QosDriver } from '../drivers.js';
 import { RULE_PARAMETERS } from './rule.resource.js';
 
 const DetailsNotAuthorized = apiError(
@@ -43,7 +42,7 @@ const ruleTypes = defineResource({
 });
 
 /** But for directions, a driver takes every value that the API does. */
-function detailsOf({ name, directions }: QosDriver, ruleType: QosRuleType): JsonObject {
+function detailsOf({ name, directions }: QosSupport, ruleType: QosRuleType): JsonObject {
   const supported_parameters = Object.entries(RULE_PARAMETERS[ruleType]).map(([parameter_name, { type }]) => {
     const { enum: choices, minimum: start, maximum: end } = type.schema;
     const narrowed = parameter_name === 'direction' ? directions?.[ruleType] : undefined;
@@ -57,10 +56,12 @@ function detailsOf({ name, directions }: QosDriver, ruleType: QosRuleType): Json
 @Injectable()
 export class RuleTypesHandler implements ResourceHandler<typeof ruleTypes> {
   readonly definition = ruleTypes;
-  readonly #drivers: readonly QosDriver[];
+  readonly #drivers: readonly QosSupport[];
 
-  constructor(features: Features, config: Config) {
-    this.#drivers = qosDriversOf(config).filter((driver) => driver !== OVN_QOS || features.has('driver:qos'));
+  constructor(features: Features, backends: Backends) {
+    this.#drivers = backends.drivers
+      .map(({ qos }) => qos)
+      .filter((qos) => !qos.needsExtensionDriver || features.has('driver:qos'));
   }
 
   /** A list has the types that every driver takes; with `all_supported`, those that any does. */

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { Backends } from '@deuteron/core/backends';
 import { culprits, grantedTo, Listing } from '@deuteron/core/resources';
 import {
   GUARANTEE_TYPES,
@@ -21,9 +22,7 @@ import {
   type ResourceDefinition,
   type ResourceHandler,
 } from '@deuteron/platform/rest';
-import { Config } from '@deuteron/platform/runtime';
 import { Injectable, type Type } from '@nestjs/common';
-import { qosDriversOf, type QosDriver } from '../drivers.js';
 import { checkFitsNetwork, checkFitsPorts, checkNoServerAmong, portsUnder } from '../enforcement.js';
 import { QosRuleNotFound } from '../errors.js';
 import { policyLocks } from '../policies/locks.js';
@@ -56,7 +55,7 @@ class StoredRules implements ResourceHandler {
   constructor(
     protected readonly type: QosRuleType,
     readonly definition: ResourceDefinition,
-    private readonly drivers: readonly QosDriver[],
+    private readonly backends: Backends,
   ) {
     this.#listing = listingOf(QOS_RULE_TABLES[type]);
   }
@@ -103,8 +102,8 @@ class StoredRules implements ResourceHandler {
       policyId,
       networks.map(({ id }) => id),
     );
-    checkFitsPorts(this.drivers, caller, written, ports);
-    if (networks.length > 0) checkFitsNetwork(written, culprits(caller, 'network', networks));
+    checkFitsPorts(this.backends, caller, written, ports);
+    if (networks.length > 0) checkFitsNetwork(this.backends, written, culprits(caller, 'network', networks));
     if (GUARANTEE_TYPES.some((type) => type === this.type)) checkNoServerAmong(caller, ports);
     recordPolicyChange(tx, policyId);
   }
@@ -126,8 +125,8 @@ function provider(Base: typeof StoredRules, type: QosRuleType, definition: Resou
   @HandlesResource()
   @Injectable()
   class RulesHandler extends Base {
-    constructor(config: Config) {
-      super(type, definition, qosDriversOf(config));
+    constructor(backends: Backends) {
+      super(type, definition, backends);
     }
   }
   return RulesHandler;

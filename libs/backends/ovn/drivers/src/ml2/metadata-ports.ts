@@ -11,7 +11,7 @@ import {
 } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { EVERYTHING } from '@deuteron/platform/rest';
-import { BoolOption, Config, Section } from '@deuteron/platform/runtime';
+import { allNamed, BoolOption, Config, Section } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 
 @Section('ovn')
@@ -54,24 +54,26 @@ export class MetadataPorts {
     await this.ports.create(tx, EVERYTHING, [{ ...identityOn(networkId), project_id, fixed_ips }]);
   }
 
-  /** Gives or takes the port's address on a subnet, as its `enable_dhcp` says. The network must be claimed. */
+  /** Gives or takes the port's address on a subnet, as its `enable_dhcp` says. The network must be locked. */
   async follow(
     tx: Transaction,
     subnet: Pick<SubnetRow, 'id' | 'network_id' | 'ip_version' | 'enable_dhcp'>,
   ): Promise<void> {
     if (!this.#enabled || (subnet.ip_version === 6 && subnet.enable_dhcp)) return;
-    const [found, [admitted]] = await Promise.all([
-      tx.findOne(PortRow, identityOn(subnet.network_id)),
-      admitting(tx, subnet.enable_dhcp ? [subnet.id] : []),
-    ]);
+    const {
+      found,
+      admitted: [admitted],
+    } = await allNamed({
+      found: tx.findOne(PortRow, identityOn(subnet.network_id)),
+      admitted: admitting(tx, subnet.enable_dhcp ? [subnet.id] : []),
+    });
     if (!found) return admitted === undefined ? undefined : this.#restore(tx, subnet.network_id);
 
     const has = (await tx.count(IpAllocationRow, { port_id: found.id, subnet_id: subnet.id })) > 0;
     if (has ? subnet.enable_dhcp : admitted === undefined) return;
-    const [, held] = await Promise.all([
-      tx.lock(Locks.revise(PortRow, [found.id])),
+    const held = await tx.lock(Locks.revise(PortRow, [found.id]), () =>
       tx.find(IpAllocationRow, { port_id: found.id }),
-    ]);
+    );
     const others = held.filter(({ subnet_id }) => subnet_id !== subnet.id);
     const port = { ...found, host: '' };
     const fixed_ips = has ? others : [...others, { subnet_id: subnet.id }];
@@ -80,10 +82,10 @@ export class MetadataPorts {
 
   /** For a network that is older than the setting, or whose port was deleted. */
   async #restore(tx: Transaction, network_id: string): Promise<void> {
-    const [network, subnets] = await Promise.all([
-      tx.findOne(NetworkRow, { id: network_id }),
-      tx.find(SubnetRow, { network_id, ip_version: 4, enable_dhcp: true }),
-    ]);
+    const { network, subnets } = await allNamed({
+      network: tx.findOne(NetworkRow, { id: network_id }),
+      subnets: tx.find(SubnetRow, { network_id, ip_version: 4, enable_dhcp: true }),
+    });
     const subnetIds = subnets.map(({ id }) => id);
     await this.create(tx, network_id, network?.project_id ?? '', await admitting(tx, subnetIds));
   }
