@@ -1,5 +1,5 @@
 /**
- * Which deletes take access away. These get 503 until Northbound has them, since a 204 would tell the caller that
+ * Which deletes take access away. These get 503 until the backend has applied them, since a 204 would tell the caller that
  * traffic has stopped. The objects of all other deletes, such as networks, routers, address groups and RBAC policies,
  * can only go once nothing uses them, or carry no traffic.
  */

@@ -7,7 +7,3 @@ export const NO_BINDING = { host: '', vif_type: UNBOUND, vnic_type: 'normal', pr
 export function isBound(vifType: string): boolean {
   return vifType !== UNBOUND && vifType !== BINDING_FAILED;
 }
-
-export function isBoundByOvn(vifType: string): boolean {
-  return ['ovs', 'vhostuser', 'agilio_ovs'].includes(vifType);
-}

@@ -8,6 +8,7 @@ import {
   type QosRuleType,
 } from '@deuteron/model';
 import type { Session } from '@deuteron/platform/database';
+import { allNamed } from '@deuteron/platform/runtime';
 
 export const POLICY = { name: 'QosPolicy', version: '1.10' };
 const RULE_VERSION = '1.5';
@@ -34,12 +35,12 @@ function ruleObject({ type, ...fields }: QosRule): object {
 }
 
 export async function policyObjects(session: Session, ids: readonly string[]): Promise<object[]> {
-  const [policies, defaults, shares, rulesOf] = await Promise.all([
-    session.find(QosPolicyRow, { id: ids }),
-    session.find(QosDefaultPolicyRow, { qos_policy_id: ids }),
-    session.find(QosPolicyRbacRow, { object_id: ids, target_project: '*' }),
-    readQosRules(session, ids),
-  ]);
+  const { policies, defaults, shares, rulesOf } = await allNamed({
+    policies: session.find(QosPolicyRow, { id: ids }),
+    defaults: session.find(QosDefaultPolicyRow, { qos_policy_id: ids }),
+    shares: session.find(QosPolicyRbacRow, { object_id: ids, target_project: '*' }),
+    rulesOf: readQosRules(session, ids),
+  });
   return policies.map(({ id, name, project_id }) =>
     versioned(POLICY.name, POLICY.version, {
       id,

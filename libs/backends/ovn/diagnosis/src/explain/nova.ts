@@ -1,8 +1,7 @@
 import { NOVA, type NovaEvent } from '@deuteron/bus';
 import { activeProcessOf, duration, fault, listed, ok, waitingFor, type Finding } from '@deuteron/core/diagnosis';
 import { whyNovaIsNotTold } from '@deuteron/integrations/nova';
-import { NovaPlugRow, type PortRow } from '@deuteron/model';
-import { isUuid } from '@deuteron/platform/ovsdb';
+import { belongsToServer, NovaPlugRow, type PortRow } from '@deuteron/model';
 import type { Context } from './common.js';
 
 async function undelivered(context: Context, events: readonly NovaEvent[], age: number): Promise<Finding> {
@@ -16,7 +15,7 @@ async function undelivered(context: Context, events: readonly NovaEvent[], age: 
 
 /** For a port that is ACTIVE. */
 export async function checkNova(context: Context, port: PortRow): Promise<Finding | undefined> {
-  if (!port.device_owner.startsWith('compute:') || !isUuid(port.device_id)) return undefined;
+  if (!belongsToServer(port)) return undefined;
   const obstacle = await whyNovaIsNotTold(context.cloud.config);
   if (obstacle === 'option') return ok('is not told, as notify_nova_on_port_status_changes is off');
   if (obstacle === 'credentials') {

@@ -15,7 +15,6 @@ import {
   BindingFailureRow,
   DeviceOwner,
   IpAllocationRow,
-  isBoundByOvn,
   NetworkRow,
   NO_BINDING,
   PortBindingLevelRow,
@@ -25,9 +24,9 @@ import {
   ProvisioningBlockRow,
   reportedWithin,
   RouterPortRow,
+  RpcAgentType,
   SegmentRow,
   selectFrom,
-  RpcAgentType,
   SubportRow,
   TrunkRow,
 } from '@deuteron/model';
@@ -46,6 +45,7 @@ import {
 import { checkGateway } from './gateway.js';
 import { checkNova } from './nova.js';
 
+const OVN_VIFS = ['ovs', 'vhostuser', 'agilio_ovs'];
 /** Ports of these vNIC types bypass the host's Open vSwitch, unless the NIC is in switchdev mode. */
 const PASSED_THROUGH = ['direct', 'direct-physical', 'macvtap', 'baremetal'];
 
@@ -72,7 +72,7 @@ export async function loadPort({ session }: Context, id: string) {
     host,
     vif_type,
     vnic_type,
-    switched: isBoundByOvn(vif_type) || !PASSED_THROUGH.includes(vnic_type) || profile.includes('switchdev'),
+    switched: OVN_VIFS.includes(vif_type) || !PASSED_THROUGH.includes(vnic_type) || profile.includes('switchdev'),
     physicalNetworks: (bound.length > 0 ? bound : segments).map(({ physical_network }) => physical_network),
     failure: failure?.reason,
     trunk: subport && (await session.findOne(TrunkRow, { id: subport.trunk_id })),
@@ -228,7 +228,7 @@ export async function portSteps(context: Context, port: Port): Promise<Step[]> {
     const detail = `only reserves the address of a floating IP: see "deuteron explain floatingip ${port.device_id}"`;
     return [['database', () => ok(detail)]];
   }
-  const hasStatus = port.router_id !== undefined || port.trunk !== undefined || isBoundByOvn(port.vif_type);
+  const hasStatus = port.router_id !== undefined || port.trunk !== undefined || OVN_VIFS.includes(port.vif_type);
   return [
     ['database', () => checkRecord(port)],
     outboxStep(context, [port.id, `network+:${port.network_id}`]),
