@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import nx from '@nx/eslint-plugin';
 import tseslint from 'typescript-eslint';
+import { sqlNames } from './tools/lint/sql-names.js';
 
 // Caches the project graph. Without one, the module-boundary rule is skipped with a mere warning.
 execFileSync('node_modules/.bin/nx', ['show', 'projects'], {
@@ -28,6 +29,20 @@ const depConstraints = Object.entries(ALLOWED).map(([sourceTag, tags]) => ({
   onlyDependOnLibsWithTags: tags,
 }));
 
+const LOCK_CALL = "CallExpression[callee.property.name='lock']";
+
+/** Code whose meaning would depend on a position in a list. */
+const POSITIONAL = [
+  {
+    selector: `CallExpression:matches([callee.object.name='Promise'], [callee.name='allNamed']) ${LOCK_CALL}`,
+    message: 'Pass the reads to tx.lock(locks, () => ...), so that they are sure to follow the lock.',
+  },
+  {
+    selector: "VariableDeclarator[init.argument.callee.object.name='Promise'] > ArrayPattern",
+    message: 'Name the results: allNamed({ ... }).',
+  },
+];
+
 export default tseslint.config(
   { ignores: ['dist', '.nx', '.state'] },
   {
@@ -49,6 +64,13 @@ export default tseslint.config(
     files: ['**/*.js', '**/*.test.ts', 'test/**/*.ts'],
     extends: [tseslint.configs.recommended],
     rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreUsingDeclarations: true }] },
+  },
+  {
+    files: ['{apps,libs}/**/*.ts'],
+    // A released migration never changes, and may name what the entities no longer have.
+    ignores: ['**/*.test.ts', '**/migrations/**'],
+    plugins: { local: { rules: { 'sql-names': sqlNames } } },
+    rules: { 'local/sql-names': 'error', 'no-restricted-syntax': ['error', ...POSITIONAL] },
   },
   {
     files: ['{apps,libs}/**/*.ts'],

@@ -1,5 +1,6 @@
 export * from './address-types.js';
 export * from './attributes.js';
+export * from './children.js';
 export * from './culprits.js';
 export * from './dns-types.js';
 export * from './listing.js';

@@ -59,7 +59,7 @@ type TablesWith<Row> = Tables & { t: Row };
 export interface ListingSource<Row, Extra, From, Joined, Names extends keyof Joined> {
   readonly entity: Entity<Row>;
   /** A subquery to read in place of the entity's table. */
-  readonly from?: Expression<From> | Sql;
+  readonly from?: Expression<From>;
   /**
    * Joins tables that have at most one row for each of `t`, and selects columns beside the entity's, which filter and
    * sort too. No other clause is used. A computed truth value comes back as 0 or 1.
@@ -68,8 +68,6 @@ export interface ListingSource<Row, Extra, From, Joined, Names extends keyof Joi
     table: SelectQueryBuilder<TablesWith<From>, 't', object>,
     viewer: AnyViewer,
   ) => SelectQueryBuilder<Joined, Names, Extra>;
-  readonly joins?: Sql;
-  readonly columns?: (viewer: AnyViewer) => { readonly [Name in keyof Extra]: Sql };
   /** Filters that are not a comparison with a column. */
   readonly filters?: Readonly<Record<string, Filter<ExpressionBuilder<Joined, Names>>>>;
   /**
@@ -175,16 +173,7 @@ export class Listing<
     const table = createQueryBuilder<TablesWith<From>>().selectFrom('t') as unknown as Parameters<
       NonNullable<typeof select>
     >[0];
-    const built = joinsAndColumnsOf(select?.(table, ANY_VIEWER) ?? table);
-    const joins = source.joins ?? built.joins;
-    const columns = [
-      ...built.columns,
-      ...Object.entries<Sql>(source.columns?.(ANY_VIEWER) ?? {}).map(([name, column]) => ({
-        name,
-        expression: sql`(${column})`,
-        source: /(\w+)\W*$/.exec(column.text)?.[1],
-      })),
-    ];
+    const { joins, columns } = joinsAndColumnsOf(select?.(table, ANY_VIEWER) ?? table);
 
     this.#own = tableOf(entity);
     this.#standard = this.#own.columns.includes('standard_attr_id');
@@ -292,18 +281,4 @@ export class Listing<
       ),
     );
   }
-}
-
-/** Reads the child rows of many objects in one query, and gives each object its own. */
-export async function childrenOf<Row, Key extends keyof Row>(
-  session: Session,
-  entity: Entity<Row>,
-  key: Key,
-  ids: readonly Row[Key][],
-): Promise<(id: Row[Key]) => Row[]> {
-  const groups = Map.groupBy(
-    await session.find(entity, { [key]: ids } as Partial<Record<keyof Row, never>>),
-    (row) => row[key],
-  );
-  return (id) => groups.get(id) ?? [];
 }

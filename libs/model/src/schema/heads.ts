@@ -1,4 +1,4 @@
-import { identifier, sql, type Sql } from '@deuteron/platform/database';
+import { identifier, sql, uncheckedQuery, type Compiled } from '@deuteron/platform/database';
 
 /** The Alembic revisions of Neutron and VPNaaS 2026.2, by the table that records them. */
 export const ALEMBIC_HEADS = {
@@ -7,14 +7,16 @@ export const ALEMBIC_HEADS = {
 };
 
 export type Heads = typeof ALEMBIC_HEADS;
-export type Ask = (statement: Sql) => Promise<Record<string, string>[]>;
+export type Ask = (statement: Compiled<Record<string, string>>) => Promise<Record<string, string>[]>;
 
 /** The values of a column, or none where its table does not exist. */
 export async function readColumn(ask: Ask, table: string, column: string): Promise<string[]> {
-  const found = await ask(sql`
-    SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = ${table}`);
+  const found = await ask(
+    uncheckedQuery(sql`
+    SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = ${table}`),
+  );
   if (found.length === 0) return [];
-  const rows = await ask(sql`SELECT ${identifier(column)} FROM ${identifier(table)} ORDER BY 1`);
+  const rows = await ask(uncheckedQuery(sql`SELECT ${identifier(column)} FROM ${identifier(table)} ORDER BY 1`));
   return rows.flatMap((row) => row[column] ?? []);
 }
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Database, DatabaseModule, sql, uncheckedQuery, type Session } from '@deuteron/platform/database';
+import { Database, DatabaseModule, sql, type Session } from '@deuteron/platform/database';
 import { createLogger, StartupError, Unavailable } from '@deuteron/platform/runtime';
 import { Global, Module, type OnModuleInit } from '@nestjs/common';
 import { selectFrom } from '../query.js';
@@ -29,7 +29,7 @@ export async function pendingMigrations(ask: Ask): Promise<string[]> {
 
 /** Why no service may run on this database, if that is so. */
 export async function obstacleToStart(session: Session): Promise<string | undefined> {
-  const ask: Ask = (statement) => session.rows(uncheckedQuery(statement));
+  const ask: Ask = (statement) => session.rows(statement);
   const foreign = foreignHeads(await readHeads(ask));
   if (foreign !== undefined) return foreign;
   if ((await pendingMigrations(ask)).length > 0) return 'the database is not up to date: run "deuteron db upgrade"';

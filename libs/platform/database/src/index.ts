@@ -11,7 +11,14 @@ export { Destination, Outbox, OutboxRow, type Receipts } from './outbox.js';
 export * from './outbox-delivery.js';
 export * from './outbox-relay.js';
 export { nameOf, Session, type Where } from './session.js';
-export { createQueryBuilder, precompiled, STRAIGHT_JOIN, type SqlList, type TypedQuery } from './query-builder.js';
+export {
+  createQueryBuilder,
+  precompiled,
+  STRAIGHT_JOIN,
+  type Compiled,
+  type SqlList,
+  type TypedQuery,
+} from './query-builder.js';
 export {
   allOf,
   anyOf,

@@ -25,18 +25,18 @@ export function matchesNothing<Row>(where: Where<Row>): boolean {
 }
 
 /**
- * Reads on one connection. Statements issued together (`Promise.all`) share a round trip. A `tinyint(1)` column comes
+ * Reads on one connection. Statements issued together (`allNamed`) share a round trip. A `tinyint(1)` column comes
  * back as a boolean, a computed truth value as 0 or 1, and a `datetime` as `YYYY-MM-DD HH:MM:SS` in UTC.
  */
 export class Session {
   constructor(protected readonly pipeline: Pipeline) {}
 
-  rows<Row>(statement: TypedQuery<Row> | Sql): Promise<Row[]> {
+  rows<Row>(statement: TypedQuery<Row>): Promise<Row[]> {
     return this.pipeline.send(textOf(statement)) as Promise<Row[]>;
   }
 
-  async row<Row>(statement: TypedQuery<Row> | Sql): Promise<Row | undefined> {
-    return (await this.rows<Row>(statement))[0];
+  async row<Row>(statement: TypedQuery<Row>): Promise<Row | undefined> {
+    return (await this.rows(statement))[0];
   }
 
   find<Row>(entity: Entity<Row>, where: Where<Row> = {}): Promise<Row[]> {

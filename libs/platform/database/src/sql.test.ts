@@ -1,4 +1,4 @@
-import { allOf, anyOf, identifier, sql } from './sql.js';
+import { allOf, anyOf, identifier, isAmong, sql } from './sql.js';
 
 it('keeps text as text', () => {
   expect(sql`name = ${"x' OR '1' = '1\\"}`.text).toBe("name = 'x\\' OR \\'1\\' = \\'1\\\\'");
@@ -19,16 +19,7 @@ it('brackets conditions, so that an OR cannot escape an AND', () => {
   expect([allOf([]).text, anyOf([]).text]).toEqual(['TRUE', 'FALSE']);
 });
 
-it.each([
-  [sql`p.device_owner = ${'a'}`, "p.device_owner = BINARY 'a'"],
-  [sql`device_owner NOT LIKE 'network:%'`, "device_owner NOT LIKE BINARY 'network:%'"],
-  [sql`device_id <> CONCAT(${'a'}, id)`, "device_id <> BINARY CONCAT('a', id)"],
-  [sql`a.project_id = b.project_id`, 'a.project_id = BINARY b.project_id'],
-  [sql`project_id NOT IN (SELECT DISTINCT x FROM y)`, 'project_id NOT IN (SELECT DISTINCT BINARY x FROM y)'],
-  [sql`${identifier('project_id')} IN (${['a', 'b']})`, "`project_id` IN (BINARY 'a', 'b')"],
-  [sql`${sql`(t.target_project)`} IN (${['a']})`, "(t.target_project) IN (BINARY 'a')"],
-  [sql`dpd_action = ${'a'} AND ${'b'} = project_id`, "dpd_action = 'a' AND 'b' = project_id"],
-  [sql`name = ${'device_id = x'} OR ${'device_id'} = name`, "name = 'device_id = x' OR 'device_id' = name"],
-])('compares exactly what policy does, and nothing else: %#', (statement, text) => {
-  expect(statement.text).toBe(text);
+it('compares a list exactly for the columns that policy does, and no others', () => {
+  expect(isAmong(identifier('project_id'), 'project_id', ['a', 'b']).text).toBe("`project_id` IN (BINARY 'a', 'b')");
+  expect(isAmong(sql`t.dpd_action`, 'dpd_action', ['a']).text).toBe("t.dpd_action IN ('a')");
 });

@@ -9,7 +9,7 @@ import {
 } from 'kysely';
 import { escapeId } from 'mysql2';
 import { compile, escapeValue } from './compiler.js';
-import { afterFragment, EXACT_COLUMNS, withExactComparisons } from './exact-columns.js';
+import { EXACT_COLUMNS } from './exact-columns.js';
 
 export type SqlScalar = string | number | bigint | boolean | null;
 export type SqlValue = SqlScalar | Expression<unknown> | readonly SqlValue[];
@@ -58,12 +58,7 @@ function render(value: SqlValue): string {
 
 /** An array becomes a comma-separated list, and an empty one NULL: `IN` then matches nothing, and so does `NOT IN`. */
 export function sql<Value = unknown>(strings: TemplateStringsArray, ...values: readonly SqlValue[]): Sql<Value> {
-  return new Sql(
-    withExactComparisons(strings).reduce((text, part, index) => {
-      const value = values[index - 1] ?? null;
-      return text + render(value) + (value instanceof Sql ? afterFragment(value.text, part) : part);
-    }),
-  );
+  return new Sql(strings.reduce((text, part, index) => text + render(values[index - 1] ?? null) + part));
 }
 
 /** Compiles an expression now, so that one which is kept in a constant costs nothing at each use. */
