@@ -8,7 +8,7 @@ const cloud = await startCloud({
     ovn: { ovn_metadata_enabled: true },
   },
 });
-const admin = cloud.admin();
+const [admin, nova] = [cloud.admin(), cloud.novaUser()];
 
 const pci_slot = '0000:03:10.1';
 const ON_SRIOV1 = {
@@ -38,7 +38,8 @@ it('offers no packet logs, which only OVN writes', async () => {
 it('tells Nova once of a port that is reported twice, and again after it was unbound and bound', async () => {
   await using agent = await rpcAgent(cloud, 'sriov', 'sriov1');
   const server = { device_id: crypto.randomUUID(), device_owner: 'compute:nova' };
-  const port = await admin.portOn(await admin.networks.create({}), { ...server, ...ON_SRIOV1 });
+  const port = await admin.portOn(await admin.networks.create({}), server);
+  await nova.ports.update(port, ON_SRIOV1);
   const reportUp = () => agent.call('update_device_up', { device: [port.mac_address, pci_slot] }, '1.9');
 
   await reportUp();
@@ -47,8 +48,8 @@ it('tells Nova once of a port that is reported twice, and again after it was unb
   expect(await admin.ports.show(port)).toMatchObject({ status: 'ACTIVE' });
   expect(plugsOf(port)).toHaveLength(1);
 
-  await admin.ports.update(port, { 'binding:host_id': '' });
-  await admin.ports.update(port, ON_SRIOV1);
+  await nova.ports.update(port, { 'binding:host_id': '' });
+  await nova.ports.update(port, ON_SRIOV1);
   await reportUp();
   await eventually(() => expect(plugsOf(port)).toHaveLength(2));
 });

@@ -38,8 +38,10 @@ const subnetsOfNetworks = precompiled((networkIds: SqlList<string>) =>
 
 type SubnetFacts = ReturnType<typeof subnetsOfNetworks>['row'];
 
+/** A JSON list as text. The client library would parse the result of JSON_ARRAYAGG by itself. */
 const ZONES_OF_DHCP_AGENTS = sql<string | null>`(
-  SELECT JSON_ARRAYAGG(DISTINCT availability_zone) FROM networkdhcpagentbindings JOIN agents ON agents.id = dhcp_agent_id
+  SELECT CONCAT('[', GROUP_CONCAT(JSON_QUOTE(availability_zone)), ']')
+  FROM networkdhcpagentbindings JOIN agents ON agents.id = dhcp_agent_id
   WHERE network_id = t.id AND availability_zone <> '')`;
 
 export type NetworkListing = ReturnType<typeof networkListing>;
@@ -124,6 +126,6 @@ export async function readNetworks(listing: NetworkListing, session: Session, qu
     is_default: row.is_default ?? undefined,
     port_security_enabled: Boolean(row.port_security_enabled),
     availability_zone_hints: storedZoneHints(row.availability_zone_hints),
-    availability_zones: storedZoneHints(row.zones),
+    availability_zones: [...new Set(storedZoneHints(row.zones))],
   }));
 }
