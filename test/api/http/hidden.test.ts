@@ -35,6 +35,14 @@ it.each([
   expect(await admin.request('GET', path, { query })).toHaveStatus(200);
 });
 
+it('lets a project search its own networks by provider, and no others', async () => {
+  const ofType = (type, project_id) => alice.networks.list({ 'provider:network_type': type, project_id });
+
+  expect((await ofType('geneve', alice.projectId)).map(({ id }) => id)).toEqual([network.id]);
+  expect(await ofType('flat', alice.projectId)).toEqual([]);
+  await expect(ofType('geneve', [alice.projectId, admin.projectId])).rejects.toHaveStatus(403);
+});
+
 it("gives Nova a server's ports under its user's token, and tells nothing of their host", async () => {
   const on = (caller, host) => caller.ports.list({ device_id: port.device_id, 'binding:host_id': host, fields: 'id' });
 

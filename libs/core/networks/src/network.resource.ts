@@ -47,6 +47,8 @@ const providerSegment = object(
 
 /** A network with one segment shows these, and one with several shows `segments`. */
 const provider = { create: 'optional', update: true, filter: true, policy: true, shown: 'sometimes' } as const;
+/** Neutron's API tests require that a project can find its own networks by their provider attributes. */
+const SEARCHABLE_BY_OWNER = { searchableByOwner: true } as const;
 
 const ADMIN_OR_MEMBER = either(ADMIN, MEMBER);
 const OTHERS_WHO_SEE = either('rule:shared', 'rule:external', 'rule:context_is_advsvc');
@@ -85,9 +87,9 @@ export const networks = defineResource({
       shown: 'sometimes',
     },
     mtu: { type: int(), create: { default: 0 }, update: true, filter: true, sort: true, policy: true },
-    'provider:network_type': { ...provider, type: networkType },
-    'provider:physical_network': { ...provider, type: physicalNetwork },
-    'provider:segmentation_id': { ...provider, type: segmentationId },
+    'provider:network_type': { ...provider, type: { ...networkType, ...SEARCHABLE_BY_OWNER } },
+    'provider:physical_network': { ...provider, type: { ...physicalNetwork, ...SEARCHABLE_BY_OWNER } },
+    'provider:segmentation_id': { ...provider, type: { ...segmentationId, ...SEARCHABLE_BY_OWNER } },
     segments: {
       type: list(providerSegment, { max: 100 }),
       create: 'optional',

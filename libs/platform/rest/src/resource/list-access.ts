@@ -36,9 +36,11 @@ export function listAccess(resource: Resource, caller: Caller, asked: ListReques
     if (resource.mayRead(caller, name) !== true) throw refuse(`sort or page by '${name}'`, ruleOf(name));
   }
 
+  const onlyOwn = asked.filters.project_id?.every((id) => id !== '' && id === caller.projectId) ?? false;
   const decisions: Decision[] = [readable];
   const filters = Object.entries(asked.filters).filter(([name]) => {
-    const { reveals: attribute = name, impliedBy } = shape.filters.get(name) ?? {};
+    const { reveals: attribute = name, impliedBy, searchableByOwner } = shape.filters.get(name) ?? {};
+    if (searchableByOwner && onlyOwn) return true;
     const decision = resource.mayRead(caller, attribute);
     if (decision === false && impliedBy && asked.filters[impliedBy]?.includes('') === false) return false;
     if (decision === false) throw refuse(`filter by '${name}'`, ruleOf(attribute));

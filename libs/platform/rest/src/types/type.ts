@@ -13,6 +13,8 @@ export interface Type<T = unknown> {
   readonly reveals?: string;
   /** Another filter beside which this one is passed over, not refused, for a caller who may not read the attribute. */
   readonly impliedBy?: string;
+  /** As a filter: a caller who may not read it can still use it beside a `project_id` that names only their own project. */
+  readonly searchableByOwner?: true;
 }
 
 export type TypeOf<T> = T extends Type<infer Value> ? Value : never;
