@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { configureLogging, onReload, reloadAll, ServiceOptions, type Config } from '@deuteron/platform/runtime';
 import { Argument, type Command } from 'commander';
 import { configFlags, loadConfig } from '../config-flags.js';
@@ -16,6 +17,7 @@ export function addServeCommand(program: Command): void {
       'Run the control services that the configuration needs, restarting any that ends, or run one service in this process.',
     )
     .addArgument(new Argument('[service]').choices(Object.keys(SERVICES)))
+    .option('--list', 'only print the control services that the mechanism drivers need')
     .addHelpText('after', listing('Services', SERVICES))
     .addHelpText(
       'after',
@@ -29,9 +31,10 @@ export function addServeCommand(program: Command): void {
         'deuteron serve api-gateway --config-dir /etc/neutron/api.d': 'One service, as in a container',
       }),
     )
-    .action((name: string | undefined, _options, command: Command) =>
-      name ? serveOne(name, command) : serveAll(command),
-    );
+    .action((name: string | undefined, { list }: { list?: boolean }, command: Command) => {
+      if (list) return listServices(command);
+      return name ? serveOne(name, command) : serveAll(command);
+    });
 }
 
 async function exitUnlessOvn(name: string, config: Config): Promise<void> {
@@ -41,11 +44,22 @@ async function exitUnlessOvn(name: string, config: Config): Promise<void> {
   process.exit(NOT_NEEDED);
 }
 
-async function servicesToRun(config: Config): Promise<string[]> {
+async function listServices(command: Command): Promise<void> {
+  const { neededServices } = await import('../needed-services.js');
+  console.log(neededServices(loadConfig(command)).join('\n'));
+}
+
+/** A child process loads the backends, which would otherwise double the supervisor's memory for as long as it runs. */
+function servicesToRun(config: Config, command: Command): string[] {
   const { services } = config.get(ServeOptions);
   if (services.length > 0) return [...new Set(services)];
-  const { neededServices } = await import('../needed-services.js');
-  return neededServices(config);
+  const args = [...process.argv.slice(1, 2), 'serve', '--list', ...configFlags(command)];
+  const { status, stdout } = spawnSync(process.execPath, args, {
+    stdio: ['ignore', 'pipe', 'inherit'],
+    encoding: 'utf8',
+  });
+  if (status !== 0) process.exit(status ?? 1);
+  return stdout.trim().split('\n');
 }
 
 /** The service replaces this process, so it gets the signals and sets the exit code itself. */
@@ -62,7 +76,7 @@ async function serveAll(command: Command): Promise<void> {
   configureLogging('supervisor', config);
   onReload('the log settings', () => configureLogging('supervisor', loadConfig(command)));
 
-  const names = await servicesToRun(config);
+  const names = servicesToRun(config, command);
   const supervisor = new Supervisor({
     services: names.map((name) => ({
       name,
