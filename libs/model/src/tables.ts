@@ -17,6 +17,7 @@ import {
   SubnetRow,
   SubnetServiceTypeRow,
 } from './addressing/entities.js';
+import { PortLabelRow } from './addressing/port-label.js';
 import { AgentRow, DhcpAgentBindingRow, ServiceRow } from './agents/entities.js';
 import { ChassisRow, OvnAgentRow, ProjectionRow } from './agents/projection.js';
 import { FlavorProfileRow, FlavorRow, ProviderAssociationRow, ServiceProfileRow } from './flavors/entities.js';
@@ -130,6 +131,7 @@ export const ENTITIES = {
   deuteron_nova_plugs: NovaPlugRow,
   deuteron_outbox: OutboxRow,
   deuteron_ovn_agents: OvnAgentRow,
+  deuteron_port_labels: PortLabelRow,
   deuteron_projections: ProjectionRow,
   deuteron_quota_credits: QuotaCreditRow,
   deuteron_services: ServiceRow,

@@ -1,2 +1,3 @@
 export * from './entities.js';
 export * from './dns-names.js';
+export * from './port-label.js';

@@ -5,6 +5,7 @@ import { Leases1798000000100 } from './leases.js';
 import { NeutronSchema1798000000000 } from './neutron-schema.js';
 import { NovaPlugs1798000000010 } from './nova-plugs.js';
 import { Outbox1798000000001 } from './outbox.js';
+import { PortLabels1798000000130 } from './port-labels.js';
 import { QuotaCredits1798000000020 } from './quota-credits.js';
 import { Services1798000000090 } from './services.js';
 import { TunnelFailures1798000000040 } from './tunnel-failures.js';
@@ -21,4 +22,5 @@ export const MIGRATIONS = [
   TunnelFailures1798000000040,
   Services1798000000090,
   Leases1798000000100,
+  PortLabels1798000000130,
 ];
