@@ -15,6 +15,7 @@ import { allOf, anyOf, gathered, scattered, sql, type Session, type Sql } from '
 import { byIds, isStorable, wants, type Query, type Viewer } from '@deuteron/platform/rest';
 import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
+import type { SqlBool } from 'kysely';
 import { PortNames } from './dns/port-names.js';
 import { PortNotFound } from './errors.js';
 import { PortStorageHooks } from './port-storage-hooks.js';
@@ -75,12 +76,19 @@ const listing = new Listing({
           .select('hardware_offload_type')
           .where(OF_PORT)
           .as('hardware_offload_type'),
-        eb.selectFrom('porttrusted').select('trusted').where(OF_PORT).as('trusted'),
+        eb
+          .selectFrom('porttrusted')
+          .select('trusted')
+          .where(OF_PORT)
+          .$asScalar()
+          .$castTo<SqlBool | null>()
+          .as('trusted'),
         eb.fn
           .coalesce(
             eb.selectFrom('portuplinkstatuspropagation').select('propagate_uplink_status').where(OF_PORT),
             eb.lit(true),
           )
+          .$castTo<SqlBool>()
           .as('propagate_uplink_status'),
         eb.selectFrom('qos_port_policy_bindings').select('policy_id').where(OF_PORT).as('qos_policy_id'),
         eb

@@ -1,7 +1,7 @@
 /** A router's ports: interfaces on the networks behind it, and gateways on external ones. */
 import type { FixedIp } from '@deuteron/core/addressing';
 import { Cidr } from '@deuteron/ip';
-import { DeviceOwner, Locks, RouterRow, selectFrom, storedPortType, type SubnetRow } from '@deuteron/model';
+import { DeviceOwner, Locks, RouterRow, selectFrom, storedPortType, type SubnetRow, type Flag } from '@deuteron/model';
 import { sql, STRAIGHT_JOIN, type Lock, type Session, type Transaction } from '@deuteron/platform/database';
 import { BadRequest } from '@deuteron/platform/rest';
 
@@ -18,7 +18,7 @@ export interface RouterPort {
   readonly addresses: RouterPortAddress[];
 }
 
-const isGatewayPort = sql<boolean>`${storedPortType('rp')} = ${DeviceOwner.routerGateway}`;
+const isGatewayPort = sql<Flag>`${storedPortType('rp')} = ${DeviceOwner.routerGateway}`;
 
 const addressesOfRouterPorts = selectFrom('routerports as rp')
   .modifyFront(STRAIGHT_JOIN)
