@@ -66,10 +66,13 @@ it('fails at once while the broker is dead, and recovers when it is back', async
 it('passes over a broker that is away, and leaves one that hangs', async () => {
   await using spare = await freshVhost();
   await rabbitmq.createVhost(spare.name);
-  const addresses = [`127.0.0.1:${await freePort()}`, address, new URL(spare.transportUrl).host];
-  await using service = await start(
-    `rabbit://${addresses.map((each) => `${account}@${each}`).join(',')}/${spare.name}`,
-  );
+  const other = new URL(spare.transportUrl);
+  const brokers = [
+    `${account}@127.0.0.1:${await freePort()}`,
+    `${account}@${address}`,
+    `${other.username}:${other.password}@${other.host}`,
+  ];
+  await using service = await start(`rabbit://${brokers.join(',')}/${spare.name}`);
   expect(await greet(service)).toBe('Hello, Bob');
 
   await broker.whilePaused(async () => {
