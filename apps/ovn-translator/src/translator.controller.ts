@@ -28,8 +28,10 @@ export class TranslatorController {
   constructor(private readonly translator: Translator) {}
 
   @RpcMethod(TRANSLATOR, 'sync')
-  async sync(@Payload() { keys, outbox_ids }: SyncRequest): Promise<SyncReply> {
-    return replyOf(await this.orHandOver(this.translator.sync(keys, outbox_ids)));
+  async sync(@Payload() { keys, outbox_ids, project_id, wait_ms }: SyncRequest): Promise<SyncReply> {
+    const options = { outboxIds: outbox_ids, project: project_id, waitMs: wait_ms };
+    const result = await this.orHandOver(this.translator.sync(keys, options));
+    return typeof result === 'string' ? { failed: [], pending: result } : replyOf(result);
   }
 
   @RpcMethod(TRANSLATOR, 'plan')

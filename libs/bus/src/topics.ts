@@ -1,7 +1,7 @@
 import type { ChangeKey } from '@deuteron/model';
 import { Destination } from '@deuteron/platform/database';
 import { defineTopic, type Topic } from '@deuteron/platform/messaging';
-import { IsArray, IsInt, IsString } from 'class-validator';
+import { IsArray, IsInt, IsOptional, IsString, Min } from 'class-validator';
 import type { HostChange, HostChangeReply, HostedReply, HostedRequest, HostsReply, HostsRequest } from './gateways.js';
 import type { CompareRequest, ForceRequest, PlanReply, RepairReply, RepairRequest } from './repair.js';
 
@@ -24,11 +24,20 @@ export class SyncRequest {
   @IsArray() @IsString({ each: true }) keys!: ChangeKey[];
   /** The outbox rows that hold these keys, for the translator to delete once they are in Northbound. */
   @IsArray() @IsInt({ each: true }) outbox_ids!: number[];
+  /** Whose turn the keys are served in. Requests that name no project share one turn. */
+  @IsOptional() @IsString() project_id?: string;
+  /** After this long the reply may be `pending`. A translator that is making no progress does not say so. */
+  @IsOptional() @IsInt() @Min(0) wait_ms?: number;
 }
+
+/** What keeps a change from being in Northbound yet, while Northbound is well. */
+export type SyncDelay = 'large_change' | 'earlier_changes' | 'busy';
 
 export interface SyncReply {
   /** Keys that could not be written although Northbound is well. An outage is a failure of the call instead. */
   failed: { key: string; reason: string }[];
+  /** The work goes on. The same request, sent again, waits for the rest of it. */
+  pending?: SyncDelay;
 }
 
 /** The topic on which a destination's relay takes `wake`. It is sent to every copy, and only the active one acts. */

@@ -160,6 +160,19 @@ describe('a topic that one copy leads', () => {
     expect(await service.rpc.call(LEADER, 'work')).toBe(1);
   });
 
+  it('runs calls side by side, however low the prefetch count is', async () => {
+    await using service = await start({ oslo_messaging_rabbit: { rabbit_qos_prefetch_count: 1 } });
+    const allStarted = Promise.withResolvers();
+    let started = 0;
+    service.leader.onWork = () => {
+      if (++started === 3) allStarted.resolve('done');
+      return allStarted.promise;
+    };
+    await service.server.start(LEADER.topic);
+
+    expect(await Promise.all([1, 2, 3].map(() => service.rpc.call(LEADER, 'work')))).toEqual(Array(3).fill('done'));
+  });
+
   it('hands a call under way to the next leader', async () => {
     await using old = await start();
     await using next = await start();

@@ -91,7 +91,7 @@ export class RabbitOptions {
   @Min(0)
   rabbit_transient_queues_ttl = 1800;
 
-  @IntOption('Unacknowledged requests that a server may hold per queue; 0 means 1024.')
+  @IntOption('Requests that a server fetches ahead per queue; 0 means 1024. It does not limit how many run at once.')
   @Min(0)
   rabbit_qos_prefetch_count = 0;
 }

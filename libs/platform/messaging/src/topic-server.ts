@@ -42,7 +42,9 @@ export class TopicServer {
     this.fanoutQueue = endpoints.some(({ fanout }) => fanout) ? broker.topology.fanoutQueue(topic) : undefined;
     this.standby = endpoints.some(({ standby }) => standby);
     this.idempotent = endpoints.every(({ idempotent }) => idempotent);
-    this.prefetch = broker.settings.rabbit.rabbit_qos_prefetch_count || DEFAULT_PREFETCH;
+    const configured = broker.settings.rabbit.rabbit_qos_prefetch_count || DEFAULT_PREFETCH;
+    // Idempotent requests stay unacknowledged while they run, so a low count would limit how many run side by side.
+    this.prefetch = this.idempotent ? Math.max(configured, DEFAULT_PREFETCH) : configured;
     this.dispatcher = new Dispatcher(topic, handlers);
     broker.onLink((link) => {
       this.session = { link, consumerTags: [] };

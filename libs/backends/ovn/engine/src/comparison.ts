@@ -1,14 +1,21 @@
+import { setImmediate as nextTick } from 'node:timers/promises';
 import type { PlanEntry } from '@deuteron/bus';
 import { openNorthbound } from '@deuteron/ovn-schema';
 import type { Database } from '@deuteron/platform/database';
-import type { Config } from '@deuteron/platform/runtime';
+import { messageOf, type Config } from '@deuteron/platform/runtime';
 import type { Catalog } from './catalog.js';
 import { ChassisDirectory } from './chassis.js';
 import { workOf, type Key } from './keys.js';
+import { Leftovers } from './leftovers.js';
 import { Observed, type NorthboundClient } from './observed.js';
 import { Pager } from './pages.js';
 import { Planner } from './planner.js';
-import { describe } from './report.js';
+import { describe, describeEdit } from './report.js';
+
+interface ComparedBatch {
+  readonly entries: PlanEntry[];
+  readonly left: readonly Key[];
+}
 
 /** The half of the translator that only reads. By itself it can inspect a cloud that something else is running. */
 export class Comparison {
@@ -53,19 +60,48 @@ export class Comparison {
   }
 
   async compare(keys: readonly Key[]): Promise<PlanEntry[]> {
-    const plan = await this.planner.plan(workOf(keys, 'sweep'));
+    return this.finish([await this.compareBatch(keys)]);
+  }
+
+  /** Compares as many of the keys as one batch takes. `finish` compares the rest. */
+  async compareBatch(keys: readonly Key[]): Promise<ComparedBatch> {
+    const leftovers = new Leftovers();
+    const plan = await this.planner.plan(workOf(keys, 'sweep'), leftovers);
     this.northbound.assertReady();
-    return describe(plan, keys, this.observed);
+    const planned = new Set(plan.goals.map(({ key }) => key));
+    const left = keys.filter((key) => leftovers.separate.has(key) && !planned.has(key));
+    return { entries: describe(plan, keys, this.observed), left };
+  }
+
+  async finish(batches: readonly ComparedBatch[]): Promise<PlanEntry[]> {
+    const parts = batches.map(({ entries }) => entries);
+    for (const key of batches.flatMap(({ left }) => left)) parts.push(await this.compareLarge(key));
+    return parts.flat();
   }
 
   /** The whole difference between SQL and Northbound. `compare` may hold each page back for a better moment. */
   async plan(compare = (keys: readonly Key[]) => this.compare(keys)): Promise<PlanEntry[]> {
-    const entries: PlanEntry[] = [];
+    const pages: PlanEntry[][] = [];
     for (let after: string | null = ''; after !== null;) {
       const { keys, next } = await this.pager.page('all', after);
-      entries.push(...(await compare(keys)));
+      pages.push(await compare(keys));
       after = next;
     }
-    return entries;
+    return pages.flat();
+  }
+
+  private async compareLarge(key: Key): Promise<PlanEntry[]> {
+    const { large, isOrphan } = await this.planner.readLarge(key, 'sweep');
+    const entries: PlanEntry[] = [];
+    const failures = new Map<Key, string>();
+    try {
+      const steps = large.compare((edit) => entries.push(describeEdit(edit, this.observed)));
+      while (!isOrphan && !steps.next().done) await nextTick();
+    } catch (error) {
+      failures.set(key, messageOf(error));
+    }
+    this.northbound.assertReady();
+    if (!isOrphan && failures.size === 0) return entries;
+    return describe({ edits: [], failures, orphans: isOrphan ? [{ key }] : [] }, [key], this.observed);
   }
 }

@@ -8,6 +8,7 @@ import { contentOf, identityOf } from './drafts.js';
 import type { Cause, Key } from './keys.js';
 import type { AnyKind } from './kind.js';
 import type { Observed } from './observed.js';
+import { inReplica, RowFinder } from './row-finder.js';
 import type { AnyRow, AnyRows, Draft, Holder, Ref, TableName } from './rows.js';
 
 /** All the rows that one key should have. */
@@ -41,19 +42,19 @@ export interface Diff {
   readonly failures: Map<Key, string>;
 }
 
-interface MatchedDraft {
-  readonly draft: Draft;
+/** A draft with its row or a new UUID, or a row that no draft wants. */
+export interface RowPair {
+  readonly rows: AnyRows;
+  readonly draft: Draft | undefined;
   readonly identity: string;
   readonly uuid: string;
   readonly current: AnyRow | undefined;
 }
 
-/** A goal's drafts, each paired with its row or given a new UUID, and the rows that no draft wants. */
-interface Matching {
-  readonly goal: Goal;
-  readonly matched: MatchedDraft[];
-  readonly surplus: { rows: AnyRows; row: AnyRow }[];
-}
+/** About the most that one transaction takes on. A row counts once, and once more for each set that holds it. */
+export const PIECE_SIZE = 3000;
+
+export const sizeOfDraft = ({ parents }: Draft): number => 1 + parents.length;
 
 const parentSetOf = ({ rows, column }: Holder, uuid: string): ParentSet => ({ table: rows.table, uuid, column });
 const revisionIn = (content: Content | undefined) => Number(mapIn(content, 'external_ids')[ExternalId.revisionNumber]);
@@ -66,14 +67,26 @@ export class Differ {
 
   /** A key that fails is left out, and so is any key that needs a row which only it would have made. */
   diff(goals: readonly Goal[]): Diff {
-    const matchings = new Map(goals.map((goal) => [goal.key, this.match(goal)]));
+    const matchings = new Map(goals.map((goal) => [goal.key, { goal, pairs: [...this.pairs(goal)] }]));
     const failures = new Map<Key, string>();
+    const existing = inReplica(this.observed);
     for (;;) {
+      const finder = new RowFinder((rows, id) => {
+        const planned = matchings.get(this.catalog.keyOwning(rows, id))?.pairs;
+        if (!planned) return existing(rows, id);
+        return planned.filter((pair) => pair.draft?.rows === rows).map(({ identity, uuid }) => [identity, uuid]);
+      });
+      const resolve = (ref: Ref) => {
+        const uuid = finder.uuidOf(ref);
+        if (uuid === undefined) throw this.missingRow(ref);
+        return uuid;
+      };
       const edits: Edit[] = [];
       const failedBefore = failures.size;
-      for (const [key, matching] of matchings) {
+      for (const [key, { goal, pairs }] of matchings) {
         try {
-          edits.push(...this.editsOf(matching, (ref) => this.resolve(ref, matchings)));
+          const deletionsFirst = [...pairs.filter(({ draft }) => !draft), ...pairs.filter(({ draft }) => draft)];
+          edits.push(...deletionsFirst.flatMap((pair) => this.editOf(goal, pair, resolve) ?? []));
         } catch (error) {
           failures.set(key, messageOf(error));
           matchings.delete(key);
@@ -83,44 +96,47 @@ export class Differ {
     }
   }
 
-  find({ rows, id, identity }: Ref): AnyRow | undefined {
-    return this.observed.existing(rows, id).find((each) => each.identity === identity)?.row;
+  missingRow({ rows, id }: Ref): Error {
+    return new Error(`it needs a ${rows.table} row of ${this.catalog.keyOwning(rows, id)}, which is not in Northbound`);
   }
 
-  private match(goal: Goal): Matching {
-    const matching: Matching = { goal, matched: [], surplus: [] };
+  /** The size of what a key should have, or of what it has if that is more. Counting stops beyond `PIECE_SIZE`. */
+  sizeOf({ kind, id, drafts }: Goal): number {
+    const wanted = drafts.reduce((size, draft) => size + sizeOfDraft(draft), 0);
+    if (wanted > PIECE_SIZE) return wanted;
+    let present = 0;
+    for (const rows of this.catalog.rowsOf(kind)) {
+      for (const { row } of this.observed.existing(rows, id)) {
+        present += this.sizeOfRow(rows, row._uuid);
+        if (present > PIECE_SIZE) return present;
+      }
+    }
+    return Math.max(wanted, present);
+  }
+
+  sizeOfRow(rows: AnyRows, uuid: string): number {
+    return rows.heldBy.reduce((size, holder) => size + this.observed.holding(holder, uuid).length, 1);
+  }
+
+  *pairs(goal: Goal): Generator<RowPair> {
     for (const rows of this.catalog.rowsOf(goal.kind)) {
       const unclaimed = Map.groupBy(this.observed.existing(rows, goal.id), ({ identity }) => identity);
-      for (const draft of goal.drafts.filter((each) => each.rows === rows)) {
+      for (const draft of goal.drafts) {
+        if (draft.rows !== rows) continue;
         const identity = identityOf(draft);
         const current = unclaimed.get(identity)?.shift()?.row;
-        matching.matched.push({
-          draft,
-          identity,
-          current,
-          uuid: current?._uuid ?? rows.declaration.uuid?.(goal.id) ?? randomUUID(),
-        });
+        const uuid = current?._uuid ?? rows.declaration.uuid?.(goal.id) ?? randomUUID();
+        yield { rows, draft, identity, current, uuid };
       }
-      for (const left of unclaimed.values()) for (const { row } of left) matching.surplus.push({ rows, row });
+      for (const left of unclaimed.values())
+        for (const { row, identity } of left) yield { rows, draft: undefined, identity, current: row, uuid: row._uuid };
     }
-    return matching;
   }
 
-  private resolve(ref: Ref, matchings: ReadonlyMap<Key, Matching>): string {
-    const key = this.catalog.keyOwning(ref.rows, ref.id);
-    const matched = matchings.get(key)?.matched;
-    const uuid = matched
-      ? matched.find(({ draft, identity }) => draft.rows === ref.rows && identity === ref.identity)?.uuid
-      : this.find(ref)?._uuid;
-    if (uuid === undefined) throw new Error(`it needs a ${ref.rows.table} row of ${key}, which is not in Northbound`);
-    return uuid;
-  }
-
-  private editsOf({ goal, matched, surplus }: Matching, resolve: (ref: Ref) => string): Edit[] {
-    return [
-      ...surplus.map(({ rows, row }) => this.deletion(goal.key, rows, row)),
-      ...matched.flatMap((each) => this.createOrUpdate(goal, each, resolve) ?? []),
-    ];
+  editOf(goal: Pick<Goal, 'key' | 'cause'>, pair: RowPair, resolve: (ref: Ref) => string): Edit | undefined {
+    const { rows, draft, current } = pair;
+    if (draft) return this.createOrUpdate(goal, draft, pair, resolve);
+    return current && this.deletion(goal.key, rows, current);
   }
 
   private deletion(key: Key, rows: AnyRows, current: AnyRow): Edit {
@@ -132,8 +148,9 @@ export class Differ {
   }
 
   private createOrUpdate(
-    { key, cause }: Goal,
-    { draft, uuid, current }: MatchedDraft,
+    { key, cause }: Pick<Goal, 'key' | 'cause'>,
+    draft: Draft,
+    { uuid, current }: RowPair,
     resolve: (ref: Ref) => string,
   ): Edit | undefined {
     const { rows } = draft;

@@ -40,7 +40,10 @@ export function workOf(keys: Iterable<Key>, cause: Cause): Map<Key, Cause> {
   return new Map(Array.from(keys, (key) => [key, cause]));
 }
 
+export function strongerCause(one: Cause, other: Cause): Cause {
+  return CAUSES.indexOf(other) > CAUSES.indexOf(one) ? other : one;
+}
+
 export function addWork(work: Map<Key, Cause>, key: Key, cause: Cause): void {
-  const earlier = work.get(key);
-  if (!earlier || CAUSES.indexOf(cause) > CAUSES.indexOf(earlier)) work.set(key, cause);
+  work.set(key, strongerCause(work.get(key) ?? cause, cause));
 }

@@ -71,8 +71,8 @@ export interface KindDeclaration<State extends Identified> extends KindPart {
   readonly secondRevisionType?: (state: State) => string | undefined;
   /** Reads the objects that exist, in a number of statements that does not depend on how many there are. */
   readonly load: (session: Session, ids: readonly string[], context: LoadContext) => Promise<readonly State[]>;
-  /** Pure. An error fails this key alone. */
-  readonly desired: (state: State, context: Context) => readonly Draft[];
+  /** Pure. An error fails this key alone. For very many rows use a generator, which is read a slice at a time. */
+  readonly desired: (state: State, context: Context) => Iterable<Draft>;
   /** Keys whose rows show this object's own state, as it is or as it was. They are written in the same transaction. */
   readonly related?: (id: string, state: State | undefined, context: Context) => Iterable<KnownKey>;
 }
@@ -124,7 +124,7 @@ export interface LoadedObject {
   readonly id: string;
   readonly exists: boolean;
   readonly revision: Revision | undefined;
-  desired(): readonly Draft[];
+  desired(): Iterable<Draft>;
   related(): readonly Key[];
 }
 
@@ -163,14 +163,17 @@ export class Kind<State extends Identified> implements AnyKind {
       contributions: Promise.all(this.extensions.map((extension) => extension.read(session, ids, context))),
     });
     const byId = new Map(states.map((state) => [state.id, state]));
+    function* draftsOf(state: State): Generator<Draft> {
+      yield* desired(state, context);
+      for (const each of contributions) yield* each.desired(state);
+    }
     return ids.map((id) => {
       const state = byId.get(id);
       return {
         id,
         exists: state !== undefined,
         revision: state && this.revisionOf(state),
-        desired: () =>
-          state ? [...desired(state, context), ...contributions.flatMap((each) => each.desired(state))] : [],
+        desired: () => (state ? draftsOf(state) : []),
         related: () => [
           ...(related?.(id, state, context) ?? []),
           ...contributions.flatMap((each) => [...each.related(id, state)]),

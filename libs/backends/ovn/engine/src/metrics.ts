@@ -28,6 +28,11 @@ export const failingKeys = new Gauge({
   help: 'Keys that could not be written and are being retried. The log has the reasons.',
 });
 
+export const largeKeys = new Gauge({
+  name: 'deuteron_translator_large_keys',
+  help: 'Keys with too many rows for one transaction, which are compared and written in pieces.',
+});
+
 export const unrepairedKeys = new Gauge({
   name: 'deuteron_translator_unrepaired_keys',
   help: 'Keys that the last full comparison left alone: orphans, or differences reported on an adopted cloud.',

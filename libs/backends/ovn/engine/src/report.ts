@@ -17,7 +17,7 @@ function labelOf(name: Datum | undefined, uuid: string): string {
   return typeof name === 'string' && name !== '' ? name : uuid;
 }
 
-function describeEdit(
+export function describeEdit(
   { key, action, table, uuid, current, columns, keys, joins, leaves }: Edit,
   observed: Observed,
 ): PlanEntry {
@@ -37,7 +37,11 @@ function describeEdit(
 }
 
 /** Leaves out the prerequisites that were planned along with `keys`, since their own page reports them. */
-export function describe({ edits, orphans, failures }: Plan, keys: readonly Key[], observed: Observed): PlanEntry[] {
+export function describe(
+  { edits, orphans, failures }: Pick<Plan, 'edits' | 'failures'> & { orphans: readonly { key: Key }[] },
+  keys: readonly Key[],
+  observed: Observed,
+): PlanEntry[] {
   const asked = new Set(keys);
   const entries: PlanEntry[] = [
     ...edits.map((edit) => describeEdit(edit, observed)),

@@ -1,10 +1,10 @@
-import { OVN, type PlanEntry, type RepairReply, type RepairScope } from '@deuteron/bus';
-import type { ChangeKey } from '@deuteron/model';
+import type { PlanEntry, RepairReply, RepairScope, SyncDelay } from '@deuteron/bus';
 import { NORTHBOUND } from '@deuteron/ovn-schema';
-import { OutboxRelay, type Database } from '@deuteron/platform/database';
+import type { Database } from '@deuteron/platform/database';
 import { Election, type Operation } from '@deuteron/platform/ovsdb';
 import { createLogger, Task, Unavailable } from '@deuteron/platform/runtime';
 import type { Comparison } from './comparison.js';
+import { Deliveries, type SyncOptions } from './deliveries.js';
 import { DriftWatcher } from './drift.js';
 import { Fence, LeadershipLost } from './fence.js';
 import { workOf, type Key } from './keys.js';
@@ -29,8 +29,8 @@ export class Translator {
   readonly #fence: Fence;
   readonly #recorder: SyncRecorder;
   readonly #writer: Writer;
-  readonly #queue = new WorkQueue(async (work) => (await this.#writer.write(work)).failures, new LeadershipLost());
-  readonly #relay: OutboxRelay<ChangeKey>;
+  readonly #queue: WorkQueue;
+  readonly #deliveries: Deliveries;
   readonly #election: Election;
   readonly #firstSweep = new Task('compare all keys', (stopping) => this.#sweep(stopping));
   /** Set while changes to Northbound may have gone unnoticed: at first, and whenever another has been writing. */
@@ -48,17 +48,8 @@ export class Translator {
     this.#writer = new Writer(northbound, planner, this.#fence, this.#recorder, (key, cause) =>
       this.#queue.add(key, cause),
     );
-    this.#relay = new OutboxRelay(
-      db,
-      OVN,
-      async (entries) => {
-        const undelivered = entries.filter(({ id }) => this.#recorder.deliveredAt(id) === undefined);
-        await this.sync(undelivered.flatMap(({ items }) => items));
-        // The relay deletes the rows next.
-        await this.#recorder.flush();
-      },
-      (id) => this.#recorder.deliveredAt(id),
-    );
+    this.#queue = new WorkQueue(this.#writer, new LeadershipLost());
+    this.#deliveries = new Deliveries(db, planner, this.#queue, this.#recorder);
     this.#election = new Election(northbound, LOCK, { start: () => this.#takeOver(), stop: () => this.#stepDown() });
   }
 
@@ -85,12 +76,8 @@ export class Translator {
     await this.comparison.stop();
   }
 
-  /** Resolves once Northbound has committed. The outbox rows are then deleted: a key that failed is retried from here. */
-  async sync(keys: readonly Key[], outboxIds: readonly number[] = []): Promise<Failures> {
-    const work = await this.comparison.planner.expand(keys);
-    const failures = await this.#queue.submit(work);
-    this.#recorder.delivered(outboxIds);
-    return failures;
+  sync(keys: readonly Key[], options: SyncOptions): Promise<Failures | SyncDelay> {
+    return this.#deliveries.sync(keys, options);
   }
 
   /** Runs between batches, so that it never sees one half done. */
@@ -99,7 +86,7 @@ export class Translator {
   }
 
   async compare(keys: readonly Key[]): Promise<PlanEntry[]> {
-    return (await this.#queue.inSlices(keys, (slice) => this.comparison.compare(slice))).flat();
+    return this.comparison.finish(await this.#queue.inSlices(keys, (slice) => this.comparison.compareBatch(slice)));
   }
 
   /** Repairs one page of keys, giving way to requests. */
@@ -112,7 +99,7 @@ export class Translator {
 
   /** For an operator's explicit sync, which also deletes orphans and lowers revisions. */
   force(keys: readonly Key[]): Promise<Failures> {
-    return this.#queue.submit(workOf(keys, 'operator'));
+    return this.#queue.submit(workOf(keys, 'operator')).done;
   }
 
   /** For an operator's reading or changing of a fact that lives only in Northbound. */
@@ -121,7 +108,11 @@ export class Translator {
   ): Promise<T> {
     return this.#queue.inBackground(async () => {
       this.comparison.northbound.assertReady();
-      return job(this.comparison.observed, (operations) => this.#fence.transact(operations));
+      return job(this.comparison.observed, (operations) => {
+        // A large router that has been read already would otherwise write the old fact back.
+        this.#queue.restartSeparateWrites();
+        return this.#fence.transact(operations);
+      });
     });
   }
 
@@ -140,7 +131,7 @@ export class Translator {
     if (!this.#fence.intact) throw new LeadershipLost();
     this.#queue.open();
     this.#recorder.start();
-    this.#relay.start();
+    this.#deliveries.start();
     this.#firstSweep.start();
     await this.requests.start();
   }
@@ -148,10 +139,11 @@ export class Translator {
   async #stepDown(): Promise<void> {
     await Promise.all([
       this.requests.stop(),
-      this.#relay.stop(),
+      this.#deliveries.stop(),
       this.#firstSweep.stop(),
       this.#queue.close(new LeadershipLost()),
     ]);
+    this.#writer.stepDown();
     await this.#recorder.stop();
   }
 
@@ -169,7 +161,9 @@ export class Translator {
       scope === 'all'
         ? await this.#queue.dropUnchanged(keys, (slice) => this.#writer.findsNoDifference(workOf(slice, cause)))
         : keys;
-    const outcomes = await this.#queue.inSlices(candidates, (slice) => this.#writer.write(workOf(slice, cause)));
+    const batches = await this.#queue.inSlices(candidates, (slice) => this.#writer.write(workOf(slice, cause)));
+    const left = new Map(batches.flatMap(({ leftovers }) => [...leftovers.separate, ...leftovers.overflow]));
+    const outcomes = left.size > 0 ? [...batches, await this.#queue.finishInBackground(left)] : batches;
     return {
       repaired: outcomes.reduce((total, { changed }) => total + changed.size, 0),
       reported: 0,

@@ -5,6 +5,7 @@ import {
   type ChangeRow,
   type ChangeSink,
   type Confirmation,
+  type SyncDelay,
   type SyncReply,
   type SyncRequest,
   type Unconfirmed,
@@ -13,6 +14,7 @@ import { kindOfKey, type Change, type ChangeKey, type ChangeKind } from '@deuter
 import type { RpcClient } from '@deuteron/platform/messaging';
 import {
   createLogger,
+  currentProject,
   FloatOption,
   measureBreaker,
   messageOf,
@@ -27,9 +29,13 @@ const log = createLogger('writes');
 
 @Section('deuteron')
 export class OvnWaitOptions {
-  @FloatOption('Seconds that a write waits for Northbound. It should outlast a failover.')
+  @FloatOption('Seconds that a write waits for Northbound to make progress. It should outlast a failover.')
   @Min(0.1)
   ovn_timeout = 7;
+
+  @FloatOption("Seconds that a write waits in all while Northbound makes progress. Keep it below a proxy's timeout.")
+  @Min(0)
+  ovn_progress_timeout = 45;
 }
 
 const TRANSLATED: ReadonlySet<ChangeKind> = new Set<ChangeKind>([
@@ -49,6 +55,15 @@ const TRANSLATED: ReadonlySet<ChangeKind> = new Set<ChangeKind>([
 /** A wait that begins late gets this much more for each key, since a large bulk is slow anyway. */
 const WAIT_PER_KEY_MS = 10;
 
+/** How often the translator is asked to report progress. An outage that begins during a wait is noticed that much later. */
+const PROGRESS_EVERY_MS = 1000;
+
+const DELAYS: Record<SyncDelay, string> = {
+  large_change: 'This change is large, and OVN has not taken all of it yet',
+  earlier_changes: 'Earlier changes of this project are still being applied to OVN',
+  busy: 'OVN is busy with other changes',
+};
+
 const OUTAGE = 'OVN cannot be reached';
 
 /** A timeout does not show whether the translator is down or is waiting for Northbound, so it names neither. */
@@ -58,8 +73,8 @@ function outageOf(error: unknown): string {
     : OUTAGE;
 }
 
-function requestFor({ id, changes }: ChangeRow<ChangeKey>): SyncRequest {
-  return { keys: changes, outbox_ids: [id] };
+function requestFor({ id, changes }: ChangeRow<ChangeKey>, waitMs: number): SyncRequest {
+  return { keys: changes, outbox_ids: [id], project_id: currentProject(), wait_ms: Math.round(waitMs) };
 }
 
 /** A reply waits until Northbound has the change, because clients read Northbound right after a reply. */
@@ -67,6 +82,7 @@ export class OvnSink implements ChangeSink<ChangeKey>, Confirmation<ChangeKey> {
   readonly destination = OVN;
   readonly confirmation: Confirmation<ChangeKey> = this;
   readonly timeoutMs: number;
+  readonly #progressTimeoutMs: number;
   readonly #breaker: CircuitBreaker<[SyncRequest, number], SyncReply>;
   /** As the last failed call showed it, so that an open breaker can name the cause too. */
   #outage = OUTAGE;
@@ -75,8 +91,10 @@ export class OvnSink implements ChangeSink<ChangeKey>, Confirmation<ChangeKey> {
     config: Config,
     private readonly rpc: RpcClient,
   ) {
-    this.timeoutMs = config.get(OvnWaitOptions).ovn_timeout * 1000;
-    // One key's error comes back as a reply, so only outages count toward opening.
+    const { ovn_timeout, ovn_progress_timeout } = config.get(OvnWaitOptions);
+    this.timeoutMs = ovn_timeout * 1000;
+    this.#progressTimeoutMs = Math.max(ovn_timeout, ovn_progress_timeout) * 1000;
+    // One key's error comes back as a reply, and so does slow progress, so only outages count toward opening.
     this.#breaker = new CircuitBreaker(
       (request: SyncRequest, timeoutMs: number) => rpc.call(TRANSLATOR, 'sync', request, { timeoutMs }),
       {
@@ -100,10 +118,17 @@ export class OvnSink implements ChangeSink<ChangeKey>, Confirmation<ChangeKey> {
   }
 
   async confirm(row: ChangeRow<ChangeKey>, leftMs: number): Promise<Unconfirmed | undefined> {
-    const timeoutMs = Math.min(this.timeoutMs, leftMs + row.changes.length * WAIT_PER_KEY_MS);
+    const deadline = performance.now() + this.#progressTimeoutMs;
+    const firstWaitMs = Math.min(this.timeoutMs, leftMs + row.changes.length * WAIT_PER_KEY_MS);
     try {
-      const [refused] = (await this.#breaker.fire(requestFor(row), timeoutMs)).failed;
-      return refused && { outage: false, reason: `OVN did not take ${refused.key} (${refused.reason})` };
+      for (let timeoutMs = firstWaitMs; ; timeoutMs = this.timeoutMs) {
+        const request = requestFor(row, Math.min(PROGRESS_EVERY_MS, timeoutMs / 4));
+        const { failed, pending } = await this.#breaker.fire(request, timeoutMs);
+        const [refused] = failed;
+        if (!pending)
+          return refused && { outage: false, reason: `OVN did not take ${refused.key} (${refused.reason})` };
+        if (performance.now() > deadline) return { outage: false, reason: DELAYS[pending] };
+      }
     } catch (error) {
       log.warn(`Northbound did not confirm a change: ${messageOf(error)}`);
       return { outage: true, reason: this.#outage };
@@ -111,7 +136,8 @@ export class OvnSink implements ChangeSink<ChangeKey>, Confirmation<ChangeKey> {
   }
 
   wake(row: ChangeRow<ChangeKey>): Promise<void> {
-    return this.rpc.cast(TRANSLATOR, 'sync', requestFor(row), WAKE_UP);
+    // The translator then acknowledges the message early, and long work does not fill its prefetch window.
+    return this.rpc.cast(TRANSLATOR, 'sync', requestFor(row, PROGRESS_EVERY_MS), WAKE_UP);
   }
 
   stop(): void {

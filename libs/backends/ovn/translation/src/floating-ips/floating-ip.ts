@@ -34,8 +34,11 @@ export const floatingIp = new Kind<FloatingIpState>({
     watch('Load_Balancer', ({ old, row }, observed) => (row ? floatingIpsOfMembers(observed, row, old) : [])),
   ],
   load: loadFloatingIps,
-  desired: (state, context) =>
-    state.router_id ? [...natOf(state, state.router_id, context), ...balancersOf(state, state.router_id)] : [],
+  *desired(state, context) {
+    if (!state.router_id) return;
+    yield* natOf(state, state.router_id, context);
+    yield* balancersOf(state, state.router_id);
+  },
   related: relatedToFloatingIp,
 });
 
