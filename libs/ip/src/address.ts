@@ -1,4 +1,4 @@
-import { isIP } from 'node:net';
+import { isIP, isIPv4 } from 'node:net';
 import ipaddr from 'ipaddr.js';
 
 export type IpVersion = 4 | 6;
@@ -18,6 +18,7 @@ export function versionOf(text: string): IpVersion {
 
 /** ipaddr.js reads `::10.0.0.1` as `::ffff:10.0.0.1`, which is another address, so it is given hexadecimal groups only. */
 export function toNumber(address: string): bigint {
+  if (isIPv4(address)) return BigInt(address.split('.').reduce((value, octet) => value * 256 + Number(octet), 0));
   if (address.includes(':') && address.includes('.')) {
     const tail = address.lastIndexOf(':') + 1;
     return toNumber(`${address.slice(0, tail)}0:0`) | toNumber(address.slice(tail));

@@ -3,7 +3,7 @@ import * as fc from 'fast-check';
 import { ADDRESS_BITS, addressVersion, canonicalAddress, toAddress, toNumber } from './address.js';
 import { canonicalPrefix, Cidr, eui64Address } from './cidr.js';
 import { canonicalMac } from './mac.js';
-import { countAddresses, mergeRanges, shareAddresses, subtractRanges, toCidrs } from './ranges.js';
+import { countAddresses, mergeRanges, overlapsAnyOf, subtractRanges, toCidrs } from './ranges.js';
 
 const holds = (property) => fc.assert(property, { seed: 4 });
 
@@ -162,7 +162,7 @@ describe('ranges', () => {
     holds(
       fc.property(ranges, ranges, (a, b) => {
         expect(members(subtractRanges(a, b))).toEqual(sorted(setOf(a).difference(setOf(b))));
-        expect(shareAddresses(a, b)).toBe(!setOf(a).isDisjointFrom(setOf(b)));
+        expect(a.some(overlapsAnyOf(b))).toBe(!setOf(a).isDisjointFrom(setOf(b)));
       }),
     ));
 

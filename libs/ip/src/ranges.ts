@@ -38,10 +38,6 @@ export function subtractRanges(ranges: readonly AddressRange[], removed: readonl
   return left;
 }
 
-export function shareAddresses(a: readonly AddressRange[], b: readonly AddressRange[]): boolean {
-  return countAddresses(subtractRanges(a, b)) < countAddresses(mergeRanges(a));
-}
-
 /** The same addresses as the fewest blocks, in order. */
 export function toCidrs(ranges: readonly AddressRange[], version: IpVersion): Cidr[] {
   const blocks: Cidr[] = [];
@@ -59,4 +55,24 @@ function largestBlockAt(first: bigint, limit: bigint, version: IpVersion): Cidr 
   const hostBitsOf = (size: bigint): number => size.toString(2).length - 1;
   const aligned = first === 0n ? ADDRESS_BITS[version] : hostBitsOf(first & -first);
   return new Cidr(version, first, ADDRESS_BITS[version] - Math.min(aligned, hostBitsOf(limit - first + 1n)));
+}
+
+/** The index of the first of these ranges, which are in order and apart, that does not end before `value`. */
+export function firstReaching(ranges: readonly AddressRange[], value: bigint): number {
+  let [low, high] = [0, ranges.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((ranges[middle]?.last ?? value) < value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** For many questions about the same ranges: whether another range shares an address with any of them. */
+export function overlapsAnyOf(ranges: readonly AddressRange[]): (range: AddressRange) => boolean {
+  const merged = mergeRanges(ranges);
+  return ({ first, last }) => {
+    const next = merged[firstReaching(merged, first)];
+    return next !== undefined && next.first <= last;
+  };
 }

@@ -20,6 +20,7 @@ it('refuses what OVN could not forward, or could forward two ways', async () => 
 
   for (const [attributes, reason] of [
     [{ external_port: 89, internal_port: 1 }, 'external tcp ports 89:89 collide'],
+    [{ external_port_range: '70:99', internal_port: 1 }, 'external tcp ports 70:99 collide'],
     [{ external_port: 1, internal_port: 8080 }, 'internal tcp ports 8080:8080 collide'],
     [{ external_port_range: '1:3', internal_port_range: '1:2' }, 'as many'],
     [{ external_port_range: '3:1', internal_port: 1 }, 'rising'],
@@ -33,6 +34,8 @@ it('refuses what OVN could not forward, or could forward two ways', async () => 
   await expect(forwardings.update(dns, { protocol: 'tcp' })).rejects.toFailWith(400, 'BadRequest', 'collide');
 
   expect(await forwardings.list()).toHaveLength(2);
+  await forward({ external_port_range: '70:79', internal_port_range: '8090:8099' });
+  await forward({ external_port_range: '90:99', internal_port_range: '8070:8079' });
 });
 
 it('takes one of several overlapping ranges that arrive together', async () => {

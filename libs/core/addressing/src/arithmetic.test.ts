@@ -1,4 +1,4 @@
-import { Cidr, countAddresses, shareAddresses, subtractRanges, toAddress } from '@deuteron/ip';
+import { Cidr, countAddresses, overlapsAnyOf, subtractRanges, toAddress } from '@deuteron/ip';
 import * as fc from 'fast-check';
 import { firstAddresses, randomAddresses } from './ipam/sampling.js';
 import { carve } from './subnet-pools/prefixes.js';
@@ -54,11 +54,7 @@ it('cuts subnets from a pool without overlap, and refuses one only when too few 
           continue;
         }
         const block = cut();
-        expect([block.prefixLength, whole.covers(block), shareAddresses([block], taken)]).toEqual([
-          length,
-          true,
-          false,
-        ]);
+        expect([block.prefixLength, whole.covers(block), overlapsAnyOf(taken)(block)]).toEqual([length, true, false]);
         taken.push(block);
       }
     }),

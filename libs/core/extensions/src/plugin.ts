@@ -51,6 +51,8 @@ export interface QuotaDefinition {
   readonly limit?: (config: Config) => number;
   /** How many creates of one project can be under way without waiting for each other, if more than one. */
   readonly stripes?: number;
+  /** Set when `max_objects_without_quota` holds for a project whose quota is unlimited, as it is by default. */
+  readonly capped?: boolean;
 }
 
 /** Its extensions and quotas exist only while it is on. The rest always holds, since its objects may be stored. */

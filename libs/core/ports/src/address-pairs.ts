@@ -1,4 +1,5 @@
 import { Backends, type PortBinding } from '@deuteron/core/backends';
+import { firstRepeated } from '@deuteron/core/resources';
 import { DeviceOwner, isInUse, readParents, selectFrom, singleAddressOf, type AddressPairRow } from '@deuteron/model';
 import type { Session } from '@deuteron/platform/database';
 import { BadRequest, InvalidInput } from '@deuteron/platform/rest';
@@ -36,11 +37,7 @@ export class AddressPairs {
       mac_address,
       ip_address,
     }));
-    const twice = rows.find((row, index) =>
-      rows
-        .slice(0, index)
-        .some(({ mac_address, ip_address }) => mac_address === row.mac_address && ip_address === row.ip_address),
-    );
+    const twice = firstRepeated(rows, ({ mac_address, ip_address }) => `${mac_address} ${ip_address}`);
     if (twice) throw new DuplicateAddressPairInRequest(twice.mac_address, twice.ip_address);
 
     const single = rows.flatMap(({ ip_address }) => singleAddressOf(ip_address) ?? []);

@@ -12,3 +12,4 @@ export * from './port.resource.js';
 export * from './ports.module.js';
 export * from './ports.js';
 export * from './port-storage-hooks.js';
+export { PortLimits } from './limits.js';

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { BindRequest } from '@deuteron/core/backends';
-import { macAddress } from '@deuteron/core/resources';
+import { firstRepeated, macAddress } from '@deuteron/core/resources';
 import { selectFrom } from '@deuteron/model';
 import { DuplicateKey, LostRace, type Session } from '@deuteron/platform/database';
 import { parseInput } from '@deuteron/platform/rest';
@@ -54,9 +54,8 @@ export class Macs {
 
   async checkFree(session: Session, wanted: readonly MacOnNetwork[]): Promise<void> {
     if (wanted.length === 0) return;
-    const keys = wanted.map(({ network_id, mac_address }) => `${network_id} ${mac_address}`);
     const taken =
-      wanted[keys.findIndex((key, index) => keys.indexOf(key) < index)] ??
+      firstRepeated(wanted, ({ network_id, mac_address }) => `${network_id} ${mac_address}`) ??
       (await session.row(
         selectFrom('ports')
           .select(['network_id', 'mac_address'])

@@ -12,7 +12,7 @@ import {
   storedText,
 } from '@deuteron/model';
 import { allOf, anyOf, gathered, scattered, sql, type Session, type Sql } from '@deuteron/platform/database';
-import { byIds, isStorable, wants, type Query, type Viewer } from '@deuteron/platform/rest';
+import { BadRequest, byIds, isStorable, wants, type Query, type Viewer } from '@deuteron/platform/rest';
 import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import type { SqlBool } from 'kysely';
@@ -27,11 +27,16 @@ const FIXED_IP_CONDITIONS: Readonly<Record<string, (value: string) => Sql>> = {
   ip_address_substr: (part) => sql`LOCATE(${part}, ip_address) > 0`,
 };
 
+/** No index serves these, so each is compared with every address. */
+const MAX_SUBSTRINGS = 20;
+
 /** Values of one kind are alternatives, and each kind that is given must match. */
 const byFixedIps: Filter = (values) =>
   allOf(
     Object.entries(FIXED_IP_CONDITIONS).flatMap(([kind, condition]) => {
       const given = values.map(String).filter((value) => value.startsWith(`${kind}=`));
+      if (kind === 'ip_address_substr' && given.length > MAX_SUBSTRINGS)
+        throw new BadRequest(`The filter fixed_ips takes at most ${MAX_SUBSTRINGS} values of ip_address_substr.`);
       const conditions = given.filter(isStorable).map((value) => condition(value.slice(kind.length + 1)));
       return given.length > 0 ? sql`t.id IN (SELECT port_id FROM ipallocations WHERE ${anyOf(conditions)})` : [];
     }),

@@ -1,6 +1,7 @@
 /** The attributes that each have a table of their own and no rules. */
 import { randomUUID } from 'node:crypto';
 import {
+  deleteFrom,
   ExtraDhcpOptionRow,
   PortDeviceProfileRow,
   PortNumaPolicyRow,
@@ -9,7 +10,7 @@ import {
   PortTrustedRow,
   PortUplinkPropagationRow,
 } from '@deuteron/model';
-import type { Entity, NewRow, Transaction } from '@deuteron/platform/database';
+import { sql, type Entity, type NewRow, type Transaction } from '@deuteron/platform/database';
 import type { NewPort } from './port.resource.js';
 
 export type Settings = Omit<NewPort, 'network_id' | 'project_id'> & { id: string };
@@ -44,6 +45,9 @@ async function storeDhcpOptions(tx: Transaction, ports: readonly Settings[]): Pr
   const options = ports.flatMap(({ id, extra_dhcp_opts = [] }) =>
     extra_dhcp_opts.map((option) => ({ ...option, port_id: id })),
   );
+  const removed = options.flatMap(({ port_id, opt_name, opt_value, ip_version }) =>
+    opt_value === null ? sql`(${port_id}, ${opt_name}, ${ip_version})` : [],
+  );
   await Promise.all([
     tx.upsert(
       ExtraDhcpOptionRow,
@@ -51,6 +55,15 @@ async function storeDhcpOptions(tx: Transaction, ports: readonly Settings[]): Pr
         opt_value === null ? [] : { ...option, opt_value, id: randomUUID() },
       ),
     ),
-    ...options.flatMap(({ opt_value, ...option }) => (opt_value === null ? tx.delete(ExtraDhcpOptionRow, option) : [])),
+    removed.length > 0 &&
+      tx.execute(
+        deleteFrom('extradhcpopts')
+          .where(
+            'port_id',
+            'in',
+            ports.map(({ id }) => id),
+          )
+          .where(sql<boolean>`(port_id, opt_name, ip_version) IN (${removed})`),
+      ),
   ]);
 }

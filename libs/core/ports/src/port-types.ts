@@ -1,4 +1,4 @@
-import { cidr, ipAddress, ipVersion, macAddress } from '@deuteron/core/resources';
+import { cidr, firstRepeated, ipAddress, ipVersion, macAddress } from '@deuteron/core/resources';
 import { Cidr } from '@deuteron/ip';
 import { dhcpItemsOf, dhcpNameOf, dhcpSyntaxOf, isDhcpText, type ExtraDhcpOption } from '@deuteron/model';
 import {
@@ -42,9 +42,9 @@ export const bindingHost: Type<string> = { ...refine(nullable(text()), (host) =>
 const FIXED_IP_FILTERS = /^(ip_address|ip_address_substr|subnet_id)=/;
 
 export const fixedIps = {
-  ...refine(list(object({}, { subnet_id: uuid(), ip_address: ipAddress() }), { max: 1000 }), (requests) => {
+  ...refine(list(object({}, { subnet_id: uuid(), ip_address: ipAddress() })), (requests) => {
     const addresses = requests.flatMap(({ ip_address }) => ip_address ?? []);
-    const twice = addresses.find((address, index) => addresses.indexOf(address) < index);
+    const twice = firstRepeated(addresses);
     if (twice !== undefined) throw new Invalid(`holds the duplicate IP address ${twice}`);
     return requests;
   }),
@@ -116,5 +116,5 @@ export const dhcpOptions = list(
       return { opt_name, opt_value, ip_version };
     },
   ),
-  { orNull: true, max: 255 },
+  { orNull: true },
 );

@@ -65,7 +65,7 @@ export const ports = defineResource({
     device_owner: { type: text(), create: { default: '' }, update: true, filter: true, sort: true, policy: true },
     security_groups: {
       extension: 'security-group',
-      type: list(uuid(), { unique: true, orNull: true, max: 1000 }),
+      type: list(uuid(), { unique: true, orNull: true }),
       create: 'optional',
       update: true,
       filter: true,

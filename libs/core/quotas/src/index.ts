@@ -2,3 +2,4 @@ export { OverQuota, Quotas } from './quotas.js';
 export * from './quotas.module.js';
 export type { QuotaResource } from './resources.js';
 export { LARGEST_LIMIT } from './options.js';
+export * from './limits.js';

@@ -1,5 +1,6 @@
 import { IntOption, Section, StringOption } from '@deuteron/platform/runtime';
 import { IsIn, Max } from 'class-validator';
+import { LimitOption, Limits } from './limits.js';
 
 export const LARGEST_LIMIT = 2 ** 31 - 1;
 export const NULL_DRIVER = 'neutron.db.quota.driver_null.DbQuotaDriverNull';
@@ -23,4 +24,10 @@ export class QuotaOptions {
   @Max(LARGEST_LIMIT)
   quota_security_group_rule = 100;
   @IntOption('RBAC policies in a project, of all types together.') @Max(LARGEST_LIMIT) quota_rbac_policy = 10;
+}
+
+@Section('deuteron')
+export class ObjectLimits extends Limits {
+  @LimitOption('objects of one kind in a project that has no quota for that kind')
+  max_objects_without_quota = 2000;
 }

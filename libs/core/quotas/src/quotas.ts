@@ -1,12 +1,14 @@
 import { InstalledPlugins } from '@deuteron/core/extensions';
 import { QuotaRow } from '@deuteron/model';
-import type { Session, Transaction } from '@deuteron/platform/database';
+import { type Entity, type Session, type Transaction } from '@deuteron/platform/database';
 import { apiError, Features } from '@deuteron/platform/rest';
 import { allNamed, Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { Credit } from './credit.js';
-import { NULL_DRIVER, QuotaOptions } from './options.js';
+import { NULL_DRIVER, ObjectLimits, QuotaOptions } from './options.js';
 import { limitedResources, UNLIMITED, usageOf, type LimitedResource, type QuotaResource } from './resources.js';
+
+type OwnedTable = Entity<{ project_id: string | null }>;
 
 export const OverQuota = apiError(
   409,
@@ -22,21 +24,30 @@ export class Quotas {
   readonly resources: readonly LimitedResource[];
   readonly #all: readonly LimitedResource[];
   readonly #enforced: boolean;
+  readonly #limits: ObjectLimits;
 
   constructor(config: Config, features: Features, plugins: InstalledPlugins) {
     this.#all = limitedResources(config, plugins.all);
     this.resources = this.#all.filter(({ plugin }) => !plugin || features.has(`plugin:${plugin.name}`));
     this.#enforced = config.get(QuotaOptions).quota_driver !== NULL_DRIVER;
+    this.#limits = config.get(ObjectLimits);
   }
 
   /** Makes room for new objects or throws `OverQuota`. Call it before inserting them, with the project of each. */
   async admit(tx: Transaction, resource: QuotaResource, projectIds: readonly string[]): Promise<void> {
     if (!this.#enforced) return;
-    // The tables ignore case, and a fixed order keeps two bulk creates from deadlocking.
-    const byProject = Map.groupBy(projectIds.map((id) => id.toLowerCase().trimEnd()).sort(), (id) => id);
     await Promise.all(
-      [...byProject].map(([projectId, { length }]) => this.#admit(tx, this.#named(resource), projectId, length)),
+      amountsByProject(projectIds).map(([projectId, amount]) =>
+        this.#admit(tx, this.#named(resource), projectId, amount),
+      ),
     );
+  }
+
+  /** As `admit`, for a kind of object that `/quotas` does not have. */
+  async admitWithoutQuota(tx: Transaction, table: OwnedTable, projectIds: readonly string[]): Promise<void> {
+    if (!this.#enforced) return;
+    for (const [project_id, amount] of amountsByProject(projectIds))
+      await this.#checkCap(tx, project_id, amount, () => tx.count(table, { project_id }));
   }
 
   /** Throws `OverQuota` for a limit that holds for each object of a project, such as a router's extra routes. */
@@ -57,6 +68,8 @@ export class Quotas {
       presumed: limitOf(tx, resource, projectId),
       covered: credit.draw(amount),
     });
+    if (presumed <= UNLIMITED && resource.capped)
+      await this.#checkCap(tx, projectId, amount, () => usageOf(tx, resource, projectId));
     if (covered || presumed <= UNLIMITED) return;
 
     await credit.queueToCount(amount);
@@ -67,6 +80,16 @@ export class Quotas {
     if (limit > UNLIMITED && used + amount > limit) throw new OverQuota(resource.name, limit, used + amount);
     await credit.grant(limit - used - amount);
   }
+
+  #checkCap(tx: Transaction, projectId: string, amount: number, count: () => Promise<number>): Promise<void> {
+    return this.#limits.checkInProject(tx, 'max_objects_without_quota', projectId, amount, count);
+  }
+}
+
+/** The tables ignore case, and a fixed order keeps two bulk creates from deadlocking. */
+function amountsByProject(projectIds: readonly string[]): [projectId: string, amount: number][] {
+  const byProject = Map.groupBy(projectIds.map((id) => id.toLowerCase().trimEnd()).sort(), (id) => id);
+  return [...byProject].map(([projectId, { length }]) => [projectId, length]);
 }
 
 async function limitOf(session: Session, { name, defaultLimit }: LimitedResource, project_id: string): Promise<number> {

@@ -31,7 +31,7 @@ function coreQuotas(options: QuotaOptions, plugins: readonly Plugin[]) {
   return {
     network: { tables: [NetworkRow], limit: () => options.quota_network },
     subnet: { tables: [SubnetRow], limit: () => options.quota_subnet },
-    subnetpool: { tables: [SubnetPoolRow] },
+    subnetpool: { tables: [SubnetPoolRow], capped: true },
     port: { tables: [PortRow], limit: () => options.quota_port, stripes: 16 },
     security_group: { tables: [SecurityGroupRow], limit: () => options.quota_security_group },
     security_group_rule: { tables: [SecurityGroupRuleRow], limit: () => options.quota_security_group_rule },
@@ -46,6 +46,7 @@ export interface LimitedResource {
   readonly name: string;
   readonly tables: QuotaDefinition['tables'];
   readonly stripes: number;
+  readonly capped: boolean;
   readonly defaultLimit: number;
   /** Unset for core's. */
   readonly plugin?: Plugin;
@@ -54,9 +55,9 @@ export interface LimitedResource {
 export function limitedResources(config: Config, plugins: readonly Plugin[]): LimitedResource[] {
   const options = config.get(QuotaOptions);
   const configure = (quotas: Readonly<Record<string, QuotaDefinition>>, plugin?: Plugin): LimitedResource[] =>
-    Object.entries(quotas).map(([name, { tables, limit, stripes = 1 }]) => {
+    Object.entries(quotas).map(([name, { tables, limit, stripes = 1, capped = false }]) => {
       const defaultLimit = Math.max(limit?.(config) ?? options.default_quota, UNLIMITED);
-      return { name, tables, stripes, defaultLimit, plugin };
+      return { name, tables, stripes, capped, defaultLimit, plugin };
     });
   return [
     ...configure(coreQuotas(options, plugins)),

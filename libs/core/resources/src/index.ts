@@ -4,6 +4,7 @@ export * from './children.js';
 export * from './culprits.js';
 export * from './dns-types.js';
 export * from './listing.js';
+export * from './repeats.js';
 export * from './revocations.js';
 export * from './rules.js';
 export * from './sharing.js';

@@ -24,6 +24,7 @@ import {
   type Table,
 } from '@deuteron/platform/database';
 import {
+  BadRequest,
   isStorable,
   LongList,
   UnknownMarker,
@@ -33,6 +34,7 @@ import {
 } from '@deuteron/platform/rest';
 import { expressionBuilder, type Expression, type ExpressionBuilder, type SelectQueryBuilder } from 'kysely';
 import { ownedBy } from './sharing.js';
+import { MAX_TAGS } from './tags.routes.js';
 
 export interface StandardColumns {
   description: string | null;
@@ -92,20 +94,29 @@ function storedColumns(table: string, names: readonly string[]): SelectedColumn[
   return names.map((name) => ({ name, expression: sql`${identifier(table)}.${identifier(name)}`, source: name }));
 }
 
-function hasTags(combine: typeof allOf): (values: readonly FilterValue[]) => Sql {
-  return (values) =>
-    combine(
-      values
-        .flatMap((value) => String(value).split(','))
-        .map((tag) => sql`t.standard_attr_id IN (SELECT standard_attr_id FROM tags WHERE tag = ${tag})`),
-    );
+function tagsIn(values: readonly FilterValue[]): string[] {
+  return [...new Set(values.flatMap((value) => String(value).split(',')))];
+}
+
+function hasAnyTag(values: readonly FilterValue[]): Sql {
+  return sql`t.standard_attr_id IN (SELECT standard_attr_id FROM tags WHERE tag IN (${tagsIn(values)}))`;
+}
+
+/** Only the first tag is joined, since the server would weigh every order of joining one table for each. */
+function hasAllTags(values: readonly FilterValue[]): Sql {
+  const tags = tagsIn(values);
+  if (tags.length > MAX_TAGS)
+    throw new BadRequest(`An object may have ${MAX_TAGS} tags, and this filter asks for ${tags.length} at once.`);
+  const hasTag = (tag: string): Sql =>
+    sql`(SELECT COUNT(*) FROM tags WHERE tags.standard_attr_id = t.standard_attr_id AND tag = ${tag}) > 0`;
+  return allOf([hasAnyTag(tags.slice(0, 1)), ...tags.slice(1).map(hasTag)]);
 }
 
 const STANDARD_FILTERS: Readonly<Record<string, Filter>> = {
-  tags: hasTags(allOf),
-  'tags-any': hasTags(anyOf),
-  'not-tags': (values) => sql`NOT (${hasTags(allOf)(values)})`,
-  'not-tags-any': (values) => sql`NOT (${hasTags(anyOf)(values)})`,
+  tags: hasAllTags,
+  'tags-any': hasAnyTag,
+  'not-tags': (values) => sql`NOT (${hasAllTags(values)})`,
+  'not-tags-any': (values) => sql`NOT (${hasAnyTag(values)})`,
   changed_since: ([moment = '']) => sql`sa.updated_at >= ${moment}`,
 };
 
@@ -204,7 +215,10 @@ export class Listing<
 
   async rows(session: Session, query: Query): Promise<Listed<From, Extra>[]> {
     const { viewer, sort = [], limit, marker, after, atOnce = Infinity } = query;
-    const order = sort.map(({ name, descending }, index) => ({
+    // A repeated key cannot change the order, and the condition for a marker grows with the square of the keys.
+    const seen = new Set<string>();
+    const distinct = sort.filter(({ name }) => seen.size < seen.add(name).size);
+    const order = distinct.map(({ name, descending }, index) => ({
       column: this.#sortColumn(name),
       descending,
       alias: `key${index}`,

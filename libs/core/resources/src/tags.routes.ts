@@ -19,13 +19,13 @@ import {
 import { Injectable } from '@nestjs/common';
 import { tagList } from './attributes.js';
 
-const MAX_TAGS = 50;
+export const MAX_TAGS = 50;
 const TagNotFound = apiError(404, 'TagNotFound', (tag: string) => `Tag ${quoted(tag)} could not be found.`);
 const tagsBody = failingAs('InvalidInput', object({ tags: tagList }));
 const oneTag = failingAs('InvalidInput', unicodeText());
 
-export function checkTagCount(tags: readonly string[]): void {
-  if (tags.length > MAX_TAGS)
+export function checkTagCount(tags: readonly string[], before = 0): void {
+  if (tags.length > Math.max(MAX_TAGS, before))
     throw new BadRequest(`An object may have ${MAX_TAGS} tags, and this would give it ${tags.length}.`);
 }
 
@@ -65,7 +65,9 @@ class Tags {
     writes.announceStart(caller, `tag.${event}.start`, payload);
     return writes.update(`${verb}_tags`, async (tx) => {
       const { current } = await this.resource.lockFor(tx, request, [this.rule(verb)]);
-      const tags = [...new Set(apply(current.tags as string[]))];
+      const before = current.tags as string[];
+      const tags = [...new Set(apply(before))];
+      checkTagCount(tags, before.length);
       await this.#store(tx, Number(current.standard_attr_id), tags);
       writes.announce(tx, caller, `tag.${event}.end`, payload);
       return { tags };
@@ -77,7 +79,6 @@ class Tags {
   }
 
   async #store(tx: Transaction, standard_attr_id: number, tags: readonly string[]): Promise<void> {
-    checkTagCount(tags);
     await tx.replace(
       TagRow,
       { standard_attr_id },

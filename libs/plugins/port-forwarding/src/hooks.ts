@@ -4,12 +4,14 @@ import { childrenOf, noteDeleteOfPortInUse } from '@deuteron/core/resources';
 import { PortForwardingRow, selectFrom } from '@deuteron/model';
 import { STRAIGHT_JOIN, type Session, type Transaction } from '@deuteron/platform/database';
 import type { Caller } from '@deuteron/platform/rest';
-import { allNamed } from '@deuteron/platform/runtime';
-import { FloatingIpHooks, type FloatingIp } from '@deuteron/plugins/router';
+import { allNamed, Config } from '@deuteron/platform/runtime';
+import { FloatingIpHooks, RouterHooks, type FloatingIp } from '@deuteron/plugins/router';
 import { Injectable } from '@nestjs/common';
 import { FipInUseByPortForwarding, PortHasPortForwarding } from './errors.js';
+import { ForwardingLimits } from './options.js';
 import { PortForwardings } from './port-forwardings.js';
 import { externalPorts, internalPorts, singlePort } from './port-ranges.js';
+import { checkForwardedNetworks } from './router-load.js';
 
 function summaryOf(row: PortForwardingRow): FloatingIp['port_forwardings'][number] {
   return {
@@ -79,5 +81,16 @@ export class ForwardingPortHooks extends PortHooks {
     const rows = await tx.find(PortForwardingRow, { internal_neutron_port_id: ports.map(({ id }) => id) });
     if (rows.length > 0) noteDeleteOfPortInUse(tx, caller);
     await this.forwardings.remove(tx, rows);
+  }
+}
+
+@Injectable()
+export class ForwardingRouterHooks extends RouterHooks {
+  constructor(private readonly config: Config) {
+    super();
+  }
+
+  override afterInterfaceAdded(session: Session, routerId: string): Promise<void> {
+    return checkForwardedNetworks(session, this.config.get(ForwardingLimits), routerId);
   }
 }

@@ -1,5 +1,5 @@
 import type { Plugin } from '@deuteron/core/extensions';
-import { ForwardingFloatingIpHooks, ForwardingPortHooks } from './hooks.js';
+import { ForwardingFloatingIpHooks, ForwardingPortHooks, ForwardingRouterHooks } from './hooks.js';
 import { PortForwardingModule } from './port-forwarding.module.js';
 
 const EXTENSIONS = [
@@ -50,5 +50,5 @@ export const portForwardingPlugin: Plugin = {
   otherNames: ['neutron.services.portforwarding.pf_plugin.PortForwardingPlugin'],
   extensions: EXTENSIONS,
   module: PortForwardingModule,
-  hooks: [ForwardingPortHooks, ForwardingFloatingIpHooks],
+  hooks: [ForwardingPortHooks, ForwardingFloatingIpHooks, ForwardingRouterHooks],
 };

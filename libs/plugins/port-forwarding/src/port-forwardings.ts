@@ -33,7 +33,6 @@ import {
   type PortForwardingPatch,
 } from './port-forwarding.resource.js';
 import {
-  collide,
   externalPorts,
   formatRange,
   internalPorts,
@@ -42,6 +41,7 @@ import {
   sizeOf,
   type PortRange,
 } from './port-ranges.js';
+import { checkForwardedPorts, loadOf } from './router-load.js';
 
 const listing = new Listing({
   entity: PortForwardingRow,
@@ -70,23 +70,37 @@ interface Draft {
   readonly internal: PortRange;
 }
 
-type Columns = Omit<PortForwardingRow, 'standard_attr_id'>;
+interface Admitted {
+  readonly columns: Omit<PortForwardingRow, 'standard_attr_id'>;
+  /** The floating IP's router, whose ports are now locked, and whether it had that one before. */
+  readonly routerId: string;
+  readonly isSameRouter: boolean;
+}
 
 async function checkNoCollision(session: Session, draft: Draft, internal_ip_address: string): Promise<void> {
   const { floatingip_id, protocol, portId, external, internal } = draft;
+  const colliding = (side: 'external' | 'internal') =>
+    selectFrom('portforwardings')
+      .selectAll()
+      .where('id', '<>', draft.id)
+      .where('protocol', '=', protocol)
+      .where(`${side}_port_start`, '<=', draft[side].end)
+      .where(`${side}_port_end`, '>=', draft[side].start)
+      .limit(1);
   const { sameSource, sameTarget } = await allNamed({
-    sameSource: session.find(PortForwardingRow, { floatingip_id, protocol }),
-    sameTarget: session.find(PortForwardingRow, { internal_neutron_port_id: portId, internal_ip_address, protocol }),
+    sameSource: session.row(colliding('external').where('floatingip_id', '=', floatingip_id)),
+    sameTarget: session.row(
+      colliding('internal')
+        .where('internal_neutron_port_id', '=', portId)
+        .where('internal_ip_address', '=', internal_ip_address),
+    ),
   });
-  const check = (side: string, wanted: PortRange, others: PortForwardingRow[], portsOf: typeof externalPorts): void => {
-    const other = others.find((row) => row.id !== draft.id && collide(portsOf(row), wanted));
-    if (!other) return;
-    throw new BadRequest(
-      `The ${side} ${protocol} ports ${formatRange(wanted)} collide with ${formatRange(portsOf(other))} of port forwarding ${other.id}.`,
+  const collision = (side: string, wanted: PortRange, taken: PortRange, id: string): Error =>
+    new BadRequest(
+      `The ${side} ${protocol} ports ${formatRange(wanted)} collide with ${formatRange(taken)} of port forwarding ${id}.`,
     );
-  };
-  check('external', external, sameSource, externalPorts);
-  check('internal', internal, sameTarget, internalPorts);
+  if (sameSource) throw collision('external', external, externalPorts(sameSource), sameSource.id);
+  if (sameTarget) throw collision('internal', internal, internalPorts(sameTarget), sameTarget.id);
 }
 
 /** Each write has revised the floating IP, which is how the backend learns of it. */
@@ -94,12 +108,15 @@ async function checkNoCollision(session: Session, draft: Draft, internal_ip_addr
 @Injectable()
 export class PortForwardings implements ResourceHandler<typeof portForwardings> {
   readonly definition = portForwardings;
+  readonly #limits: ForwardingLimits;
 
   constructor(
     private readonly ports: Ports,
     private readonly associations: Associations,
-    private readonly config: Config,
-  ) {}
+    config: Config,
+  ) {
+    this.#limits = config.get(ForwardingLimits);
+  }
 
   read(session: Session, query: Query): Promise<PortForwarding[]> {
     return listing.rows(session, query);
@@ -115,21 +132,28 @@ export class PortForwardings implements ResourceHandler<typeof portForwardings> 
     bodies: readonly NewPortForwarding[],
     floatingip_id: string,
   ): Promise<string[]> {
-    const ids = [];
-    for (const body of bodies) {
-      const columns = await this.#admit(tx, caller, {
-        id: randomUUID(),
-        floatingip_id,
-        protocol: body.protocol,
-        portId: body.internal_port_id,
-        address: body.internal_ip_address,
-        external: requestedPorts('external', body.external_port, body.external_port_range),
-        internal: requestedPorts('internal', body.internal_port, body.internal_port_range),
-      });
-      await insertObjects(tx, PortForwardingRow, [{ ...columns, description: body.description }]);
-      ids.push(columns.id);
+    const drafts = bodies.map((body) => ({
+      id: randomUUID(),
+      floatingip_id,
+      description: body.description,
+      protocol: body.protocol,
+      portId: body.internal_port_id,
+      address: body.internal_ip_address,
+      external: requestedPorts('external', body.external_port, body.external_port_range),
+      internal: requestedPorts('internal', body.internal_port, body.internal_port_range),
+    }));
+    for (const draft of drafts) this.#checkSizes(draft);
+    const ranges = drafts.map(({ external }) => external);
+    // A bulk that is too large by itself is refused before any of it is written.
+    this.#limits.check('max_forwarded_ports', loadOf(ranges).ports);
+    const routerIds = new Set<string>();
+    for (const draft of drafts) {
+      const { columns, routerId } = await this.#admit(tx, caller, draft);
+      await insertObjects(tx, PortForwardingRow, [{ ...columns, description: draft.description }]);
+      routerIds.add(routerId);
     }
-    return ids;
+    for (const routerId of routerIds) await checkForwardedPorts(tx, this.#limits, routerId, ranges);
+    return drafts.map(({ id }) => id);
   }
 
   async update(tx: Transaction, caller: Caller, current: PortForwarding, patch: PortForwardingPatch): Promise<void> {
@@ -142,7 +166,7 @@ export class PortForwardings implements ResourceHandler<typeof portForwardings> 
         patch[`${side}_port_range`],
         portRange.parse(current[`${side}_port_range`]),
       );
-    const columns = await this.#admit(tx, caller, {
+    const draft = {
       id,
       floatingip_id,
       protocol,
@@ -151,17 +175,20 @@ export class PortForwardings implements ResourceHandler<typeof portForwardings> 
         patch.internal_ip_address ?? (portId === current.internal_port_id ? current.internal_ip_address : undefined),
       external: portsOn('external'),
       internal: portsOn('internal'),
-    });
+    };
+    const former = portRange.parse(current.external_port_range);
+    this.#checkSizes(draft, former);
+    const { columns, routerId, isSameRouter } = await this.#admit(tx, caller, draft);
     await updateObject(tx, PortForwardingRow, id, { ...columns, description: patch.description });
+    await checkForwardedPorts(tx, this.#limits, routerId, [draft.external], isSameRouter ? [former] : []);
   }
 
   delete(tx: Transaction, _caller: Caller, { id, floatingip_id = '' }: PortForwarding): Promise<void> {
     return this.remove(tx, [{ id, floatingip_id }]);
   }
 
-  async #admit(tx: Transaction, caller: Caller, draft: Draft): Promise<Columns> {
+  async #admit(tx: Transaction, caller: Caller, draft: Draft): Promise<Admitted> {
     const { id, floatingip_id, protocol, portId, external, internal } = draft;
-    this.#checkSizes(draft);
     const { port, floatingIp, associated } = await tx.lock(Locks.revise(PortRow, [portId]), () => ({
       port: this.ports.get(tx, caller, portId),
       floatingIp: tx.findOne(FloatingIpRow, { id: floatingip_id }),
@@ -177,8 +204,8 @@ export class PortForwardings implements ResourceHandler<typeof portForwardings> 
     }
     const { subnet_id, ip_address } = fixedIpOf(port, draft.address);
     await checkNoCollision(tx, draft, ip_address);
-    await this.#routeTo(tx, floatingIp, draft, port.project_id, subnet_id);
-    return {
+    const routerId = await this.#routeTo(tx, floatingIp, draft, port.project_id, subnet_id);
+    const columns = {
       id,
       floatingip_id,
       protocol,
@@ -189,6 +216,7 @@ export class PortForwardings implements ResourceHandler<typeof portForwardings> 
       external_port_start: external.start,
       external_port_end: external.end,
     };
+    return { columns, routerId, isSameRouter: routerId === floatingIp.router_id };
   }
 
   /** A floating IP keeps its router for as long as it has a forwarding. */
@@ -204,8 +232,9 @@ export class PortForwardings implements ResourceHandler<typeof portForwardings> 
       stored: tx.find(PortForwardingRow, { floatingip_id: ids }),
       deleted: deleteObjects(tx, PortForwardingRow, removedIds),
     }));
-    const left = stored.filter(({ id }) => !removedIds.includes(id));
-    const idle = floatingIps.filter(({ id }) => !left.some(({ floatingip_id }) => floatingip_id === id));
+    const removed = new Set(removedIds);
+    const inUse = new Set(stored.filter(({ id }) => !removed.has(id)).map(({ floatingip_id }) => floatingip_id));
+    const idle = floatingIps.filter(({ id }) => !inUse.has(id));
     await Promise.all(idle.map((floatingIp) => this.associations.store(tx, floatingIp, UNASSOCIATED)));
   }
 
@@ -216,12 +245,12 @@ export class PortForwardings implements ResourceHandler<typeof portForwardings> 
     draft: Draft,
     projectId: string | null,
     subnetId: string,
-  ): Promise<void> {
+  ): Promise<string> {
     const { id, floating_network_id, router_id: present } = floatingIp;
     const router_id = await lockRouterBetween(tx, projectId, subnetId, floating_network_id, present);
     if (router_id === undefined)
       throw new BadRequest(`No router joins subnet ${subnetId} to the floating IP's network ${floating_network_id}.`);
-    if (router_id === present) return;
+    if (router_id === present) return router_id;
     const sibling = await tx.row(
       selectFrom('portforwardings').select('id').where('floatingip_id', '=', id).where('id', '<>', draft.id).limit(1),
     );
@@ -230,13 +259,12 @@ export class PortForwardings implements ResourceHandler<typeof portForwardings> 
         `The other forwardings of floating IP ${id} use a router that is not on subnet ${subnetId}.`,
       );
     await this.associations.store(tx, floatingIp, { ...UNASSOCIATED, router_id });
+    return router_id;
   }
 
-  #checkSizes({ external, internal }: Draft): void {
-    const most = this.config.get(ForwardingLimits).max_forwarded_range;
+  #checkSizes({ external, internal }: Draft, former?: PortRange): void {
     if (sizeOf(internal) !== 1 && sizeOf(internal) !== sizeOf(external))
       throw new BadRequest('The internal ports must be one port, or as many as the external ports.');
-    if (sizeOf(external) > most)
-      throw new BadRequest(`A port forwarding may cover at most ${most} ports (max_forwarded_range).`);
+    this.#limits.check('max_forwarded_range', sizeOf(external), former && sizeOf(former));
   }
 }

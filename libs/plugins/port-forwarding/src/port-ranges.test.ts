@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { collide, formatRange, portRange } from './port-ranges.js';
+import { formatRange, portRange } from './port-ranges.js';
 
 const ranges = (max: number) =>
   fc
@@ -26,11 +26,3 @@ it.each(['', '0', '65536', '1:65536', '9:8', '1:', ':1', '1:2:3', '1-2', '1e3', 
     expect(() => portRange.parse(value)).toThrow('must be a port');
   },
 );
-
-it('finds a collision exactly when two ranges share a port', () => {
-  const portsOf = ({ start, end }) => new Set(Array.from({ length: end - start + 1 }, (_, index) => start + index));
-  fc.assert(
-    fc.property(ranges(12), ranges(12), (a, b) => collide(a, b) === !portsOf(a).isDisjointFrom(portsOf(b))),
-    seeded,
-  );
-});

@@ -34,10 +34,6 @@ export function singlePort({ start, end }: PortRange): number | undefined {
   return start === end ? start : undefined;
 }
 
-export function collide(a: PortRange, b: PortRange): boolean {
-  return a.start <= b.end && b.start <= a.end;
-}
-
 export function externalPorts(row: PortForwardingRow): PortRange {
   return { start: row.external_port_start, end: row.external_port_end };
 }

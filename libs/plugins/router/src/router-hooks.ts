@@ -8,6 +8,9 @@ import type { ExtraRoute } from './routers/router.resource.js';
 export abstract class RouterHooks {
   beforeRoutesRemoved?(session: Session, routerId: string, routes: readonly ExtraRoute[]): Promise<void>;
 
+  /** The router has been given an interface or another subnet on one. */
+  afterInterfaceAdded?(session: Session, routerId: string): Promise<void>;
+
   /** A port of the router had addresses on these subnets before the change. The router may still be on some. */
   afterPortChanged?(session: Session, viewer: Viewer, routerId: string, subnetIds: readonly string[]): Promise<void>;
 

@@ -1,6 +1,7 @@
 import {
   ADMIN,
   either,
+  firstRepeated,
   MEMBER,
   nameAttribute,
   OLD_ANYONE,
@@ -30,11 +31,6 @@ import { TrunkNotFound } from './errors.js';
 
 export const MAX_VLAN = 4094;
 
-function repeated<T>(values: readonly T[]): T | undefined {
-  const seen = new Set<T>();
-  return values.find((value) => seen.size === seen.add(value).size);
-}
-
 /** A `segmentation_type` of `inherit` takes the VLAN of the port's own network. A removal needs only the port. */
 const subportRequest = refine(
   object({ port_id: uuid() }, { segmentation_type: text(32), segmentation_id: int(-(2 ** 31)) }),
@@ -51,7 +47,7 @@ export const subportRequests = refine(list(subportRequest, { max: MAX_VLAN }), (
   const vlans = subports.flatMap(({ segmentation_type, segmentation_id }) =>
     segmentation_type === 'inherit' ? [] : (segmentation_id ?? []),
   );
-  const twice = repeated(subports.map(({ port_id }) => port_id)) ?? repeated(vlans);
+  const twice = firstRepeated(subports.map(({ port_id }) => port_id)) ?? firstRepeated(vlans);
   if (twice !== undefined) throw new Invalid(`names ${twice} twice`);
   return subports;
 });

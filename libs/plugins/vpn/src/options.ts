@@ -1,3 +1,4 @@
+import { LimitOption, Limits } from '@deuteron/core/quotas';
 import { BoolOption, FloatOption, Section, StringOption } from '@deuteron/platform/runtime';
 import { IsIn, Min } from 'class-validator';
 
@@ -30,4 +31,13 @@ export class VpnOptions {
   @FloatOption('Seconds that the gateway waits for vpnaas. It should be two more than ovn_timeout.')
   @Min(0.1)
   vpnaas_timeout = 9;
+}
+
+@Section('deuteron')
+export class VpnLimits extends Limits {
+  @LimitOption('endpoints in an endpoint group, or peer CIDRs of a connection')
+  max_vpn_endpoints = 256;
+
+  @LimitOption('pairs of a local subnet and a peer CIDR in all IPsec site connections of a router')
+  max_vpn_subnet_pairs = 2048;
 }

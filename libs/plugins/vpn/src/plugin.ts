@@ -19,11 +19,11 @@ const EXTENSIONS = [
 ] as const;
 
 const QUOTAS = {
-  ikepolicy: { tables: [IkePolicyRow] },
-  ipsecpolicy: { tables: [IpsecPolicyRow] },
-  vpnservice: { tables: [VpnServiceRow] },
-  ipsec_site_connection: { tables: [SiteConnectionRow] },
-  endpoint_group: { tables: [EndpointGroupRow] },
+  ikepolicy: { tables: [IkePolicyRow], capped: true },
+  ipsecpolicy: { tables: [IpsecPolicyRow], capped: true },
+  vpnservice: { tables: [VpnServiceRow], capped: true },
+  ipsec_site_connection: { tables: [SiteConnectionRow], capped: true },
+  endpoint_group: { tables: [EndpointGroupRow], capped: true },
 } as const;
 
 declare module '@deuteron/core/extensions' {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { Quotas } from '@deuteron/core/quotas';
 import { culprits, grantedTo, grantToEveryone, Listing, ownOrGranted } from '@deuteron/core/resources';
 import type { IpVersion } from '@deuteron/ip';
 import { AddressScopeRbacRow, AddressScopeRow, Locks, SubnetPoolRow } from '@deuteron/model';
@@ -30,6 +31,8 @@ const listing = new Listing({
 export class AddressScopes implements ResourceHandler<typeof addressScopes> {
   readonly definition = addressScopes;
 
+  constructor(private readonly quotas: Quotas) {}
+
   async read(session: Session, query: Query): Promise<AddressScope[]> {
     const rows = await listing.rows(session, query);
     return rows.map((row) => ({ ...row, ip_version: row.ip_version as IpVersion, shared: Boolean(row.shared) }));
@@ -46,6 +49,11 @@ export class AddressScopes implements ResourceHandler<typeof addressScopes> {
     bodies: readonly CreateBody<typeof addressScopes>[],
   ): Promise<string[]> {
     const scopes = bodies.map((body) => ({ ...body, id: randomUUID() }));
+    await this.quotas.admitWithoutQuota(
+      tx,
+      AddressScopeRow,
+      scopes.map(({ project_id }) => project_id),
+    );
     await tx.insert(AddressScopeRow, scopes);
     for (const scope of scopes) if (scope.shared) await grantToEveryone(tx, AddressScopeRbacRow, scope, true);
     return scopes.map(({ id }) => id);

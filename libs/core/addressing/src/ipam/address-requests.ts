@@ -1,4 +1,4 @@
-import { eui64Address } from '@deuteron/ip';
+import { Cidr, eui64Address } from '@deuteron/ip';
 import { ROUTER_INTERFACE_OWNERS } from '@deuteron/model';
 import { InvalidInput } from '@deuteron/platform/rest';
 import { eligibleSubnets, isAssignable, reaches, requireDeferrable } from './eligibility.js';
@@ -42,7 +42,8 @@ function subnetFor(
   if (subnet_id === undefined) {
     if (ip_address === undefined)
       throw new InvalidInput('Invalid input for fixed_ips: each needs a subnet_id or an ip_address.');
-    const subnet = eligible.find((each) => isAssignable(each, ip_address, port.device_owner));
+    const host = Cidr.parse(ip_address);
+    const subnet = eligible.find((each) => each.cidr.covers(host) && isAssignable(each, ip_address, port.device_owner));
     if (!subnet) throw new InvalidIpForNetwork(ip_address);
     return subnet;
   }
@@ -124,7 +125,7 @@ export function changeOfAddresses(
   // A host keeps the address that it gave itself, whatever the request leaves out, until its MAC changes.
   const surplus = unwanted.filter((ip) => !prefixOf(ip));
   const outdated = before.fixed_ips.filter((ip) => port.mac_address !== before.mac_address && prefixOf(ip));
-  const remaining = before.fixed_ips.filter((ip) => !surplus.includes(ip));
+  const remaining = [...new Set(before.fixed_ips).difference(new Set(surplus))];
 
   const eligible = eligibleSubnets({ ...port, fixed_ips: [...unmet, ...remaining] }, subnets);
   if (eligible.length === 0 && subnets.length > 0 && unmet.length > 0) requireDeferrable(port, subnets);

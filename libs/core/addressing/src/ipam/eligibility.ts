@@ -1,4 +1,4 @@
-import { toNumber } from '@deuteron/ip';
+import { Cidr, toNumber } from '@deuteron/ip';
 import { isNetworkDevice, DeviceOwner } from '@deuteron/model';
 import { FixedIpsSubnetsNotOnSameSegment, HostNotConnectedToAnySegment, NoMatchingSubnet } from './errors.js';
 import { ROUTER_PORT_OWNERS } from './owners.js';
@@ -22,9 +22,11 @@ export function isAssignable({ cidr }: AddressSpace, address: string, owner: str
 
 /** Without a host, the addresses that a port names decide its segment. */
 function onSegmentOf(requests: readonly FixedIpRequest[], subnets: readonly AddressSpace[]): readonly AddressSpace[] {
-  const named = requests.map(({ subnet_id, ip_address = '' }) =>
-    subnets.find(({ id, cidr }) => (subnet_id === undefined ? ip_address && cidr.has(ip_address) : id === subnet_id)),
-  );
+  const named = requests.map(({ subnet_id, ip_address = '' }) => {
+    if (subnet_id !== undefined) return subnets.find(({ id }) => id === subnet_id);
+    const host = Cidr.tryParse(ip_address);
+    return host && subnets.find(({ cidr }) => cidr.covers(host));
+  });
   // The request that matches nothing gets its own, more exact, error.
   if (named.includes(undefined)) return subnets;
   const [segment = null, ...others] = new Set(named.map((subnet) => subnet?.segmentId));

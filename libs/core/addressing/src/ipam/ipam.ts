@@ -1,7 +1,8 @@
 import { IpAllocationRow, Locks, NetworkRow, selectFrom, SubnetRow } from '@deuteron/model';
 import { precompiled, sql, type SqlList, type Transaction } from '@deuteron/platform/database';
-import { allNamed } from '@deuteron/platform/runtime';
+import { allNamed, Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
+import { AddressingLimits } from '../limits.js';
 import { AddressSpaces } from './address-spaces.js';
 import { eligibleSubnets } from './eligibility.js';
 import { IpAddressGenerationFailure, SubnetNotFound } from './errors.js';
@@ -42,9 +43,8 @@ function rowOf(port: AddressedPort, { subnet, address }: SpecificAddressRequest)
 }
 
 function segmentsOf(addresses: readonly FixedIp[], subnets: readonly AddressSpace[]): string[] {
-  return subnets
-    .filter(({ id }) => addresses.some((ip) => ip.subnet_id === id))
-    .flatMap(({ segmentId }) => segmentId ?? []);
+  const used = new Set(addresses.map(({ subnet_id }) => subnet_id));
+  return subnets.filter(({ id }) => used.has(id)).flatMap(({ segmentId }) => segmentId ?? []);
 }
 
 /** Reserves what all the ports request, with one statement for the specific addresses and one for each kind of choice. */
@@ -90,7 +90,10 @@ function changeFor(port: AddressedPort, before: PortBefore<unknown>, subnets: re
 /** Gives ports their fixed IPs. It is the only writer of `ipallocations` and `ipamallocations`. */
 @Injectable()
 export class Ipam {
-  constructor(private readonly spaces: AddressSpaces) {}
+  constructor(
+    private readonly spaces: AddressSpaces,
+    private readonly config: Config,
+  ) {}
 
   /** Reserves addresses for ports that are about to be inserted, usually in two round trips. `record` must follow. */
   async allocate(tx: Transaction, ports: readonly AddressedPort[]): Promise<Allocation[]> {
@@ -99,6 +102,8 @@ export class Ipam {
     // The ports' foreign key takes this lock anyway. Taken now, it keeps a new SLAAC subnet from missing them.
     const subnetsOf = await tx.lock(Locks.reference(NetworkRow, networkIds), () => this.#subnetsFor(tx, ports));
     const perPort = ports.map((port) => ({ port, ...requestsOfNewPort(port, subnetsOf(port.network_id)) }));
+    const total = perPort.reduce((sum, { requests }) => sum + requests.length, 0);
+    this.config.get(AddressingLimits).check('max_addresses_per_request', total);
     const byPort = Map.groupBy(await reserveAll(tx, perPort), ({ port_id }) => port_id);
     return perPort.map(({ port, mode }) => {
       const addresses = byPort.get(port.id) ?? [];

@@ -6,26 +6,17 @@
  *
  * The row's foreign key also holds off the subnet's deletion, which starts with `ipamsubnets`, until the commit.
  */
-import { subtractRanges, toAddress, toNumber, type AddressRange } from '@deuteron/ip';
+import { subtractRanges, toNumber, type AddressRange } from '@deuteron/ip';
 import { IpamAllocationRow, IpamSubnetRow, selectFrom } from '@deuteron/model';
 import { LostRace, sql, uncheckedQuery, type Transaction } from '@deuteron/platform/database';
+import { candidatesIn, draw } from './draws.js';
 import { IpAddressAlreadyAllocated } from './errors.js';
 import { firstAddresses, randomAddresses } from './sampling.js';
 import type { AddressSpace, SpecificAddressRequest, AnyAddressRequest } from './types.js';
 
 type Reserved = Pick<IpamAllocationRow, 'ipam_subnet_id' | 'ip_address'>;
 
-/** The first draw suffices 99 times in 100 for a pool that is 90% full, and keeps IPv6 addresses short. */
-const DRAWS = [
-  { spare: 36, window: 2 ** 16 },
-  { spare: 1000, window: 2 ** 32 },
-];
-const CANDIDATES_PER_ADDRESS = 12;
 const KEY = sql`varchar(64) CHARACTER SET utf8mb3 COLLATE utf8mb3_general_ci`;
-
-function candidatesIn(subnet: AddressSpace, values: readonly bigint[]): SpecificAddressRequest[] {
-  return values.map((value) => ({ subnet, address: toAddress(value, subnet.cidr.version) }));
-}
 
 /** Which of the candidates were inserted. One that is listed twice counts once. */
 function granted(candidates: readonly SpecificAddressRequest[], rows: readonly Reserved[]): SpecificAddressRequest[] {
@@ -90,15 +81,8 @@ async function takeAmong(
   request: AnyAddressRequest,
   count: number,
 ): Promise<SpecificAddressRequest[]> {
-  const pick = request.lowest ? firstAddresses : randomAddresses;
-  const taken: SpecificAddressRequest[] = [];
-  for (const { spare, window } of DRAWS) {
-    const missing = count - taken.length;
-    const size = spare + CANDIDATES_PER_ADDRESS * missing;
-    const candidates = request.among.flatMap((subnet) => candidatesIn(subnet, pick(subnet.pools, size, window)));
-    taken.push(...(await takeFree(tx, candidates, missing)));
-    if (taken.length === count) return taken;
-  }
+  const taken = await draw(request, count, (candidates, missing) => takeFree(tx, candidates, missing));
+  if (taken.length === count) return taken;
   return [...taken, ...(await takeLast(tx, request, count - taken.length))];
 }
 

@@ -1,12 +1,18 @@
-import { countAddresses, type AddressRange } from '@deuteron/ip';
+import { countAddresses, firstReaching, type AddressRange } from '@deuteron/ip';
 
-function addressAt(pools: readonly AddressRange[], offset: number): bigint {
-  let rest = BigInt(offset);
-  for (const { first, last } of pools) {
-    if (first + rest <= last) return first + rest;
-    rest -= last - first + 1n;
-  }
-  throw new RangeError(`the pools hold no more than ${offset} addresses`);
+/** Numbers the pools' addresses from 0, and returns the address at an offset. */
+function addressesIn(pools: readonly AddressRange[]): (offset: number) => bigint {
+  let total = 0n;
+  const offsets = pools.map(({ first, last }) => ({
+    first: total,
+    last: (total += last - first + 1n) - 1n,
+    start: first,
+  }));
+  return (offset) => {
+    const pool = offsets[firstReaching(offsets, BigInt(offset))];
+    if (!pool) throw new RangeError(`the pools hold no more than ${offset} addresses`);
+    return pool.start + BigInt(offset) - pool.first;
+  };
 }
 
 /** Up to `count` different addresses at random, from the first `window` addresses of the pools. */
@@ -14,10 +20,11 @@ export function randomAddresses(pools: readonly AddressRange[], count: number, w
   const size = Math.min(Number(countAddresses(pools)), window);
   const offsets = new Set<number>();
   while (offsets.size < Math.min(count, size)) offsets.add(Math.floor(Math.random() * size));
-  return Array.from(offsets, (offset) => addressAt(pools, offset));
+  return Array.from(offsets, addressesIn(pools));
 }
 
 export function firstAddresses(pools: readonly AddressRange[], count: number): bigint[] {
   const length = Math.min(Number(countAddresses(pools)), count);
-  return Array.from({ length }, (_, offset) => addressAt(pools, offset));
+  const addressAt = addressesIn(pools);
+  return Array.from({ length }, (_, offset) => addressAt(offset));
 }

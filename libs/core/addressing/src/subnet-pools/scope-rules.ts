@@ -1,5 +1,5 @@
 import { culprits } from '@deuteron/core/resources';
-import { shareAddresses, type Cidr } from '@deuteron/ip';
+import { overlapsAnyOf, type Cidr } from '@deuteron/ip';
 import { AddressScopeRow, Locks, recordChangeWithDependents, selectFrom, SubnetRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { byIds, type Caller } from '@deuteron/platform/rest';
@@ -50,8 +50,9 @@ export class ScopeRules {
     const [scope] = scopes;
     if (!scope) throw new AddressScopeNotFound(scopeId);
     if (scope.ip_version !== pool.ip_version) throw new WrongScopeVersion(scopeId, scope.ip_version);
+    const overlaps = overlapsAnyOf(prefixes);
     const clashes = [...Map.groupBy(others, ({ id }) => id).values()]
-      .filter((rows) => shareAddresses(blocksOf(rows), prefixes))
+      .filter((rows) => blocksOf(rows).some(overlaps))
       .flatMap((rows) => rows.slice(0, 1));
     if (clashes.length > 0) throw new AddressScopePrefixConflict(scopeId, culprits(caller, 'subnet pool', clashes));
   }

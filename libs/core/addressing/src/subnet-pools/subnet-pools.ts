@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { NetworkNotFound } from '@deuteron/core/networks';
+import { Quotas } from '@deuteron/core/quotas';
 import {
   childrenOf,
   cidr,
@@ -9,17 +10,18 @@ import {
   Listing,
   ownOrGranted,
 } from '@deuteron/core/resources';
-import { Cidr, shareAddresses, sortRanges, subtractRanges, toCidrs, versionOf, type IpVersion } from '@deuteron/ip';
+import { Cidr, overlapsAnyOf, sortRanges, subtractRanges, toCidrs, versionOf, type IpVersion } from '@deuteron/ip';
 import {
   deleteObjects,
   insertObjects,
   Locks,
   NetworkRow,
+  recordChangeWithDependents,
+  selectFrom,
   SubnetPoolPrefixRow,
   SubnetPoolRbacRow,
   SubnetPoolRow,
   SubnetRow,
-  recordChangeWithDependents,
   updateObject,
 } from '@deuteron/model';
 import type { Locking, Session, Transaction } from '@deuteron/platform/database';
@@ -39,7 +41,9 @@ import {
   type UpdateBody,
   type Viewer,
 } from '@deuteron/platform/rest';
+import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
+import { AddressingLimits } from '../limits.js';
 import {
   EmptySubnetPoolPrefixList,
   IllegalSubnetPoolPrefixUpdate,
@@ -73,6 +77,16 @@ async function storePrefixes(tx: Transaction, subnetpool_id: string, blocks: rea
     prefixes.map((cidr) => ({ subnetpool_id, cidr })),
   );
   return prefixes;
+}
+
+async function prefixesInProject(session: Session, projectId: string | null): Promise<number> {
+  const row = await session.row(
+    selectFrom('subnetpools')
+      .innerJoin('subnetpoolprefixes', 'subnetpool_id', 'id')
+      .select(({ fn }) => fn.countAll<number>().as('total'))
+      .where('project_id', '=', projectId),
+  );
+  return row?.total ?? 0;
 }
 
 async function requireSoleDefault(tx: Transaction, id: string, ip_version: IpVersion): Promise<void> {
@@ -110,7 +124,15 @@ export class SubnetPools implements ResourceHandler<typeof subnetPools> {
     }),
   };
 
-  constructor(private readonly scopeRules: ScopeRules) {}
+  readonly #limits: AddressingLimits;
+
+  constructor(
+    private readonly scopeRules: ScopeRules,
+    private readonly quotas: Quotas,
+    config: Config,
+  ) {
+    this.#limits = config.get(AddressingLimits);
+  }
 
   async read(session: Session, query: Query): Promise<SubnetPool[]> {
     const rows = await listing.rows(session, query);
@@ -144,6 +166,11 @@ export class SubnetPools implements ResourceHandler<typeof subnetPools> {
   }
 
   async create(tx: Transaction, caller: Caller, bodies: readonly CreateBody<typeof subnetPools>[]): Promise<string[]> {
+    await this.quotas.admit(
+      tx,
+      'subnetpool',
+      bodies.map(({ project_id }) => project_id),
+    );
     const ids: string[] = [];
     for (const body of bodies) ids.push(await this.#create(tx, caller, body));
     return ids;
@@ -164,6 +191,7 @@ export class SubnetPools implements ResourceHandler<typeof subnetPools> {
         'The prefixes must cover the existing ones: use remove_prefixes instead.',
       );
     const bounds = settleBounds({ ...boundsOf(pool), ...patch }, ip_version);
+    await this.#admitPrefixes(tx, pool.project_id, prefixes.length, pool.prefixes.length);
     await this.scopeRules.requireControl(tx, caller, pool);
     await this.scopeRules.requireFit(tx, caller, { id, ip_version, address_scope_id }, prefixes);
     if (address_scope_id !== pool.address_scope_id) await this.scopeRules.moveSubnets(tx, pool, address_scope_id);
@@ -185,6 +213,7 @@ export class SubnetPools implements ResourceHandler<typeof subnetPools> {
     const ip_version = versionOf(first);
     const prefixes = compact(body.prefixes, ip_version);
     const pool = { ...body, ...settleBounds(body, ip_version), id: randomUUID(), ip_version, hash: '' };
+    await this.#admitPrefixes(tx, pool.project_id, prefixes.length, 0);
     await this.scopeRules.requireFit(tx, caller, pool, prefixes);
 
     await insertObjects(tx, SubnetPoolRow, [pool], () => [storePrefixes(tx, pool.id, prefixes)]);
@@ -196,11 +225,23 @@ export class SubnetPools implements ResourceHandler<typeof subnetPools> {
   async #removePrefixes(tx: Transaction, caller: Caller, pool: SubnetPool, prefixes: string[]): Promise<string[]> {
     const removed = compact(prefixes, pool.ip_version);
     const subnets = await tx.find(SubnetRow, { subnetpool_id: pool.id });
-    const users = subnets.filter((subnet) => shareAddresses(blocksOf([subnet]), removed));
+    const isRemoved = overlapsAnyOf(removed);
+    const users = subnets.filter(({ cidr }) => isRemoved(Cidr.parse(cidr)));
     if (users.length > 0)
       throw new IllegalSubnetPoolPrefixUpdate(`The prefixes are in use by ${culprits(caller, 'subnet', users)}.`);
     const left = subtractRanges(compact(pool.prefixes, pool.ip_version), removed);
-    return storePrefixes(tx, pool.id, toCidrs(left, pool.ip_version));
+    // Each range takes at least one prefix and may take hundreds, so the ranges are counted before they are split.
+    this.#limits.check('max_pool_prefixes', left.length, pool.prefixes.length);
+    const blocks = toCidrs(left, pool.ip_version);
+    await this.#admitPrefixes(tx, pool.project_id, blocks.length, pool.prefixes.length);
+    return storePrefixes(tx, pool.id, blocks);
+  }
+
+  async #admitPrefixes(tx: Transaction, projectId: string | null, total: number, before: number): Promise<void> {
+    this.#limits.check('max_pool_prefixes', total, before);
+    await this.#limits.checkInProject(tx, 'max_project_pool_prefixes', projectId, total - before, () =>
+      prefixesInProject(tx, projectId),
+    );
   }
 
   /** Moves a network's subnets of the pool's IP version into the pool, which grows to cover them. */
@@ -213,8 +254,8 @@ export class SubnetPools implements ResourceHandler<typeof subnetPools> {
     if (!network) throw new NetworkNotFound(network_id);
     if (!caller.isAdmin && network.project_id !== caller.projectId)
       throw new NotAuthorized(`Only the owner of network ${network_id} may move its subnets into a pool.`);
-    const taken = blocksOf(members);
-    const clash = joining.find((subnet) => shareAddresses(blocksOf([subnet]), taken));
+    const isTaken = overlapsAnyOf(blocksOf(members));
+    const clash = joining.find(({ cidr }) => isTaken(Cidr.parse(cidr)));
     if (clash)
       throw new IllegalSubnetPoolUpdate(`Subnet ${clash.id} (${clash.cidr}) overlaps a subnet of pool ${pool.id}.`);
 

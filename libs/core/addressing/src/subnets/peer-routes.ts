@@ -17,11 +17,16 @@ export function withPeerRoutes(subnet: Peer, routes: readonly HostRoute[], other
   const nexthop = subnet.gateway_ip;
   if (nexthop === null) return [...routes];
   const covered = routes.map(({ destination }) => Cidr.parse(destination));
-  const missing = peersOf(subnet, others).filter(({ cidr }) => !covered.some((each) => each.covers(Cidr.parse(cidr))));
+  const listed = new Set(routes.map(({ destination }) => destination));
+  const missing = peersOf(subnet, others).filter(({ cidr }) => {
+    if (listed.has(cidr)) return false;
+    const block = Cidr.parse(cidr);
+    return !covered.some((each) => each.covers(block));
+  });
   return [...routes, ...missing.map(({ cidr }) => ({ destination: cidr, nexthop }))];
 }
 
 export function withoutPeerRoutes(subnet: Peer, routes: readonly HostRoute[], others: readonly Peer[]): HostRoute[] {
-  const blocks = peersOf(subnet, others).map(({ cidr }) => cidr);
-  return routes.filter(({ destination, nexthop }) => nexthop !== subnet.gateway_ip || !blocks.includes(destination));
+  const blocks = new Set(peersOf(subnet, others).map(({ cidr }) => cidr));
+  return routes.filter(({ destination, nexthop }) => nexthop !== subnet.gateway_ip || !blocks.has(destination));
 }

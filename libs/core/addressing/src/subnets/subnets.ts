@@ -15,8 +15,9 @@ import type { Session, Transaction } from '@deuteron/platform/database';
 import { byIds, EVERYTHING, Features, type Query, type Viewer } from '@deuteron/platform/rest';
 import { allNamed, Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
-import { AddressSpaces } from '../ipam/address-spaces.js';
+import { AddressSpaces, isAutomatic } from '../ipam/address-spaces.js';
 import { SubnetNotFound } from '../ipam/errors.js';
+import { AddressingLimits } from '../limits.js';
 import { Blocks } from './blocks.js';
 import { checkAddresses, checkBlock, checkFitForDhcp, checkModes } from './checks.js';
 import { storeDetails } from './details.js';
@@ -63,7 +64,8 @@ function checkChange(subnet: Subnet, patch: SubnetPatch): void {
  */
 @Injectable()
 export class Subnets {
-  readonly #limits: SubnetOptions;
+  readonly #options: SubnetOptions;
+  readonly #limits: AddressingLimits;
   readonly #alwaysShowsPublication: boolean;
 
   constructor(
@@ -73,7 +75,8 @@ export class Subnets {
     private readonly blocks: Blocks,
     private readonly quotas: Quotas,
   ) {
-    this.#limits = config.get(SubnetOptions);
+    this.#options = config.get(SubnetOptions);
+    this.#limits = config.get(AddressingLimits);
     this.#alwaysShowsPublication = features.has('driver:subnet_dns_publish_fixed_ip');
   }
 
@@ -102,7 +105,8 @@ export class Subnets {
   }
 
   async update(tx: Transaction, subnet: Subnet, patch: SubnetPatch): Promise<void> {
-    checkAddresses(subnet.ip_version, patch, this.#limits);
+    checkAddresses(subnet.ip_version, patch, this.#options);
+    this.#checkSizes(patch, subnet);
     checkChange(subnet, patch);
     const after = { ...subnet, ...patch };
     const { locked, ipam_subnet_id } = await allNamed({
@@ -149,9 +153,12 @@ export class Subnets {
   async #create(tx: Transaction, viewer: Viewer, request: NewSubnet): Promise<string> {
     const subnet = { ...DEFAULTS, ...request, id: randomUUID() };
     const { id, network_id, segment_id } = subnet;
-    checkAddresses(subnet.ip_version, subnet, this.#limits);
+    checkAddresses(subnet.ip_version, subnet, this.#options);
+    this.#checkSizes(subnet);
     checkModes(subnet);
     const locked = await lockNetwork(tx, network_id);
+    // Every port of the network gets an address on each of these.
+    if (isAutomatic(subnet)) this.#limits.check('max_slaac_subnets', locked.subnets.filter(isAutomatic).length + 1);
     const { block, ...origin } = await this.blocks.obtain(tx, viewer, subnet);
     checkBlock(block, subnet);
     if (subnet.enable_dhcp) checkFitForDhcp(block);
@@ -168,6 +175,11 @@ export class Subnets {
     if (segment_id !== null)
       await this.#reroute(tx, network_id, (peer, all) => withPeerRoutes(peer, peer.host_routes, all));
     return id;
+  }
+
+  #checkSizes({ allocation_pools = [], service_types = [] }: SubnetPatch, before?: Subnet): void {
+    this.#limits.check('max_allocation_pools', allocation_pools.length, before?.allocation_pools.length);
+    this.#limits.check('max_service_types', service_types.length, before?.service_types.length);
   }
 
   /** `routesOf` may only add routes, or only remove some. */

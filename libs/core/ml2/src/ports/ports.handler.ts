@@ -2,6 +2,7 @@ import { Hooks } from '@deuteron/core/extensions';
 import { Networks } from '@deuteron/core/networks';
 import {
   PortHooks,
+  PortLimits,
   Ports,
   ports,
   syncNamesakes,
@@ -23,6 +24,7 @@ import {
   type ResourceHandler,
   type UpdateAttempt,
 } from '@deuteron/platform/rest';
+import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { checkMayTakeRole } from './system-roles.js';
 
@@ -43,6 +45,7 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
     private readonly quotas: Quotas,
 
     private readonly hooks: Hooks,
+    private readonly config: Config,
   ) {}
 
   read(session: Session, query: Query): Promise<Port[]> {
@@ -62,6 +65,7 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
   }
 
   async create(tx: Transaction, caller: Caller, bodies: Bodies): Promise<string[]> {
+    for (const body of bodies) this.config.get(PortLimits).checkPort(body);
     await Promise.all(bodies.map((body) => this.#checkDevice(tx, caller, body)));
     await this.quotas.admit(
       tx,
@@ -76,6 +80,7 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
   }
 
   async update(tx: Transaction, caller: Caller, port: Port, patch: PortPatch): Promise<void> {
+    this.config.get(PortLimits).checkPort(patch, port);
     const { device_id = port.device_id, device_owner = port.device_owner } = patch;
     const attached = { ...port, device_id, device_owner };
     if (device_id !== port.device_id || device_owner !== port.device_owner)

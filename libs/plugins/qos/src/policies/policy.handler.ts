@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { Quotas } from '@deuteron/core/quotas';
 import { EVERY_PROJECT, grantedTo, grantToEveryone, Listing, ownOrGranted } from '@deuteron/core/resources';
 import {
   deleteObjects,
@@ -60,6 +61,8 @@ async function unshare(tx: Transaction, caller: Caller, policy: QosPolicy): Prom
 export class QosPoliciesHandler implements ResourceHandler<typeof qosPolicies> {
   readonly definition = qosPolicies;
 
+  constructor(private readonly quotas: Quotas) {}
+
   async read(session: Session, query: Query): Promise<QosPolicy[]> {
     const rows = await listing.rows(session, query);
     const rulesOf = await readQosRules(session, wants(query, 'rules') ? rows.map(({ id }) => id) : []);
@@ -77,6 +80,11 @@ export class QosPoliciesHandler implements ResourceHandler<typeof qosPolicies> {
 
   async create(tx: Transaction, _caller: Caller, bodies: readonly CreateBody<typeof qosPolicies>[]): Promise<string[]> {
     const policies = bodies.map((body) => ({ ...body, id: randomUUID() }));
+    await this.quotas.admitWithoutQuota(
+      tx,
+      QosPolicyRow,
+      policies.map(({ project_id }) => project_id),
+    );
     await insertObjects(tx, QosPolicyRow, policies);
     for (const policy of policies) {
       if (policy.shared) await grantToEveryone(tx, QosPolicyRbacRow, policy, true);

@@ -1,7 +1,7 @@
 import { Quotas } from '@deuteron/core/quotas';
-import { canonicalAddress, Cidr, versionOf } from '@deuteron/ip';
+import { canonicalAddress, Cidr, overlapsAnyOf, versionOf } from '@deuteron/ip';
 import { deleteFrom, Locks, RouterRouteRow, RouterRow } from '@deuteron/model';
-import type { Session, Transaction } from '@deuteron/platform/database';
+import { sql, type Session, type Transaction } from '@deuteron/platform/database';
 import { Injectable } from '@nestjs/common';
 import { InvalidRoutes } from '../errors.js';
 import { routerChangeLocks, routerPortsOf, type RouterPort } from './router-ports.js';
@@ -17,14 +17,21 @@ export function routesExcept(routes: readonly ExtraRoute[], excluded: readonly E
   return routes.filter((route) => seen.size < seen.add(keyOf(route)).size);
 }
 
-/** Why a router with these ports could not use the next hop, if it could not. */
-function obstacleTo({ destination, nexthop }: ExtraRoute, routerPorts: readonly RouterPort[]): string | undefined {
-  if (versionOf(destination) !== versionOf(nexthop))
-    return 'the destination and the next hop are of different IP versions';
+/** Tells why a router with these ports could not use a route's next hop, if it could not. */
+export function obstaclesOf(routerPorts: readonly RouterPort[]): (route: ExtraRoute) => string | undefined {
   const addresses = routerPorts.flatMap((routerPort) => routerPort.addresses);
-  if (addresses.some(({ ip_address }) => ip_address === nexthop)) return "the next hop is the router's own address";
-  if (addresses.some(({ cidr }) => Cidr.parse(cidr).has(nexthop))) return undefined;
-  return 'the next hop is on no subnet of the router';
+  const own = new Set(addresses.map(({ ip_address }) => ip_address));
+  const blocks = addresses.map(({ cidr }) => Cidr.parse(cidr));
+  const isOnLink = {
+    4: overlapsAnyOf(blocks.filter(({ version }) => version === 4)),
+    6: overlapsAnyOf(blocks.filter(({ version }) => version === 6)),
+  };
+  return ({ destination, nexthop }) => {
+    const version = versionOf(nexthop);
+    if (versionOf(destination) !== version) return 'the destination and the next hop are of different IP versions';
+    if (own.has(nexthop)) return "the next hop is the router's own address";
+    return isOnLink[version](Cidr.parse(nexthop)) ? undefined : 'the next hop is on no subnet of the router';
+  };
 }
 
 /** A route that works with the ports before a change, and not with those after it. */
@@ -35,7 +42,8 @@ export async function strandedRoute(
   after: readonly RouterPort[],
 ): Promise<ExtraRoute | undefined> {
   const routes = await session.find(RouterRouteRow, { router_id });
-  return routes.find((route) => obstacleTo(route, after) !== undefined && obstacleTo(route, before) === undefined);
+  const [formerObstacleTo, obstacleTo] = [obstaclesOf(before), obstaclesOf(after)];
+  return routes.find((route) => obstacleTo(route) !== undefined && formerObstacleTo(route) === undefined);
 }
 
 @Injectable()
@@ -51,8 +59,9 @@ export class ExtraRoutes {
     const added = routesExcept(routes, present);
     if (added.length === 0) return;
     await this.quotas.checkPerObject(tx, 'router_route', project_id ?? '', present.length + added.length);
+    const obstacleTo = obstaclesOf(routerPorts);
     for (const route of added) {
-      const obstacle = obstacleTo(route, routerPorts);
+      const obstacle = obstacleTo(route);
       if (obstacle !== undefined) throw new InvalidRoutes(route, obstacle);
     }
     await tx.insert(
@@ -68,10 +77,11 @@ export class ExtraRoutes {
     const unwanted = new Set(routes.map(keyOf));
     const removed = present.filter((route) => unwanted.has(keyOf(route)));
     if (removed.length === 0) return;
+    const pairs = removed.map(({ destination, nexthop }) => sql`(${destination}, ${nexthop})`);
     await tx.execute(
       deleteFrom('routerroutes')
         .where('router_id', '=', id)
-        .where((eb) => eb.or(removed.map(({ destination, nexthop }) => eb.and({ destination, nexthop })))),
+        .where(sql<boolean>`(destination, nexthop) IN (${pairs})`),
     );
   }
 }

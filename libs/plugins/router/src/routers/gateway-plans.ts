@@ -27,10 +27,8 @@ function isOnNetwork(gateway: RouterPort, request: GatewayRequest): boolean {
 }
 
 function hasAddress(gateway: RouterPort, request: GatewayRequest): boolean {
-  return (
-    isOnNetwork(gateway, request) &&
-    gateway.addresses.some(({ ip_address }) => addressesIn(request).includes(ip_address))
-  );
+  const own = new Set(gateway.addresses.map(({ ip_address }) => ip_address));
+  return isOnNetwork(gateway, request) && addressesIn(request).some((address) => own.has(address));
 }
 
 /** `external_gateway_info`. When the primary gateway goes, the next takes its place. */

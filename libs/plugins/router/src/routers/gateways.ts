@@ -8,7 +8,7 @@ import { allNamed, Config } from '@deuteron/platform/runtime';
 import { changePolicy } from '@deuteron/plugins/qos';
 import { Injectable } from '@nestjs/common';
 import { lockExternalNetwork } from '../external-networks.js';
-import { RouterOptions } from '../options.js';
+import { RouterLimits, RouterOptions } from '../options.js';
 import { checkGatewaysCanChange, type RouterPortsChange } from './dependents.js';
 import type { GatewayPlan, GatewayStep } from './gateway-plans.js';
 import { readdress } from './readdress.js';
@@ -27,6 +27,7 @@ export class Gateways {
     const before = await lockRouterPorts(tx, routerId);
     const gateways = before.filter(({ isGateway }) => isGateway);
     const steps = plan(gateways);
+    this.config.get(RouterLimits).check('max_router_gateways', steps.length, gateways.length);
     const dropped = gateways.filter((routerPort) => !steps.some((step) => step.gateway === routerPort));
     // The old ones go first, so that the new ones may have their addresses.
     if (steps.length === 0) dropped.push(...(await unlistedPortsOf(tx, routerId, [DeviceOwner.routerGateway])));

@@ -2,14 +2,16 @@ import { randomUUID } from 'node:crypto';
 import { Subnets, type FixedIp, type Subnet } from '@deuteron/core/addressing';
 import { DeviceIDNotOwnedByTenant, PortInUse, Ports, type Port } from '@deuteron/core/ports';
 import { SHARED } from '@deuteron/core/resources';
-import { toNumber, versionOf } from '@deuteron/ip';
+import { Cidr, overlapsAnyOf, toNumber, versionOf } from '@deuteron/ip';
 import { Locks, NetworkRbacRow, PortRow, ROUTER_INTERFACE_OWNERS, RouterPortRow, SubnetRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { BadRequest, byIds, EVERYTHING } from '@deuteron/platform/rest';
+import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import type { Actor } from '../actor.js';
 import { RouterInterfaceNotFound, RouterInterfaceNotFoundForSubnet, SubnetMismatchForPort } from '../errors.js';
 import { InternalPorts } from '../floating-ips/internal-ports.js';
+import { RouterLimits } from '../options.js';
 import { ConfiguredRouterBackend } from '../router-backend.js';
 import { checkInterfacesCanChange } from './dependents.js';
 import { readdress } from './readdress.js';
@@ -34,9 +36,10 @@ function checkAdvertisable({ id, ipv6_ra_mode, ipv6_address_mode }: Subnet): voi
 /** On another project's subnet, the addresses outside the pools are that project's to route from. */
 function checkMayRouteFrom(actor: Actor, port: Port, subnet: Subnet): void {
   if (actor.isAdmin || subnet.project_id === actor.projectId) return;
-  const pooled = (address: bigint): boolean =>
-    subnet.allocation_pools.some(({ start, end }) => toNumber(start) <= address && address <= toNumber(end));
-  const outside = port.fixed_ips.find((ip) => ip.subnet_id === subnet.id && !pooled(toNumber(ip.ip_address)));
+  const pooled = overlapsAnyOf(
+    subnet.allocation_pools.map(({ start, end }) => ({ first: toNumber(start), last: toNumber(end) })),
+  );
+  const outside = port.fixed_ips.find((ip) => ip.subnet_id === subnet.id && !pooled(Cidr.parse(ip.ip_address)));
   if (outside)
     throw new BadRequest(
       `${outside.ip_address} is outside the allocation pools of another project's subnet ${subnet.id}.`,
@@ -56,6 +59,7 @@ export class Interfaces {
     private readonly subnets: Subnets,
     private readonly internalPorts: InternalPorts,
     private readonly backend: ConfiguredRouterBackend,
+    private readonly config: Config,
   ) {}
 
   async add(tx: Transaction, actor: Actor, router: RouterRef, request: InterfaceRequest): Promise<RouterInterface> {
@@ -120,6 +124,7 @@ export class Interfaces {
       await readdress(tx, this.ports, advertiser, [...fixedIpsOf(advertiser), address]);
       return described(router, advertiser, [address]);
     }
+    this.#checkRoom(routerPorts);
     const device_owner = await this.backend.get().interfaceOwner(tx, router.id);
     const port = { id: randomUUID(), network_id, project_id: router.project_id ?? '' };
     await this.ports.create(tx, EVERYTHING, [{ ...port, device_id: router.id, device_owner, fixed_ips: [address] }]);
@@ -137,6 +142,7 @@ export class Interfaces {
     if (port.trunk_details) throw new PortInUse(port_id, `it is the parent of trunk ${port.trunk_details.trunk_id}`);
     if (!actor.isAdmin && port.project_id !== router.project_id) throw new DeviceIDNotOwnedByTenant(router.id);
     checkInterfaceAddresses(port_id, port.fixed_ips);
+    this.#checkRoom(routerPorts);
     const reply = described(router, port, port.fixed_ips);
     const subnets = await this.subnets.read(tx, byIds(EVERYTHING, reply.subnet_ids));
     for (const subnet of subnets) {
@@ -149,6 +155,11 @@ export class Interfaces {
     await this.ports.update(tx, EVERYTHING, port, { device_id: router.id, device_owner });
     await tx.insert(RouterPortRow, [{ router_id: router.id, port_id, port_type: device_owner }]);
     return reply;
+  }
+
+  #checkRoom(routerPorts: readonly RouterPort[]): void {
+    const interfaces = routerPorts.filter(({ isGateway }) => !isGateway);
+    this.config.get(RouterLimits).check('max_router_interfaces', interfaces.length + 1);
   }
 
   /** Sharing a network with everyone does not give its gateway addresses away; sharing it with one project does. */

@@ -46,6 +46,7 @@ export class RouterLifecycle {
     request: InterfaceRequest,
   ): Promise<RouterInterface> {
     const router_interface = await this.routers.addInterface(tx, caller, router, request);
+    await this.hooks.together(RouterHooks, (hooks) => hooks.afterInterfaceAdded?.(tx, router.id));
     announce(tx, caller.context, 'router.interface.create', { router_interface });
     return router_interface;
   }

@@ -96,10 +96,10 @@ export async function checkNoOverlap(
       : await session.rows(
           selectFrom('subnets').select(['id as subnet_id', 'cidr']).where('network_id', 'in', outside),
         )),
-  ];
+  ].map(({ subnet_id, cidr }) => ({ subnet_id, cidr, block: Cidr.parse(cidr) }));
   for (const { id, cidr } of subnets) {
     const block = Cidr.parse(cidr);
-    const clash = taken.find((other) => block.overlaps(Cidr.parse(other.cidr)));
+    const clash = taken.find((other) => block.overlaps(other.block));
     // Clients match the words "Router already has a port on subnet" and "overlaps with cidr".
     if (clash?.subnet_id === id) throw new BadRequest(`Router already has a port on subnet ${id}.`);
     if (clash) {

@@ -36,8 +36,6 @@ import {
 } from '@deuteron/platform/rest';
 import { RouterNotFound } from '../errors.js';
 
-const MOST_GATEWAYS = 64;
-
 /** Clients say "none" with null, with `{}` or with another empty value. */
 function orNothing<T>(type: Type<T>): Type<T | null> {
   const maybe = nullable(type);
@@ -52,7 +50,7 @@ const gatewayRequest = object(
 const gatewayView = { network_id: uuid(), external_fixed_ips: list(object({ subnet_id: uuid(), ip_address: text() })) };
 
 export const gatewaysBody = refine(
-  object({ router: object({ external_gateways: orNothing(list(gatewayRequest, { max: MOST_GATEWAYS })) }) }),
+  object({ router: object({ external_gateways: orNothing(list(gatewayRequest)) }) }),
   ({ router }) => router.external_gateways ?? [],
 );
 

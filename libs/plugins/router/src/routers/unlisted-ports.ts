@@ -32,10 +32,11 @@ export async function unlistedPortsOf(
         ports.map(({ id }) => id),
       ),
   );
+  const byPort = Map.groupBy(addresses, ({ port_id }) => port_id);
   return ports.map(({ device_owner, ...port }) => ({
     ...port,
     router_id,
     isGateway: device_owner === DeviceOwner.routerGateway,
-    addresses: addresses.filter(({ port_id }) => port_id === port.id),
+    addresses: byPort.get(port.id) ?? [],
   }));
 }

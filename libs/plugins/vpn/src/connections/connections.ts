@@ -6,7 +6,7 @@ import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { StillPending, VpnServiceNotFound } from '../errors.js';
 import { notifyHosts } from '../hosting/agent-messages.js';
-import { VpnOptions } from '../options.js';
+import { VpnLimits, VpnOptions } from '../options.js';
 import { IkePolicies, IpsecPolicies } from '../policies/policies.js';
 import { readConnections, readServices } from '../readers.js';
 import { getRouter, lockRouter, routerLock } from '../services/router.js';
@@ -16,6 +16,7 @@ import { vpnLocks, VpnWriter, type Identified } from '../writer.js';
 import { checkConnection, END_ATTRIBUTES } from './connection-checks.js';
 import { siteConnections, type SiteConnection } from './connection.resource.js';
 import { resolvePeer } from './peer-address.js';
+import { countSubnetPairs } from './subnet-pairs.js';
 
 type Dpd = SiteConnection['dpd'];
 type NewConnection = Identified<typeof siteConnections>;
@@ -50,6 +51,7 @@ export class SiteConnections extends VpnWriter<typeof siteConnections> {
   readonly read = readConnections;
   protected readonly quota = 'ipsec_site_connection';
   readonly #resolveMs: number;
+  readonly #limits: VpnLimits;
 
   constructor(
     private readonly backend: VpnBackend,
@@ -60,6 +62,7 @@ export class SiteConnections extends VpnWriter<typeof siteConnections> {
   ) {
     super(quotas);
     this.#resolveMs = config.get(VpnOptions).vpn_resolve_timeout * 1000;
+    this.#limits = config.get(VpnLimits);
   }
 
   override async prepare(values: Item): Promise<Item> {
@@ -75,6 +78,7 @@ export class SiteConnections extends VpnWriter<typeof siteConnections> {
     patch: UpdateBody<typeof siteConnections>,
   ): Promise<void> {
     const { id } = current;
+    this.#limits.check('max_vpn_endpoints', patch.peer_cidrs?.length ?? 0, current.peer_cidrs.length);
     const service = await getService(tx, EVERYTHING, current.vpnservice_id);
     const changesEndpoints = END_ATTRIBUTES.some((name) => name in patch);
     const router = changesEndpoints ? await lockRouter(tx, service.router_id) : undefined;
@@ -89,13 +93,16 @@ export class SiteConnections extends VpnWriter<typeof siteConnections> {
       mayJoinIpv6,
     );
     if (current.status === 'PENDING_CREATE') throw new StillPending(id);
+    const formerPairs = router && (await countSubnetPairs(tx, router.id));
 
     await Promise.all([
       tx.update(SiteConnectionRow, { id }, { ...patch, ...dpdColumns(dpd) }),
       patch.peer_cidrs && storePeerCidrs(tx, id, patch.peer_cidrs),
       notifyHosts(tx, this.backend, service.router_id),
     ]);
-    if (router) await this.backend.peersChanged(tx, router);
+    if (!router) return;
+    this.#limits.check('max_vpn_subnet_pairs', await countSubnetPairs(tx, router.id), formerPairs);
+    await this.backend.peersChanged(tx, router);
   }
 
   async delete(tx: Transaction, _caller: Caller, { id, vpnservice_id }: SiteConnection): Promise<void> {
@@ -109,6 +116,7 @@ export class SiteConnections extends VpnWriter<typeof siteConnections> {
   }
 
   protected async insert(tx: Transaction, caller: Caller, body: NewConnection): Promise<void> {
+    this.#limits.check('max_vpn_endpoints', body.peer_cidrs.length);
     const { service } = await tx.lock(vpnLocks([body.vpnservice_id, body.ikepolicy_id, body.ipsecpolicy_id]), () => ({
       service: getService(tx, caller, body.vpnservice_id),
       ikePolicy: this.ikePolicies.get(tx, caller, body.ikepolicy_id),
@@ -124,6 +132,7 @@ export class SiteConnections extends VpnWriter<typeof siteConnections> {
       storePeerCidrs(tx, body.id, body.peer_cidrs),
       notifyHosts(tx, this.backend, router.id),
     ]);
+    this.#limits.check('max_vpn_subnet_pairs', await countSubnetPairs(tx, router.id));
     await this.backend.peersChanged(tx, router);
   }
 }

@@ -1,12 +1,14 @@
 import { Subnets } from '@deuteron/core/addressing';
 import { Quotas } from '@deuteron/core/quotas';
-import { cidr } from '@deuteron/core/resources';
+import { cidr, firstRepeated } from '@deuteron/core/resources';
 import { EndpointGroupRow, EndpointRow } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { byIds, Invalid, text, uuid, type Caller, type Type, type UpdateBody } from '@deuteron/platform/rest';
+import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { checkNoConnectionUses } from '../connections/users.js';
 import { EndpointGroupInUse, InvalidEndpoint, MissingEndpoints, UnknownSubnetInGroup } from '../errors.js';
+import { VpnLimits } from '../options.js';
 import { idsOf, readEndpointGroups } from '../readers.js';
 import { vpnLocks, VpnWriter, type Identified } from '../writer.js';
 import { endpointGroups, type EndpointGroup } from './endpoint-group.resource.js';
@@ -26,8 +28,7 @@ function canonical(endpoint: string, type: Type<string> = text()): string {
 function endpointsOf({ type, endpoints }: NewGroup): string[] {
   if (endpoints.length === 0) throw new MissingEndpoints();
   const spelled = endpoints.map((endpoint) => canonical(endpoint, ENDPOINT_TYPES[type]));
-  const seen = new Set<string>();
-  const repeated = spelled.find((endpoint) => seen.size === seen.add(endpoint.toLowerCase().trimEnd()).size);
+  const repeated = firstRepeated(spelled, (endpoint) => endpoint.toLowerCase().trimEnd());
   if (repeated !== undefined) throw new InvalidEndpoint(repeated, 'is given twice');
   return spelled;
 }
@@ -40,12 +41,14 @@ export class EndpointGroups extends VpnWriter<typeof endpointGroups> {
 
   constructor(
     private readonly subnets: Subnets,
+    private readonly config: Config,
     quotas: Quotas,
   ) {
     super(quotas);
   }
 
   protected async insert(tx: Transaction, caller: Caller, group: NewGroup): Promise<void> {
+    this.config.get(VpnLimits).check('max_vpn_endpoints', group.endpoints.length);
     const endpoints = endpointsOf(group);
     if (group.type === 'subnet') await this.#lockSubnets(tx, caller, endpoints);
     // The statements are sent in this order: the endpoints refer to the group.
