@@ -1,7 +1,7 @@
 import { PortHooks, PortStorageHooks, type Port, type PortPatch, type StoredPort } from '@deuteron/core/ports';
 import { followParents, selectFrom } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
-import type { Caller, Query } from '@deuteron/platform/rest';
+import { wants, type Caller, type Query } from '@deuteron/platform/rest';
 import { checkNotInTrunk } from './members.js';
 
 export class TrunkPortHooks extends PortHooks {
@@ -22,11 +22,11 @@ export class TrunkPortHooks extends PortHooks {
 export class TrunkDetails extends PortStorageHooks {
   override async readAttributes(
     session: Session,
-    _query: Query,
+    query: Query,
     ports: readonly StoredPort[],
   ): Promise<Map<string, Partial<Port>>> {
     const parents = ports.flatMap(({ id, trunk_id }) => (trunk_id === null ? [] : { id, trunk_id }));
-    if (parents.length === 0) return new Map();
+    if (parents.length === 0 || !wants(query, 'trunk_details')) return new Map();
     const trunkIds = parents.map(({ trunk_id }) => trunk_id);
     const subports = await session.rows(
       selectFrom('subports')

@@ -91,7 +91,8 @@ export async function checkSubports(
       [parent, ...ports].map(({ network_id }) => network_id),
     ),
   );
-  const networkOf = (port: Port | undefined): Network | undefined => found.find(({ id }) => id === port?.network_id);
+  const byId = new Map(found.map((network) => [network.id, network]));
+  const networkOf = (port: Port | undefined): Network | undefined => port && byId.get(port.network_id);
   const inheriting = requests.filter(({ segmentation_type }) => segmentation_type === 'inherit');
   const segmentsOf = await readAddressedSegments(
     session,

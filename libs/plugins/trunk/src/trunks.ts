@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { Backends } from '@deuteron/core/backends';
 import { Networks } from '@deuteron/core/networks';
-import { nestPort, Ports, type Port } from '@deuteron/core/ports';
+import { nestPort, PortNotFound, Ports, type Port } from '@deuteron/core/ports';
 import { Quotas } from '@deuteron/core/quotas';
 import { childrenOf, Listing } from '@deuteron/core/resources';
 import { deleteObjects, insertObjects, Locks, SubportRow, TrunkRow, updateObject } from '@deuteron/model';
 import type { Locking, Session, Transaction } from '@deuteron/platform/database';
 import {
   action,
+  byIds,
   EVERYTHING,
   HandlesResource,
   object,
@@ -24,6 +25,8 @@ import { subportRequests, trunks, type SubportRequest, type Trunk } from './trun
 
 const listing = new Listing({ entity: TrunkRow });
 const subportsBody = object({ sub_ports: subportRequests });
+
+const PARENT_FIELDS = new Set(['id', 'network_id', 'binding:host_id', 'binding:vif_type', 'binding:vif_details']);
 
 type Known = Pick<Trunk, 'id' | 'project_id' | 'port_id' | 'admin_state_up' | 'sub_ports'>;
 
@@ -42,7 +45,7 @@ export class Trunks implements ResourceHandler<typeof trunks> {
       unwrapped: true,
       run: async (tx, caller, trunk: Trunk, { sub_ports }) => {
         checkEnabled(trunk);
-        await this.#add(tx, caller, trunk, await this.ports.get(tx, EVERYTHING, trunk.port_id), sub_ports);
+        await this.#add(tx, caller, trunk, await this.#parentOf(tx, trunk), sub_ports);
       },
     }),
     remove_subports: action({
@@ -98,10 +101,16 @@ export class Trunks implements ResourceHandler<typeof trunks> {
   }
 
   async delete(tx: Transaction, _caller: Caller, trunk: Trunk): Promise<void> {
-    if (!canChangeRole(this.backends, await this.ports.get(tx, EVERYTHING, trunk.port_id)))
-      throw new TrunkInUse(trunk.id);
+    if (!canChangeRole(this.backends, await this.#parentOf(tx, trunk))) throw new TrunkInUse(trunk.id);
     await this.#remove(tx, trunk, trunk.sub_ports);
     await deleteObjects(tx, TrunkRow, [trunk.id]);
+  }
+
+  /** Without its `trunk_details`, which would read every subport again. */
+  async #parentOf(session: Session, { port_id }: Known): Promise<Port> {
+    const [parent] = await this.ports.read(session, { ...byIds(EVERYTHING, [port_id]), fields: PARENT_FIELDS });
+    if (!parent) throw new PortNotFound(port_id);
+    return parent;
   }
 
   async #add(
