@@ -17,6 +17,7 @@ export const forwardingBalancer = new Rows('Load_Balancer', {
   heldBy: [routerBalancers, switchBalancers],
   identifiedBy: ['name'],
   columns: ['protocol', 'vips'],
+  byEntry: ['vips'],
   mapKeys: {
     external_ids: [ExternalId.deviceOwner, ExternalId.fipId, ExternalId.routerName, ExternalId.revisionNumber],
   },
@@ -31,48 +32,37 @@ export function forwardingFloatingIpsOf(observed: Observed, routerId: string): s
   return [...new Set(balancers.flatMap(({ external_ids }) => external_ids[ExternalId.fipId] ?? []))];
 }
 
-interface Mapping {
-  readonly name: string;
-  readonly protocol: string;
-  readonly inRange: boolean;
-  readonly from: string;
-  readonly to: string;
-}
+const isRange = ({ external_port_start, external_port_end }: Forwarding) => external_port_end > external_port_start;
 
 /** A range leads to a range of its own length, or to a single port. */
-function mappingsOf(forwarding: Forwarding, { id, floating_ip_address }: FloatingIpState): Mapping[] {
-  const { protocol, external_port_start, external_port_end, internal_port_start, internal_port_end } = forwarding;
-  const length = external_port_end - external_port_start + 1;
-  const inRange = length > 1;
-  return Array.from({ length }, (_, offset) => ({
-    name: `pf-floatingip-${id}-${protocol}${inRange ? `-${external_port_start + offset}` : ''}`,
-    protocol,
-    inRange,
-    from: `${floating_ip_address}:${external_port_start + offset}`,
-    to: `${forwarding.internal_ip_address}:${Math.min(internal_port_start + offset, internal_port_end)}`,
-  }));
+function mappingOf(address: string, forwarding: Forwarding, port: number): [from: string, to: string] {
+  const { external_port_start, internal_ip_address, internal_port_start, internal_port_end } = forwarding;
+  const internalPort = Math.min(internal_port_start + port - external_port_start, internal_port_end);
+  return [`${address}:${port}`, `${internal_ip_address}:${internalPort}`];
 }
 
-export function balancersOf(floatingIp: FloatingIpState, routerId: string): Draft[] {
+export function* balancersOf(floatingIp: FloatingIpState, routerId: string): Generator<Draft> {
+  const { id, floating_ip_address: address, forwardings } = floatingIp;
   // The switches have them too, so that a forwarding also works from inside.
-  const parents = [routerBalancers.of(routerId), ...floatingIp.network_ids.map((id) => switchBalancers.of(id))];
+  const parents = [routerBalancers.of(routerId), ...floatingIp.network_ids.map((each) => switchBalancers.of(each))];
   const externalIds = {
     [ExternalId.deviceOwner]: FORWARDING_OWNER,
-    [ExternalId.fipId]: floatingIp.id,
+    [ExternalId.fipId]: id,
     [ExternalId.routerName]: routerName(routerId),
   };
-  const mappings = floatingIp.forwardings.flatMap((forwarding) => mappingsOf(forwarding, floatingIp));
-  return Array.from(
-    Map.groupBy(mappings, ({ name }) => name),
-    ([name, group]) => {
-      const values = {
-        name,
-        protocol: group[0]?.protocol,
-        vips: Object.fromEntries(group.map(({ from, to }) => [from, to])),
-        // Without a revision, the rows of a range are not all rewritten whenever the floating IP changes.
-        external_ids: group[0]?.inRange ? externalIds : { ...externalIds, ...revisionExternalId(floatingIp) },
-      };
-      return forwardingBalancer.row(values, ...parents);
-    },
-  );
+  const singles = forwardings.filter((forwarding) => !isRange(forwarding));
+  for (const [protocol, group] of Map.groupBy(singles, ({ protocol }) => protocol)) {
+    const vips = Object.fromEntries(group.map((each) => mappingOf(address, each, each.external_port_start)));
+    const external_ids = { ...externalIds, ...revisionExternalId(floatingIp) };
+    yield forwardingBalancer.row({ name: `pf-floatingip-${id}-${protocol}`, protocol, vips, external_ids }, ...parents);
+  }
+  for (const forwarding of forwardings.filter(isRange)) {
+    const { protocol, external_port_start, external_port_end } = forwarding;
+    for (let port = external_port_start; port <= external_port_end; port++) {
+      const name = `pf-floatingip-${id}-${protocol}-${port}`;
+      const vips = Object.fromEntries([mappingOf(address, forwarding, port)]);
+      // Without a revision, the rows of a range are not all rewritten whenever the floating IP changes.
+      yield forwardingBalancer.row({ name, protocol, vips, external_ids: externalIds }, ...parents);
+    }
+  }
 }

@@ -21,38 +21,62 @@ function advertisementsOf({ addresses, is_gateway, mtu }: RouterPort, { config }
   };
 }
 
+/** What a router's interfaces decide together. */
+interface Routing {
+  readonly onEachHost: boolean;
+  readonly isBridged: boolean;
+  readonly lowestMtu: number;
+}
+
 /**
  * Traffic of provider networks should not enter a tunnel, whose MTU is lower. It can be routed on each host only when every
  * interface is on such a network, and is otherwise routed on the gateway's chassis.
  */
-function optionsOf(port: RouterPort, { interfaces }: RouterState, { config }: Context): Options {
-  const routedOnEachHost =
+function routingOf({ interfaces }: RouterState, { config }: Context): Routing {
+  const onEachHost =
     config.get(GatewayOptions).enable_distributed_floating_ip &&
     interfaces.every(({ physical_network }) => physical_network);
-  const options = { 'reside-on-redirect-chassis': port.physical_network ? String(!routedOnEachHost) : undefined };
-  if (!port.is_gateway) return options;
   return {
-    ...options,
-    gateway_mtu: String(Math.min(port.mtu, ...interfaces.map(({ mtu }) => mtu))),
-    'redirect-type': routedOnEachHost && interfaces.length > 0 ? 'bridged' : undefined,
+    onEachHost,
+    isBridged: onEachHost && interfaces.length > 0,
+    lowestMtu: Math.min(...new Set(interfaces.map(({ mtu }) => mtu))),
   };
 }
 
-export function routerPortOf(port: RouterPort, router: RouterState, context: Context, group?: Ref): Draft {
+function optionsOf(port: RouterPort, { onEachHost, isBridged, lowestMtu }: Routing): Options {
+  const options = { 'reside-on-redirect-chassis': port.physical_network ? String(!onEachHost) : undefined };
+  if (!port.is_gateway) return options;
+  return {
+    ...options,
+    gateway_mtu: String(Math.min(port.mtu, lowestMtu)),
+    'redirect-type': isBridged ? 'bridged' : undefined,
+  };
+}
+
+function routerPortOf(port: RouterPort, routing: Routing, context: Context, group?: Ref): Draft {
   const values = {
     name: routerPortName(port.id),
     mac: port.mac_address,
     networks: port.addresses.map(({ ip_address, cidr }) => ip_address + cidr.slice(cidr.indexOf('/'))),
     ha_chassis_group: group,
     ipv6_ra_configs: advertisementsOf(port, context),
-    options: optionsOf(port, router, context),
+    options: optionsOf(port, routing),
     external_ids: {
       [ExternalId.subnetIds]: port.addresses.map(({ subnet_id }) => subnet_id).join(' '),
       [ExternalId.networkName]: switchName(port.network_id),
       [ExternalId.isExternalGateway]: port.is_gateway ? 'True' : 'False',
-      [ExternalId.routerName]: routerName(router.id),
+      [ExternalId.routerName]: routerName(port.router_id),
       ...revisionExternalId(port),
     },
   };
-  return routerPort.row(values, routerPorts.of(router.id));
+  return routerPort.row(values, routerPorts.of(port.router_id));
+}
+
+/** `group` is the one that hosts the gateways. */
+export function routerPortsOf(router: RouterState, context: Context, group: Ref | undefined): Draft[] {
+  const routing = routingOf(router, context);
+  return [
+    ...router.interfaces.map((port) => routerPortOf(port, routing, context)),
+    ...router.gateways.map((port) => routerPortOf(port, routing, context, group)),
+  ];
 }

@@ -12,7 +12,7 @@ import { schedulingOf } from '../gateways/scheduling.js';
 import { RouterOptions } from '../options.js';
 import type { PortState } from '../ports/load.js';
 import { loadRouters, type RouterState } from './load.js';
-import { routerPortOf } from './ports.js';
+import { routerPortsOf } from './ports.js';
 import { bfdSession, defaultRoute, extraRoute, routesOf, sourceNat, sourceNatsOf } from './routes.js';
 import {
   attachedNetworkIds,
@@ -45,8 +45,7 @@ function desiredRouter(router: ScheduledRouter, context: Context): Draft[] {
         chassis: scheduling.pinnedTo,
       },
     }),
-    ...router.interfaces.map((port) => routerPortOf(port, router, context)),
-    ...router.gateways.map((port) => routerPortOf(port, router, context, scheduling.group)),
+    ...routerPortsOf(router, context, scheduling.group),
     ...routesOf(router),
     ...sourceNatsOf(router, context),
     ...scheduling.rows,
