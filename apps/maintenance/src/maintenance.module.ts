@@ -8,8 +8,9 @@ import type { Config } from '@deuteron/platform/runtime';
 import { Module, type DynamicModule } from '@nestjs/common';
 import { CensusModule } from './census/census.module.js';
 import { OvnRepairModule } from './ovn-repair/ovn-repair.module.js';
+import { PortLabelRepair } from './port-label-repair.js';
 
-@Module({ imports: [BusModule, NotificationsModule, DesignateModule, CensusModule] })
+@Module({ imports: [BusModule, NotificationsModule, DesignateModule, CensusModule], providers: [PortLabelRepair] })
 export class MaintenanceModule {
   static of(config: Config): DynamicModule {
     const backends = new Backends(config, [OVN_BACKEND, AGENTS_BACKEND]);

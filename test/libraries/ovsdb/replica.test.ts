@@ -1,5 +1,5 @@
 import { nb } from '@deuteron/ovn-schema';
-import { UnstorableText } from '@deuteron/platform/ovsdb';
+import { sizeOfMap, UnstorableText } from '@deuteron/platform/ovsdb';
 import { eventually, OvnReader, startOvsdb } from '@deuteron/testing';
 import * as fc from 'fast-check';
 import { connect, namesIn, nbctl } from './clients.ts';
@@ -155,6 +155,33 @@ describe('the replica', () => {
     expect(differences).toEqual([{ added: ['192.0.2.1'], removed: [] }]);
     expect(sets.get(large.uuid).addresses === before).toBe(true);
     expect(before.size).toBe(50_001);
+  });
+
+  it.each([3, 1000])('follows the entries of a map of %i, and copies only a small one', async (size) => {
+    const entries = Object.fromEntries(Array.from({ length: size }, (_, n) => [`key${n}`, `value${n}`]));
+    const web = nb.insert('Logical_Switch', { name: 'web', external_ids: entries });
+    await using client = await connect(remote);
+    await client.transact([web]);
+    const switches = client.table('Logical_Switch');
+    const byValue = switches.indexEntries('external_ids', (_, value) => [value]);
+    const before = switches.get(web.uuid).external_ids;
+    const former = [];
+    switches.onChange(({ old }) => former.push(old.external_ids));
+    const added = { key1: 'value2', ['__proto__']: 'new', other: 'new' };
+
+    await client.transact([nb.setKeys('Logical_Switch', web.uuid, 'external_ids', { key0: null, ...added })]);
+
+    const after = switches.get(web.uuid).external_ids;
+    const { key0: _, ...kept } = entries;
+    expect(Object.entries(after).sort()).toEqual(Object.entries({ ...kept, ...added }).sort());
+    expect(sizeOfMap(after)).toBe(size + 1);
+    expect(after === before).toBe(size === 1000);
+    expect(former).toEqual([entries]);
+    expect(['value0', 'value1', 'value2'].map((value) => byValue.get(web.uuid, value))).toEqual([
+      [],
+      [],
+      ['key2', 'key1'],
+    ]);
   });
 
   it('holds only the rows that meet its conditions, which can change', async () => {

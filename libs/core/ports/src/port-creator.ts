@@ -106,7 +106,7 @@ export class PortCreator {
       this.binder.add(tx, decisions, 'ACTIVE'),
       storeSettings(tx, drafts),
       this.hooks.together(PortStorageHooks, (hooks) => hooks.afterInsert?.(tx, drafts)),
-      ...drafts.map((draft) => this.names.store(tx, viewer, { ...draft, dns_name: '', dns_domain: '' }, draft)),
+      this.names.add(tx, viewer, drafts),
     ]).catch(rerunIfMacTaken);
     return drafts.map(({ id }) => id);
   }

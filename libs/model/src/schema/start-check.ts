@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Database, DatabaseModule, sql, type Session } from '@deuteron/platform/database';
 import { createLogger, StartupError, Unavailable } from '@deuteron/platform/runtime';
 import { Global, Module, type OnModuleInit } from '@nestjs/common';
+import { repairPortLabels } from '../addressing/label-repair.js';
 import { selectFrom } from '../query.js';
 import { NEUTRON_TAKES_REPORTS, neutronTakesReports } from './agent-reports.js';
 import { foreignHeads, readColumn, readHeads, type Ask } from './heads.js';
@@ -49,6 +50,7 @@ export class ModelModule implements OnModuleInit {
       try {
         const obstacle = await this.db.autocommit(obstacleToStart);
         if (obstacle !== undefined) throw new StartupError(obstacle);
+        await repairPortLabels(this.db);
         return;
       } catch (error) {
         if (!(error instanceof Unavailable)) throw error;

@@ -2,9 +2,11 @@ export { OvsdbClient, type ClientOptions, type MonitoredRow } from './client.js'
 export { defaultDatum, isUuid, sameDatum, shapeOf, type Datum, type Shape } from './datum.js';
 export { Election, type Duty } from './election.js';
 export { ENDPOINT, type TlsFiles } from './endpoint.js';
+export type { EntryIndex } from './entry-index.js';
 export { OutcomeUnknown, TransactionFailed, UnstorableText } from './errors.js';
 export { Operations } from './operations.js';
 export type { Clause, Condition, Insert, Mutation, Operation, OperationResult, Where } from './operations.js';
+export { sizeOfMap } from './patches.js';
 export type { Monitor } from './replica.js';
 export type { Change } from './row-change.js';
 export type { Index } from './row-index.js';

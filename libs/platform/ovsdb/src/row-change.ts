@@ -1,8 +1,10 @@
-import { isSet, sameDatum, type Datum } from './datum.js';
+import { isSet, sameDatum, type Datum, type MapDatum } from './datum.js';
 import type { Atom } from './schema.js';
 
 export type SetColumn<R> = { [K in keyof R & string]: R[K] extends ReadonlySet<unknown> ? K : never }[keyof R & string];
 type Member<S> = S extends ReadonlySet<infer M> ? M : never;
+
+export type Entry = readonly [key: string, value: Atom];
 
 export interface Difference<M = Atom> {
   readonly added: readonly M[];
@@ -11,7 +13,7 @@ export interface Difference<M = Atom> {
 
 export interface Change<R> {
   readonly uuid: string;
-  /** Absent when the row is new. Reading a large set that changed costs its size: prefer `members`. */
+  /** Absent when the row is new. Reading a large set or map that changed costs its size: prefer `members`. */
   readonly old: R | undefined;
   /** Absent when the row is gone. */
   readonly row: R | undefined;
@@ -22,25 +24,41 @@ export interface Change<R> {
 
 export type StoredRow = { readonly _uuid: string } & Record<string, Datum>;
 
+/** By column, the differences that the server sent. */
+interface Patches {
+  readonly sets: ReadonlyMap<string, Difference>;
+  readonly maps: ReadonlyMap<string, Difference<Entry>>;
+}
+
 export class RowChange {
   constructor(
     readonly uuid: string,
     readonly old: StoredRow | undefined,
     readonly row: StoredRow | undefined,
-    private readonly differences?: ReadonlyMap<string, Difference>,
+    private readonly patches?: Patches,
   ) {}
 
   changed(column: string): boolean {
-    return this.differences?.has(column) === true || !sameDatum(this.old?.[column], this.row?.[column]);
+    if (this.patches?.sets.has(column) || this.patches?.maps.has(column)) return true;
+    return !sameDatum(this.old?.[column], this.row?.[column]);
   }
 
   members(column: string): Difference {
-    const known = this.differences?.get(column);
+    const known = this.patches?.sets.get(column);
     if (known) return known;
     const before = setIn(this.old, column);
     const after = setIn(this.row, column);
     if (before === after) return { added: [], removed: [] };
     return { added: [...after.difference(before)], removed: [...before.difference(after)] };
+  }
+
+  /** What a map gained and lost. Of a row that was sent whole, all entries count as replaced. */
+  entries(column: string): Difference<Entry> {
+    const known = this.patches?.maps.get(column);
+    if (known) return known;
+    if (this.old?.[column] === this.row?.[column]) return { added: [], removed: [] };
+    const entriesOf = (row: StoredRow | undefined) => Object.entries((row?.[column] ?? {}) as MapDatum);
+    return { added: entriesOf(this.row), removed: entriesOf(this.old) };
   }
 }
 

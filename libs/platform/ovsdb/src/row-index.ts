@@ -1,5 +1,7 @@
 /** Finds a table's rows by a key, and follows the table as it changes. */
 export interface Index<R> {
+  /** The number of keys. */
+  readonly size: number;
   get(key: string): R[];
   first(key: string): R | undefined;
   has(key: string): boolean;
@@ -11,6 +13,10 @@ export class RowIndex<R> implements Index<R> {
   private readonly uuids = new Map<string, string | Set<string>>();
 
   constructor(private readonly rows: ReadonlyMap<string, R>) {}
+
+  get size(): number {
+    return this.uuids.size;
+  }
 
   get(key: string): R[] {
     const found = this.uuids.get(key) ?? [];

@@ -4,19 +4,19 @@ import {
   decodePairs,
   defaultDatum,
   sameDatum,
-  type MapDatum,
   type Shape,
   type WireDatum,
 } from './datum.js';
-import { RowChange, setIn, type Change, type Difference, type SetColumn, type StoredRow } from './row-change.js';
+import { EntryIndex } from './entry-index.js';
+import { patchMap, patchSet } from './patches.js';
+import { RowChange, type Change, type Difference, type Entry, type SetColumn, type StoredRow } from './row-change.js';
 import { RowIndex, type Index } from './row-index.js';
-import type { Atom } from './schema.js';
 
 export type IndexKeys = string | Iterable<string> | null | undefined;
 
 /**
- * The local replica of one table. A row is replaced when it changes, never edited, except that a large set is shared by
- * all versions of its row and always shows the latest members.
+ * The local replica of one table. A row is replaced when it changes, never edited, except that a large set or map is
+ * shared by all versions of its row and always shows the latest content.
  */
 export interface Table<R> extends Iterable<R> {
   readonly size: number;
@@ -29,6 +29,8 @@ export interface Table<R> extends Iterable<R> {
   index(keysOf: (row: R) => IndexKeys): Index<R>;
   /** Indexes rows by each member of a set, however large: from a child's UUID to its parents. */
   indexMembers(column: SetColumn<R>): Index<R>;
+  /** Indexes the entries of each row's map, however large, by any number of terms each. */
+  indexEntries(column: keyof R & string, termsOf: (key: string, value: string) => Iterable<string>): EntryIndex;
   /**
    * Called once every table shows the change, also for what changed during a disconnection, but not for the first
    * load. Returns the function that unsubscribes.
@@ -38,9 +40,6 @@ export interface Table<R> extends Iterable<R> {
 
 type WireRow = Record<string, WireDatum>;
 export type TableUpdate = Record<string, { initial?: WireRow; insert?: WireRow; modify?: WireRow; delete?: null }>;
-
-/** Up to this size a set is copied when it changes. */
-const SMALL_SET = 64;
 
 export class StoredTable {
   readonly listeners = new Set<(change: RowChange) => void>();
@@ -85,6 +84,12 @@ export class StoredTable {
     return this.addIndex((change) => change.members(column));
   }
 
+  indexEntries(column: string, termsOf: (key: string, value: string) => Iterable<string>): EntryIndex {
+    const index = new EntryIndex(termsOf);
+    this.addIndexer((change) => index.update(change.uuid, change.entries(column)));
+    return index;
+  }
+
   onChange(listener: (change: RowChange) => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
@@ -118,14 +123,17 @@ export class StoredTable {
 
   private addIndex(keysIn: (change: RowChange) => Difference): Index<StoredRow> {
     const index = new RowIndex(this.rows);
-    const indexer = (change: RowChange) => {
+    this.addIndexer((change) => {
       const { added, removed } = keysIn(change);
       for (const key of removed) index.remove(String(key), change.uuid);
       for (const key of added) index.add(String(key), change.uuid);
-    };
+    });
+    return index;
+  }
+
+  private addIndexer(indexer: (change: RowChange) => void): void {
     for (const [uuid, row] of this.rows) indexer(new RowChange(uuid, undefined, row));
     this.indexers.push(indexer);
-    return index;
   }
 
   private store(change: RowChange): RowChange {
@@ -151,47 +159,19 @@ export class StoredTable {
   private modify(current: StoredRow, wire: WireRow, isDifference: (column: string) => boolean): RowChange {
     const old = { ...current };
     const row = { ...current };
-    const differences = new Map<string, Difference>();
+    const sets = new Map<string, Difference>();
+    const maps = new Map<string, Difference<Entry>>();
     for (const [column, datum] of Object.entries(wire)) {
       const shape = this.columns.get(column);
       if (!shape) continue;
       if (shape.kind === 'map' && isDifference(column)) {
-        row[column] = patchMap(current[column] as MapDatum, decodePairs(datum));
+        maps.set(column, patchMap(old, row, column, decodePairs(datum)));
       } else if (shape.kind === 'set' && isDifference(column)) {
-        differences.set(column, patchSet(old, row, column, decodeMembers(datum)));
+        sets.set(column, patchSet(old, row, column, decodeMembers(datum)));
       } else {
         row[column] = decodeDatum(shape, datum);
       }
     }
-    return new RowChange(current._uuid, old, row, differences);
+    return new RowChange(current._uuid, old, row, { sets, maps });
   }
-}
-
-/** A pair that the map already has is a removal; any other is the key's new value. */
-function patchMap(map: MapDatum, pairs: [string, Atom][]): MapDatum {
-  const patched = new Map(Object.entries(map));
-  for (const [key, value] of pairs) {
-    if (patched.get(key) === value) patched.delete(key);
-    else patched.set(key, value);
-  }
-  return Object.fromEntries(patched);
-}
-
-/** Toggles members. A large set is edited in place, and the old row works its former content out only if asked. */
-function patchSet(old: StoredRow, row: StoredRow, column: string, toggled: Atom[]): Difference {
-  const before = setIn(old, column);
-  const members = before.size > SMALL_SET ? (before as Set<Atom>) : new Set(before);
-  const added: Atom[] = [];
-  const removed: Atom[] = [];
-  for (const member of toggled) {
-    if (members.delete(member)) removed.push(member);
-    else {
-      members.add(member);
-      added.push(member);
-    }
-  }
-  row[column] = members;
-  if (members === before)
-    Object.defineProperty(old, column, { get: () => members.symmetricDifference(new Set(toggled)) });
-  return { added, removed };
 }

@@ -38,12 +38,12 @@ export async function startMeteredCloud() {
     return { gateway: sentBy('deuteron').length, translator: sentBy('translator').filter(isForTheRequest).length };
   }
 
-  function operationsSince(offset: number): number {
+  function operationsSince(offset: number): unknown[] {
     const requests = northbound
       .log()
       .slice(offset)
       .matchAll(/received request, method="transact", params=(.*), id=/g);
-    return Array.from(requests).flatMap(([, params]) => JSON.parse(params).slice(1)).length;
+    return Array.from(requests).flatMap(([, params]) => JSON.parse(params).slice(1));
   }
 
   async function once(request: () => Promise<unknown>) {
@@ -56,7 +56,9 @@ export async function startMeteredCloud() {
     const tables = await cloud.sql(`SELECT table_name AS name, rows_read FROM information_schema.table_statistics
       WHERE table_schema = DATABASE() AND table_name NOT IN ('deuteron_outbox', 'deuteron_services')`);
     const rows = Object.fromEntries(tables.map(({ name, rows_read }) => [name, rows_read]));
-    return { counts: { ...(await statements()), ovsdb: operationsSince(offset) }, rows };
+    const operations = operationsSince(offset);
+    const bytes = { ovsdb: JSON.stringify(operations).length };
+    return { counts: { ...(await statements()), ovsdb: operations.length }, rows, bytes };
   }
 
   /**
@@ -72,11 +74,11 @@ export async function startMeteredCloud() {
       tables.map(({ name }) => name),
     );
     await northbound.appctl('vlog/set', 'jsonrpc:console:dbg');
-    const costs = { counts: {}, rows: {} };
+    const costs = { counts: {}, rows: {}, bytes: {} };
     for (const [name, prepare] of Object.entries(requests)) {
       const runs = [];
       while (runs.length < REPEATS) runs.push(await once(await prepare()));
-      for (const part of ['counts', 'rows']) {
+      for (const part of Object.keys(costs)) {
         const keys = runs.flatMap((run) => Object.keys(run[part]));
         costs[part][name] = Object.fromEntries(
           keys.map((key) => [key, median(runs.map((run) => run[part][key] ?? 0))]),

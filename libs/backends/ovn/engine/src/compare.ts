@@ -1,10 +1,10 @@
 /** Compares the owned part of one row with what it should be. */
 import { defaultDatum, sameDatum, type Datum, type Shape } from '@deuteron/platform/ovsdb';
 import type { Ownership } from './catalog.js';
-import type { AnyRow, AnyRows } from './rows.js';
+import { SomeEntries, type AnyRow, type AnyRows } from './rows.js';
 
 export type StringMap = Readonly<Partial<Record<string, string>>>;
-export type Content = Readonly<Record<string, Datum | undefined>>;
+export type Content = Readonly<Record<string, Datum | SomeEntries | undefined>>;
 
 export interface Difference {
   /** Whole columns to replace. */
@@ -61,6 +61,11 @@ export function compare(rows: AnyRows, ownership: Ownership, current: AnyRow | u
   for (const [column, shape] of ownership.columns) {
     const has = current?.[column] ?? defaultDatum(shape);
     const wants = wanted[column] ?? defaultDatum(shape);
+    if (wants instanceof SomeEntries) {
+      const changed = changedKeys(wants.entries.keys(), mapIn(current, column), Object.fromEntries(wants.entries));
+      if (Object.keys(changed).length > 0) difference.keys[column] = changed;
+      continue;
+    }
     if (sameDatum(has, wants)) continue;
     if (
       canonical &&

@@ -1,7 +1,7 @@
 import type { Datum } from '@deuteron/platform/ovsdb';
 import type { Ownership } from './catalog.js';
 import type { Content } from './compare.js';
-import { Ref, type Draft } from './rows.js';
+import { Ref, SomeEntries, type Draft } from './rows.js';
 
 type PlainMap = Readonly<Record<string, unknown>>;
 
@@ -45,7 +45,7 @@ export function contentOf(
   { columns, mapKeys }: Ownership,
   resolve: (ref: Ref) => string,
 ): Content {
-  const content: Record<string, Datum> = {};
+  const content: Record<string, Datum | SomeEntries> = {};
   for (const [column, value] of Object.entries(values)) {
     if (value === undefined) continue;
     const entries = isMap(value) ? Object.entries(value).filter(([, entry]) => entry !== undefined) : undefined;
@@ -55,6 +55,7 @@ export function contentOf(
         throw new TypeError(`the translation writes ${rows.table} ${column} ${stray[0]}, which it does not own`);
     }
     if (value instanceof Ref) content[column] = resolve(value);
+    else if (value instanceof SomeEntries) content[column] = value;
     else if (entries) content[column] = Object.fromEntries(entries) as Datum;
     else content[column] = (Array.isArray(value) ? new Set(value) : value) as Datum;
   }

@@ -1,8 +1,8 @@
 import type { Northbound } from '@deuteron/ovn-schema';
-import type { Index, OvsdbClient, Table } from '@deuteron/platform/ovsdb';
+import type { EntryIndex, Index, OvsdbClient, Table } from '@deuteron/platform/ovsdb';
 import type { Catalog } from './catalog.js';
 import type { Chassis } from './chassis.js';
-import type { AnyRow, AnyRows, Holder, Lookup, NbRow, Rows, TableName } from './rows.js';
+import type { AnyRow, AnyRows, EntryLookup, Holder, Lookup, NbRow, Rows, TableName } from './rows.js';
 
 export type NorthboundClient = OvsdbClient<Northbound>;
 export type AnyTable = Omit<Table<AnyRow>, 'indexMembers'> & { indexMembers(column: string): Index<AnyRow> };
@@ -11,9 +11,6 @@ export interface Existing {
   readonly row: AnyRow;
   readonly identity: string;
 }
-
-/** A parent with more members than this is not walked in search of its few nested rows. */
-const MAX_WALKED_MEMBERS = 256;
 
 function cached<K, V>(cache: Map<K, V>, key: K, make: () => V): V {
   const value = cache.get(key) ?? make();
@@ -24,6 +21,7 @@ function cached<K, V>(cache: Map<K, V>, key: K, make: () => V): V {
 /** What OVN holds now, seen by owner. */
 export class Observed {
   readonly #indexes = new Map<unknown, Index<AnyRow>>();
+  readonly #entryIndexes = new Map<unknown, EntryIndex>();
 
   constructor(
     private readonly client: Pick<NorthboundClient, 'table' | 'supports'>,
@@ -56,6 +54,13 @@ export class Observed {
       this.anyTable(lookup.table).index((row) => lookup.keysOf(row as NbRow<N>)),
     );
     return index.get(key) as NbRow<N>[];
+  }
+
+  /** The keys of the entries in this row's map that have the term. */
+  findEntries<N extends TableName>(lookup: EntryLookup<N>, { _uuid }: NbRow<N>, term: string): readonly string[] {
+    const { table, column, termsOf } = lookup;
+    const index = cached(this.#entryIndexes, lookup, () => this.anyTable(table).indexEntries(column, termsOf));
+    return index.get(_uuid, term);
   }
 
   table<N extends TableName>(name: N): Table<NbRow<N>> {
@@ -104,7 +109,8 @@ export class Observed {
     const ofThisSort = this.#byOwner(rows);
     return this.existing(holder.rows, id).flatMap((parent) => {
       const members = parent.row[holder.column] as ReadonlySet<string>;
-      const candidates = [...(members.size > MAX_WALKED_MEMBERS ? ofThisSort.keys() : members)];
+      // A switch may have thousands of ports beside its few nested ones, and a cloud thousands of routers with routes.
+      const candidates = [...(members.size > ofThisSort.size ? ofThisSort.keys() : members)];
       const found = this.anyTable(rows.table).getAll(
         candidates.filter((uuid) => members.has(uuid) && ofThisSort.has(uuid)),
       );

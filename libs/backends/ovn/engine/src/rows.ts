@@ -15,12 +15,17 @@ type ColumnOfType<N extends TableName, Type> = {
   [C in Column<N>]: Northbound[N][C] extends Type ? C : never;
 }[Column<N>];
 
+/** For a `byEntry` map: the entries to have, or with `undefined` to lack. All other entries stay as they are. */
+export class SomeEntries {
+  constructor(readonly entries: ReadonlyMap<string, string | undefined>) {}
+}
+
 /** An owned column or map key that is left out, or undefined, is wanted empty. */
 export type Values<N extends TableName> = {
   readonly [C in Column<N>]?: Northbound[N][C] extends 'uuid?'
     ? Ref | null
     : Northbound[N][C] extends `${string}->${string}`
-      ? Partial<Input<Northbound[N][C]>>
+      ? Partial<Input<Northbound[N][C]>> | SomeEntries
       : Input<Northbound[N][C]>;
 };
 
@@ -137,6 +142,15 @@ export class Rows<N extends TableName> extends AnyRows {
     return new Holder(this, column);
   }
 
+  /** The value of a `byEntry` map of which only these entries are to be compared and written. */
+  someEntries(entries: SomeEntries['entries']): SomeEntries {
+    return new SomeEntries(entries);
+  }
+
+  entriesBy(column: ColumnOfType<N, 'string->string'>, termsOf: EntryLookup<N>['termsOf']): EntryLookup<N> {
+    return new EntryLookup(this.table, column, termsOf);
+  }
+
   /** Lets an extension own more columns and map keys of these rows. */
   amendment(owned: TypedOwnedColumns<N>): Amendment<N> {
     return new Amendment(this, owned);
@@ -162,5 +176,14 @@ export class Lookup<N extends TableName> {
   constructor(
     readonly table: N,
     readonly keysOf: (row: NbRow<N>) => string | readonly string[] | undefined,
+  ) {}
+}
+
+/** As `Lookup`, for finding entries within one row's large map by something other than their keys. */
+export class EntryLookup<N extends TableName> {
+  constructor(
+    readonly table: N,
+    readonly column: ColumnOfType<N, 'string->string'>,
+    readonly termsOf: (key: string, value: string) => Iterable<string>,
   ) {}
 }

@@ -1,6 +1,6 @@
 /**
  * A switch has one DNS row for all its ports. The network's `dns` key normally reads every name. When it is only related
- * to ports whose names have changed, it reads theirs and keeps the rest as Northbound has it.
+ * to ports whose names have changed, it reads theirs, and looks at no record but those of their names and addresses.
  */
 import {
   defineExtension,
@@ -13,12 +13,14 @@ import {
   type Draft,
   type KnownKey,
   type LoadContext,
+  type NbRow,
   type Observed,
 } from '@deuteron/backends/ovn/engine';
 import { reverseName } from '@deuteron/ip';
 import { selectFrom } from '@deuteron/model';
 import { ExternalId, idInName, switchName } from '@deuteron/ovn-schema';
-import { precompiled, sql, type Session, type SqlList } from '@deuteron/platform/database';
+import { precompiled, sql, type Session, type Sql, type SqlList } from '@deuteron/platform/database';
+import { sizeOfMap } from '@deuteron/platform/ovsdb';
 import { allNamed, BoolOption, Section } from '@deuteron/platform/runtime';
 import { childrenBy } from '../common.js';
 import type { NetworkState } from '../networks/load.js';
@@ -26,7 +28,7 @@ import { logicalSwitch } from '../networks/network.js';
 import type { PortState } from '../ports/load.js';
 import { switchPort } from '../ports/rows.js';
 import { loadNames, type PortName } from './load.js';
-import { editRecords } from './records.js';
+import { changedRecords, editRecords, isReverse } from './records.js';
 
 @Section('ovn')
 export class DnsRecordOptions {
@@ -45,6 +47,8 @@ const dnsRow = new Rows('DNS', {
   byEntry: ['records'],
   mapKeys: { external_ids: ['ls_name'], options: [OVN_OWNED] },
 });
+
+const namesByAddress = dnsRow.entriesBy('records', (name, value) => (isReverse(name) ? [] : value.split(' ')));
 
 interface DnsState {
   /** The network's. */
@@ -76,28 +80,38 @@ async function loadDns(session: Session, ids: readonly string[], context: LoadCo
   const partial = ids.filter((id) => portsOf.get(id));
   const portIds = partial.flatMap((id) => portsOf.get(id) ?? []);
   const former = partial.flatMap((id) => formerOf(id) ?? []);
-  const conditions = [
-    whole.length > 0 && sql<boolean>`ipallocations.network_id IN (${whole})`,
-    portIds.length > 0 && sql<boolean>`ipallocations.port_id IN (${portIds})`,
-    // An address that a port has given up may be another's by now.
-    former.length > 0 &&
-      sql<boolean>`ipallocations.ip_address IN (${former}) AND ipallocations.network_id IN (${partial})
-        AND ipallocations.port_id NOT IN (${portIds})`,
-  ].filter((condition) => condition !== false);
+  const named = (condition: Sql<boolean>, thorough = context.thorough) =>
+    loadNames(session, { ...context, thorough }, condition);
   const { networks, names } = await allNamed({
     networks: session.rows(existingNetworks(ids)),
-    names: Promise.all(conditions.map((condition) => loadNames(session, context.config, condition))),
+    names: Promise.all([
+      whole.length > 0 ? named(sql`ipallocations.network_id IN (${whole})`, true) : [],
+      portIds.length > 0 ? named(sql`ipallocations.port_id IN (${portIds})`) : [],
+      // An address that a port has given up may be another's by now.
+      former.length > 0
+        ? named(sql`ipallocations.ip_address IN (${former}) AND ipallocations.network_id IN (${partial})
+            AND ipallocations.port_id NOT IN (${portIds})`)
+        : [],
+    ]),
   });
   const namesOf = childrenBy(names.flat(), ({ network_id }) => network_id);
   return networks.map(({ id }) => ({ id, names: namesOf(id), replaces: formerOf(id) }));
 }
 
-function desiredDns({ id, names, replaces }: DnsState, { observed, config }: Context): Draft[] {
+function recordsOf({ names, replaces }: DnsState, row: NbRow<'DNS'> | undefined, observed: Observed) {
+  if (!replaces || !row) return { records: editRecords({}, [], names), isEmpty: names.length === 0 };
+  const namesOf = (address: string) => observed.findEntries(namesByAddress, row, address);
+  const { entries, growth } = changedRecords(row.records, namesOf, replaces, names);
+  return { records: dnsRow.someEntries(entries), isEmpty: sizeOfMap(row.records) + growth === 0 };
+}
+
+function desiredDns(state: DnsState, { observed, config }: Context): Draft[] {
+  const { id } = state;
   const row = observed.row(dnsRow, id);
-  const records = editRecords((replaces && row?.records) ?? {}, replaces ?? [], names);
+  const { records, isEmpty } = recordsOf(state, row, observed);
   // The row is deleted with its last record. Neutron leaves empty rows and sets the option late, and both are accepted.
-  const wasLeftEmpty = row !== undefined && Object.keys(row.records).length === 0;
-  if (Object.keys(records).length === 0 && !wasLeftEmpty) return [];
+  const wasLeftEmpty = row !== undefined && sizeOfMap(row.records) === 0;
+  if (isEmpty && !wasLeftEmpty) return [];
   const owned = config.get(DnsRecordOptions).dns_records_ovn_owned;
   const options = { [OVN_OWNED]: owned || row?.options[OVN_OWNED] !== undefined ? String(owned) : undefined };
   return [dnsRow.row({ records, options, external_ids: { ls_name: switchName(id) } }, switchRecords.of(id))];
@@ -132,7 +146,7 @@ function staleDnsOf(
 
 export const portWithName = defineExtension<PortState, PortName>({
   owns: [],
-  load: (session, ids, { config }) => loadNames(session, config, sql<boolean>`ipallocations.port_id IN (${ids})`),
+  load: (session, ids, context) => loadNames(session, context, sql<boolean>`ipallocations.port_id IN (${ids})`),
   related: staleDnsOf,
 });
 

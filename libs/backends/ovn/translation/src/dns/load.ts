@@ -1,9 +1,16 @@
-import { DeviceOwner, hostOf, namedPortsOn, selectFrom, type Flag, type NamedPort } from '@deuteron/model';
+import type { LoadContext } from '@deuteron/backends/ovn/engine';
+import {
+  DeviceOwner,
+  hostOf,
+  namedPortsOn,
+  searchNamedPortsOn,
+  selectFrom,
+  type Flag,
+  type NamedPort,
+} from '@deuteron/model';
 import { precompiled, STRAIGHT_JOIN, type Session, type Sql } from '@deuteron/platform/database';
-import type { Config } from '@deuteron/platform/runtime';
-import { childrenBy } from '../common.js';
 import { CloudOptions } from '../options.js';
-import type { NamedAddress } from './records.js';
+import { isReverse, type NamedAddress } from './records.js';
 
 export interface PortName extends NamedAddress {
   /** The port's. */
@@ -19,9 +26,6 @@ interface StoredName extends NamedPort, Pick<PortName, 'address'> {
 
 const undotted = (name: string): string => name.replace(/\.$/, '');
 
-/** A lookup of a name under these is reverse, and no port may answer for another's address. */
-const isReverse = (name: string): boolean => name.endsWith('.in-addr.arpa') || name.endsWith('.ip6.arpa');
-
 /**
  * Every server on the network gets these answers. So a port of another project than the network's has
  * no names outside the domains that the operator and the network's owner chose.
@@ -36,19 +40,21 @@ function namesOf(port: StoredName, cloudDomain: string): PortName {
     fqdn,
     ...(network_domain ? [`${host}.${undotted(network_domain)}`] : []),
   ];
+  // No port may answer for another's address.
   return { id, network_id, address, fqdn, names: names.filter((name) => !isReverse(name)) };
 }
 
 /** A name is the network's owner's if it uses it, and otherwise belongs to the project of the oldest port that has it. */
-function isTaken(foreignPort: StoredName, others: readonly NamedPort[], cloudDomain: string): boolean {
-  const host = hostOf(foreignPort.dns_name, cloudDomain);
-  const wanted = [host, ...namesOf(foreignPort, cloudDomain).names];
-  const hostOfOther = ({ dns_name }: NamedPort): string => hostOf(dns_name, cloudDomain);
-  if (others.some((other) => other.is_owners && wanted.includes(hostOfOther(other)))) return true;
-  return others.find((other) => hostOfOther(other) === host)?.project_id !== foreignPort.project_id;
+function takenAmong(namesakes: readonly NamedPort[], cloudDomain: string): (foreignPort: StoredName) => boolean {
+  const hostOn = ({ network_id, dns_name }: NamedPort): string => `${network_id} ${hostOf(dns_name, cloudDomain)}`;
+  const owners = new Set(namesakes.filter(({ is_owners }) => is_owners).map(hostOn));
+  const sharing = Map.groupBy(namesakes, hostOn);
+  return (port) => {
+    const wanted = [hostOn(port), ...namesOf(port, cloudDomain).names.map((name) => `${port.network_id} ${name}`)];
+    const [oldest = port] = sharing.get(hostOn(port)) ?? [];
+    return wanted.some((name) => owners.has(name)) || oldest.project_id !== port.project_id;
+  };
 }
-
-const labelOn = ({ network_id, dns_name }: NamedPort): string => `${network_id} ${dns_name.replace(/\..*/, '')}`;
 
 const namesQuery = precompiled((condition: Sql<boolean>) =>
   selectFrom('ipallocations')
@@ -75,13 +81,17 @@ const namesQuery = precompiled((condition: Sql<boolean>) =>
 );
 
 /** The addresses, among the rows of `ipallocations` that match, whose port has a name and belongs to a device. */
-export async function loadNames(session: Session, config: Config, condition: Sql<boolean>): Promise<PortName[]> {
+export async function loadNames(
+  session: Session,
+  { config, thorough }: LoadContext,
+  condition: Sql<boolean>,
+): Promise<PortName[]> {
   const cloudDomain = undotted(config.get(CloudOptions).dns_domain).toLowerCase();
   if (cloudDomain === '' || cloudDomain === 'openstacklocal') return [];
   const rows = await session.rows(namesQuery(condition));
   const foreignPorts = rows.filter(({ is_owners }) => !is_owners);
-  const similarTo = childrenBy(await namedPortsOn(session, foreignPorts), labelOn);
-  return rows
-    .filter((row) => row.is_owners || !isTaken(row, similarTo(labelOn(row)), cloudDomain))
-    .map((row) => namesOf(row, cloudDomain));
+  // A comparison also runs on a cloud that Neutron serves, whose ports have no labels.
+  const findNamesakes = thorough ? searchNamedPortsOn : namedPortsOn;
+  const isTaken = takenAmong(await findNamesakes(session, foreignPorts), cloudDomain);
+  return rows.filter((row) => row.is_owners || !isTaken(row)).map((row) => namesOf(row, cloudDomain));
 }
