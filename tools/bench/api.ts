@@ -65,13 +65,16 @@ export class Api {
     );
   }
 
-  async create(collection: string, attributes: object): Promise<Resource> {
-    const member = memberOf(collection);
+  async create(collection: string, attributes: object, member = memberOf(collection)): Promise<Resource> {
     return unwrap(await this.send('POST', collection, { [member]: attributes }), member) as Resource;
   }
 
-  async createPorts(ports: object[]): Promise<Resource[]> {
-    return portsIn(await this.send('POST', 'ports', { ports }));
+  async createAll(collection: string, items: object[]): Promise<Resource[]> {
+    return unwrap(await this.send('POST', collection, { [collection]: items }), collection) as Resource[];
+  }
+
+  createPorts(ports: object[]): Promise<Resource[]> {
+    return this.createAll('ports', ports);
   }
 
   async update(collection: string, id: string, attributes: object): Promise<Resource> {

@@ -10,7 +10,7 @@ import { COMPILE_CACHE, controlServices, DEUTERON } from './workspace.ts';
 
 const SERVICES_WITHOUT_OVN = ['api-gateway', 'rpc-server', 'port-status', 'agent-liveness', 'maintenance'];
 
-export interface CloudSpec extends Pick<ServiceSpec, 'apiPort' | 'direct'> {
+export interface CloudSpec extends Pick<ServiceSpec, 'apiPort' | 'direct' | 'nodeArgs'> {
   /** Holds its data, configuration and logs. A cloud that is prepared in the same folder again finds its data. */
   folder: string;
   /** Options over those of a typical deployment. They must say where MariaDB and RabbitMQ are. */
@@ -55,7 +55,7 @@ export class Cloud {
     await rm(cloud.configFile, { force: true });
     await cloud.configure({});
     for (const host of chassis) cloud.prepareChassis(host);
-    for (const app of services) await cloud.prepareService(app, { apiPort: spec.apiPort });
+    for (const app of services) await cloud.prepareService(app, { apiPort: spec.apiPort, nodeArgs: spec.nodeArgs });
     return cloud;
   }
 
@@ -96,7 +96,7 @@ export class Cloud {
   /** Further copies of an application are named `<app>-2`, `<app>-3` and so on. */
   async prepareService(
     app: string,
-    options: Pick<ServiceSpec, 'config' | 'apiPort' | 'within'> = {},
+    options: Pick<ServiceSpec, 'config' | 'apiPort' | 'nodeArgs' | 'within'> = {},
   ): Promise<Service> {
     const copy = this.services.filter((service) => service.app === app).length + 1;
     const name = copy === 1 ? app : `${app}-${copy}`;

@@ -17,6 +17,8 @@ export interface ServiceSpec {
   apiPort?: number;
   /** Runs the bundle itself, which takes a third less time than `deuteron serve` and sets no limit on the heap. */
   direct?: boolean;
+  /** More arguments for Node itself. */
+  nodeArgs?: string[];
   /** A command that runs its arguments in a network namespace. */
   within?: string[];
 }
@@ -39,6 +41,7 @@ export class Service extends Daemon {
       command: [
         ...(spec.within ?? []),
         process.execPath,
+        ...(spec.nodeArgs ?? []),
         ...program,
         '--config-file',
         sharedConfigFile,

@@ -1,28 +1,35 @@
 import { existsSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { RowDataPacket } from 'mysql2/promise';
 import { Api } from '../bench/api.js';
 import { repeat } from '../bench/measure.js';
 import type { Progress } from '../bench/progress.js';
 import { Cloud } from '../cloud/cloud.ts';
 import { type Daemon, startAll } from '../cloud/daemon.ts';
-import { mariaDbIn } from '../cloud/mariadb.ts';
+import { type MariaDb, mariaDbIn } from '../cloud/mariadb.ts';
 import type { RabbitMq } from '../cloud/rabbitmq.ts';
+import { merge, type Settings } from '../cloud/settings.ts';
 import { eventually } from '../cloud/wait.ts';
 import { createAddressSpaces, createCommons, createProject, HOST, PORTS_PER_PROJECT } from './population.js';
 
 const DATABASE = 'neutron';
 const BUILDERS = 4;
+const DELIVERY_TIMEOUT_MS = 30_000;
 /** Nothing else has a part in building, and notifications would only pile up. */
 const BUILDING_SERVICES = ['agent-liveness', 'api-gateway', 'ovn-translator'];
 
 export interface Plan {
   /** The folder above those of all kept clouds. */
   state: string;
+  /** Of its folder and its vhost. */
+  name: string;
   ports: number;
   /** Whether it also has a full /16 and an empty one. */
-  addressSpaces: boolean;
+  addressSpaces?: boolean;
   rebuild?: boolean;
+  config?: Settings;
+  nodeArgs?: string[];
 }
 
 /** A cloud of a given size with a MariaDB of its own. It is built once, and later runs find it in its folder. */
@@ -33,11 +40,11 @@ export class KeptCloud {
     readonly plan: Plan,
     readonly cloud: Cloud,
     readonly mariadb: Daemon,
-    private readonly createDatabase: () => Promise<void>,
+    private readonly sql: MariaDb,
   ) {}
 
   static async prepare(plan: Plan, rabbitmq: RabbitMq): Promise<KeptCloud> {
-    const name = `${plan.ports}${plan.addressSpaces ? '-and-16' : ''}`;
+    const { name, nodeArgs } = plan;
     const folder = join(plan.state, name);
     if (plan.rebuild || !existsSync(join(folder, 'built'))) await rm(folder, { recursive: true, force: true });
     const args = ['--innodb-buffer-pool-size=1G', '--innodb-log-file-size=256M'];
@@ -48,7 +55,8 @@ export class KeptCloud {
       database: { connection: mariadb.url(DATABASE) },
       ml2_type_geneve: { vni_ranges: '1:20000' },
     };
-    return new KeptCloud(plan, await Cloud.prepare({ folder, config }), daemon, () => mariadb.createDatabase(DATABASE));
+    const cloud = await Cloud.prepare({ folder, config: merge(config, plan.config ?? {}), nodeArgs });
+    return new KeptCloud(plan, cloud, daemon, mariadb);
   }
 
   /** A client of one gateway: the administrator, or a member of a project. */
@@ -62,7 +70,7 @@ export class KeptCloud {
   async open(progress: Progress, stop: AbortSignal): Promise<void> {
     const { cloud } = this;
     await startAll([this.mariadb, cloud.ovn.northbound, cloud.ovn.southbound]);
-    await this.createDatabase();
+    await this.sql.createDatabase(DATABASE);
     await cloud.deuteron('db', 'upgrade');
     const mark = join(cloud.folder, 'built');
     if (existsSync(mark)) await startAll(cloud.chassis);
@@ -71,6 +79,25 @@ export class KeptCloud {
       await writeFile(mark, '');
     }
     await cloud.configure({ oslo_messaging_notifications: { driver: 'messagingv2' } });
+  }
+
+  /** Waits until what has been committed so far has left the outbox, whatever other clients add meanwhile. */
+  async delivered(stop: AbortSignal): Promise<void> {
+    const connection = await this.sql.connect(DATABASE);
+    const waiting = async () => {
+      const [rows] = await connection.query<RowDataPacket[]>('SELECT id FROM deuteron_outbox');
+      return new Set(rows.map(({ id }) => String(id)));
+    };
+    try {
+      const committed = await waiting();
+      const check = async () => {
+        const { size } = committed.intersection(await waiting());
+        if (size > 0) throw new Error(`${size} outbox rows were not delivered in ${DELIVERY_TIMEOUT_MS / 1000} s`);
+      };
+      await eventually(check, { timeoutMs: DELIVERY_TIMEOUT_MS, signal: stop });
+    } finally {
+      await connection.end();
+    }
   }
 
   async stop(): Promise<void> {

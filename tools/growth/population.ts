@@ -1,5 +1,6 @@
 /** Fills a cloud through the API with projects that are all alike, so that only their number tells two clouds apart. */
 import type { Api, Resource } from '../bench/api.js';
+import { repeat } from '../bench/measure.js';
 
 export const PORTS_PER_PROJECT = 100;
 export const HOST = 'compute1';
@@ -22,6 +23,30 @@ export async function networkWithSubnet(api: Api, cidr: string, attributes: obje
   const { id: network_id, project_id } = network;
   const subnet = await api.create('subnets', { network_id, project_id, ip_version: 4, cidr, ...subnetAttributes });
   return { network, subnet };
+}
+
+const BULK_SIZE = 250;
+
+/** Creates `count` objects in bulk requests, two at a time, and returns them in the order of their indexes. */
+export async function createMany(api: Api, collection: string, count: number, item: (index: number) => object) {
+  const items = Array.from({ length: count }, (_, index) => item(index));
+  const bulks: Resource[][] = [];
+  await repeat({ count: Math.ceil(count / BULK_SIZE), seconds: Infinity, clients: 2 }, async (bulk) => {
+    bulks[bulk] = await api.createAll(collection, items.slice(bulk * BULK_SIZE, (bulk + 1) * BULK_SIZE));
+  });
+  return bulks.flat();
+}
+
+export async function addInterfaces(api: Api, router: Resource, subnets: readonly Resource[]): Promise<void> {
+  await repeat({ count: subnets.length, seconds: Infinity, clients: 2 }, async (index) => {
+    await api.send('PUT', `routers/${router.id}/add_router_interface`, { subnet_id: subnets[index]?.id });
+  });
+}
+
+export async function routerBetween(api: Api, external: Resource, subnets: readonly Resource[]): Promise<Resource> {
+  const router = await api.create('routers', { external_gateway_info: { network_id: external.id } });
+  await addInterfaces(api, router, subnets);
+  return router;
 }
 
 export async function createCommons(admin: Api): Promise<Commons> {

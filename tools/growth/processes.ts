@@ -6,10 +6,16 @@ const TICK_MS = 10;
 
 const fileOf = ({ pid }: Daemon, name: string) => `/proc/${String(pid)}/${name}`;
 
-/** The largest resident set since the process began, or since `forgetPeak`. */
-export function peakMegabytes(daemon: Daemon): number {
-  return Number(/^VmHWM:\s*(\d+)/m.exec(readFileSync(fileOf(daemon, 'status'), 'utf8'))?.[1]) / 1024;
+function megabytes(daemon: Daemon, field: string): number {
+  return (
+    Number(new RegExp(`^${field}:\\s*(\\d+)`, 'm').exec(readFileSync(fileOf(daemon, 'status'), 'utf8'))?.[1]) / 1024
+  );
 }
+
+export const residentMegabytes = (daemon: Daemon) => megabytes(daemon, 'VmRSS');
+
+/** The largest resident set since the process began, or since `forgetPeak`. */
+export const peakMegabytes = (daemon: Daemon) => megabytes(daemon, 'VmHWM');
 
 export function forgetPeak(daemon: Daemon): void {
   writeFileSync(fileOf(daemon, 'clear_refs'), '5');

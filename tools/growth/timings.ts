@@ -22,6 +22,10 @@ export class Timings {
     return [...this.samples.keys()];
   }
 
+  countOf(work: string): number {
+    return this.samples.get(work)?.length ?? 0;
+  }
+
   of(work: string): Latency {
     const sorted = (this.samples.get(work) ?? []).toSorted((a, b) => a - b);
     return { median: quantile(sorted, 0.5), p99: quantile(sorted, 0.99) };
