@@ -11,6 +11,7 @@ import { addHandbackCommand } from './commands/handback.js';
 import { addOpenApiCommand } from './commands/openapi.js';
 import { addOvnCommands } from './commands/ovn.js';
 import { addServeCommand } from './commands/serve.js';
+import { addSetAsideCommands } from './commands/set-aside.js';
 import { addStatusCommand } from './commands/status.js';
 import { addTopologyCommand } from './commands/topology.js';
 import { addTraceCommand } from './commands/trace.js';
@@ -40,6 +41,7 @@ export function createProgram(): Command {
   addExplainCommands(program);
   addTraceCommand(program);
   addTopologyCommand(program);
+  addSetAsideCommands(program);
   addDbCommands(program);
   addCheckCommand(program);
   addOvnCommands(program);

@@ -3,7 +3,7 @@ import { changesIn, DhcpCasts, SriovCasts } from '@deuteron/backends/agents/ml2'
 import { relayTopic } from '@deuteron/bus';
 import { Ports } from '@deuteron/core/ports';
 import type { Change } from '@deuteron/model';
-import { Database, Leases, OutboxRelay } from '@deuteron/platform/database';
+import { Database, Leases, Relay } from '@deuteron/platform/database';
 import { RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { byIds, EVERYTHING } from '@deuteron/platform/rest';
 import type { OnApplicationBootstrap } from '@nestjs/common';
@@ -12,7 +12,7 @@ import { PeriodicTask } from './periodic-task.js';
 /** Turns the outbox into casts. One copy does so, or an agent could get an older state after a newer one. */
 @RpcController({ ...relayTopic(RPC_AGENTS), fanout: true })
 export class ChangeRelay implements OnApplicationBootstrap {
-  private readonly relay: OutboxRelay<Change>;
+  private readonly relay: Relay<Change>;
 
   constructor(
     private readonly db: Database,
@@ -22,7 +22,15 @@ export class ChangeRelay implements OnApplicationBootstrap {
     private readonly dhcp: DhcpCasts,
     private readonly sriov: SriovCasts,
   ) {
-    this.relay = new OutboxRelay(db, RPC_AGENTS, (entries) => this.deliver(entries.flatMap(({ items }) => items)));
+    this.relay = new Relay(db, RPC_AGENTS, {
+      keysOf: (change) => [typeof change === 'string' ? change.slice(change.indexOf(':') + 1) : change.deleted_port],
+      describe: (change) =>
+        typeof change === 'string' ? `the change ${change}` : `the deletion of port ${change.deleted_port}`,
+      concurrency: 1,
+      keysPerCall: 200,
+      itemsPerKey: 200,
+      deliver: (pending) => this.deliver(pending.map(({ item }) => item)),
+    });
   }
 
   onApplicationBootstrap(): void {

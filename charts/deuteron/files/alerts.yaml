@@ -92,6 +92,20 @@ groups:
         annotations:
           summary: A commit has waited {{ $value | humanizeDuration }} for {{ $labels.destination }}.
           runbook: docs/runbooks.md#deuteronoutboxstuck
+      - alert: DeuteronItemsSetAside
+        expr: max by (destination) (deuteron_set_aside_items{destination="nova"}) > 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: '{{ $value }} items for {{ $labels.destination }} keep failing and are set aside.'
+          runbook: docs/runbooks.md#deuteronitemssetaside
+      - alert: DeuteronItemsSetAside
+        expr: max by (destination) (deuteron_set_aside_items{destination!="nova"}) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $value }} items for {{ $labels.destination }} keep failing and are set aside.'
+          runbook: docs/runbooks.md#deuteronitemssetaside
       - alert: DeuteronNovaEventsSlow
         expr: histogram_quantile(0.9, sum by (le) (rate(deuteron_port_up_to_nova_seconds_bucket[5m]))) > 10
         for: 10m

@@ -1,4 +1,4 @@
-import { LeaseRow, OutboxRow } from '@deuteron/platform/database';
+import { LeaseRow, OutboxRow, SetAsideRow } from '@deuteron/platform/database';
 import {
   AddressScopeRbacRow,
   AddressScopeRow,
@@ -135,6 +135,7 @@ export const ENTITIES = {
   deuteron_projections: ProjectionRow,
   deuteron_quota_credits: QuotaCreditRow,
   deuteron_services: ServiceRow,
+  deuteron_set_aside: SetAsideRow,
   deuteron_tunnel_failures: TunnelFailureRow,
   dnsnameservers: NameserverRow,
   externalnetworks: ExternalNetworkRow,

@@ -159,6 +159,22 @@ const STORIES = [
     summary: 'A commit has waited 12m 0s for designate.',
   },
   {
+    alert: 'DeuteronItemsSetAside',
+    series: { 'deuteron_set_aside_items{destination="nova"}': '0 1 0 3x10' },
+    quiet: [1, 4],
+    fires: 6,
+    labels: { destination: 'nova', severity: 'critical' },
+    summary: '3 items for nova keep failing and are set aside.',
+  },
+  {
+    alert: 'DeuteronItemsSetAside',
+    series: { 'deuteron_set_aside_items{destination="designate"}': '2x20' },
+    quiet: [9],
+    fires: 11,
+    labels: { destination: 'designate', severity: 'warning' },
+    summary: '2 items for designate keep failing and are set aside.',
+  },
+  {
     alert: 'DeuteronNovaEventsSlow',
     series: {
       'deuteron_port_up_to_nova_seconds_bucket{le="10"}': '0+10x20 200x40',

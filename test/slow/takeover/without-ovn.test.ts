@@ -46,6 +46,12 @@ it('hands the cloud back, and then serves what its drivers need', async () => {
   const late = await alice.portOn(network);
   await Promise.all(cloud.services.map((service) => service.stop()));
 
+  await cloud.sql(`INSERT INTO deuteron_set_aside (destination, order_key, holds_up, item, subject, created_at, attempts)
+    VALUES ('designate', 'key', TRUE, '{}', 'a name', NOW(6), 1)`);
+  const refused = await cloud.deuteron('handback', '--timeout', '0');
+  expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('1 for designate (set aside)') });
+  await cloud.sql('DELETE FROM deuteron_set_aside');
+
   const handed = await cloud.deuteron('handback', '--json');
 
   expect(handed.stderr).not.toMatch(/^deuteron: /m);

@@ -16,6 +16,8 @@ export class Nova extends StandIn {
   readonly events: NovaEvent[] = [];
   /** The code with which a server's events are refused: 404 when Nova does not know it, 422 when it has no host. */
   readonly refusals = new Map<string, number>();
+  /** The answer to any request that has an event of the server, as when its cell is down. */
+  readonly failures = new Map<string, Answer>();
   aggregates: { id: number; uuid: string; name: string; hosts: string[] }[] = [];
   /** The hosts that have no compute service, and so cannot join an aggregate. */
   readonly unknownHosts = new Set<string>();
@@ -42,6 +44,8 @@ export class Nova extends StandIn {
     if (!this.#keystone.isValid(headers['x-auth-token'])) return { status: 401 };
     if (path.startsWith('/v2.1/os-aggregates')) return this.#answerOfAggregates(method, path.split('/')[3], body);
     if (method !== 'POST' || path !== '/v2.1/os-server-external-events') return { status: 404 };
+    const failing = body.events.find(({ server_uuid }) => this.failures.has(server_uuid));
+    if (failing) return this.failures.get(failing.server_uuid);
     const events = body.events.map((event: NovaEvent) => {
       const code = this.refusals.get(event.server_uuid);
       if (code) return { ...event, status: 'failed', code };

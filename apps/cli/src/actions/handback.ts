@@ -76,7 +76,8 @@ export function handBack(config: Config, configFlags: readonly string[], flags: 
     if (!isEmpty(discarded) && !flags.discard) {
       throw new StartupError(
         `the outbox still has rows (${describeBacklog(discarded)}), so nothing was handed back. ` +
-          'Bring their receivers back and run this again, or drop them with --discard',
+          'Bring their receivers back and run this again, or drop them with --discard. ' +
+          '"deuteron set-aside list" shows why any are set aside',
       );
     }
     await clearOwnTables(db);

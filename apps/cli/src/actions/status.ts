@@ -57,14 +57,19 @@ function agentLines({ agents }: Status, singly: boolean): string[] {
   );
 }
 
-function backlogLines({ backlog }: Status): string[] {
-  return columns(
-    backlog.map(({ destination, entries, oldest_seconds }) => [
+function backlogLines({ backlog, set_aside }: Status): string[] {
+  return columns([
+    ...backlog.map(({ destination, entries, oldest_seconds }) => [
       destination,
       `${entries} waiting`,
       `the oldest for ${duration(oldest_seconds)}`,
     ]),
-  );
+    ...set_aside.map(({ destination, items, waited_seconds }) => [
+      destination,
+      `${items} set aside`,
+      `the oldest for ${duration(waited_seconds)}`,
+    ]),
+  ]);
 }
 
 function format(status: Status, narrowed: boolean): string {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { selectFrom } from '@deuteron/model';
-import type { Database } from '@deuteron/platform/database';
-import { type Config, ServiceOptions } from '@deuteron/platform/runtime';
+import { countSetAside, listSetAside, retrySetAside, type Database } from '@deuteron/platform/database';
+import { allNamed, type Config, ServiceOptions } from '@deuteron/platform/runtime';
 import { neededServices } from '../needed-services.js';
 import { clearProgress, showProgress } from '../progress.js';
 import { serviceArguments } from '../services.js';
@@ -11,19 +11,25 @@ const POLL_MS = 200;
 /** These rows answer a gateway's request, and mean nothing once it has stopped. */
 const REPLIES = 'placement-refused';
 
-/** The number of outbox rows for each destination that has any. */
+/** The number of outbox rows for each destination that has any, and of its items that are set aside. */
 export type Backlog = Record<string, number>;
 
 export async function readBacklog(db: Database): Promise<Backlog> {
-  const rows = await db.autocommit((session) =>
-    session.rows(
-      selectFrom('deuteron_outbox')
-        .select((eb) => ['destination', eb.fn.countAll<number>().as('total')])
-        .where('destination', '<>', REPLIES)
-        .groupBy('destination'),
-    ),
+  const { rows, setAside } = await db.snapshot((session) =>
+    allNamed({
+      rows: session.rows(
+        selectFrom('deuteron_outbox')
+          .select((eb) => ['destination', eb.fn.countAll<number>().as('total')])
+          .where('destination', '<>', REPLIES)
+          .groupBy('destination'),
+      ),
+      setAside: countSetAside(session),
+    }),
   );
-  return Object.fromEntries(rows.map(({ destination, total }) => [destination, total]));
+  return Object.fromEntries([
+    ...rows.map(({ destination, total }) => [destination, total] as const),
+    ...setAside.map(({ destination, items }) => [`${destination} (set aside)`, items] as const),
+  ]);
 }
 
 export function isEmpty(backlog: Backlog): boolean {
@@ -55,6 +61,7 @@ export async function deliverOutbox(
   db: Database,
   giveUp: AbortSignal,
 ): Promise<void> {
+  await db.transaction('retry_set_aside', async (tx) => retrySetAside(tx, await listSetAside(tx)));
   const supervisor = new Supervisor({
     services: neededServices(config)
       .filter((name) => name !== 'api-gateway')

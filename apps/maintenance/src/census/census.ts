@@ -4,7 +4,14 @@ import { Config, Task } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { Gauge } from 'prom-client';
 import { countAddresses, countSegmentIds } from './capacity.js';
-import { ageOfOutbox, countAgents, countFailedBindings, countOutboxRows, countVpnConnections } from './counts.js';
+import {
+  ageOfOutbox,
+  countAgents,
+  countFailedBindings,
+  countItemsSetAside,
+  countOutboxRows,
+  countVpnConnections,
+} from './counts.js';
 import { CensusOptions } from './options.js';
 import type { Sample } from './sample.js';
 
@@ -16,6 +23,11 @@ const outboxRows = new Gauge({
 const outboxAge = new Gauge({
   name: 'deuteron_outbox_oldest_age_seconds',
   help: 'How long the oldest commit has waited to be delivered.',
+  labelNames: ['destination'],
+});
+const setAside = new Gauge({
+  name: 'deuteron_set_aside_items',
+  help: 'Items that keep failing and are tried again, with those that wait behind them.',
   labelNames: ['destination'],
 });
 const agents = new Gauge({
@@ -55,6 +67,7 @@ export class Census extends Task {
     this.queries = new Map<Gauge, (session: Session) => Promise<Sample[]>>([
       [outboxRows, countOutboxRows],
       [outboxAge, ageOfOutbox],
+      [setAside, countItemsSetAside],
       [agents, (session) => countAgents(session, agent_down_time)],
       [failedBindings, countFailedBindings],
       [vpnConnections, countVpnConnections],

@@ -1,6 +1,6 @@
 import { NOTIFICATIONS, NOVA, OVN } from '@deuteron/bus';
 import { BINDING_FAILED, reportedWithin, selectFrom } from '@deuteron/model';
-import { sql, type Session, type TypedQuery } from '@deuteron/platform/database';
+import { countSetAside, sql, type Session, type TypedQuery } from '@deuteron/platform/database';
 import type { Sample } from './sample.js';
 
 const DESTINATIONS = [OVN, NOVA, NOTIFICATIONS].map(({ name }) => name);
@@ -33,6 +33,14 @@ export async function ageOfOutbox(session: Session): Promise<Sample[]> {
     .innerJoin('deuteron_outbox', 'deuteron_outbox.id', 'oldest.id')
     .select(['destination', sql<number>`TIMESTAMPDIFF(MICROSECOND, created_at, NOW(6)) / 1E6`.as('value')]);
   return [...zeros('destination', DESTINATIONS), ...(await samplesOf(session, query))];
+}
+
+export async function countItemsSetAside(session: Session): Promise<Sample[]> {
+  const counts = await countSetAside(session);
+  return [
+    ...zeros('destination', [NOVA.name, NOTIFICATIONS.name]),
+    ...counts.map(({ destination, items }) => ({ labels: { destination }, value: items })),
+  ];
 }
 
 export async function countAgents(session: Session, downTime: number): Promise<Sample[]> {

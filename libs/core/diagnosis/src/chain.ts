@@ -8,6 +8,7 @@ export type Cause =
   | 'service_failing'
   | 'disabled'
   | 'outbox_waiting'
+  | 'set_aside'
   | 'northbound_differs'
   | 'northd_behind'
   | 'unbound'

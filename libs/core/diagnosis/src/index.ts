@@ -3,6 +3,7 @@ export * from './cloud.js';
 export * from './lookup.js';
 export * from './projects.js';
 export * from './services.js';
+export * from './set-aside.js';
 export * from './status.js';
 export * from './topology/drawing.js';
 export * from './topology/read.js';

@@ -13,6 +13,7 @@ import { checkServer, fault, ok, type Link } from './chain.js';
 import type { Cloud } from './cloud.js';
 import { Unanswerable } from './lookup.js';
 import { activeProcessOf, readBacklog } from './services.js';
+import { faultOfSetAside, summariseSetAside, type SetAsideSummary } from './set-aside.js';
 import { duration, listed, resembling } from './words.js';
 
 export interface Status {
@@ -20,9 +21,10 @@ export interface Status {
   readonly servers: readonly Link[];
   readonly services: readonly ServiceProcess[];
   readonly backlog: readonly { destination: string; entries: number; oldest_seconds: number }[];
+  readonly set_aside: readonly SetAsideSummary[];
   readonly agents: readonly { id: string; type: string; host: string; alive: boolean; last_seen: string }[];
 }
-type Stored = Pick<Status, 'faults' | 'services' | 'backlog' | 'agents'>;
+type Stored = Pick<Status, 'faults' | 'services' | 'backlog' | 'set_aside' | 'agents'>;
 
 export interface StatusQuestion {
   /** Narrows the answer to a service, a host or an agent's id. */
@@ -85,10 +87,11 @@ function faultsOfBacklog(backlog: Status['backlog']): Link[] {
 
 async function readStored(cloud: Cloud, session: Session, question: StatusQuestion): Promise<Stored> {
   const { subject } = question;
-  const { processes, everyAgent, backlog, vpns } = await allNamed({
+  const { processes, everyAgent, backlog, setAside, vpns } = await allNamed({
     processes: readServiceProcesses(session),
     everyAgent: readAgents(cloud, session),
     backlog: readBacklog(session),
+    setAside: subject === undefined ? summariseSetAside(session) : [],
     vpns: session.count(VpnServiceRow, {}),
   });
   const fits = (...names: string[]) => subject === undefined || names.includes(subject);
@@ -108,12 +111,17 @@ async function readStored(cloud: Cloud, session: Session, question: StatusQuesti
     if ('state' in active) faults.push({ link, ...active });
   }
   const waiting = subject === undefined ? backlog : [];
-  faults.push(...services.flatMap(faultsOfProcess), ...faultsOfBacklog(waiting), ...faultsOfAgents(agents));
-  return { faults, services, backlog: waiting, agents };
+  faults.push(
+    ...services.flatMap(faultsOfProcess),
+    ...faultsOfBacklog(waiting),
+    ...setAside.map(faultOfSetAside),
+    ...faultsOfAgents(agents),
+  );
+  return { faults, services, backlog: waiting, set_aside: setAside, agents };
 }
 
 export async function readStatus(cloud: Cloud, question: StatusQuestion): Promise<Status> {
-  let stored: Stored = { faults: [], services: [], backlog: [], agents: [] };
+  let stored: Stored = { faults: [], services: [], backlog: [], set_aside: [], agents: [] };
   const { database, bus, backend } = await allNamed({
     database: checkServer('database', async () => {
       stored = await cloud.read((session) => readStored(cloud, session, question));

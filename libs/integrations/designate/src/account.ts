@@ -16,7 +16,7 @@ export interface RecordSet {
   project_id: string;
 }
 
-/** A change that would be refused again. `reason` is Designate's type of error, or one like it. */
+/** Designate is well, and refuses this change. `reason` is Designate's type of error, or one like it. */
 export class Refusal extends Error {
   constructor(
     readonly reason: string,
@@ -39,7 +39,7 @@ function misconfigured({ status, body }: ServiceReply): Unavailable {
 function errorIn(reply: ServiceReply): Refusal | Unavailable {
   const { type, message = type } = Object(reply.body) as { type?: string; message?: string };
   if (reply.status < 400 || type === undefined || type === 'not_found') return misconfigured(reply);
-  return new Refusal(type, `it answered ${reply.status} (${message})`);
+  return new Refusal(type, `Designate answered ${reply.status} (${message})`);
 }
 
 function listIn<Item>(key: string, reply: ServiceReply): Item[] {

@@ -1,21 +1,45 @@
 import { DESIGNATE, ExternalDnsOptions, relayTopic, type RecordChange } from '@deuteron/bus';
-import { Database, Leases, OutboxRelay, type OutboxEntry } from '@deuteron/platform/database';
-import { defineService, ServiceSession } from '@deuteron/platform/identity';
+import { Database, Leases, Relay, type Peer } from '@deuteron/platform/database';
+import { defineService, isOutage, ServiceSession } from '@deuteron/platform/identity';
 import { RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { Config, StartupError, withRequestId } from '@deuteron/platform/runtime';
 import { Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
 import { DesignateOptions } from './options.js';
-import { Publisher } from './publisher.js';
+import { NotPublished, Publisher } from './publisher.js';
 
-const DESIGNATE_SERVICE = defineService({ name: 'Designate', section: 'designate', type: 'dns' });
+const DESIGNATE_SERVICE = defineService({ name: 'Designate', section: 'designate', type: 'dns', relayed: true });
 
-/** Empties Designate's part of the outbox, one change at a time, since a name may pass from one port to another. */
+const nameKey = ({ fqdn }: RecordChange) => fqdn.toLowerCase();
+const holderKey = (change: RecordChange) => (change.holder ? `${change.holder} ${nameKey(change)}` : nameKey(change));
+
+/** A name or an address may pass from one port to another, so changes that share either go in order. */
+function peerOf(publisher: Publisher): Peer<RecordChange> {
+  return {
+    keysOf: (change) => [nameKey(change), holderKey(change), ...change.before, ...change.after],
+    projectOf: ({ project_id }) => project_id,
+    describe: ({ fqdn, holder, project_id, after }) =>
+      `the ${after.length > 0 ? 'records' : 'removal'} of ${fqdn} for ${holder ?? `project ${project_id}`}`,
+    concurrency: 4,
+    keysPerCall: 1,
+    itemsPerKey: 1,
+    deliver: async (pending) => {
+      for (const { item, requestId } of pending) await withRequestId(requestId, () => publisher.apply(item));
+    },
+    isOutage,
+    // Anyone can ask for any name, so a refusal must not keep the name's rightful holder waiting.
+    postpone: (change, error) => {
+      if (!(error instanceof NotPublished)) return undefined;
+      const before = change.before.filter((address) => change.after.includes(address));
+      return { item: { ...change, before }, replacedBy: holderKey(change) };
+    },
+  };
+}
+
+/** Empties Designate's part of the outbox. */
 @Injectable()
 export class DesignateRelay implements OnApplicationBootstrap, OnApplicationShutdown {
   readonly #session?: ServiceSession;
-  readonly #relay?: OutboxRelay<RecordChange>;
-  /** Rows of a batch that an outage cut short. Repeating them would take names away and back. */
-  readonly #delivered = new Set<number>();
+  readonly #relay?: Relay<RecordChange>;
 
   constructor(
     config: Config,
@@ -27,8 +51,7 @@ export class DesignateRelay implements OnApplicationBootstrap, OnApplicationShut
     this.#session = new ServiceSession(config, DESIGNATE_SERVICE, options.url.replace(/\/v2\/?$/, '') || undefined);
     if (!this.#session.configured)
       throw new StartupError('external_dns_driver is designate, so [designate] needs auth_type and credentials');
-    const publisher = new Publisher(this.#session, options);
-    this.#relay = new OutboxRelay(db, DESIGNATE, (entries, stopping) => this.#deliver(publisher, entries, stopping));
+    this.#relay = new Relay(db, DESIGNATE, peerOf(new Publisher(this.#session, options)));
   }
 
   onApplicationBootstrap(): void {
@@ -41,17 +64,6 @@ export class DesignateRelay implements OnApplicationBootstrap, OnApplicationShut
 
   async onApplicationShutdown(): Promise<void> {
     await this.#session?.close();
-  }
-
-  async #deliver(publisher: Publisher, entries: OutboxEntry<RecordChange>[], stopping: AbortSignal): Promise<void> {
-    for (const { id, items, requestId } of entries.filter((entry) => !this.#delivered.has(entry.id))) {
-      for (const change of items) {
-        stopping.throwIfAborted();
-        await withRequestId(requestId ?? undefined, () => publisher.apply(change));
-      }
-      this.#delivered.add(id);
-    }
-    this.#delivered.clear();
   }
 }
 

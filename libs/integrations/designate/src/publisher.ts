@@ -10,7 +10,7 @@ const log = createLogger('designate');
 
 const refusals = new Counter({
   name: 'deuteron_designate_refusals_total',
-  help: 'Changes to external DNS that were dropped, because the zone is missing, the name is taken or Designate refused.',
+  help: 'Changes to external DNS that were dropped, because Designate says that they are invalid.',
 });
 
 type Edit = Pick<RecordChange, 'before' | 'after'> & Pick<RecordSet, 'name' | 'type' | 'description'>;
@@ -37,13 +37,16 @@ async function edit(account: Account, zone: Zone, { name, type, description, bef
   return true;
 }
 
-/** Resolves to false if the step was refused. An outage rejects, so that the change is tried again. */
-async function attempt({ fqdn, project_id }: RecordChange, step: () => Promise<void>): Promise<boolean> {
+/** All that a change removes is gone, but some of what it adds was refused. */
+export class NotPublished extends Error {}
+
+/** Resolves to false if Designate says that the step is invalid, which no retry changes. */
+async function unlessInvalid({ fqdn, project_id }: RecordChange, step: () => Promise<void>): Promise<boolean> {
   try {
     await step();
     return true;
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof Refusal && error.reason.startsWith('invalid_'))) throw error;
     refusals.inc();
     log.error(
       { project_id, reason: error.reason },
@@ -60,21 +63,33 @@ export class Publisher {
     private readonly options: DesignateOptions,
   ) {}
 
+  /** A refusal to add does not stop the other steps, so that a released address never keeps its name for a full quota. */
   async apply(change: RecordChange): Promise<void> {
+    const refused: Refusal[] = [];
+    const add = (step: () => Promise<void>) =>
+      unlessInvalid(change, step).catch((error: unknown) => {
+        if (!(error instanceof Refusal)) throw error;
+        refused.push(error);
+        return false;
+      });
     for (const version of [4, 6] as const) {
       const only = (addresses: string[]): string[] => addresses.filter((address) => versionOf(address) === version);
       const part = { ...change, before: only(change.before), after: only(change.after) };
       if (part.before.length + part.after.length === 0) continue;
       const remaining: string[] = [];
-      const published = await attempt(part, () => this.#forward(part, version, remaining));
+      const published = part.after.length > 0 && (await add(() => this.#forward(part, version, remaining)));
+      const removed = part.before.filter((address) => !part.after.includes(address));
+      if (!published && removed.length > 0)
+        await unlessInvalid(part, () => this.#forward({ ...part, before: removed, after: [] }, version, remaining));
       if (!this.options.allow_reverse_dns_lookup) continue;
       // Another project may use the same fixed IP, so a port does not remove the PTR record of a name that remains.
       const kept = [...part.after, ...(part.holder?.startsWith('port ') ? remaining : [])];
       for (const address of part.before.filter((each) => !kept.includes(each)))
-        await attempt(part, () => this.#reverse(part, address, false));
+        await unlessInvalid(part, () => this.#reverse(part, address, false));
       // No address may lead to a name that does not lead back to it.
-      for (const address of published ? part.after : []) await attempt(part, () => this.#reverse(part, address, true));
+      for (const address of published ? part.after : []) await add(() => this.#reverse(part, address, true));
     }
+    if (refused[0]) throw new NotPublished(refused[0].message);
   }
 
   /** Adds to `remaining` the addresses that were to be removed, but whose record set the change may not edit. */
@@ -90,8 +105,8 @@ export class Publisher {
         return;
       refusal = nameTaken(name, type);
     }
-    remaining.push(...(await this.#withdrawElsewhere(change, type)));
     if (after.length > 0) throw refusal;
+    remaining.push(...(await this.#withdrawElsewhere(change, type)));
   }
 
   /**

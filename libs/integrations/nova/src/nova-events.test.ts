@@ -1,6 +1,6 @@
-import { ServiceFailed } from '@deuteron/platform/identity';
-import { Unavailable } from '@deuteron/platform/runtime';
+import { isOutage, ServiceFailed } from '@deuteron/platform/identity';
 import { sendEvents } from './nova-events.js';
+import { NOVA_PEER } from './nova-relay.js';
 
 const plugged = (server_uuid, tag = 'port') => ({ name: 'network-vif-plugged', server_uuid, tag });
 
@@ -20,15 +20,20 @@ function novaThatAnswers(statusFor) {
 describe("Nova's events", () => {
   it('go in order, in requests that Nova has room for', async () => {
     const nova = novaThatAnswers((events) => (JSON.stringify({ events }).length < 114_688 ? 200 : 413));
-    const events = Array.from({ length: 1000 }, () => plugged(crypto.randomUUID(), crypto.randomUUID()));
+    const events = Array.from({ length: NOVA_PEER.itemsPerKey }, () =>
+      plugged(crypto.randomUUID(), crypto.randomUUID()),
+    );
     await sendEvents(nova, events);
     expect(nova.accepted.flat()).toEqual(events);
   });
 
-  it.each([400, 500])('are not held up by one server that draws a %i', async (status) => {
-    const nova = novaThatAnswers((events) => (events.some(({ server_uuid }) => server_uuid === 'bad') ? status : 200));
-    await sendEvents(nova, [plugged('bad'), plugged('good', 'first'), plugged('good', 'second')]);
-    expect(nova.accepted).toEqual([[plugged('good', 'first'), plugged('good', 'second')]]);
+  it('are done with when Nova says that they are malformed', async () => {
+    await expect(
+      sendEvents(
+        novaThatAnswers(() => 400),
+        [plugged('bad')],
+      ),
+    ).resolves.toBeUndefined();
   });
 
   it.each([
@@ -48,8 +53,11 @@ describe("Nova's events", () => {
     await expect(sendEvents(nova, [plugged('gone')])).resolves.toBeUndefined();
   });
 
-  it.each([403, 500])('are kept while Nova answers %i to all of them', async (status) => {
+  it.each([
+    [403, true],
+    [500, false],
+  ])('are kept when Nova answers %i, and that it is an outage is %s', async (status, outage) => {
     const nova = novaThatAnswers(() => status);
-    await expect(sendEvents(nova, [plugged('one'), plugged('two')])).rejects.toThrow(Unavailable);
+    expect(await sendEvents(nova, [plugged('one')]).catch(isOutage)).toBe(outage);
   });
 });

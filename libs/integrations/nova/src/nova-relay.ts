@@ -1,13 +1,26 @@
 import { NOVA, type NovaEvent } from '@deuteron/bus';
-import { Database, Leases, OutboxRelay } from '@deuteron/platform/database';
-import { defineService, ServiceSession } from '@deuteron/platform/identity';
+import { Database, Leases, Relay, type Peer } from '@deuteron/platform/database';
+import { defineService, isOutage, ServiceSession } from '@deuteron/platform/identity';
 import { BoolOption, Config, createLogger, Section } from '@deuteron/platform/runtime';
 import { Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
 import { sendEvents } from './nova-events.js';
 import { PlugTimer } from './plug-timer.js';
 
 const log = createLogger('nova');
-const NOVA_SERVICE = defineService({ name: 'Nova', section: 'nova', type: 'compute' });
+const NOVA_SERVICE = defineService({ name: 'Nova', section: 'nova', type: 'compute', relayed: true });
+
+/** Nova fails or hangs on a whole request for the sake of one server, so no two servers share one. */
+export const NOVA_PEER: Omit<Peer<NovaEvent>, 'deliver'> = {
+  keysOf: ({ server_uuid }) => [server_uuid],
+  describe: ({ name, server_uuid, tag }) => `${name} for port ${tag} of server ${server_uuid}`,
+  concurrency: 8,
+  // Enough to go on at that pace while every call hangs for the default timeout, as those for a cell that is down may.
+  mostCalls: 128,
+  keysPerCall: 1,
+  // Well inside the 112 KiB that Nova accepts in a request by default.
+  itemsPerKey: 200,
+  isOutage,
+};
 
 @Section('DEFAULT')
 export class NovaNotificationOptions {
@@ -34,7 +47,7 @@ export class NovaRelay implements OnApplicationBootstrap, OnApplicationShutdown 
   readonly plugTimer = new PlugTimer();
   private readonly session: ServiceSession;
   private readonly options: NovaNotificationOptions;
-  private readonly relay: OutboxRelay<NovaEvent>;
+  private readonly relay: Relay<NovaEvent>;
 
   constructor(
     config: Config,
@@ -43,12 +56,17 @@ export class NovaRelay implements OnApplicationBootstrap, OnApplicationShutdown 
   ) {
     this.session = new ServiceSession(config, NOVA_SERVICE);
     this.options = config.get(NovaNotificationOptions);
-    this.relay = new OutboxRelay(db, NOVA, async (entries) => {
-      const readAt = performance.now();
-      const events = entries.flatMap(({ items }) => items).filter((event) => this.wants(event));
-      await sendEvents(this.session, events);
-      for (const { items, ageMs } of entries)
-        for (const event of items) if (this.wants(event)) this.plugTimer.stop(event, readAt - ageMs);
+    this.relay = new Relay(db, NOVA, {
+      ...NOVA_PEER,
+      deliver: async (pending) => {
+        const wanted = pending.filter(({ item }) => this.wants(item));
+        if (wanted.length === 0) return;
+        await sendEvents(
+          this.session,
+          wanted.map(({ item }) => item),
+        );
+        for (const { item, committedAt } of wanted) this.plugTimer.stop(item, committedAt);
+      },
     });
     if (!this.session.configured) log.info('[nova] has no credentials, so Nova is sent no events');
   }

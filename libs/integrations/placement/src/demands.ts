@@ -10,7 +10,7 @@ import {
 } from '@deuteron/model';
 import { Destination, sql, type Session } from '@deuteron/platform/database';
 
-/** Reallocations that were refused or must be checked again. Here they block no others, and survive a restart. */
+/** Reallocations that must be checked again later. Each row is held until then. */
 export const REFUSED = new Destination<Reallocation>('placement-refused');
 
 /** A held row is a request's reservation. Should the request die, the hold runs out and the relay gives it back. */

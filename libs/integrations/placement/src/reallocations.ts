@@ -1,5 +1,6 @@
 import { BANDWIDTH_CLASSES, PACKET_RATE_CLASSES, REALLOCATIONS, type Demand, type Reallocation } from '@deuteron/model';
-import { OutboxRelay, type Database, type OutboxEntry } from '@deuteron/platform/database';
+import { Relay, type Database, type Peer, type Pending } from '@deuteron/platform/database';
+import { isOutage } from '@deuteron/platform/identity';
 import { allNamed } from '@deuteron/platform/runtime';
 import { atLeast, type Allocations, type PlacementClient } from './client.js';
 import { grownOn, readReservations, REFUSED, RESERVED, storedDemands, totalsOn } from './demands.js';
@@ -43,14 +44,19 @@ function toppedUp(held: Allocations, providers: ReadonlySet<string>, stored: rea
   return Object.fromEntries(entries);
 }
 
+/** Two requests with the same text do the same. */
+function textOf({ server, providers, top_up = false }: Reallocation): string {
+  return JSON.stringify([server, providers.toSorted(), top_up]);
+}
+
 /**
  * Makes servers' allocations follow their ports' policies. A row names a server and not a difference, and the amounts
  * are summed from SQL, so delivering it twice or late does no harm.
  */
 export class Reallocations {
-  readonly #fresh: OutboxRelay<Reallocation>;
-  readonly #refused: OutboxRelay<Reallocation>;
-  readonly #expired: OutboxRelay<Reallocation>;
+  readonly #fresh: Relay<Reallocation>;
+  readonly #refused: Relay<Reallocation>;
+  readonly #expired: Relay<Reallocation>;
   readonly #refusals = new Refusals('allocation');
 
   constructor(
@@ -58,9 +64,22 @@ export class Reallocations {
     private readonly placement: PlacementClient,
     private readonly options: PlacementSyncOptions,
   ) {
-    this.#fresh = new OutboxRelay(db, REALLOCATIONS, (entries) => this.#deliver(entries));
-    this.#refused = new OutboxRelay(db, REFUSED, (entries) => this.#deliver(entries));
-    this.#expired = new OutboxRelay(db, RESERVED, (entries) => this.#deliver(entries));
+    const retryMs = options.placement_retry_interval * 1000;
+    const peer: Peer<Reallocation> = {
+      keysOf: (request) => [request.server, textOf(request)],
+      describe: ({ server }) => `the allocation of server ${server}`,
+      concurrency: 4,
+      keysPerCall: 1,
+      itemsPerKey: 200,
+      deliver: (pending) => this.#deliver(pending),
+      isOutage,
+      // A later request may free the very capacity that this one lacks, so it must not wait.
+      postpone: (item) => ({ item, replacedBy: textOf(item) }),
+      backoff: { firstMs: retryMs, maxMs: retryMs },
+    };
+    this.#fresh = new Relay(db, REALLOCATIONS, peer);
+    this.#refused = new Relay(db, REFUSED, peer);
+    this.#expired = new Relay(db, RESERVED, peer);
   }
 
   start(): void {
@@ -79,23 +98,17 @@ export class Reallocations {
   }
 
   /** In a cloud without Placement the rows are dropped here, so that no writer needs to know. */
-  async #deliver(entries: readonly OutboxEntry<Reallocation>[]): Promise<void> {
-    if (!this.placement.session.configured) return;
-    const byServer = Map.groupBy(
-      entries.flatMap(({ items }) => items),
-      ({ server }) => server,
-    );
-    const later: Reallocation[] = [];
-    for (const [server, requests] of byServer) {
-      const providers = new Set(requests.flatMap((request) => request.providers));
-      const topUp = requests.every(({ top_up }) => top_up);
-      const taken = await this.#refusals.attempt(`server ${server}`, () => this.#reallocate(server, providers, topUp));
-      // Nova changes a port and its allocation in two steps. A sum made between them leaves the server short.
-      if (!taken || !topUp) later.push({ server, providers: [...providers], top_up: taken || topUp });
-    }
-    if (later.length === 0) return;
+  async #deliver(ofOneServer: readonly Pending<Reallocation>[]): Promise<void> {
+    const requests = ofOneServer.map(({ item }) => item);
+    const server = requests[0]?.server;
+    if (server === undefined || !this.placement.session.configured) return;
+    const providers = new Set(requests.flatMap((request) => request.providers));
+    const topUp = requests.every(({ top_up }) => top_up);
+    await this.#refusals.count(`server ${server}`, () => this.#reallocate(server, providers, topUp));
+    if (topUp) return;
+    // Nova changes a port and its allocation in two steps. A sum made between them leaves the server short.
     await this.db.transaction('postpone_reallocations', (tx) => {
-      tx.outbox.add(REFUSED, ...later);
+      tx.outbox.add(REFUSED, { server, providers: [...providers], top_up: true });
       tx.outbox.hold(REFUSED, this.options.placement_retry_interval * 1000);
       return Promise.resolve();
     });

@@ -38,6 +38,10 @@ export function listIn(key: string, what: string, reply: ServiceReply): unknown[
   return Object.values(documentWith(key, what, reply)[key] as object);
 }
 
+function isRefusal(error: unknown): error is Refused | ServiceFailed {
+  return error instanceof Refused || error instanceof ServiceFailed;
+}
+
 /** Keeps one refusal from holding up other work, and from filling the log. */
 export class Refusals {
   readonly #reasons = new Map<string, string>();
@@ -47,15 +51,25 @@ export class Refusals {
   /** Resolves to whether the service accepted the work. An outage rejects. */
   async attempt(key: string, work: () => Promise<unknown>): Promise<boolean> {
     try {
-      await work();
-      if (this.#reasons.delete(key)) log.info(`The ${this.subject} of ${key} is up to date again`);
+      await this.count(key, work);
       return true;
     } catch (error) {
-      if (!(error instanceof Refused || error instanceof ServiceFailed)) throw error;
+      if (!isRefusal(error)) throw error;
+      return false;
+    }
+  }
+
+  /** Logs and counts a refusal, and rejects with it. */
+  async count(key: string, work: () => Promise<unknown>): Promise<void> {
+    try {
+      await work();
+      if (this.#reasons.delete(key)) log.info(`The ${this.subject} of ${key} is up to date again`);
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
       if (this.#reasons.get(key) !== error.message)
         log.warn(`The ${this.subject} of ${key} is not up to date, and will be tried again: ${error.message}`);
       this.#reasons.set(key, error.message);
-      return false;
+      throw error;
     } finally {
       refusalsGauge.set({ subject: this.subject }, this.#reasons.size);
     }

@@ -7,6 +7,8 @@ import { precompiled } from './query-builder.js';
 import type { Session } from './session.js';
 import { sql, type Sql } from './sql.js';
 
+export * from './relay/index.js';
+
 export interface OutboxEntry<Item> {
   readonly id: number;
   readonly items: Item[];

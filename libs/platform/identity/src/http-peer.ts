@@ -26,6 +26,7 @@ const MAX_CONNECTIONS = 32;
 const MAX_REPLY_BYTES = 64 * 1024 * 1024;
 const OUTAGE_STATUSES = [502, 503, 504];
 const DROPPED_CONNECTION = ['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE'];
+const NO_ANSWER = 'no answer in time';
 const BREAKER = {
   timeout: false,
   volumeThreshold: 5,
@@ -53,9 +54,14 @@ export interface ServiceReply {
   body: unknown;
 }
 
-/** The service is there, but failed on this request, which may itself be the cause. */
+/** The service is there, but failed on this request, which may itself be the cause. A `cause` in text is its own error. */
 export class ServiceFailed extends Unavailable {
   override readonly name = 'ServiceFailed';
+}
+
+/** Whether an error says nothing about the request that met it. */
+export function isOutage(error: unknown): boolean {
+  return error instanceof Unavailable && !(error instanceof ServiceFailed);
 }
 
 /** JSON over kept-alive connections to one service, behind a breaker that opens only when the service is unavailable. */
@@ -67,11 +73,14 @@ export class HttpPeer {
   constructor(
     private readonly name: string,
     tls: TlsSettings,
+    /** See `Service`. */
+    private readonly relayed = false,
   ) {
-    this.agent = new Agent({ factory: (origin) => connectionsTo(new URL(origin), tls) });
+    const connections = relayed ? null : MAX_CONNECTIONS;
+    this.agent = new Agent({ factory: (origin) => connectionsTo(new URL(origin), tls, connections) });
     this.breaker = new CircuitBreaker((exchange: Exchange) => this.attempt(exchange), {
       ...BREAKER,
-      errorFilter: (error) => !(error instanceof Unavailable),
+      errorFilter: (error) => !isOutage(error),
     });
     measureBreaker(name.toLowerCase(), this.breaker);
     this.breaker.on('open', () => log.warn(`Pausing calls to ${name}: ${this.lastOutage}`));
@@ -85,7 +94,10 @@ export class HttpPeer {
       throw codeOf(error) === 'EOPENBREAKER' ? new Unavailable(this.name, this.lastOutage) : error;
     });
     // Raised outside the breaker: one request that provokes a 500 must not shut out the others.
-    if (reply.status >= 500) throw new ServiceFailed(this.name, `it answered ${reply.status}`);
+    if (reply.status >= 500) {
+      const Failure = reply.status === 503 ? Unavailable : ServiceFailed;
+      throw new Failure(this.name, `it answered ${reply.status}`, { cause: errorTextOf(reply) });
+    }
     if (reply.status === 429) throw new Unavailable(this.name, 'it asks for fewer requests');
     return reply;
   }
@@ -108,16 +120,17 @@ export class HttpPeer {
         body,
         term ? AbortSignal.any([abandon.signal, term.signal]) : abandon.signal,
       );
-      reply = await withDeadline(sending, timeLeft(exchange.deadline), () => new Error('no answer in time'));
+      reply = await withDeadline(sending, timeLeft(exchange.deadline), () => new Error(NO_ANSWER));
     } catch (error) {
       abandon.abort();
       record({ outcome: 'failed' });
       term?.assertActive();
       if (error instanceof errors.InvalidArgumentError) throw error;
+      if (this.relayed && messageOf(error) === NO_ANSWER) throw new ServiceFailed(this.name, NO_ANSWER);
       throw this.outage(messageOf(error), { cause: error });
     }
     record({ outcome: `${Math.floor(reply.status / 100)}xx` });
-    if (OUTAGE_STATUSES.includes(reply.status)) throw this.outage(`it answered ${reply.status}`);
+    if (!this.relayed && OUTAGE_STATUSES.includes(reply.status)) throw this.outage(`it answered ${reply.status}`);
     return reply;
   }
 
@@ -148,9 +161,13 @@ export function timeLeft(deadline: number): number {
   return Math.max(1, deadline - performance.now());
 }
 
-function connectionsTo(origin: URL, { rejectUnauthorized, secureContext }: TlsSettings): Pool {
+function connectionsTo(
+  origin: URL,
+  { rejectUnauthorized, secureContext }: TlsSettings,
+  connections: number | null,
+): Pool {
   return new Pool(origin, {
-    connections: MAX_CONNECTIONS,
+    connections,
     maxResponseSize: MAX_REPLY_BYTES,
     ...(origin.protocol === 'https:' && { connect: { rejectUnauthorized, secureContext: secureContext() } }),
   });
@@ -162,6 +179,11 @@ function parseBody(text: string): unknown {
   } catch {
     return text === '' ? undefined : text;
   }
+}
+
+function errorTextOf({ body = '' }: ServiceReply): string | undefined {
+  const text = (typeof body === 'string' ? body : JSON.stringify(body)).slice(0, 400).trim();
+  return text === '' || text === '{}' ? undefined : text;
 }
 
 function codeOf(error: unknown): string {

@@ -14,6 +14,11 @@ export interface Service {
   type: string;
   /** The catalog's interface to use when the section names none; `public` unless given. */
   interface?: string;
+  /**
+   * Only a relay calls it, which limits its own calls and backs off for each item. A request that hangs or gets a 5xx
+   * then neither opens the breaker nor keeps others from a connection.
+   */
+  relayed?: boolean;
 }
 
 export interface ServiceRequest {
@@ -78,7 +83,7 @@ export class ServiceSession {
     }
     this.configured = this.account !== undefined || this.override !== undefined;
     this.authUrl = this.account?.authUrl;
-    this.peer = new HttpPeer(service.name, tls);
+    this.peer = new HttpPeer(service.name, tls, service.relayed);
   }
 
   /**

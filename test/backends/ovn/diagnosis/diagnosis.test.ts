@@ -90,6 +90,27 @@ describe('explain', () => {
     await cloud.settled();
   });
 
+  it("names Nova's error for a server whose events are set aside, while another project boots", async () => {
+    const [server, bob] = [crypto.randomUUID(), cloud.member('bob')];
+    cloud.nova.failures.set(server, { status: 504, body: { message: 'cell2 is down' } });
+    const port = await cloud.bind(await owner.portOn(front.network), 'compute1', server);
+    await cloud.plug(port);
+    await cloud.untilStatus(port, 'ACTIVE');
+
+    const healthy = await cloud.boot(await bob.portOn((await bob.networkWithSubnet()).network));
+    await eventually(() => expect(cloud.nova.eventNamesFor(healthy)).toContain('network-vif-plugged'));
+    await eventually(async () => {
+      const { fault } = await ask('explain', 'port', port.id);
+      expect(fault).toMatchObject({ link: 'nova', cause: 'set_aside' });
+      expect(fault.detail).toMatch(/with 1 more: network-changed for port .*504.*cell2 is down/);
+    });
+
+    cloud.nova.failures.clear();
+    expect((await cloud.deuteron('set-aside', 'retry')).code).toBe(0);
+    await cloud.settled();
+    expect(cloud.nova.eventNamesFor(port)).toEqual(['network-changed', 'network-vif-plugged']);
+  });
+
   it('names why no chassis can host a gateway, also for a floating IP behind it', async () => {
     const bob = cloud.member('bob');
     const { network } = await cloud.externalNetwork({}, { 'provider:physical_network': 'foo' });

@@ -10,6 +10,7 @@ const cloud = await startCloud({
   chassis: ['compute1'],
   config: {
     DEFAULT: { external_dns_driver: 'designate' },
+    deuteron: { census_interval: 1 },
   },
 });
 await cloud.addService('maintenance', {
@@ -17,6 +18,9 @@ await cloud.addService('maintenance', {
 });
 
 const delivered = () => cloud.settled('designate');
+const setAsideIn = (zone) =>
+  cloud.sql('SELECT id, error FROM deuteron_set_aside WHERE INSTR(subject, ?) ORDER BY id', zone);
+const retryNow = () => cloud.sql('UPDATE deuteron_set_aside SET retry_at = NOW(6) WHERE retry_at IS NOT NULL');
 const at = (...addresses) => ({ fixed_ips: addresses.map((ip_address) => ({ ip_address })) });
 
 /** A user with a zone, and a network under it whose addresses are published. */
@@ -104,6 +108,83 @@ it("leaves others' zones and records alone, and goes on after a refusal", async 
   expect(Object.keys(designate.recordsIn(reverse))).toEqual([`205.${reverse} PTR`]);
 });
 
+it('holds up only the name on which Designate fails, and shows it until an operator drops it', async () => {
+  const [{ alice, network, zone, prefix }, other] = [await publisher(), await publisher()];
+  const released = await other.alice.portOn(other.network, { dns_name: 'shop' });
+  await delivered();
+  const failure = { status: 500, body: { type: 'no_servers_configured' } };
+  designate.intercept = ({ body }) => (body?.records?.includes(`${prefix}.5`) ? failure : undefined);
+
+  const port = await alice.portOn(network, { dns_name: 'bad', ...at(`${prefix}.5`) });
+  await alice.ports.update(port, at(`${prefix}.6`));
+  await alice.portOn(network, { dns_name: 'good', ...at(`${prefix}.7`) });
+  await other.alice.ports.delete(released);
+
+  await eventually(async () => {
+    expect([designate.recordsIn(other.zone), designate.recordsIn(zone)]).toEqual([
+      {},
+      { [`good.${zone} A`]: [`${prefix}.7`] },
+    ]);
+    expect(await setAsideIn(zone)).toHaveLength(2);
+    expect(
+      await cloud.service('maintenance').metric('deuteron_set_aside_items', { destination: 'designate' }),
+    ).toBeGreaterThan(1);
+  });
+  const [first] = await setAsideIn(zone);
+  const [explained, status, listed] = await Promise.all([
+    cloud.ask('explain', 'port', port.id),
+    cloud.ask('status'),
+    cloud.deuteron('set-aside', 'list', '--destination', 'designate'),
+  ]);
+  expect(explained.links.at(-1)).toMatchObject({
+    cause: 'set_aside',
+    detail: expect.stringContaining('no_servers_configured'),
+  });
+  expect(status.faults).toContainEqual(expect.objectContaining({ link: 'designate', cause: 'set_aside' }));
+  expect(listed.stdout).toMatch(
+    new RegExp(`bad.${zone} for port ${port.id}\\n.*500.*\\n.*\\n +waits behind ${first.id}`),
+  );
+
+  expect(await cloud.deuteron('set-aside', 'drop', `${first.id}`)).toMatchObject({ stdout: 'Dropped 1 item.\n' });
+  await delivered();
+  expect(designate.recordsIn(zone)[`bad.${zone} A`]).toEqual([`${prefix}.6`]);
+});
+
+it('publishes a name once its zone is there, unless its port has gone, and keeps nobody else from that name', async () => {
+  const [{ alice, network, prefix }, owner] = [await publisher(), await publisher()];
+  const dns_domain = `late${cloud.nextNumber()}.example.`;
+  await alice.portOn(network, { dns_name: 'web', dns_domain, ...at(`${prefix}.5`) });
+  await alice.ports.delete(await alice.portOn(network, { dns_name: 'gone', dns_domain }));
+  await alice.portOn(network, { dns_name: 'web', dns_domain: owner.zone });
+  await owner.alice.portOn(owner.network, { dns_name: 'web', ...at(`${owner.prefix}.5`) });
+  await delivered();
+  expect(designate.recordsIn(owner.zone)).toEqual({ [`web.${owner.zone} A`]: [`${owner.prefix}.5`] });
+  expect(await setAsideIn(dns_domain)).toMatchObject([{ error: `the project has no zone ${dns_domain}` }]);
+
+  designate.addZone(dns_domain, alice.projectId);
+  await retryNow();
+
+  await eventually(async () => expect(await setAsideIn(dns_domain)).toEqual([]));
+  expect(designate.recordsIn(dns_domain)).toEqual({ [`web.${dns_domain} A`]: [`${prefix}.5`] });
+});
+
+it('takes an address from its name although the quota keeps the new one out, which follows when there is room', async () => {
+  const { alice, network, zone, prefix } = await publisher();
+  const port = await alice.portOn(network, { dns_name: 'web', ...at(`${prefix}.5`) });
+  await delivered();
+  const full = { status: 413, body: { type: 'over_quota' } };
+  designate.intercept = ({ body }) => (body?.records?.includes(`${prefix}.6`) ? full : undefined);
+
+  await alice.ports.update(port, at(`${prefix}.6`));
+  await delivered();
+  expect(designate.recordsIn(zone)).toEqual({});
+
+  designate.intercept = undefined;
+  await retryNow();
+  await eventually(async () => expect(await setAsideIn(zone)).toEqual([]));
+  expect(designate.recordsIn(zone)).toEqual({ [`web.${zone} A`]: [`${prefix}.6`] });
+});
+
 it('loses nothing while Designate fails', async () => {
   const { alice, network, zone, prefix } = await publisher();
   await designate.whileFailing(503, async () => {
@@ -127,7 +208,10 @@ it.each([
   await delivered();
 
   let intercepted = 0;
-  designate.intercept = (request) => (request.method === method && ++intercepted === 1 ? answer : undefined);
+  // Names that earlier tests left without a zone are tried again meanwhile.
+  const isOurs = ({ headers }) => headers['x-auth-sudo-project-id'] === alice.projectId;
+  designate.intercept = (request) =>
+    isOurs(request) && request.method === method && ++intercepted === 1 ? answer : undefined;
   await alice.ports.update(port, { dns_name: 'www' });
   await delivered();
 

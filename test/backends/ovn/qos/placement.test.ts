@@ -251,14 +251,17 @@ describe("a server's allocation", () => {
     // Nova has allocated for the port, and has yet to write that into its profile.
     await cloud.novaUser().ports.update(attaching, { 'binding:profile': {} });
     const small = await guarantee(50);
-    // Second looks wait behind this row.
-    await cloud.sql(`INSERT INTO deuteron_outbox (destination, items, created_at, held_until)
-      VALUES ('placement-refused', '[]', NOW(6), NOW(6) + INTERVAL 1 HOUR)`);
+    // The server's second looks wait behind this row.
+    const { insertId } = await cloud.sql(
+      `INSERT INTO deuteron_outbox (destination, items, created_at, held_until)
+       VALUES ('placement-refused', ?, NOW(6), NOW(6) + INTERVAL 1 HOUR)`,
+      JSON.stringify([{ server: servers[0].id, providers: [], top_up: true }]),
+    );
 
     await alice.ports.update(first, small);
     await eventually(() => holds(50));
     await cloud.novaUser().ports.update(attaching, { 'binding:profile': attaching['binding:profile'] });
-    await cloud.sql("DELETE FROM deuteron_outbox WHERE destination = 'placement-refused' AND items = '[]'");
+    await cloud.sql('DELETE FROM deuteron_outbox WHERE id = ?', insertId);
 
     await settlesAt(150);
   });

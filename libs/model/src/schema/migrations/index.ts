@@ -8,6 +8,7 @@ import { Outbox1798000000001 } from './outbox.js';
 import { PortLabels1798000000130 } from './port-labels.js';
 import { QuotaCredits1798000000020 } from './quota-credits.js';
 import { Services1798000000090 } from './services.js';
+import { SetAside1798000000140 } from './set-aside.js';
 import { TunnelFailures1798000000040 } from './tunnel-failures.js';
 
 /** TypeORM runs them in the order of the number that ends each name. A released migration never changes. */
@@ -23,4 +24,5 @@ export const MIGRATIONS = [
   Services1798000000090,
   Leases1798000000100,
   PortLabels1798000000130,
+  SetAside1798000000140,
 ];

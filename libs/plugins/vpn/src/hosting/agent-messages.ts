@@ -1,5 +1,5 @@
 import { IPSEC_AGENT } from '@deuteron/bus';
-import { Database, Destination, OutboxRelay, type Transaction } from '@deuteron/platform/database';
+import { Database, Destination, Relay, type Transaction } from '@deuteron/platform/database';
 import { RpcClient, type RequestTo } from '@deuteron/platform/messaging';
 import { withRequestId } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
@@ -43,12 +43,17 @@ export async function notifyHosts(tx: Transaction, backend: VpnBackend, router_i
 }
 
 @Injectable()
-export class AgentRelay extends OutboxRelay<AgentMessage> {
+export class AgentRelay extends Relay<AgentMessage> {
   constructor(db: Database, rpc: RpcClient) {
-    super(db, VPN_AGENTS, async (entries) => {
-      for (const { items, requestId } of entries) {
-        await withRequestId(requestId ?? undefined, () => Promise.all(items.map((item) => castToAgent(rpc, item))));
-      }
+    super(db, VPN_AGENTS, {
+      keysOf: ({ host }) => [host],
+      describe: ({ method, host, router_id }) => `${method} for router ${router_id} on ${host}`,
+      concurrency: 8,
+      keysPerCall: 1,
+      itemsPerKey: 200,
+      deliver: async (pending) => {
+        for (const { item, requestId } of pending) await withRequestId(requestId, () => castToAgent(rpc, item));
+      },
     });
   }
 }

@@ -2,6 +2,7 @@ import { NOVA, type NovaEvent } from '@deuteron/bus';
 import { activeProcessOf, duration, fault, listed, ok, waitingFor, type Finding } from '@deuteron/core/diagnosis';
 import { whyNovaIsNotTold } from '@deuteron/integrations/nova';
 import { belongsToServer, NovaPlugRow, type PortRow } from '@deuteron/model';
+import { listSetAside } from '@deuteron/platform/database';
 import type { Context } from './common.js';
 
 async function undelivered(context: Context, events: readonly NovaEvent[], age: number): Promise<Finding> {
@@ -24,6 +25,8 @@ export async function checkNova(context: Context, port: PortRow): Promise<Findin
   }
   const { items, age } = await waitingFor(context.session, NOVA, [port.id]);
   if (items.length > 0) return undelivered(context, items, age);
+  // `explain` ends with what is set aside.
+  if ((await listSetAside(context.session, { destination: NOVA.name, about: [port.id] })).length > 0) return undefined;
   const lastEvent = await context.session.findOne(NovaPlugRow, { port_id: port.id });
   if (!lastEvent) return ok('no event waits; the port was ACTIVE before there was a record');
   const migrating = lastEvent.destination ? `, and on ${lastEvent.destination}` : '';
