@@ -25,6 +25,21 @@ export class TestApi extends TestSystem {
     return this.#fixture.addGateway(config);
   }
 
+  statementsDuring(work: () => Promise<unknown>): Promise<string[]> {
+    return this.#fixture.statementsDuring(work);
+  }
+
+  /** Has the translator refuse every change during `work`, each time after `meanwhile`. */
+  async whileOvnRefuses<T>(work: () => Promise<T>, meanwhile?: () => Promise<unknown>): Promise<T> {
+    const { translator } = this.#fixture;
+    const { sync } = translator;
+    translator.sync = async (request) => {
+      await meanwhile?.();
+      return { ...(await sync(request)), failed: [{ key: request.keys[0], reason: 'refused' }] };
+    };
+    return work().finally(() => (translator.sync = sync));
+  }
+
   /** Does what SIGHUP does. */
   reload(): Promise<void> {
     return this.#fixture.reload();

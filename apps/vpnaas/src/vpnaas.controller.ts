@@ -7,9 +7,11 @@ import {
   Caller,
   HTTPNotFound,
   isRecord,
+  shareOf,
   Writes,
   type CheckedWrite,
 } from '@deuteron/platform/rest';
+import { withProject } from '@deuteron/platform/runtime';
 import {
   EndpointGroups,
   HostingRequest,
@@ -103,7 +105,7 @@ export class VpnaasController implements OnModuleInit {
 
   async #onBehalfOf<T>(credentials: Credentials, work: (caller: Caller) => Promise<T>): Promise<T> {
     try {
-      return await work(new Caller(this.catalog.api.policy.for(credentials)));
+      return await withProject(shareOf(credentials), () => work(new Caller(this.catalog.api.policy.for(credentials))));
     } catch (error) {
       const { status, type, message } = asApiError(error);
       throw status === 500 ? error : new RemoteFailure(type, message, { kwargs: { status } });

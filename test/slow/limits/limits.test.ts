@@ -4,6 +4,7 @@ import { RawClient } from './raw-client.ts';
 
 const MIB = 2 ** 20;
 const AT_ONCE = 32;
+const PROJECT_SHARE = 24;
 
 // The gateway runs with the heap limit that it has in a deployment. The second one has no patience with its clients.
 const cloud = await startCloud({
@@ -120,19 +121,20 @@ describe('more load than it can take', () => {
     expect(served.length).toBeLessThanOrEqual(20);
   });
 
-  it('holds only so many large bodies, serves small ones meanwhile, and large ones again afterwards', async () => {
+  it("holds only so many of a project's large bodies, and serves its small ones and others' large ones meanwhile", async () => {
     const alice = cloud.member('alice');
     const large = `{"network": {}${' '.repeat(2 * MIB - 100)}}`;
     const before = await peakMib();
     {
       using flood = clients(200, cloud.url);
       for (const client of flood) {
-        await client.sendHead('POST /v2.0/networks', { 'content-length': 2 * MIB });
+        await client.sendHead('POST /v2.0/networks', { 'content-length': 2 * MIB, 'x-auth-token': alice.token });
         await client.send(large);
       }
 
       const refused = () => flood.filter(({ received }) => /^HTTP\/1.1 503.*retry-after: \d/s.test(received));
-      await eventually(() => expect(refused().length).toBeGreaterThanOrEqual(200 - 16));
+      await eventually(() => expect(refused().length).toBeGreaterThanOrEqual(200 - 12));
+      await cloud.member('bob').send('POST', 'networks', { body: large });
       expect(await alice.networks.create()).toHaveProperty('id');
       expect(await peakMib()).toBeLessThan(before + 200);
     }
@@ -150,7 +152,9 @@ describe('more load than it can take', () => {
         const reply = await alice.request('POST', 'ports', { body: { port: { network_id: network.id } } });
         if (reply.status !== 201) refusals.push(reply);
       });
-      await eventually(() => expect(refusals).toHaveLength(200 - AT_ONCE));
+      await eventually(() => expect(refusals).toHaveLength(200 - PROJECT_SHARE));
+      await expect(cloud.member('carol', alice).networks.list()).rejects.toFailWith(503, 'ServiceUnavailable', 'share');
+      expect(await cloud.member('bob').ports.list()).toEqual([]);
       return requests;
     });
     await Promise.all(replies);
@@ -158,6 +162,6 @@ describe('more load than it can take', () => {
     expect(new Set(refusals.map(({ status, headers }) => `${status} ${headers['retry-after']}`))).toEqual(
       new Set(['503 2']),
     );
-    expect(await alice.ports.list({ device_owner: '' })).toHaveLength(AT_ONCE);
+    expect(await alice.ports.list({ device_owner: '' })).toHaveLength(PROJECT_SHARE);
   });
 });

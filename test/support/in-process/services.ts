@@ -1,4 +1,5 @@
 // Import `sources.ts` before this module.
+import { Pipeline } from '../../../libs/platform/database/src/pipeline.ts';
 import { Broker } from '../../../libs/platform/messaging/src/broker.ts';
 import { Dispatcher } from '../../../libs/platform/messaging/src/dispatcher.ts';
 import { decodeFailure, encodeFailure } from '../../../libs/platform/messaging/src/failures.ts';
@@ -13,6 +14,17 @@ export { reloadAll } from '../../../libs/platform/runtime/src/reload.ts';
 // No service in this process connects to a broker. `InProcessServices` carries their calls.
 Broker.prototype.start = async () => undefined;
 Object.defineProperty(Broker.prototype, 'available', { value: true });
+
+/** Resolves to the SQL statements that the services in this process sent during `work`. */
+export async function statementsDuring(work: () => Promise<unknown>): Promise<string[]> {
+  const [statements, { send }] = [[], Pipeline.prototype];
+  Pipeline.prototype.send = function (text) {
+    statements.push(text);
+    return send.call(this, text);
+  };
+  await work().finally(() => (Pipeline.prototype.send = send));
+  return statements;
+}
 
 const asJson = (value: unknown) => JSON.parse(JSON.stringify(value ?? null));
 

@@ -40,12 +40,14 @@ export class Credit {
     const enough = this.#covering(amount);
     // The row is picked without a lock: holding an empty one would deadlock with the next `freeze`. The two statements
     // are sent in this order, and the second reads the variable that the first sets.
-    const { picked, drawn } = await allNamed({
-      picked: this.tx.row(pickStripe(enough)),
-      drawn: this.tx.execute(
-        sql`UPDATE deuteron_quota_credits SET remaining = remaining - ${amount} WHERE stripe = @stripe AND ${enough}`,
-      ),
-    });
+    const { picked, drawn } = await this.tx.waitingFor([`credit:${this.resource.name}:${this.projectId}`], () =>
+      allNamed({
+        picked: this.tx.row(pickStripe(enough)),
+        drawn: this.tx.execute(
+          sql`UPDATE deuteron_quota_credits SET remaining = remaining - ${amount} WHERE stripe = @stripe AND ${enough}`,
+        ),
+      }),
+    );
     // InnoDB keeps the lock of a row that it had to wait for, even one that is empty by then.
     if (drawn === 0 && picked?.stripe !== null) throw new LostRace('another create used up the credit');
     return drawn > 0;
@@ -57,11 +59,14 @@ export class Credit {
    */
   async queueToCount(amount: number): Promise<void> {
     const { tx, projectId, resource } = this;
-    const firstStripe = new Lock(() => [
-      sql`
+    const firstStripe = new Lock(
+      () => [
+        sql`
         INSERT INTO deuteron_quota_credits (project_id, resource, stripe) VALUES (${projectId}, ${resource.name}, 0)
         ON DUPLICATE KEY UPDATE turn = turn`,
-    ]);
+      ],
+      [`count:${resource.name}:${projectId}`],
+    );
     const renewed = await tx.lock(firstStripe, () =>
       tx.row(selectFrom('deuteron_quota_credits').select('stripe').where(this.#covering(amount)).limit(1)),
     );

@@ -18,6 +18,9 @@ const SQL_SHARE_MS = 1000;
 /** What is left of a wait however late it begins. */
 const LEAST_WAIT_MS = 400;
 
+/** An undo that MariaDB is working on gets this much more for each change, since that of a large bulk takes a while. */
+const UNDO_MS_PER_CHANGE = 25;
+
 const timeUntil = (deadline: number) => Math.max(Math.round(deadline - performance.now()), LEAST_WAIT_MS);
 
 /** Resolves to why the change is not in effect, if it is not. */
@@ -108,21 +111,28 @@ export class BackendWrites extends Writes {
   /** Resolves to whether that succeeded in time. */
   async #undo<T>(
     name: string,
-    { value, receipts }: Dispatched<T>,
+    { value, receipts, awaited }: Dispatched<T>,
     undo: (tx: Transaction, made: T) => Promise<void>,
     waitMs: number,
   ): Promise<boolean> {
+    const changes = Math.max(0, ...awaited.map(({ row }) => row.changes.length));
+    const begun = Promise.withResolvers<undefined>();
+    const late = () => new Error('MariaDB has not answered yet');
     try {
       const undoing = this.dispatcher.transaction(`undo_${name}`, async (tx) => {
         // The relay lifts a hold that has run out, and then publishes the row.
         const withdrawn = await tx.execute(
           sql`DELETE FROM deuteron_outbox WHERE id = ${receipts.get(NOTIFICATIONS) ?? null} AND held_until IS NOT NULL`,
         );
+        begun.resolve(undefined);
         await undo(tx, value);
         // Only a create that has been announced needs its deletion announced.
         if (withdrawn > 0) tx.outbox.discard(NOTIFICATIONS);
       });
-      await withDeadline(undoing, waitMs, () => new Error('MariaDB has not answered yet'));
+      await Promise.all([
+        withDeadline(begun.promise, waitMs, late),
+        withDeadline(undoing, waitMs + changes * UNDO_MS_PER_CHANGE, late),
+      ]);
       return true;
     } catch (error) {
       log.warn(`${name} has not been undone: ${messageOf(error)}`);

@@ -51,9 +51,14 @@ function checkedServerOf(config: Config) {
   }
 }
 
+export function poolSizeOf(config: Config): number {
+  const { max_pool_size, max_overflow } = config.get(DatabaseOptions);
+  return max_pool_size === 0 || max_overflow < 0 ? 100 : max_pool_size + max_overflow;
+}
+
 /** An unconnected data source for the configured database, with every entity that has been imported. */
 export function createDataSource(config: Config, migrations: (new () => MigrationInterface)[] = []): DataSource {
-  const { max_pool_size, max_overflow } = config.get(DatabaseOptions);
+  const { max_pool_size } = config.get(DatabaseOptions);
   const { stream, ...server } = checkedServerOf(config);
   return new DataSource({
     type: 'mariadb',
@@ -65,7 +70,7 @@ export function createDataSource(config: Config, migrations: (new () => Migratio
     multipleStatements: true,
     trace: false,
     connectTimeout: config.get(SqlDeadlineOptions).sql_timeout * 1000,
-    poolSize: max_pool_size === 0 || max_overflow < 0 ? 100 : max_pool_size + max_overflow,
+    poolSize: poolSizeOf(config),
     extra: { maxIdle: max_pool_size, decimalNumbers: true, gracefulEnd: true, stream },
     entities: getMetadataArgsStorage().tables.map(({ target }) => target),
     migrations,

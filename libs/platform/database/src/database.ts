@@ -1,15 +1,26 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { allNamed, Config, Health, Task, Unavailable, withDeadline } from '@deuteron/platform/runtime';
+import {
+  allNamed,
+  Config,
+  FairSemaphore,
+  Health,
+  Task,
+  Unavailable,
+  withDeadline,
+  type Release,
+} from '@deuteron/platform/runtime';
 import { Injectable, Optional, type OnApplicationShutdown } from '@nestjs/common';
 import type { PoolConnection } from 'mysql2';
 import { Counter } from 'prom-client';
 import type { DataSource, QueryRunner } from 'typeorm';
 import { uncheckedQuery } from './assembled.js';
-import { createDataSource } from './data-source.js';
-import { BrokenReference, LostRace, UnconfirmedCommit } from './errors.js';
+import { createDataSource, poolSizeOf } from './data-source.js';
+import { BrokenReference, Busy, BUSY, LostRace, UnconfirmedCommit } from './errors.js';
 import { DatabaseOptions, SqlDeadlineOptions } from './options.js';
 import type { Receipts } from './outbox.js';
-import { Pipeline } from './pipeline.js';
+import { Pings } from './pings.js';
+import { LEAST_WAIT_MS, Pipeline } from './pipeline.js';
+import { RowIsCrowded, RowQueues, RowWaits } from './row-queues.js';
 import { Session } from './session.js';
 import { sql } from './sql.js';
 import { Transaction } from './transaction.js';
@@ -30,8 +41,15 @@ const SESSION_SETTINGS = `SET SESSION time_zone = '+00:00', sql_mode = 'TRADITIO
 /** A rerun sees the row that came or went and gives its own error. If it does not, the fault is not a race. */
 const RERUNS_FOR_A_REFERENCE = 3;
 
-/** The share of `sql_timeout` that connecting may take. A connection that comes later would leave too little time for the work. */
+/** The share of `sql_timeout` that getting a connection may take. A connection that comes later would leave too little time for the work. */
 const SHARE_FOR_CONNECTING = 0.75;
+
+/** How much a project may hold of the connections that the others leave. */
+const PROJECT_PORTION = 0.5;
+/** Connections that only the service's own duties may take, such as its heartbeat and leases. */
+const RESERVED_FOR_DUTIES = 2;
+/** The part of the pool that may wait for rows behind other transactions. */
+const PORTION_WAITING_FOR_ROWS = 1 / 3;
 
 /** Reads and writes, with no outbox. */
 export type Statements = Omit<Transaction, 'outbox'> & Session;
@@ -47,13 +65,16 @@ export interface Committed<T> {
   readonly receipts: Receipts;
 }
 
-/** The pool of connections. It connects on first use, so a service starts while MariaDB is unavailable. */
+/** The pool of connections, which serves projects in turn. It connects on first use, so a service starts while MariaDB is unavailable. */
 @Injectable()
 export class Database implements OnApplicationShutdown {
   readonly #source: DataSource;
   readonly #timeoutMs: number;
   readonly #configured = new WeakMap<PoolConnection, ConnectionFacts>();
   readonly #recycleMs: number;
+  readonly #turns: FairSemaphore;
+  readonly #rowQueues: RowQueues;
+  readonly #pings: Pings;
   /** Connections from before it may lead to the same server, which a proxy has since replaced. */
   #lastOutageAt = -Infinity;
   #opening: Promise<unknown> | undefined;
@@ -68,6 +89,12 @@ export class Database implements OnApplicationShutdown {
     this.#timeoutMs = config.get(SqlDeadlineOptions).sql_timeout * 1000;
     const { connection_recycle_time } = config.get(DatabaseOptions);
     this.#recycleMs = connection_recycle_time < 0 ? Infinity : connection_recycle_time * 1000;
+    // One connection is left for pings, which take no turn.
+    const size = Math.max(poolSizeOf(config) - 1, 1);
+    const reserved = Math.min(RESERVED_FOR_DUTIES, Math.floor(size / 2));
+    this.#turns = new FairSemaphore({ size, reserved, portion: PROJECT_PORTION });
+    this.#rowQueues = new RowQueues(size * PORTION_WAITING_FOR_ROWS);
+    this.#pings = new Pings(Math.min(this.#timeoutMs / 8, 1000), () => this.#ping());
     health?.watch('mariadb', () => this.#reachable);
     if (health) this.#probe.start();
   }
@@ -80,16 +107,22 @@ export class Database implements OnApplicationShutdown {
   /** As `transaction`, for a caller that goes on to wake the readers of the outbox. */
   async commit<T>(name: string, body: (tx: Transaction) => Promise<T>): Promise<Committed<T>> {
     const deadline = Date.now() + this.#timeoutMs / 2;
-    for (let attempt = 1; ; attempt++) {
+    const waits = new RowWaits(this.#rowQueues);
+    let askedAt = performance.now();
+    for (let attempt = 1; ;) {
       try {
-        return await this.#connected((pipeline) => this.#transact(pipeline, body));
+        return await this.#inTurn((pipeline) => this.#transact(pipeline, body, waits), askedAt, waits);
       } catch (error) {
+        if (error instanceof RowIsCrowded) {
+          waits.queuedFor.add(error.row);
+          continue;
+        }
         if (!(error instanceof LostRace || (error instanceof BrokenReference && attempt <= RERUNS_FOR_A_REFERENCE)))
           throw error;
-        if (Date.now() > deadline)
-          throw new Unavailable('MariaDB', `${name} kept losing to other writers`, { cause: error });
+        if (Date.now() > deadline) throw new Busy(BUSY.contention, { cause: error });
         reruns.inc({ transaction: name });
-        await sleep(Math.random() * Math.min(2 ** attempt, 100));
+        await sleep(Math.random() * Math.min(2 ** attempt++, 100));
+        askedAt = performance.now();
       }
     }
   }
@@ -97,7 +130,7 @@ export class Database implements OnApplicationShutdown {
   /** Reads from one consistent snapshot, which begins with the first statement and at no extra round trip. */
   snapshot<T>(body: (session: Session) => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
-      this.#connected(async (pipeline) => {
+      this.#inTurn(async (pipeline) => {
         const begin = ['SET TRANSACTION ISOLATION LEVEL REPEATABLE READ', 'START TRANSACTION READ ONLY'];
         try {
           const started = Promise.all(begin.map((text) => pipeline.send(text)));
@@ -113,7 +146,7 @@ export class Database implements OnApplicationShutdown {
 
   /** For statements that need not agree with each other: each commits by itself, and the outbox is not written. */
   autocommit<T>(body: (session: Statements) => Promise<T>): Promise<T> {
-    return this.#connected((pipeline) => body(new Transaction(pipeline)));
+    return this.#inTurn((pipeline) => body(new Transaction(pipeline)));
   }
 
   async onApplicationShutdown(): Promise<void> {
@@ -122,13 +155,21 @@ export class Database implements OnApplicationShutdown {
   }
 
   async #tryIfUnreachable(): Promise<void> {
-    if (!this.#reachable) await this.#connected((pipeline) => pipeline.send('DO 0'));
+    if (!this.#reachable) await this.#ping();
+  }
+
+  #ping(): Promise<unknown> {
+    return this.#connected((pipeline) => pipeline.send('DO 0'), performance.now());
   }
 
   /** The start shares the body's first round trip, and the commit that of the outbox. */
-  async #transact<T>(pipeline: Pipeline, body: (tx: Transaction) => Promise<T>): Promise<Committed<T>> {
+  async #transact<T>(
+    pipeline: Pipeline,
+    body: (tx: Transaction) => Promise<T>,
+    waits: RowWaits,
+  ): Promise<Committed<T>> {
     try {
-      const tx = new Transaction(pipeline);
+      const tx = new Transaction(pipeline, waits);
       // Statements are sent in the order of these calls. `send` and `Outbox.write` issue theirs before they return.
       const { value } = await allNamed({ started: pipeline.send('START TRANSACTION'), value: body(tx) });
       const { receipts } = await allNamed({ receipts: tx.outbox.write(tx), committed: pipeline.send('COMMIT') }).catch(
@@ -139,23 +180,56 @@ export class Database implements OnApplicationShutdown {
       return { value, receipts };
     } catch (error) {
       await pipeline.rollBack();
-      throw error;
+      throw error instanceof RowIsCrowded ? (pipeline.outage ?? error) : error;
     }
   }
 
-  async #connected<T>(work: (pipeline: Pipeline) => Promise<T>): Promise<T> {
-    const askedAt = performance.now();
+  /** Waits in the queue of each row that was crowded, and then for the project's turn at the pool. */
+  async #inTurn<T>(
+    work: (pipeline: Pipeline) => Promise<T>,
+    askedAt = performance.now(),
+    waits?: RowWaits,
+  ): Promise<T> {
+    const held: Release[] = [this.#pings.keepSending()];
+    const gaveUp = (cause: string) => this.#timedOut(cause, 'its connections are all waiting for it');
+    try {
+      for (const row of [...(waits?.queuedFor ?? [])].sort()) {
+        const place = await this.#rowQueues.queueFor(row, this.#leftToConnect(askedAt));
+        if (!place) throw gaveUp(BUSY.contention);
+        held.push(place);
+      }
+      const turn = await this.#turns.acquire(this.#leftToConnect(askedAt));
+      if (!turn) throw gaveUp(this.#turns.shareIsFull ? BUSY.share : BUSY.pool);
+      held.push(turn);
+      return await this.#connected(work, askedAt, waits);
+    } finally {
+      for (const release of held.reverse()) release();
+    }
+  }
+
+  #leftToConnect(askedAt: number): number {
+    const limitMs = this.#timeoutMs * SHARE_FOR_CONNECTING;
+    return Math.round(Math.max(askedAt + limitMs - performance.now(), Math.min(LEAST_WAIT_MS, limitMs)));
+  }
+
+  #timedOut(whyBusy: string, whyUnavailable: string): Unavailable {
+    return this.#pings.answered ? new Busy(whyBusy) : new Unavailable('MariaDB', whyUnavailable);
+  }
+
+  async #connected<T>(work: (pipeline: Pipeline) => Promise<T>, askedAt: number, waits?: RowWaits): Promise<T> {
     const acquiring = this.#acquireUsable();
     let pipeline: Pipeline | undefined;
     let known: ConnectionFacts | undefined;
     try {
-      const limitMs = this.#timeoutMs * SHARE_FOR_CONNECTING;
+      const limitMs = this.#leftToConnect(askedAt);
       const { connection } = await withDeadline(
         acquiring,
         limitMs,
         () => new Unavailable('MariaDB', `no connection within ${limitMs} ms`),
       );
-      pipeline = new Pipeline(connection, this.#timeoutMs, performance.now() - askedAt);
+      pipeline = new Pipeline(connection, this.#timeoutMs, performance.now() - askedAt, (waitedMs) =>
+        this.#timedOut(waits?.waiting ? BUSY.contention : BUSY.slow, `no answer within ${waitedMs} ms`),
+      );
       known = this.#configured.get(connection);
       const facts = known ?? (await this.#configure(pipeline));
       this.#configured.set(connection, facts);
@@ -167,7 +241,7 @@ export class Database implements OnApplicationShutdown {
       const broken = pipeline?.broken;
       if (broken) this.#lastOutageAt = performance.now();
       const wasReachable = this.#reachable;
-      this.#reachable = broken === false;
+      this.#reachable = broken === false || pipeline?.outage instanceof Busy;
       if (wasReachable && !this.#reachable) this.#probe.wake();
       pipeline?.close();
       // Also returns a connection that arrives after its deadline.
@@ -180,7 +254,7 @@ export class Database implements OnApplicationShutdown {
       );
     }
     // A connection from the pool was turned away. A new one may lead to another node.
-    return this.#connected(work);
+    return this.#connected(work, performance.now(), waits);
   }
 
   async #configure(pipeline: Pipeline): Promise<ConnectionFacts> {

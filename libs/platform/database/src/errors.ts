@@ -25,6 +25,21 @@ export class UnconfirmedCommit extends Unavailable {}
 /** The server is out of service, and did not run the statement. */
 export class NodeNotReady extends Unavailable {}
 
+/** A wait ran out although MariaDB is up. Callers try again as after an outage, but the message is the client's too. */
+export class Busy extends Unavailable {
+  constructor(message: string, options?: ErrorOptions) {
+    super('MariaDB', message, options);
+    this.message = message;
+  }
+}
+
+export const BUSY = {
+  contention: 'Other requests are changing the same object, and this one did not get its turn. Try again shortly.',
+  share: "This project's requests are using all of its share of the database connections. Send fewer at once.",
+  pool: 'The server is overloaded: all of its database connections are in use. Try again shortly.',
+  slow: 'The database is up, but too busy to finish this request in time. Try again shortly.',
+};
+
 const DUPLICATE = 1062;
 const RACES = new Set([1213, 1205, 1020]);
 const REFERENCES = new Set([1451, 1452]);

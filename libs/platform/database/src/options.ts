@@ -25,7 +25,9 @@ export class DatabaseOptions {
   @Min(0)
   max_pool_size = 5;
 
-  @IntOption('Connections that each service may open beyond max_pool_size.')
+  @IntOption(
+    'Connections that each service may open beyond max_pool_size. A project may hold half of those that others leave.',
+  )
   @Min(-1)
   max_overflow = 50;
 }
@@ -33,7 +35,7 @@ export class DatabaseOptions {
 @Section('deuteron')
 export class SqlDeadlineOptions {
   @IntOption(
-    'Seconds to wait for MariaDB, less the longest earlier wait of the same transaction. Connecting may take three quarters of it, and rerunning lost races half.',
+    'Seconds to wait for MariaDB, less the longest earlier wait of the same transaction. Getting a connection may take three quarters of it, and rerunning lost races half.',
   )
   @Min(1)
   sql_timeout = 8;

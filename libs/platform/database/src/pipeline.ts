@@ -3,7 +3,7 @@ import type { FieldPacket, PoolConnection } from 'mysql2';
 import { classify, NodeNotReady } from './errors.js';
 
 const TINY = 1;
-const LEAST_WAIT_MS = 1000;
+export const LEAST_WAIT_MS = 1000;
 const PREPARATION = /^(SET|START TRANSACTION)\b/;
 
 interface Statement {
@@ -37,7 +37,13 @@ export class Pipeline {
     private readonly timeoutMs: number,
     /** The longest wait of this session so far, including the wait for its connection. */
     private longestWaitMs: number,
+    /** Names the cause when a wait runs out. */
+    private readonly timedOut: (limitMs: number) => Unavailable,
   ) {}
+
+  get outage(): Unavailable | undefined {
+    return this.#outage;
+  }
 
   get broken(): boolean {
     return this.#outage !== undefined;
@@ -83,7 +89,7 @@ export class Pipeline {
     const [since, limitMs] = [performance.now(), Math.max(this.timeoutMs - this.longestWaitMs, LEAST_WAIT_MS)];
     return withDeadline(work, limitMs, () => {
       this.connection.destroy();
-      return (this.#outage = new Unavailable('MariaDB', `no answer within ${Math.round(limitMs)} ms`));
+      return (this.#outage = this.timedOut(Math.round(limitMs)));
     }).finally(() => (this.longestWaitMs = Math.max(this.longestWaitMs, performance.now() - since)));
   }
 

@@ -3,7 +3,9 @@ import type { ResultSetHeader } from 'mysql2';
 import { uncheckedQuery } from './assembled.js';
 import { Lock, type Locking } from './lock.js';
 import { Outbox } from './outbox.js';
+import type { Pipeline } from './pipeline.js';
 import { textOf, type TypedQuery } from './query-builder.js';
+import type { RowWaits } from './row-queues.js';
 import { conditionOf, matchesNothing, nameOf, Session, type Where } from './session.js';
 import { identifier, sql, type Sql, type SqlValue } from './sql.js';
 import { tableOf, type Entity } from './tables.js';
@@ -32,6 +34,13 @@ export class Transaction extends Session {
   readonly outbox = new Outbox();
   readonly #done = new Set<string>();
 
+  constructor(
+    pipeline: Pipeline,
+    private readonly waits?: RowWaits,
+  ) {
+    super(pipeline);
+  }
+
   /** True only the first time that this run of the transaction asks about `key`. */
   firstTime(key: string): boolean {
     return this.#done.size < this.#done.add(key).size;
@@ -45,13 +54,23 @@ export class Transaction extends Session {
   lock<Result>(locks: Locking, read: () => Promise<Result>): Promise<Result>;
   lock<Reads extends Readonly<Record<string, unknown>>>(locks: Locking, read: () => Reads): Promise<Resolved<Reads>>;
   async lock(locks: Locking, read?: () => Promise<unknown> | Readonly<Record<string, unknown>>): Promise<unknown> {
-    const statements = (locks instanceof Lock ? [locks] : locks).flatMap((lock) => lock.statementsFor(this));
-    const locked = Promise.all(statements.map((statement) => this.execute(statement)));
+    const all = locks instanceof Lock ? [locks] : locks;
+    const taken = all.map((lock) => ({ rows: lock.rows, statements: lock.statementsFor(this) }));
+    const locked = this.waitingFor(
+      taken.flatMap(({ rows, statements }) => (statements.length > 0 ? rows : [])),
+      () => Promise.all(taken.flatMap(({ statements }) => statements).map((statement) => this.execute(statement))),
+    );
     const result = Promise.try(() => {
       const reads = read?.();
       return reads === undefined || reads instanceof Promise ? reads : allNamed(reads);
     });
     return (await allNamed({ locked, result })).result;
+  }
+
+  /** For statements that lock rows which many may want, named as in `Lock`. `send` is called at once. */
+  waitingFor<T>(rows: readonly string[], send: () => Promise<T>): Promise<T> {
+    const notYetHeld = rows.filter((row) => this.firstTime(`lock:${row}`));
+    return this.waits && notYetHeld.length > 0 ? this.waits.during(notYetHeld, send) : send();
   }
 
   /** Resolves to the number of rows that the statement matched. */

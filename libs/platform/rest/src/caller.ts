@@ -1,4 +1,4 @@
-import type { Authority, Target } from '@deuteron/platform/policy';
+import type { Authority, Credentials, Target } from '@deuteron/platform/policy';
 import { currentRequestId } from '@deuteron/platform/runtime';
 import { refusal } from './refusal.js';
 
@@ -10,6 +10,11 @@ export interface Viewer {
 
 /** For reads that the server makes on its own account. */
 export const EVERYTHING: Viewer = { projectId: null, seesAllProjects: true };
+
+/** Whose share of the server a request uses. A token for a domain or the system has no project, so its user stands in. */
+export function shareOf({ project_id, user_id }: Credentials): string {
+  return project_id ?? `user:${user_id ?? ''}`;
+}
 
 /** Who makes a request, and what policy lets them do. */
 export class Caller implements Viewer {

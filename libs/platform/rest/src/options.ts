@@ -25,11 +25,14 @@ export class ApiOptions {
   network_link_prefix?: string;
 }
 
+/** How much a project may hold of the requests, and of the large bodies, that the others leave room for. */
+export const PROJECT_PORTION = 0.75;
+
 @Section('deuteron')
 export class ApiLimits {
   @IntOption(
     'The largest request body, in bytes; a larger one gets 413. The bodies over 16 KiB that a gateway holds may add up ' +
-      'to 16 times this, and further ones get 503.',
+      'to 16 times this, of which a project may hold three quarters of what others leave. Further ones get 503.',
   )
   @Min(1024)
   max_body_bytes = 2 * 1024 * 1024;
@@ -56,7 +59,9 @@ export class ApiLimits {
   @Min(1)
   max_connections = 10_000;
 
-  @IntOption('Requests that a gateway works on at once. Further ones get 503 with Retry-After.')
+  @IntOption(
+    'Requests that a gateway works on at once. A project may hold three quarters of what others leave. Further ones get 503 with Retry-After.',
+  )
   @Min(1)
   max_concurrent_requests = 256;
 }

@@ -2,6 +2,7 @@ import { IdentityModule } from '@deuteron/platform/identity';
 import { Module } from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
 import { ApiCatalog } from './api.js';
+import { Admission } from './http/admission.js';
 import { ApiController } from './http/api.controller.js';
 import { Origins } from './http/origin.js';
 import { RootController } from './http/root.controller.js';
@@ -10,6 +11,6 @@ import { RootController } from './http/root.controller.js';
 @Module({
   imports: [DiscoveryModule, IdentityModule],
   controllers: [ApiController, RootController],
-  providers: [ApiCatalog, Origins],
+  providers: [Admission, ApiCatalog, Origins],
 })
 export class RestModule {}

@@ -14,7 +14,7 @@ export class LogSecurityGroupHooks extends SecurityGroupHooks {
     return syncCoveredOnMove(tx, portId, groupIds);
   }
 
-  override onDelete(tx: Transaction, id: string): Promise<void> {
-    return deleteLogs(tx, { resource_id: id });
+  override onDelete(tx: Transaction, ids: readonly string[]): Promise<void> {
+    return deleteLogs(tx, { resource_id: ids });
   }
 }

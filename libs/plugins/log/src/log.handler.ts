@@ -89,6 +89,11 @@ async function checkScope(tx: Transaction, caller: Caller, log: NewLog): Promise
 @Injectable()
 export class LogHandler implements ResourceHandler<typeof logs> {
   readonly definition = logs;
+  readonly undoBulk = {
+    lock: (ids: readonly string[]) => Locks.revise(LogRow, ids),
+    delete: (tx: Transaction, _caller: Caller, made: readonly Log[]) =>
+      deleteLogs(tx, { id: made.map(({ id }) => id) }),
+  };
 
   read(session: Session, query: Query): Promise<Log[]> {
     return listing.rows(session, query);

@@ -41,10 +41,30 @@ function members(address_group_id: string, addresses: readonly string[]): Addres
   return addresses.map((address) => ({ address, address_group_id }));
 }
 
+async function deleteGroups(
+  tx: Transaction,
+  caller: Caller,
+  ids: readonly string[],
+  noNewReferences: Locking,
+): Promise<void> {
+  const naming = await tx.lock(noNewReferences, () => tx.find(SecurityGroupRuleRow, { remote_address_group_id: ids }));
+  const used = naming[0]?.remote_address_group_id;
+  const rules = naming.filter(({ remote_address_group_id }) => remote_address_group_id === used);
+  if (used) throw new AddressGroupInUse(used, culprits(caller, 'security group rule', rules));
+  await deleteObjects(tx, AddressGroupRow, ids);
+}
+
 @HandlesResource()
 @Injectable()
 export class AddressGroupHandler implements ResourceHandler<typeof addressGroups> {
   readonly definition = addressGroups;
+  readonly undoBulk = {
+    lock: (ids: readonly string[]) => Locks.revise(AddressGroupRow, ids),
+    delete(tx: Transaction, caller: Caller, groups: readonly AddressGroup[]) {
+      const ids = groups.map(({ id }) => id);
+      return deleteGroups(tx, caller, ids, Locks.noNewReferencesToAll(AddressGroupRow, ids));
+    },
+  };
 
   readonly actions = {
     add_addresses: action({
@@ -102,11 +122,7 @@ export class AddressGroupHandler implements ResourceHandler<typeof addressGroups
     return updateObject(tx, AddressGroupRow, id, patch);
   }
 
-  async delete(tx: Transaction, caller: Caller, { id }: AddressGroup): Promise<void> {
-    const rules = await tx.lock(Locks.noNewReferences(AddressGroupRow, id), () =>
-      tx.find(SecurityGroupRuleRow, { remote_address_group_id: id }),
-    );
-    if (rules.length > 0) throw new AddressGroupInUse(id, culprits(caller, 'security group rule', rules));
-    await deleteObjects(tx, AddressGroupRow, [id]);
+  delete(tx: Transaction, caller: Caller, { id }: AddressGroup): Promise<void> {
+    return deleteGroups(tx, caller, [id], Locks.noNewReferences(AddressGroupRow, id));
   }
 }

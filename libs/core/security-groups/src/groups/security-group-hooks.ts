@@ -5,5 +5,5 @@ export abstract class SecurityGroupHooks {
   /** A port's groups are replaced by these. */
   onPortMove?(tx: Transaction, portId: string, groupIds: readonly string[]): Promise<void>;
 
-  onDelete?(tx: Transaction, id: string): Promise<void>;
+  onDelete?(tx: Transaction, ids: readonly string[]): Promise<void>;
 }

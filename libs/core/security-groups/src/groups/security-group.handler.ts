@@ -51,21 +51,28 @@ async function rulesOf(session: Session, groupIds: string[], inList: boolean): P
   }));
 }
 
-/** The group must be locked against new references, so that no port joins it between this and the commit. */
-async function requireNoMembers(tx: Transaction, caller: Caller, id: string): Promise<void> {
-  const ports = await tx.rows(
+/** The groups must be locked against new references, so that no port joins one between this and the commit. */
+async function requireNoMembers(tx: Transaction, caller: Caller, ids: readonly string[]): Promise<void> {
+  const members = await tx.rows(
     selectFrom('securitygroupportbindings')
       .innerJoin('ports', 'ports.id', 'port_id')
-      .select(['id', 'project_id'])
-      .where('security_group_id', '=', id),
+      .select(['id', 'project_id', 'security_group_id'])
+      .where('security_group_id', 'in', ids),
   );
-  if (ports.length > 0) throw new SecurityGroupInUse(id, culprits(caller, 'port', ports));
+  const id = members[0]?.security_group_id;
+  const ports = members.filter(({ security_group_id }) => security_group_id === id);
+  if (id !== undefined) throw new SecurityGroupInUse(id, culprits(caller, 'port', ports));
 }
 
 @HandlesResource()
 @Injectable()
 export class SecurityGroupHandler implements ResourceHandler<typeof securityGroups> {
   readonly definition = securityGroups;
+  readonly undoBulk = {
+    lock: (ids: readonly string[]) => Locks.revise(SecurityGroupRow, ids),
+    delete: (tx: Transaction, caller: Caller, groups: readonly SecurityGroup[]) =>
+      this.#delete(tx, caller, groups, (ids) => Locks.noNewReferencesToAll(SecurityGroupRow, ids)),
+  };
 
   constructor(
     private readonly groups: SecurityGroups,
@@ -99,26 +106,37 @@ export class SecurityGroupHandler implements ResourceHandler<typeof securityGrou
   ): Promise<void> {
     if (name === DEFAULT_GROUP_NAME && patch.name !== undefined) throw new SecurityGroupCannotUpdateDefault();
     if (patch.stateful === !stateful) {
-      await tx.lock(Locks.noNewReferences(SecurityGroupRow, id), () => requireNoMembers(tx, caller, id));
+      await tx.lock(Locks.noNewReferences(SecurityGroupRow, id), () => requireNoMembers(tx, caller, [id]));
       recordChangeWithDependents(tx, 'security_group', [id]);
     }
     await updateObject(tx, SecurityGroupRow, id, patch);
   }
 
-  /** Also deletes its logs, and the rules of other groups that name it as their remote. */
-  async delete(tx: Transaction, caller: Caller, { id, name, security_group_rules }: SecurityGroup): Promise<void> {
-    const { naming } = await tx.lock(Locks.noNewReferences(SecurityGroupRow, id), () => ({
-      unused: requireNoMembers(tx, caller, id),
-      naming: tx.find(SecurityGroupRuleRow, { remote_group_id: id }),
+  delete(tx: Transaction, caller: Caller, group: SecurityGroup): Promise<void> {
+    return this.#delete(tx, caller, [group], () => Locks.noNewReferences(SecurityGroupRow, group.id));
+  }
+
+  /** Also deletes their logs, and the rules of other groups that name one as their remote. */
+  async #delete(
+    tx: Transaction,
+    caller: Caller,
+    groups: readonly SecurityGroup[],
+    noNewReferences: (ids: readonly string[]) => Locking,
+  ): Promise<void> {
+    const ids = groups.map(({ id }) => id);
+    const { naming } = await tx.lock(noNewReferences(ids), () => ({
+      unused: requireNoMembers(tx, caller, ids),
+      naming: tx.find(SecurityGroupRuleRow, { remote_group_id: ids }),
     }));
-    if (name === DEFAULT_GROUP_NAME && !caller.isAdmin) throw new SecurityGroupCannotRemoveDefault();
-    const ruleIds = [...security_group_rules, ...naming].map((rule) => rule.id);
+    if (groups.some(({ name }) => name === DEFAULT_GROUP_NAME) && !caller.isAdmin)
+      throw new SecurityGroupCannotRemoveDefault();
+    const ruleIds = [...groups.flatMap((group) => group.security_group_rules), ...naming].map((rule) => rule.id);
     const losingRules = naming.map((rule) => rule.security_group_id);
     // The rules are deleted first, or the group's cascade would leave their standard attributes behind.
     await tx.lock(Locks.revise(SecurityGroupRow, losingRules), () => ({
-      hooks: this.hooks.together(SecurityGroupHooks, (hooks) => hooks.onDelete?.(tx, id)),
+      hooks: this.hooks.together(SecurityGroupHooks, (hooks) => hooks.onDelete?.(tx, ids)),
       rules: deleteObjects(tx, SecurityGroupRuleRow, ruleIds),
-      group: deleteObjects(tx, SecurityGroupRow, [id]),
+      group: deleteObjects(tx, SecurityGroupRow, ids),
     }));
   }
 }

@@ -95,10 +95,20 @@ async function refuseDuplicates(session: Session, groupId: string, rules: readon
   if (existing) throw new SecurityGroupRuleExists(existing.id);
 }
 
+async function deleteRules(tx: Transaction, rules: readonly Rule[]): Promise<void> {
+  const ids = rules.map(({ id }) => id);
+  const groupIds = rules.map(({ security_group_id }) => security_group_id);
+  await tx.lock(Locks.revise(SecurityGroupRow, groupIds), () => deleteObjects(tx, SecurityGroupRuleRow, ids));
+}
+
 @HandlesResource()
 @Injectable()
 export class RuleHandler implements ResourceHandler<typeof securityGroupRules> {
   readonly definition = securityGroupRules;
+  readonly undoBulk = {
+    lock: (ids: readonly string[]) => Locks.revise(SecurityGroupRuleRow, ids),
+    delete: (tx: Transaction, _caller: Caller, rules: readonly Rule[]) => deleteRules(tx, rules),
+  };
 
   constructor(
     private readonly groups: SecurityGroups,
@@ -143,9 +153,7 @@ export class RuleHandler implements ResourceHandler<typeof securityGroupRules> {
     return rules.map(({ id }) => id);
   }
 
-  async delete(tx: Transaction, _caller: Caller, { id, security_group_id }: Rule): Promise<void> {
-    await tx.lock(Locks.revise(SecurityGroupRow, [security_group_id]), () =>
-      deleteObjects(tx, SecurityGroupRuleRow, [id]),
-    );
+  delete(tx: Transaction, _caller: Caller, rule: Rule): Promise<void> {
+    return deleteRules(tx, [rule]);
   }
 }

@@ -1,17 +1,18 @@
-import { Authenticator } from '@deuteron/platform/identity';
-import { Config, createLogger, withRequestId } from '@deuteron/platform/runtime';
+import { Readable } from 'node:stream';
+import { Config, createLogger, withProject, withRequestId } from '@deuteron/platform/runtime';
 import { All, Controller, Req, Res, type OnModuleInit } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Histogram } from 'prom-client';
 import { ApiCatalog } from '../api.js';
-import { Caller } from '../caller.js';
-import { ServiceUnavailable } from '../errors.js';
+import { Caller, shareOf } from '../caller.js';
 import { ApiLimits } from '../options.js';
 import type { Route } from '../route.js';
+import { Admission } from './admission.js';
 import { sendFailure } from './failure.js';
 import { parseJsonBody } from './json-body.js';
 import { Origins } from './origin.js';
 import { Router } from './router.js';
+import { whenOver } from './when-over.js';
 
 const log = createLogger('api');
 const PREFIX = '/v2.0';
@@ -34,11 +35,10 @@ interface Trace {
 export class ApiController implements OnModuleInit {
   readonly #limits: ApiLimits;
   #router = new Router([]);
-  #inFlight = 0;
 
   constructor(
     private readonly catalog: ApiCatalog,
-    private readonly authenticator: Authenticator,
+    private readonly admission: Admission,
     private readonly origins: Origins,
     config: Config,
   ) {
@@ -55,25 +55,34 @@ export class ApiController implements OnModuleInit {
   serve(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
     return withRequestId(request.id, async () => {
       const [started, trace]: [number, Trace] = [performance.now(), {}];
-      this.#inFlight++;
       try {
         await this.#answer(request, reply, trace);
       } catch (error) {
         sendFailure(reply, error);
-      } finally {
-        this.#inFlight--;
       }
       this.#record(request, reply.statusCode, trace, performance.now() - started);
     });
   }
 
   async #answer(request: FastifyRequest, reply: FastifyReply, trace: Trace): Promise<void> {
-    if (this.#inFlight > this.#limits.max_concurrent_requests) {
-      throw new ServiceUnavailable('The server has more requests than it can work on. Try again shortly.');
-    }
-    const [path = '', ...search] = request.url.split('?');
-    const credentials = await this.authenticator.authenticate(request.headers, { method: request.method, path });
+    const credentials = await this.admission.authenticate(request);
     const caller = (trace.caller = new Caller(this.catalog.api.policy.for(credentials)));
+    const project = shareOf(credentials);
+    const release = this.admission.admit(project);
+    let body: unknown;
+    try {
+      body = await withProject(project, () => this.#handle(request, reply, caller, trace));
+    } finally {
+      // A long list is still being read while it is sent.
+      if (body instanceof Readable) whenOver(reply, release);
+      else release();
+    }
+    void reply.send(body);
+  }
+
+  /** Sets the reply's status, and resolves to its body. */
+  async #handle(request: FastifyRequest, reply: FastifyReply, caller: Caller, trace: Trace): Promise<unknown> {
+    const [path = '', ...search] = request.url.split('?');
     const { route, params } = this.#router.match(request.method, path.slice(PREFIX.length));
     trace.route = route;
     const body = await route.handle({
@@ -86,7 +95,8 @@ export class ApiController implements OnModuleInit {
       path,
     });
     if (route.status !== 204) reply.type('application/json');
-    void reply.code(route.status).send(body);
+    reply.code(route.status);
+    return body;
   }
 
   #record({ method, url, headers }: FastifyRequest, status: number, { route, caller }: Trace, ms: number): void {

@@ -1,4 +1,4 @@
-import { BrokenReference, DuplicateKey, UnconfirmedCommit, UnstorableValue } from '@deuteron/platform/database';
+import { BrokenReference, Busy, DuplicateKey, UnconfirmedCommit, UnstorableValue } from '@deuteron/platform/database';
 import { Unauthenticated } from '@deuteron/platform/identity';
 import { createLogger, currentRequestId, messageOf, Unavailable } from '@deuteron/platform/runtime';
 import { NotFoundException } from '@nestjs/common';
@@ -20,6 +20,7 @@ export function asApiError(error: unknown): ApiError {
     return new ServiceUnavailable(
       'MariaDB did not confirm the change, which may or may not have been made. Look before you try again.',
     );
+  if (error instanceof Busy) return new ServiceUnavailable(error.message);
   if (error instanceof Unavailable)
     return new ServiceUnavailable(`${error.dependency} is unavailable. Try again shortly.`);
   if (error instanceof UnstorableValue)

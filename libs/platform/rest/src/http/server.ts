@@ -5,6 +5,7 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import type { FastifyReply } from 'fastify';
 import { ApiCatalog, type Api } from '../api.js';
 import { ApiLimits, ApiOptions, CorsOptions } from '../options.js';
+import { Admission } from './admission.js';
 import { readBodiesAsText } from './body-reader.js';
 import { sendFailure } from './failure.js';
 import { tlsOf } from './tls.js';
@@ -30,7 +31,6 @@ function createAdapter(config: Config): FastifyAdapter {
   });
   const fastify = adapter.getInstance();
   fastify.server.maxConnections = limits.max_connections;
-  readBodiesAsText(fastify, config);
   fastify.addHook('onRequest', (request, reply, done) => {
     reply.header('x-openstack-request-id', request.id);
     done();
@@ -63,7 +63,9 @@ export async function createApiServer(
   logger: LoggerService,
 ): Promise<INestApplication> {
   const options = { logger, abortOnError: false, bodyParser: false };
-  const app = await NestFactory.create<NestFastifyApplication>(root, createAdapter(config), options);
+  const adapter = createAdapter(config);
+  const app = await NestFactory.create<NestFastifyApplication>(root, adapter, options);
+  readBodiesAsText(adapter.getInstance(), config, app.get(Admission));
   app.useGlobalFilters({
     catch: (error: unknown, host: ArgumentsHost) => sendFailure(host.switchToHttp().getResponse<FastifyReply>(), error),
   });

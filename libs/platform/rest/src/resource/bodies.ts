@@ -1,3 +1,4 @@
+import { mapYielding } from '@deuteron/platform/runtime';
 import type { Caller } from '../caller.js';
 import { HTTPBadRequest } from '../errors.js';
 import { isRecord, parseInput, quoted, text } from '../types/index.js';
@@ -64,7 +65,12 @@ export interface CreateRequest {
 }
 
 /** `maxBulk` is 0 where only single objects may be created. */
-export function parseCreate(shape: Shape, caller: Caller, body: unknown, maxBulk: number): CreateRequest {
+export async function parseCreate(
+  shape: Shape,
+  caller: Caller,
+  body: unknown,
+  maxBulk: number,
+): Promise<CreateRequest> {
   const { singular, plural } = shape.definition;
   const many = isRecord(body) ? body[plural] : undefined;
   const single = many === undefined || (plural === singular && !Array.isArray(many));
@@ -76,7 +82,7 @@ export function parseCreate(shape: Shape, caller: Caller, body: unknown, maxBulk
   const contents = many.map((item: unknown) =>
     unwrap(isRecord(item) && singular in item ? item : { [singular]: item }, singular),
   );
-  return { bulk: true, bodies: contents.map((content) => parseNewObject(shape, caller, content)) };
+  return { bulk: true, bodies: await mapYielding(contents, (content) => parseNewObject(shape, caller, content)) };
 }
 
 export function parseUpdate(shape: Shape, body: unknown): Item {

@@ -35,6 +35,12 @@ export type CheckedWrite =
 /** Runs an update's transaction, which ends with `lastStep`, and resolves to the reply. */
 export type UpdateAttempt = (lastStep?: (tx: Transaction) => Promise<void>) => Promise<unknown>;
 
+/** Deletes many top-level objects in a fixed number of statements. */
+export interface BulkDelete<Current> {
+  lock(ids: readonly string[]): Locking;
+  delete(tx: Transaction, caller: Caller, current: readonly Current[]): Promise<unknown>;
+}
+
 /**
  * All that is particular to a resource; mark the provider with `@HandlesResource()`. Parsing, policy, the transaction,
  * `If-Match`, notifications and the reply are done around it. A method that is left out is not served.
@@ -62,10 +68,9 @@ export interface ResourceHandler<D extends ResourceDefinition = ResourceDefiniti
   delete?(tx: Transaction, caller: Caller, current: View<D>): Promise<unknown>;
 
   /** For a top-level resource of which clients write many at once: their creates and deletes may share transactions. */
-  readonly together?: {
-    lock(ids: readonly string[]): Locking;
-    delete(tx: Transaction, caller: Caller, current: readonly View<D>[]): Promise<unknown>;
-  };
+  readonly together?: BulkDelete<View<D>>;
+  /** For another resource whose bulk create takes few statements, so that undoing one does too. */
+  readonly undoBulk?: BulkDelete<View<D>>;
 
   /** For an update that may need another service's consent, which is asked for between attempts. */
   admitUpdate?(attempt: UpdateAttempt): Promise<unknown>;

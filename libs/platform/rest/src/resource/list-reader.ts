@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Database, Session } from '@deuteron/platform/database';
+import { currentProject, withProject } from '@deuteron/platform/runtime';
 import type { Viewer } from '../caller.js';
 import type { Item } from './definition.js';
 import type { ListAccess } from './list-access.js';
@@ -25,6 +26,9 @@ interface Source {
 
 /** Reads the list of one request. Nothing that policy keeps from the caller leaves it, not even as a marker. */
 export class ListReader {
+  /** Later pieces are asked for by the client's socket, outside the request's context. */
+  readonly #project = currentProject();
+
   constructor(private readonly source: Source) {}
 
   /** The whole list in the order of its keys, in which each piece can be found from the one before. */
@@ -113,7 +117,10 @@ export class ListReader {
   }
 
   #readAlone(query: Partial<Query>): Promise<Item[]> {
-    return this.source.db.snapshot(async (session) => this.#read(session, await this.source.scope(session), query));
+    const { db, scope } = this.source;
+    return withProject(this.#project, () =>
+      db.snapshot(async (session) => this.#read(session, await scope(session), query)),
+    );
   }
 
   #read(session: Session, scope: Scope, query: Partial<Query>): Promise<Item[]> {

@@ -1,4 +1,5 @@
 import type { Database, Transaction } from '@deuteron/platform/database';
+import { mapYielding } from '@deuteron/platform/runtime';
 import type { Caller } from '../caller.js';
 import { ApiError } from '../errors.js';
 import type { ApiRequest } from '../route.js';
@@ -28,7 +29,7 @@ export class WriteOperations {
   async create(request: ApiRequest): Promise<unknown> {
     const { shape, handler } = this.resource;
     const { caller } = request;
-    const parsed = parseCreate(shape, caller, request.body, this.maxBulk);
+    const parsed = await parseCreate(shape, caller, request.body, this.maxBulk);
     const { singular, plural } = shape.definition;
     this.writes.announceStart(
       caller,
@@ -38,7 +39,7 @@ export class WriteOperations {
     const create = { ...request, ...parsed };
     if (handler.together && !parsed.bulk) return this.#creates.add(create);
     if (!handler.delegate) return (await this.#create([create]))[0];
-    for (const body of parsed.bodies) this.#enforceCreate(caller, body, body);
+    await mapYielding(parsed.bodies, (body) => this.#enforceCreate(caller, body, body));
     return handler.delegate(caller, { verb: 'create', ...parsed });
   }
 
@@ -100,7 +101,7 @@ export class WriteOperations {
         creates.flatMap(({ bodies }) => bodies),
         scope,
       );
-      const shown = made.map(resource.presenter(first.caller));
+      const shown = await mapYielding(made, resource.presenter(first.caller));
       const replies = creates.map((create) => {
         const own = shown.splice(0, create.bodies.length);
         const announced = own.map((item) => resource.withoutSecrets(item));
@@ -140,7 +141,8 @@ export class WriteOperations {
     const rule = this.resource.shape.rule('delete');
     return this.writes.delete(rule, async (tx) => {
       const { current } = await this.resource.lockFor(tx, request, [rule]);
-      await this.#remove(tx, request.caller, current);
+      await this.resource.handler.delete?.(tx, request.caller, current);
+      this.#announceRemoval(tx, request.caller, current);
     });
   }
 
@@ -212,7 +214,9 @@ export class WriteOperations {
   async #insert(tx: Transaction, caller: Caller, bodies: readonly Item[], scope: Scope): Promise<Item[]> {
     const { shape, handler } = this.resource;
     const facts = await handler.policyFacts?.(tx, caller, bodies);
-    bodies.forEach((body, index) => this.#enforceCreate(caller, body, { ...body, ...scope.facts, ...facts?.[index] }));
+    await mapYielding(bodies, (body, index) =>
+      this.#enforceCreate(caller, body, { ...body, ...scope.facts, ...facts?.[index] }),
+    );
     const ids = (await handler.create?.(tx, caller, bodies, scope.parentId)) ?? [];
     const made = await this.resource.read(tx, { viewer: caller.unrestricted, filters: { [shape.key]: ids } }, scope);
     const byId = new Map(made.map((item) => [item[shape.key], item]));
@@ -222,22 +226,24 @@ export class WriteOperations {
     });
   }
 
+  /** Deletes those of the new objects that their owner has not deleted meanwhile. */
   async #undo(tx: Transaction, request: Addressed, made: readonly Item[]): Promise<void> {
     const { resource } = this;
-    const viewer = request.caller.unrestricted;
+    const { handler, shape } = resource;
+    const { caller } = request;
+    const viewer = caller.unrestricted;
     const scope = await resource.scopeOf(request, (parent, id) => parent.lockAndLoad(tx, viewer, id));
-    for (const item of made.toReversed()) {
-      await this.#remove(
-        tx,
-        request.caller,
-        await resource.lockAndLoad(tx, viewer, String(item[resource.shape.key]), scope),
-      );
-    }
-  }
-
-  async #remove(tx: Transaction, caller: Caller, current: Item): Promise<void> {
-    await this.resource.handler.delete?.(tx, caller, current);
-    this.#announceRemoval(tx, caller, current);
+    const ids = made.map((item) => String(item[shape.key])).reverse();
+    const bulk = handler.together ?? handler.undoBulk;
+    const found = await tx.lock(bulk?.lock(ids) ?? ids.flatMap((id) => handler.lock?.(id) ?? []), () =>
+      resource.read(tx, { viewer, filters: { [shape.key]: ids } }, scope),
+    );
+    const byId = new Map(found.map((item) => [item[shape.key], item]));
+    const items = ids.map((id) => byId.get(id)).filter((item) => item !== undefined);
+    if (items.length === 0) return;
+    if (bulk) await bulk.delete(tx, caller, items);
+    else for (const item of items) await handler.delete?.(tx, caller, item);
+    await mapYielding(items, (item) => this.#announceRemoval(tx, caller, item));
   }
 
   #announceRemoval(tx: Transaction, caller: Caller, current: Item): void {
