@@ -36,7 +36,7 @@ export const MissingEndpoints = apiError(
 export const InvalidEndpoint = apiError(
   400,
   'InvalidEndpointInEndpointGroup',
-  (endpoint: string, fault: string) => `The endpoint ${quoted(endpoint)} ${fault}.`,
+  (endpoint: string, fault: string) => `The endpoint ${quoted(endpoint)} ${fault}. Correct it in endpoints.`,
 );
 export const UnknownSubnetInGroup = apiError(
   400,
