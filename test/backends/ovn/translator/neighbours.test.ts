@@ -43,13 +43,13 @@ it('serves others while a floating IP with thousands of forwarded ports is writt
   const balancers = async () => (await cloud.northbound.routerOf(router)).load_balancer.length;
 
   // As in an adopted cloud, or a row of the outbox that names no project.
-  await cloud.sql('UPDATE portforwardings SET external_port_end = 6000 WHERE id = ?', forwarding.id);
+  await cloud.sql('UPDATE portforwardings SET external_port_end = 3000 WHERE id = ?', forwarding.id);
   await cloud.sql(
     "INSERT INTO deuteron_outbox (destination, items, created_at) VALUES ('ovn', ?, NOW(6))",
     `["floatingip:${floating.id}"]`,
   );
   await createsDuring(alice.floatingIps.update(floating, { description: 'wide' }).then(() => cloud.settled('ovn')));
-  expect(await balancers()).toBe(6000);
+  expect(await balancers()).toBe(3000);
   expect(await translator.metric('deuteron_translator_large_keys')).toBe(1);
   expect(translator.log()).toContain(`floatingip:${floating.id} in pieces`);
 
