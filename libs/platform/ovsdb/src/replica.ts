@@ -1,3 +1,4 @@
+import { setImmediate as nextTick } from 'node:timers/promises';
 import { createLogger } from '@deuteron/platform/runtime';
 import type { Connection } from './connection.js';
 import { shapeOf, ZERO_UUID } from './datum.js';
@@ -19,9 +20,13 @@ export type Monitor<D extends Tables> = {
 
 export type UntypedMonitor = Readonly<Record<string, { columns: readonly string[]; anyOf?: readonly Clause[] }>>;
 type Updates = Record<string, TableUpdate>;
+type Notification = [monitor: unknown, transaction: string, updates: Updates];
+type TableChange = readonly [StoredTable, RowChange];
 type MonitorReply = [resumed: boolean, transaction: string, updates: Updates];
 
 const MONITOR_ID = 'replica';
+/** A snapshot that takes longer than this is applied in slices, so that probes and heartbeats are answered meanwhile. */
+const SLICE_MS = 100;
 
 /** The monitored tables, and the monitor that feeds them across connections. */
 export class Replica {
@@ -44,20 +49,34 @@ export class Replica {
 
   /** Catches up, calls `onCurrent` before any listener, and from then on follows the connection's updates. */
   async follow(connection: Connection, dialect: Dialect, onCurrent: (resumed: boolean) => void): Promise<void> {
-    connection.onNotification('update3', ([, transaction, updates]: [unknown, string, Updates]) =>
-      this.notify(this.apply(dialect, transaction, updates, false)),
-    );
+    // Updates that arrive while the snapshot is being applied wait for it.
+    let held: Notification[] | undefined = [];
+    const update = ([, transaction, updates]: Notification) =>
+      this.notify([...this.apply(dialect, transaction, updates, false)].filter((change) => change !== undefined));
+    connection.onNotification('update3', (params: Notification) => (held ? held.push(params) : update(params)));
     const firstLoad = this.answered === undefined;
     const request = this.request(dialect);
     const asked = JSON.stringify(request);
     const since = asked === this.answered ? this.lastTransaction : ZERO_UUID;
     const params = [this.schema.name, MONITOR_ID, request, since];
-    await connection.request('monitor_cond_since', params, ([resumed, transaction, updates]: MonitorReply) => {
-      const changes = this.apply(dialect, transaction, updates, !resumed);
+    const load = async ([resumed, transaction, updates]: MonitorReply) => {
+      const changes: TableChange[] = [];
+      let until = performance.now() + SLICE_MS;
+      for (const change of this.apply(dialect, transaction, updates, !resumed)) {
+        if (change && !firstLoad) changes.push(change);
+        if (performance.now() < until) continue;
+        await nextTick();
+        until = performance.now() + SLICE_MS;
+      }
       this.answered = asked;
       onCurrent(resumed);
-      if (!firstLoad) this.notify(changes);
-    });
+      this.notify(changes);
+      for (const params of held ?? []) update(params);
+      held = undefined;
+    };
+    let loading: Promise<void> | undefined;
+    await connection.request('monitor_cond_since', params, (reply: MonitorReply) => void (loading = load(reply)));
+    await loading;
   }
 
   setConditions(table: string, anyOf: readonly Clause[] | undefined): void {
@@ -89,23 +108,35 @@ export class Replica {
     );
   }
 
-  private apply(dialect: Dialect, transaction: string, updates: Updates, complete: boolean) {
+  /** Yields each change, and nothing for each row of a snapshot that is unchanged, since comparing takes time too. */
+  private *apply(
+    dialect: Dialect,
+    transaction: string,
+    updates: Updates,
+    complete: boolean,
+  ): Generator<TableChange | undefined> {
     // If this throws halfway, the next connection starts from a complete snapshot.
     this.lastTransaction = ZERO_UUID;
-    const changes = new Map<StoredTable, RowChange[]>();
     for (const [name, table] of this.tables) {
       const update = updates[name];
       if (!update && !complete) continue;
-      const gone = complete ? [...table.retain(update ?? {})] : [];
-      changes.set(table, [...gone, ...table.apply(update ?? {}, (column) => dialect.sendsDifference(name, column))]);
+      const isDifference = (column: string) => dialect.sendsDifference(name, column);
+      if (!complete) {
+        for (const change of table.apply(update ?? {}, isDifference)) yield [table, change];
+        continue;
+      }
+      for (const change of table.retain(update ?? {})) yield [table, change];
+      for (const uuid of Object.keys(update ?? {})) {
+        const [change] = table.apply({ [uuid]: update?.[uuid] ?? {} }, isDifference);
+        yield change && [table, change];
+      }
     }
     this.lastTransaction = transaction;
-    return changes;
   }
 
-  private notify(changes: Map<StoredTable, RowChange[]>): void {
-    for (const [table, rows] of changes) {
-      for (const listener of table.listeners) for (const change of rows) callListener(listener, change);
+  private notify(changes: readonly TableChange[]): void {
+    for (const [table, rows] of Map.groupBy(changes, ([table]) => table)) {
+      for (const listener of table.listeners) for (const [, change] of rows) callListener(listener, change);
     }
   }
 }
