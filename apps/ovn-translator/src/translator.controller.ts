@@ -1,17 +1,20 @@
-import { Translator, type Failures } from '@deuteron/backends/ovn/engine';
-import { hostChangeOf, hostsOf, routersOn } from '@deuteron/backends/ovn/translation';
+import { Comparison, Translator, type Failures } from '@deuteron/backends/ovn/engine';
+import { hostChangeOf, hostsOf, movesOf, routersOn } from '@deuteron/backends/ovn/translation';
 import {
+  ChassisRelease,
   CompareRequest,
   ForceRequest,
   HostChange,
   HostedRequest,
   HostsRequest,
+  MoveRequest,
   RepairRequest,
   SyncRequest,
   TRANSLATOR,
   type HostChangeReply,
   type HostedReply,
   type HostsReply,
+  type MoveReply,
   type PlanReply,
   type RepairReply,
   type SyncReply,
@@ -25,7 +28,10 @@ function replyOf(failures: Failures): SyncReply {
 
 @RpcController({ ...TRANSLATOR, standby: true, idempotent: true })
 export class TranslatorController {
-  constructor(private readonly translator: Translator) {}
+  constructor(
+    private readonly translator: Translator,
+    private readonly comparison: Comparison,
+  ) {}
 
   @RpcMethod(TRANSLATOR, 'sync')
   async sync(@Payload() { keys, outbox_ids, project_id, wait_ms }: SyncRequest): Promise<SyncReply> {
@@ -82,6 +88,22 @@ export class TranslatorController {
         return {};
       }),
     );
+  }
+
+  @RpcMethod(TRANSLATOR, 'move_gateways')
+  moveGateways(@Payload() { moves }: MoveRequest): Promise<MoveReply> {
+    return this.orHandOver(
+      this.translator.betweenBatches(async (observed, write) => {
+        const { operations, skipped } = movesOf(observed, moves);
+        await write(operations);
+        return { skipped };
+      }),
+    );
+  }
+
+  @RpcMethod(TRANSLATOR, 'release_chassis')
+  releaseChassis(@Payload() { chassis_name, deleted_row }: ChassisRelease): void {
+    this.comparison.chassis.release(chassis_name, deleted_row);
   }
 
   /** A change of leader is routine, so a request that it interrupts goes back to the queue for the next one. */

@@ -1,4 +1,4 @@
-import { Comparison, Translator } from '@deuteron/backends/ovn/engine';
+import { Comparison, FULL_REPAIR_KEY, Translator } from '@deuteron/backends/ovn/engine';
 import {
   CATALOG,
   measureUnhostedGateways,
@@ -18,6 +18,10 @@ function createComparison(config: Config, db: Database, health: Health): Compari
   health.watch('ovn-northbound', () => comparison.northbound.ready);
   health.watch('ovn-southbound', () => comparison.chassis.client.ready);
   measureUnhostedGateways(comparison);
+  // On an adopted cloud, the mere passing of time must change nothing until the operator has accepted the plan.
+  comparison.chassis.countForUnseenWhile(
+    () => comparison.observed.table('NB_Global').first()?.external_ids[FULL_REPAIR_KEY] === 'apply',
+  );
   return comparison;
 }
 

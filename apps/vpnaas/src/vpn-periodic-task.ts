@@ -1,5 +1,5 @@
 import { Dispatcher } from '@deuteron/bus';
-import { VpnServiceRow } from '@deuteron/model';
+import { AgentOptions, VpnServiceRow } from '@deuteron/model';
 import { Database, Leases, type LeasedDuty } from '@deuteron/platform/database';
 import { RpcClient } from '@deuteron/platform/messaging';
 import { ApiError } from '@deuteron/platform/rest';
@@ -13,7 +13,6 @@ import {
   VpnBackend,
   VpnOptions,
   VpnSchedulerOptions,
-  type Trouble,
   type TroubledRouter,
   type VpnAgents,
 } from '@deuteron/plugins/vpn';
@@ -42,6 +41,7 @@ function isDueAgain(rounds: number): boolean {
 export class VpnPeriodicTask implements OnApplicationBootstrap, LeasedDuty {
   readonly #options: VpnSchedulerOptions;
   readonly #everyMs: number;
+  readonly #downTimeMs: number;
   readonly #task: Task;
   /** For how many rounds in a row each router has had its trouble. */
   #rounds = new Map<string, number>();
@@ -57,6 +57,7 @@ export class VpnPeriodicTask implements OnApplicationBootstrap, LeasedDuty {
   ) {
     this.#options = config.get(VpnSchedulerOptions);
     this.#everyMs = config.get(VpnOptions).vpn_check_interval * 1000;
+    this.#downTimeMs = config.get(AgentOptions).agent_down_time * 1000;
     this.#task = new Task('check VPN agents', () => this.#round(), { everyMs: this.#everyMs });
   }
 
@@ -92,16 +93,21 @@ export class VpnPeriodicTask implements OnApplicationBootstrap, LeasedDuty {
     }
   }
 
-  async #handle(agents: VpnAgents, { router_id, host, trouble }: TroubledRouter, rounds: number): Promise<void> {
+  async #handle(agents: VpnAgents, router: TroubledRouter, rounds: number): Promise<void> {
+    const { router_id, host, trouble } = router;
     if (trouble !== 'pending') {
-      if (this.#maySchedule(trouble, rounds)) await this.#schedule(agents, router_id, rounds);
+      if (this.#maySchedule(router, rounds)) await this.#schedule(agents, router_id, rounds);
     } else if (host !== null && isDueAgain(rounds)) {
       await castToAgent(this.rpc, { method: 'vpnservice_updated', host, router_id }, this.#everyMs * rounds);
     }
   }
 
-  #maySchedule(trouble: Trouble, rounds: number): boolean {
-    if (trouble === 'dead_agent') return this.#options.allow_automatic_vpnagent_failover;
+  #maySchedule({ trouble, left_with_chassis }: TroubledRouter, rounds: number): boolean {
+    if (trouble === 'dead_agent') {
+      // An agent is dead as soon as its chassis leaves Southbound, but gets as long to return as a silent one does.
+      const mayReturn = left_with_chassis && (rounds - 1) * this.#everyMs < this.#downTimeMs;
+      return this.#options.allow_automatic_vpnagent_failover && !mayReturn;
+    }
     return this.#options.vpn_auto_schedule && (trouble === 'waiting' || rounds > ROUNDS_FOR_A_MANUAL_MOVE);
   }
 

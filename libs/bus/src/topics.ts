@@ -2,7 +2,17 @@ import type { ChangeKey } from '@deuteron/model';
 import { Destination } from '@deuteron/platform/database';
 import { defineTopic, type Topic } from '@deuteron/platform/messaging';
 import { IsArray, IsInt, IsOptional, IsString, Min } from 'class-validator';
-import type { HostChange, HostChangeReply, HostedReply, HostedRequest, HostsReply, HostsRequest } from './gateways.js';
+import type {
+  ChassisRelease,
+  HostChange,
+  HostChangeReply,
+  HostedReply,
+  HostedRequest,
+  HostsReply,
+  HostsRequest,
+  MoveReply,
+  MoveRequest,
+} from './gateways.js';
 import type { CompareRequest, ForceRequest, PlanReply, RepairReply, RepairRequest } from './repair.js';
 
 /** The keys that wait for the translator. */
@@ -18,6 +28,8 @@ export const TRANSLATOR = defineTopic<{
   hosts_of_router(args: HostsRequest): HostsReply;
   routers_on_chassis(args: HostedRequest): HostedReply;
   change_host(args: HostChange): HostChangeReply;
+  move_gateways(args: MoveRequest): MoveReply;
+  release_chassis(args: ChassisRelease): void;
 }>({ topic: 'deuteron-translator', version: '1.0' });
 
 export class SyncRequest {

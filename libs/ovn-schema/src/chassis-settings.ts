@@ -1,6 +1,8 @@
 /** What an operator has said about a chassis, from its Southbound row. */
 export interface ChassisSettings {
   isGateway: boolean;
+  /** Whether it is set aside to answer the DHCP and metadata requests of external ports. */
+  hostsExternalPorts: boolean;
   cmsOptions: string[];
   zones: string[];
   cardSerialNumber: string | undefined;
@@ -16,6 +18,7 @@ export function settingsOf({ other_config }: { other_config: Readonly<Record<str
   const bridgeMappings = other_config['ovn-bridge-mappings'] ?? '';
   return {
     isGateway: cmsOptions.includes('enable-chassis-as-gw'),
+    hostsExternalPorts: cmsOptions.includes('enable-chassis-as-extport-host'),
     cmsOptions,
     zones: itemsOf(option('availability-zones'), ':'),
     cardSerialNumber: option('card-serial-number'),

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
+import type { RebalanceFlags } from '../actions/ovn-rebalance.js';
 import type { SyncFlags } from '../actions/ovn-sync.js';
 import { loadConfig } from '../config-flags.js';
 import { maxDeletionsFlag } from '../flag-values.js';
 import { examples } from '../help.js';
 
 export function addOvnCommands(program: Command): void {
-  const ovn = program.command('ovn').description('compare OVN with the database, and repair it');
+  const ovn = program.command('ovn').description('compare OVN with the database, repair it, and even gateways out');
   ovn
     .command('sync')
     .summary('print how Northbound differs from the database, or repair it')
@@ -27,5 +28,28 @@ export function addOvnCommands(program: Command): void {
     .action(async (flags: SyncFlags) => {
       const { syncOvn } = await import('../actions/ovn-sync.js');
       process.exitCode = await syncOvn(loadConfig(ovn), flags);
+    });
+  ovn
+    .command('rebalance')
+    .summary("print how routers' gateways could be evened out over the chassis, or move them")
+    .description(
+      "Print the fewest moves that even routers' gateways out, and each chassis's load before and after. --apply has " +
+        'the translator make them, which can break the connections through each moved gateway; its exit code is 1 if ' +
+        'a move was skipped. A pinned router stays: one with a tunnelled external network, or one for which an ' +
+        'administrator has set a priority.',
+    )
+    .option('--apply', 'move the gateways')
+    .option('--include-pinned', 'let pinned routers move too')
+    .option('--json', 'print the plan as JSON')
+    .addHelpText(
+      'after',
+      examples({
+        'deuteron ovn rebalance': 'Only look',
+        'deuteron ovn rebalance --apply': 'Move traffic',
+      }),
+    )
+    .action(async (flags: RebalanceFlags) => {
+      const { rebalanceGateways } = await import('../actions/ovn-rebalance.js');
+      process.exitCode = await rebalanceGateways(loadConfig(ovn), flags);
     });
 }

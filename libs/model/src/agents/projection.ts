@@ -28,6 +28,9 @@ export class ChassisRow {
   @Column('longtext') zones!: string;
 }
 
+/** The `acknowledged` of an agent that left Southbound along with its chassis, until it registers again. */
+export const LEFT_WITH_CHASSIS = -1;
+
 /** An agent that is or was registered on a chassis. One that leaves stays, dead, until an operator deletes it. */
 @Entity('deuteron_ovn_agents')
 export class OvnAgentRow {

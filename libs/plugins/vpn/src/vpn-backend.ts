@@ -33,6 +33,8 @@ export interface TroubledRouter {
   router_id: string;
   host: string | null;
   trouble: Trouble;
+  /** Whether a dead agent has left along with its chassis, as in a restart, and not fallen silent. */
+  left_with_chassis: 0 | 1;
 }
 
 export interface VpnAgent {

@@ -6,6 +6,7 @@ const cloud = await startCloud({
   chassis: [],
   services: ['api-gateway', 'ovn-translator', 'agent-liveness'],
   config: {
+    deuteron: { chassis_grace_period: 1 },
     quotas: { quota_router: -1 },
     ovn: { enable_distributed_floating_ip: false, ovn_router_indirect_snat: false },
   },
@@ -48,7 +49,7 @@ it('counts a gateway as unhosted until a chassis reaches its physical network', 
   await cloud.sbctl('chassis-del', 'edge');
 });
 
-it('shares 60 routers among three chassis, and moves only those whose chassis goes', async () => {
+it('shares 60 routers among three chassis, and moves only those whose chassis stays away', async () => {
   for (const name of ['a', 'b', 'c']) await addChassis(name);
   const { network } = await cloud.externalNetwork();
   const routers = [];

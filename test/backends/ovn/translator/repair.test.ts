@@ -1,7 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { eventually, startCloud } from '@deuteron/testing';
 
-const cloud = await startCloud({ chassis: [], services: ['api-gateway', 'ovn-translator'] });
+const cloud = await startCloud({
+  chassis: [],
+  services: ['api-gateway', 'ovn-translator'],
+  config: { deuteron: { chassis_grace_period: 0 } },
+});
 const { northbound } = cloud;
 const nbctl = (...args) => cloud.nbctl(...args);
 const translator = cloud.service('ovn-translator');

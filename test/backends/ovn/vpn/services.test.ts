@@ -248,6 +248,37 @@ it("schedules to the agent with the fewest routers, unless a router's zone has a
   expect(await place(['east'])).toEqual([east.id]);
 });
 
+it("leaves a router on its agent while the agent's chassis restarts", async () => {
+  const routersOnWest = async () => (await admin.agents.read(west.id, 'vpn-routers')).routers.map(({ id }) => id);
+  const rounds = () =>
+    cloud.service('vpnaas').metric('deuteron_task_runs_total', { task: 'check VPN agents', outcome: 'success' });
+  const expectToStay = async () => {
+    const first = await rounds();
+    await eventually(async () => expect(await rounds()).toBeGreaterThan(first + 1));
+    expect(await routersOnWest()).toEqual(before);
+  };
+  const before = await routersOnWest();
+  expect(before).not.toEqual([]);
+
+  await cloud.chassis('west').controller.whileStopped(async () => {
+    await cloud.sbctl(
+      '--if-exists',
+      'chassis-del',
+      cloud.chassis('west').systemId,
+      '--',
+      '--if-exists',
+      'destroy',
+      'Chassis_Private',
+      cloud.chassis('west').systemId,
+    );
+    await eventually(async () => expect((await admin.agents.show(west.id)).alive).toBe(false));
+    await expectToStay();
+  });
+
+  await expectToStay();
+  await west.register();
+});
+
 it('lets an operator move a router, and moves it by itself when its agent dies', async () => {
   const { alice, router, addService, connect } = await site();
   const connection = await connect(await addService());

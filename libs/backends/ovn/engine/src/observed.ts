@@ -1,7 +1,7 @@
 import type { Northbound } from '@deuteron/ovn-schema';
 import type { EntryIndex, Index, OvsdbClient, Table } from '@deuteron/platform/ovsdb';
 import type { Catalog } from './catalog.js';
-import type { Chassis } from './chassis.js';
+import type { Chassis, ChassisDirectory } from './chassis.js';
 import type { AnyRow, AnyRows, EntryLookup, Holder, Lookup, NbRow, Rows, TableName } from './rows.js';
 
 export type NorthboundClient = OvsdbClient<Northbound>;
@@ -25,7 +25,7 @@ export class Observed {
 
   constructor(
     private readonly client: Pick<NorthboundClient, 'table' | 'supports'>,
-    private readonly directory: { readonly all: readonly Chassis[] },
+    private readonly directory: Pick<ChassisDirectory, 'all' | 'awaits'>,
     catalog: Catalog,
   ) {
     // Indexes that exist before the first load are filled with it, not during some request.
@@ -39,6 +39,11 @@ export class Observed {
   /** Sorted by name. Throws `Unavailable` until Southbound has been read once. */
   get chassis(): readonly Chassis[] {
     return this.directory.all;
+  }
+
+  /** Whether a chassis is missing from Southbound and within its grace period. `readsChassis` follows this too. */
+  awaitsChassis(name: string): boolean {
+    return this.directory.awaits(name);
   }
 
   rows<N extends TableName>(rows: Rows<N>, id: string): NbRow<N>[] {

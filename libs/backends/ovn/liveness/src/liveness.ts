@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { OVN_AGENTS } from '@deuteron/bus';
+import { OVN_AGENTS, TRANSLATOR } from '@deuteron/bus';
 import { AgentOptions, OvnAgentRow } from '@deuteron/model';
 import { openNorthbound, openSouthbound, sb } from '@deuteron/ovn-schema';
 import { Database } from '@deuteron/platform/database';
-import { RpcServer } from '@deuteron/platform/messaging';
+import { RpcClient, RpcServer } from '@deuteron/platform/messaging';
 import { Election, locksWhileReady } from '@deuteron/platform/ovsdb';
 import { Config, Health, Task } from '@deuteron/platform/runtime';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
@@ -32,6 +32,7 @@ export class Liveness implements OnApplicationBootstrap, OnModuleDestroy {
   constructor(
     private readonly db: Database,
     private readonly server: RpcServer,
+    private readonly rpc: RpcClient,
     config: Config,
     health: Health,
   ) {
@@ -81,6 +82,7 @@ export class Liveness implements OnApplicationBootstrap, OnModuleDestroy {
     if (!agent) return;
     const keys = keysOf(agent);
     const where = chassisOf(agent);
+    const row = Array.from(this.southbound.table('Chassis')).find(({ name }) => name === agent.chassis);
     await this.southbound.transact(
       keys
         ? [
@@ -92,6 +94,9 @@ export class Liveness implements OnApplicationBootstrap, OnModuleDestroy {
           ]
         : [sb.delete('Chassis', where), sb.delete('Chassis_Private', where)],
     );
+    // It is a cast, so that it waits in the queue while no translator runs.
+    if (!keys)
+      await this.rpc.cast(TRANSLATOR, 'release_chassis', { chassis_name: agent.chassis, deleted_row: row?._uuid });
     await this.projector.project();
   }
 

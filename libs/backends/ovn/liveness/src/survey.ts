@@ -1,5 +1,5 @@
 /** The pure part: from Southbound, the stored agents and the time to the rows that SQL should hold. */
-import { OvnAgentType, type ChassisRow, type OvnAgentRow } from '@deuteron/model';
+import { LEFT_WITH_CHASSIS, OvnAgentType, type ChassisRow, type OvnAgentRow } from '@deuteron/model';
 import { settingsOf } from '@deuteron/ovn-schema';
 import {
   BRIDGE_KEY,
@@ -28,7 +28,12 @@ export function survey(observation: Observation, stored: readonly Readonly<OvnAg
   const chassisByName = new Map(Array.from(observation.chassis, (row) => [row.name, row]));
   const privateByName = new Map(Array.from(observation.privates, (row) => [row.name, row]));
 
-  const agents = new Map(stored.map((agent) => [agent.id, { ...agent, alive: false }]));
+  const agents = new Map(
+    stored.map((agent) => {
+      const acknowledged = chassisByName.has(agent.chassis) ? agent.acknowledged : LEFT_WITH_CHASSIS;
+      return [agent.id, { ...agent, acknowledged, alive: false }];
+    }),
+  );
   for (const [name, row] of privateByName) {
     for (const agent of agentsOn(row, chassisByName.get(name), known, observation)) agents.set(agent.id, agent);
   }

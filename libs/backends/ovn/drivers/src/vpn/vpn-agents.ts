@@ -1,5 +1,5 @@
 import type { TransitDetails } from '@deuteron/bus';
-import { OvnAgentRow, OvnAgentType, selectFrom } from '@deuteron/model';
+import { LEFT_WITH_CHASSIS, OvnAgentRow, OvnAgentType, selectFrom } from '@deuteron/model';
 import { identifier, sql, type Session, type Transaction } from '@deuteron/platform/database';
 import { allNamed } from '@deuteron/platform/runtime';
 import type { RouterRef } from '@deuteron/plugins/router';
@@ -27,7 +27,9 @@ const routersInTrouble = selectFrom('vpnservices as service')
   .leftJoin('vpn_ext_gws as gateway', 'gateway.router_id', 'service.router_id')
   .leftJoin('routervpnagentbindings as binding', 'binding.router_id', 'service.router_id')
   .leftJoin('deuteron_ovn_agents as agent', 'agent.id', 'binding.vpn_agent_id')
+  .leftJoin('deuteron_chassis as chassis', 'chassis.name', 'agent.chassis')
   .select(['service.router_id', 'agent.host'])
+  .select(sql<0 | 1>`chassis.name IS NULL OR agent.acknowledged = ${LEFT_WITH_CHASSIS}`.as('left_with_chassis'))
   .select(
     sql<Trouble>`CASE
       WHEN NOT gateway.status <=> 'ACTIVE' THEN 'waiting'

@@ -20,7 +20,7 @@ import { hostedRouterOf, hostingWatches, hostsOf } from '../gateways/hosting.js'
 import { loadNetworks, type NetworkState } from '../networks/load.js';
 import type { PortState } from '../ports/load.js';
 import { attachedNetworkIds, isGatewayRow, networkIdIn } from '../routers/rows.js';
-import { ChassisGroup, chooseMembers, inZones } from './groups.js';
+import { ChassisGroup, inZones } from './groups.js';
 
 const OWNED_KEYS = { external_ids: [ExternalId.availabilityZoneHints, ExternalId.networkId] };
 
@@ -66,7 +66,7 @@ function ownMembersOf({ id, segments }: NetworkState, zones: readonly string[], 
   const candidates = inZones(gateways, zones).flatMap(({ name, physicalNetworks }) =>
     !physicalNetwork || physicalNetworks.includes(physicalNetwork) ? [name] : [],
   );
-  return chooseMembers(networkChassisGroup.current(observed, id), candidates, id);
+  return networkChassisGroup.choose(observed, id, candidates);
 }
 
 /** Neutron gives every routed network a group. Until a port uses it, its members do not matter. */
@@ -129,21 +129,22 @@ interface ExternalPort {
 /** The group for an external port to refer to, and the rows of that group if it is the port's own. */
 export function hostingOf(port: ExternalPort, context: Context): { group: Ref; rows: Draft[] } {
   const { id, network_id } = port;
-  const hosts = context.observed.chassis.filter(({ cmsOptions }) =>
-    cmsOptions.includes('enable-chassis-as-extport-host'),
-  );
-  if (hosts.length === 0 || followedRouter(network_id, context))
-    return { group: networkChassisGroup.group.ref(network_id), rows: [] };
+  const { observed } = context;
+  const hosts = observed.chassis.filter(({ hostsExternalPorts }) => hostsExternalPorts);
+  const ofNetwork = networkChassisGroup.group.ref(network_id);
+  const hasOwnHosts = hosts.length > 0 || portChassisGroup.away(observed, id).length > 0;
+  if (!hasOwnHosts || followedRouter(network_id, context)) return { group: ofNetwork, rows: [] };
   const zones = zonesOf(port.availability_zone_hints, context);
   // A NIC does not loop a virtual function's traffic back to its own host.
   const candidates = inZones(hosts, zones).flatMap(({ name, hostname }) =>
     port.host !== '' && hostname === port.host ? [] : [name],
   );
   return {
-    group: portChassisGroup.group.ref(id),
+    // While all such chassis are away the gateways serve the port, and its own group waits for them.
+    group: hosts.length > 0 ? portChassisGroup.group.ref(id) : ofNetwork,
     rows: [
       portChassisGroup.group.row({ name: externalPortGroupName(id), external_ids: externalIdsOf(network_id, zones) }),
-      ...portChassisGroup.memberRows(id, chooseMembers(portChassisGroup.current(context.observed, id), candidates, id)),
+      ...portChassisGroup.memberRows(id, portChassisGroup.choose(observed, id, candidates)),
     ],
   };
 }

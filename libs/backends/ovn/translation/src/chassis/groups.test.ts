@@ -34,3 +34,23 @@ it('spreads groups over the chassis', () => {
   const tops = Array.from({ length: 100 }, (_, seed) => chooseMembers([], CHASSIS, String(seed))[0].chassis_name);
   expect(new Set(tops).size).toBe(CHASSIS.length);
 });
+
+it('keeps places however chassis come and go, and has a member that is there if any chassis is', async () => {
+  await fc.assert(
+    fc.property(fc.array(someChassis), fc.uuid(), (steps, seed) => {
+      const first = chooseMembers([], CHASSIS, seed);
+      let members = first;
+
+      for (const present of steps) {
+        const away = CHASSIS.filter((name) => !present.includes(name));
+        members = chooseMembers(members, present, seed, away);
+
+        expect(members.slice(0, MAX_MEMBERS)).toEqual(first);
+        expect(namesOf(members).some((name) => present.includes(name))).toBe(present.length > 0);
+        expect(chooseMembers(members, present, seed, away)).toEqual(members);
+      }
+      expect(chooseMembers(members, CHASSIS, seed)).toEqual(first);
+    }),
+    { seed: 1 },
+  );
+});

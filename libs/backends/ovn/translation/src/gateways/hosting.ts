@@ -1,7 +1,7 @@
 /** Where routers' gateways are hosted, and where they could be, as OVN shows it. */
 import { Lookup, watch, type Chassis, type NbRow, type Observed, type Watch } from '@deuteron/backends/ovn/engine';
 import { ExternalId } from '@deuteron/ovn-schema';
-import type { Member } from '../chassis/groups.js';
+import { namesOf, type Member } from '../chassis/groups.js';
 import {
   EXCLUDED_KEY,
   gatewayRowsOf,
@@ -11,7 +11,7 @@ import {
   routerChassisGroup,
   routerIdIn,
 } from '../routers/rows.js';
-import { isSettled, type Hosting } from './scheduler.js';
+import { isSettled, soleHostOf, type Hosting } from './scheduler.js';
 
 /** What a router asks of a chassis: one of the zones, if there are any, and all of the physical networks. */
 export interface Needs {
@@ -53,15 +53,22 @@ export function hostsOf(observed: Observed, routerId: string): Member[] {
 }
 
 export function hostingOf(observed: Observed, routerId: string, needs = observedNeeds(observed, routerId)): Hosting {
-  return {
-    members: hostsOf(observed, routerId),
-    candidates: candidatesFor(needs, observed.chassis),
-    excluded: listIn(observed.row(routerChassisGroup.group, routerId)?.external_ids[EXCLUDED_KEY]),
-  };
+  const members = hostsOf(observed, routerId);
+  const excluded = listIn(observed.row(routerChassisGroup.group, routerId)?.external_ids[EXCLUDED_KEY]);
+  const away = [...namesOf(members), ...excluded].filter((name) => observed.awaitsChassis(name));
+  return { members, candidates: candidatesFor(needs, observed.chassis), excluded, away };
+}
+
+/** The one chassis of a router whose external network is tunnelled. */
+export function pinOf(observed: Observed, routerId: string): string | undefined {
+  return observed.row(logicalRouter, routerId)?.options.chassis;
 }
 
 export function needsScheduling(observed: Observed, routerId: string): boolean {
-  return gatewayRowsOf(observed, routerId).length > 0 && !isSettled(hostingOf(observed, routerId));
+  if (gatewayRowsOf(observed, routerId).length === 0) return false;
+  const hosting = hostingOf(observed, routerId);
+  const pin = pinOf(observed, routerId);
+  return !isSettled(hosting) || (pin !== undefined && pin !== soleHostOf(hosting));
 }
 
 const gatewayRows = new Lookup('Logical_Router_Port', (row) => (isGatewayRow(row) ? 'all' : undefined));
@@ -70,7 +77,7 @@ export function gatewayRouterIds(observed: Observed): string[] {
   return [...new Set(observed.find(gatewayRows, 'all').flatMap((row) => routerIdIn(row) ?? []))];
 }
 
-/** Follows whatever may change `hostsOf` a router. */
+/** Follows whatever may change `hostsOf` a router, or `pinOf` it. */
 export function hostingWatches(idsFor: (routerId: string, observed: Observed) => Iterable<string>): Watch[] {
   const following = <N extends 'Logical_Router_Port' | 'HA_Chassis_Group' | 'HA_Chassis'>(
     table: N,
@@ -84,6 +91,10 @@ export function hostingWatches(idsFor: (routerId: string, observed: Observed) =>
     following('Logical_Router_Port', (row) => (isGatewayRow(row) ? routerIdIn(row) : undefined)),
     following('HA_Chassis_Group', (row, observed) => observed.ownerOf(routerChassisGroup.group, row)),
     following('HA_Chassis', (row, observed) => observed.ownerOf(routerChassisGroup.members, row)),
+    watch('Logical_Router', ({ old, row }, observed) => {
+      const id = row && row.options.chassis !== old?.options.chassis ? observed.ownerOf(logicalRouter, row) : undefined;
+      return id === undefined ? [] : idsFor(id, observed);
+    }),
   ];
 }
 

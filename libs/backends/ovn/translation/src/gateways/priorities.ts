@@ -3,10 +3,29 @@ import { Lookup, type Observed } from '@deuteron/backends/ovn/engine';
 import type { HostChange, HostRefusal } from '@deuteron/bus';
 import { nb } from '@deuteron/ovn-schema';
 import type { Operation } from '@deuteron/platform/ovsdb';
-import { MAX_MEMBERS } from '../chassis/groups.js';
+import { MAX_MEMBERS, STAND_IN_KEY } from '../chassis/groups.js';
 import { EXCLUDED_KEY, gatewayRowsOf, routerChassisGroup } from '../routers/rows.js';
-import { hostingOf } from './hosting.js';
+import { hostingOf, hostsOf } from './hosting.js';
 import type { Hosting } from './scheduler.js';
+
+/** On a router's group: the chassis that was first when an administrator last set a priority. */
+const PINNED_KEY = 'deuteron:pinned_chassis';
+
+/** Whether the router is still on the chassis that an administrator chose for it. */
+export function isPinnedByAdministrator(observed: Observed, routerId: string): boolean {
+  const pinned = observed.row(routerChassisGroup.group, routerId)?.external_ids[PINNED_KEY];
+  return pinned !== undefined && pinned === hostsOf(observed, routerId)[0]?.chassis_name;
+}
+
+export function pinning(group: string, chassisName: string | null): Operation {
+  return nb.setKeys('HA_Chassis_Group', group, 'external_ids', { [PINNED_KEY]: chassisName });
+}
+
+function pinningAfter(group: string, { members }: Hosting, { chassis_name, priority }: HostChange): Operation[] {
+  if (typeof priority !== 'number') return [];
+  const above = members.find((member) => member.chassis_name !== chassis_name && member.priority > priority);
+  return [pinning(group, above?.chassis_name ?? chassis_name)];
+}
 
 const membersByChassis = new Lookup('HA_Chassis', ({ chassis_name }) => chassis_name);
 
@@ -21,10 +40,11 @@ function exclusion(group: string, excluded: readonly string[]): Operation {
   return nb.setKeys('HA_Chassis_Group', group, 'external_ids', { [EXCLUDED_KEY]: excluded.join(',') || null });
 }
 
-function addition(group: string, hosting: Hosting, { chassis_name, priority }: HostChange): Operation[] | HostRefusal {
+function addition(group: string, hosting: Hosting, change: HostChange): Operation[] | HostRefusal {
+  const { chassis_name, priority } = change;
   const { members, candidates, excluded } = hosting;
   if (!candidates.some(({ name }) => name === chassis_name)) return 'unsuitable';
-  const last = members.at(-1);
+  const last = members.findLast(({ isStandIn }) => !isStandIn);
   const chosen = priority ?? (last ? last.priority - 1 : MAX_MEMBERS);
   if (chosen < 0) return 'no_priority_left';
   const member = nb.insert('HA_Chassis', { chassis_name, priority: chosen });
@@ -35,6 +55,7 @@ function addition(group: string, hosting: Hosting, { chassis_name, priority }: H
       group,
       excluded.filter((name) => name !== chassis_name),
     ),
+    ...pinningAfter(group, hosting, change),
   ];
 }
 
@@ -56,7 +77,11 @@ export function hostChangeOf(observed: Observed, change: HostChange): Operation[
   if (action === 'update')
     return isTaken
       ? 'priority_taken'
-      : [nb.update('HA_Chassis', member._uuid, { priority: priority ?? member.priority })];
+      : [
+          nb.update('HA_Chassis', member._uuid, { priority: priority ?? member.priority }),
+          nb.setKeys('HA_Chassis', member._uuid, 'external_ids', { [STAND_IN_KEY]: null }),
+          ...pinningAfter(group, hosting, change),
+        ];
   return [
     nb.mutate('HA_Chassis_Group', group, [['ha_chassis', 'delete', [member._uuid]]]),
     exclusion(group, [...hosting.excluded, chassis_name]),

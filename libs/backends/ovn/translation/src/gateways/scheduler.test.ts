@@ -1,13 +1,13 @@
 import * as fc from 'fast-check';
 import { MAX_MEMBERS } from '../chassis/groups.js';
-import { rolesOf, isSettled, Scheduler } from './scheduler.js';
+import { rolesOf, isSettled, Scheduler, soleHostOf } from './scheduler.js';
 
 const NAMES = [...'abcdefgh'];
 const someNames = fc.shuffledSubarray(NAMES, { minLength: 1 });
 const unzoned = (names) => names.map((name) => ({ name, zones: [] }));
 const namesOf = (members) => members.map(({ chassis_name }) => chassis_name);
-const schedule = (members, candidates, excluded = []) =>
-  new Scheduler(() => 0).schedule({ members, candidates, excluded }, 'router');
+const schedule = (members, candidates, excluded = [], away = []) =>
+  new Scheduler(() => 0).schedule({ members, candidates, excluded, away }, 'router');
 
 /** Schedules routers in batches of the given sizes, each batch seeing what the earlier ones stored. */
 function cloudOf(candidates, batches: number[]) {
@@ -16,7 +16,7 @@ function cloudOf(candidates, batches: number[]) {
     const stored = Map.groupBy(groups.flatMap(rolesOf), (role) => role);
     const scheduler = new Scheduler((role) => stored.get(role)?.length ?? 0);
     for (let index = 0; index < size; index++)
-      groups.push(scheduler.schedule({ members: [], candidates, excluded: [] }, String(groups.length)));
+      groups.push(scheduler.schedule({ members: [], candidates, excluded: [], away: [] }, String(groups.length)));
   }
   return groups;
 }
@@ -37,7 +37,9 @@ it('keeps valid members in order, and fills only the gaps', async () => {
       expect(after).toEqual(expect.arrayContaining(namesOf(second)));
       expect(new Set(namesOf(second)).size).toBe(Math.min(after.length, MAX_MEMBERS));
       expect(second.every(({ priority }, rank) => priority > (second[rank + 1]?.priority ?? 0))).toBe(true);
-      expect(isSettled({ members: second, candidates: unzoned(after.toReversed()), excluded: [] })).toBe(true);
+      expect(isSettled({ members: second, candidates: unzoned(after.toReversed()), excluded: [], away: [] })).toBe(
+        true,
+      );
     }),
     { seed: 1 },
   );
@@ -100,4 +102,56 @@ it('leaves the place of an excluded chassis empty', () => {
 it('remembers the order while there is no candidate at all', () => {
   const members = schedule([], unzoned(NAMES));
   expect(schedule(members, [])).toEqual(members);
+});
+
+it('keeps places however chassis come and go, and always has a host if a chassis is there', async () => {
+  await fc.assert(
+    fc.property(someNames, fc.boolean(), fc.array(fc.nat(255), { size: 'medium' }), (all, excludes, masks) => {
+      const excluded = excludes ? all.slice(1, 2) : [];
+      const first = schedule([], unzoned(all), excluded);
+      let members = first;
+
+      for (const mask of masks) {
+        const present = all.filter((_, index) => mask & (1 << index));
+        const hosting = { candidates: unzoned(present), excluded, away: all.filter((name) => !present.includes(name)) };
+        members = schedule(members, hosting.candidates, excluded, hosting.away);
+
+        expect(members.filter(({ isStandIn }) => !isStandIn)).toEqual(first);
+        expect(isSettled({ ...hosting, members })).toBe(true);
+        if (present.some((name) => !excluded.includes(name)))
+          expect(present).toContain(soleHostOf({ ...hosting, members }));
+      }
+      expect(schedule(members, unzoned(all), excluded)).toEqual(first);
+    }),
+    { seed: 1 },
+  );
+});
+
+it('leaves a gateway on its stand-in when its own chassis stay away', () => {
+  const own = [...'abcde'];
+  const lent = schedule(schedule([], unzoned(own)), unzoned(['g']), [], own);
+  expect(lent.at(-1)).toEqual({ chassis_name: 'g', priority: 0, isStandIn: true });
+  expect(schedule(lent, unzoned([...'fgh']), [], own)).toEqual(lent);
+
+  const settled = schedule(lent, unzoned([...'fgh']));
+
+  expect(settled).toHaveLength(3);
+  expect(settled[0]).toEqual({ chassis_name: 'g', priority: 3 });
+});
+
+it('moves a gateway to any candidate, with the same priorities and at most one new member', async () => {
+  await fc.assert(
+    fc.property(someNames, fc.nat(), (names, pick) => {
+      const hosting = { members: schedule([], unzoned(names)), candidates: unzoned(names), excluded: [], away: [] };
+      const host = names[pick % names.length];
+
+      const members = new Scheduler(() => 0).move(hosting, host, 'router');
+
+      expect(members[0].chassis_name).toBe(host);
+      expect(namesOf(hosting.members)).toEqual(expect.arrayContaining(namesOf(members).slice(1)));
+      expect(new Set(namesOf(members)).size).toBe(hosting.members.length);
+      expect(members.map(({ priority }) => priority)).toEqual(hosting.members.map(({ priority }) => priority));
+    }),
+    { seed: 1 },
+  );
 });

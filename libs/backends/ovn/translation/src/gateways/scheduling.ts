@@ -5,7 +5,7 @@ import { zonesOf } from '../common.js';
 import type { RouterState } from '../routers/load.js';
 import { gatewayRowsOf, routerChassisGroup } from '../routers/rows.js';
 import { hostingOf } from './hosting.js';
-import type { Scheduler } from './scheduler.js';
+import { soleHostOf, type Scheduler } from './scheduler.js';
 
 export interface GatewayScheduling {
   readonly rows: readonly Draft[];
@@ -34,10 +34,11 @@ export function schedulingOf(router: RouterState, scheduler: Scheduler, context:
     return { rows: isLeftOver ? groupRows(id, zones, routerChassisGroup.current(observed, id)) : [] };
   }
   const physicalNetworks = gateways.flatMap(({ physical_network }) => physical_network ?? []);
-  const members = scheduler.schedule(hostingOf(observed, id, { zones, physicalNetworks }), id);
+  const hosting = hostingOf(observed, id, { zones, physicalNetworks });
+  const members = scheduler.schedule(hosting, id);
   if (members.length === 0 && !hasGroup) return { rows: [] };
   const rows = groupRows(id, zones, members);
   return physicalNetworks.length > 0
     ? { rows, group: routerChassisGroup.group.ref(id) }
-    : { rows, pinnedTo: members[0]?.chassis_name };
+    : { rows, pinnedTo: soleHostOf({ ...hosting, members }) };
 }
