@@ -10,6 +10,8 @@ const LIMITS = {
   max_slaac_subnets: 1,
   max_pool_prefixes: 2,
   max_project_pool_prefixes: 3,
+  max_group_addresses: 2,
+  max_project_group_addresses: 3,
   max_fixed_ips: 2,
   max_port_security_groups: 1,
   max_dhcp_options: 2,
@@ -45,6 +47,7 @@ async function addNetwork(alice, router, number) {
 describe('objects without a quota', () => {
   it.each([
     ['addressScopes', { ip_version: 4 }],
+    ['addressGroups', {}],
     ['qosPolicies', {}],
     ['subnetPools', { name: 'pool', prefixes: ['10.0.0.0/8'] }],
     ['ikePolicies', {}],
@@ -59,6 +62,14 @@ describe('objects without a quota', () => {
     await api.manager('bob')[kind].create(body);
     await collection.delete(first);
     await collection.create(body);
+  });
+
+  it('include logs', async () => {
+    const alice = api.manager('alice');
+    const log = { resource_type: 'security_group', resource_id: (await alice.securityGroups.create()).id };
+    await alice.logs.createMany([log, log, log]);
+
+    await exceeds('max_objects_without_quota', alice.logs.create(log));
   });
 
   it('follow a quota once the project has one, be it higher or lower', async () => {
@@ -135,6 +146,21 @@ it('bounds the prefixes of a subnet pool and of a project, also when a removal s
 
   await subnetPools.act(pool, 'remove_prefixes', { prefixes: blocks(1) });
   await subnetPools.create({ name: 'more', prefixes: blocks(2) });
+});
+
+it('bounds the addresses of an address group and of a project', async () => {
+  const alice = api.member('alice');
+  const { addressGroups } = alice;
+  const [full, empty] = await addressGroups.createMany([{ addresses: blocks(2) }, {}]);
+
+  await exceeds('max_group_addresses', addressGroups.create({ addresses: blocks(3) }));
+  await exceeds('max_group_addresses', addressGroups.act(full, 'add_addresses', { addresses: blocks(1, 17) }));
+  await exceeds('max_project_group_addresses', addressGroups.create({ addresses: blocks(2) }));
+  await exceeds('max_project_group_addresses', addressGroups.act(empty, 'add_addresses', { addresses: blocks(2) }));
+
+  const large = await alice.via(lenient).addressGroups.create({ addresses: blocks(5) });
+  await addressGroups.act(large, 'remove_addresses', { addresses: blocks(1) });
+  await addressGroups.delete(large);
 });
 
 it("bounds a router's gateways and interfaces", async () => {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { Quotas } from '@deuteron/core/quotas';
 import { Listing } from '@deuteron/core/resources';
 import { SecurityGroupNotFound, useSecurityGroups } from '@deuteron/core/security-groups';
 import {
@@ -89,6 +90,8 @@ async function checkScope(tx: Transaction, caller: Caller, log: NewLog): Promise
 @Injectable()
 export class LogHandler implements ResourceHandler<typeof logs> {
   readonly definition = logs;
+
+  constructor(private readonly quotas: Quotas) {}
   readonly undoBulk = {
     lock: (ids: readonly string[]) => Locks.revise(LogRow, ids),
     delete: (tx: Transaction, _caller: Caller, made: readonly Log[]) =>
@@ -104,6 +107,11 @@ export class LogHandler implements ResourceHandler<typeof logs> {
   }
 
   async create(tx: Transaction, caller: Caller, bodies: readonly NewLog[]): Promise<string[]> {
+    await this.quotas.admitWithoutQuota(
+      tx,
+      LogRow,
+      bodies.map(({ project_id }) => project_id),
+    );
     for (const body of bodies) await checkScope(tx, caller, body);
     const made = bodies.map((body) => ({ ...body, id: randomUUID() }));
     await Promise.all([insertObjects(tx, LogRow, made), syncCovered(tx, made)]);

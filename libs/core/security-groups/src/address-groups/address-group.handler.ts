@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { Quotas } from '@deuteron/core/quotas';
 import { childrenOf, culprits, grantedTo, Listing, ownOrGranted } from '@deuteron/core/resources';
 import {
   AddressGroupMemberRow,
@@ -8,6 +9,7 @@ import {
   insertObjects,
   Locks,
   SecurityGroupRuleRow,
+  selectFrom,
   updateObject,
 } from '@deuteron/model';
 import type { Locking, Session, Transaction } from '@deuteron/platform/database';
@@ -21,6 +23,7 @@ import {
   type ResourceHandler,
   type UpdateBody,
 } from '@deuteron/platform/rest';
+import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import {
   AddressesAlreadyExist,
@@ -30,6 +33,7 @@ import {
   addressGroups,
   type AddressGroup,
 } from './address-group.resource.js';
+import { AddressGroupLimits } from './limits.js';
 
 const listing = new Listing({
   entity: AddressGroupRow,
@@ -54,6 +58,16 @@ async function deleteGroups(
   await deleteObjects(tx, AddressGroupRow, ids);
 }
 
+async function addressesInProject(session: Session, projectId: string | null): Promise<number> {
+  const row = await session.row(
+    selectFrom('address_groups')
+      .innerJoin('address_associations', 'address_group_id', 'id')
+      .select(({ fn }) => fn.countAll<number>().as('total'))
+      .where('project_id', '=', projectId),
+  );
+  return row?.total ?? 0;
+}
+
 @HandlesResource()
 @Injectable()
 export class AddressGroupHandler implements ResourceHandler<typeof addressGroups> {
@@ -69,10 +83,12 @@ export class AddressGroupHandler implements ResourceHandler<typeof addressGroups
   readonly actions = {
     add_addresses: action({
       body: addressesBody,
-      async run(tx, _caller, group: AddressGroup, { addresses }) {
+      run: async (tx, _caller, group: AddressGroup, { addresses }) => {
         const held = new Set(group.addresses);
         const repeated = addresses.filter((address) => held.has(address));
         if (repeated.length > 0) throw new AddressesAlreadyExist(group.id, repeated);
+        this.#limits.check('max_group_addresses', held.size + addresses.length, held.size);
+        await this.#admitAddresses(tx, group.project_id, addresses.length);
         await tx.insert(AddressGroupMemberRow, members(group.id, addresses));
       },
     }),
@@ -86,6 +102,15 @@ export class AddressGroupHandler implements ResourceHandler<typeof addressGroups
       },
     }),
   };
+
+  readonly #limits: AddressGroupLimits;
+
+  constructor(
+    private readonly quotas: Quotas,
+    config: Config,
+  ) {
+    this.#limits = config.get(AddressGroupLimits);
+  }
 
   async read(session: Session, query: Query): Promise<AddressGroup[]> {
     const rows = await listing.rows(session, query);
@@ -108,6 +133,14 @@ export class AddressGroupHandler implements ResourceHandler<typeof addressGroups
     bodies: readonly CreateBody<typeof addressGroups>[],
   ): Promise<string[]> {
     const groups = bodies.map((body) => ({ ...body, id: randomUUID() }));
+    for (const { addresses } of groups) this.#limits.check('max_group_addresses', addresses.length);
+    await this.quotas.admitWithoutQuota(
+      tx,
+      AddressGroupRow,
+      groups.map(({ project_id }) => project_id),
+    );
+    for (const [projectId, own] of Map.groupBy(groups, ({ project_id }) => project_id))
+      await this.#admitAddresses(tx, projectId, own.flatMap(({ addresses }) => addresses).length);
     const rows = groups.flatMap(({ id, addresses }) => members(id, addresses));
     await insertObjects(tx, AddressGroupRow, groups, () => [tx.insert(AddressGroupMemberRow, rows)]);
     return groups.map(({ id }) => id);
@@ -124,5 +157,11 @@ export class AddressGroupHandler implements ResourceHandler<typeof addressGroups
 
   delete(tx: Transaction, caller: Caller, { id }: AddressGroup): Promise<void> {
     return deleteGroups(tx, caller, [id], Locks.noNewReferences(AddressGroupRow, id));
+  }
+
+  #admitAddresses(tx: Transaction, projectId: string | null, added: number): Promise<void> {
+    return this.#limits.checkInProject(tx, 'max_project_group_addresses', projectId, added, () =>
+      addressesInProject(tx, projectId),
+    );
   }
 }
