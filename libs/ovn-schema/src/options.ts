@@ -42,7 +42,7 @@ export class OvnConnectionOptions {
 @Section('deuteron')
 export class OvsdbLivenessOptions {
   @FloatOption(
-    'Seconds of silence, despite a probe, after which an OVSDB server counts as gone; or twice as long as it took to prepare the first copy, if that is more. Raise it if ovsdb-server stalls for longer while it compacts.',
+    'Seconds of silence, despite a probe, after which an OVSDB server counts as gone; or twice as long as it took to prepare the first snapshot, if that is more. Raise it if ovsdb-server stalls for longer while it compacts.',
   )
   @Min(0.5)
   ovsdb_silence_timeout = 4;

@@ -1,4 +1,4 @@
-import { Database, Destination, Leases, OutboxRelay } from '@deuteron/platform/database';
+import { Database, Destination, Leases, Relay } from '@deuteron/platform/database';
 import { defineService, ServiceSession } from '@deuteron/platform/identity';
 import { Config, currentTerm, silenceLogging, Task, Term } from '@deuteron/platform/runtime';
 import { eventually, freshDatabase, StandIn } from '@deuteron/testing';
@@ -73,10 +73,17 @@ it('keeps a relay that was replaced during a delivery from deleting or reading r
   await using copy = startCopy();
   const destination = new Destination('fenced');
   const delivered = [];
-  const relay = new OutboxRelay(copy.db, destination, async (entries) => {
-    delivered.push(...entries.flatMap(({ items }) => items));
-    if (delivered.length === 1) await takeAway('fenced');
-    relay.wake();
+  const relay = new Relay(copy.db, destination, {
+    keysOf: (item) => [item],
+    describe: (item) => item,
+    concurrency: 1,
+    keysPerCall: 1,
+    itemsPerKey: 1,
+    async deliver(pending) {
+      delivered.push(...pending.map(({ item }) => item));
+      if (delivered.length === 1) await takeAway('fenced');
+      relay.wake();
+    },
   });
   await copy.db.transaction('add', async (tx) => tx.outbox.add(destination, 'event'));
   const diary = [];

@@ -34,7 +34,7 @@ export class Ports {
   }
 
   /** Revises a port and then reads it, so that it stays as read until the commit. */
-  claim(tx: Transaction, viewer: Viewer, id: string): Promise<Port> {
+  lockAndGet(tx: Transaction, viewer: Viewer, id: string): Promise<Port> {
     return tx.lock(Locks.revise(PortRow, [id]), () => this.get(tx, viewer, id));
   }
 

@@ -14,7 +14,7 @@ const TERM_MS = LEASE_SECONDS * 1000 - 1000;
 /** A stop does not wait for an unavailable database: the lease then expires. */
 const RELEASE_MS = 1000;
 
-/** Work that one process does at a time, such as a `Task` or an `OutboxRelay`. */
+/** Work that one process does at a time, such as a `Task` or a `Relay`. */
 export interface LeasedDuty {
   start(): void;
   /** Follows every `start`, and finishes before the next. */

@@ -37,3 +37,22 @@ export async function deleteDelivered(
   for (const { id, age } of deleted)
     delay.observe({ destination: name }, Math.max(0, age / 1000 - (msSince.get(id) ?? 0)) / 1000);
 }
+
+const oldestRows = precompiled((destination: Sql<string>, limit: Sql<number>) =>
+  outboxQueries
+    .selectFrom('deuteron_outbox')
+    .select(['id', 'items'])
+    .where('destination', '=', destination)
+    .orderBy('id')
+    .limit(limit),
+);
+
+/** The oldest rows for a destination. Ids are not committed in order, so a reader keeps no high-water mark. */
+export async function readOutbox<Item>(
+  session: Session,
+  { name }: Destination<Item>,
+  limit: number,
+): Promise<{ id: number; items: Item[] }[]> {
+  const rows = await session.rows(oldestRows(name, limit));
+  return rows.map(({ id, items }) => ({ id, items: JSON.parse(items) as Item[] }));
+}

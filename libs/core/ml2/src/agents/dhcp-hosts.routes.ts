@@ -124,7 +124,7 @@ export class DhcpHostRoutes implements RouteProvider {
   /** The next agent takes over such a port, so guests keep the address of their DHCP and name server. */
   async #reservePorts(tx: Transaction, hosting: DhcpHosting): Promise<void> {
     for (const { id } of await tx.find(PortRow, { network_id: hosting.network_id, device_id: dhcpDeviceId(hosting) })) {
-      const port = await this.ports.claim(tx, EVERYTHING, id);
+      const port = await this.ports.lockAndGet(tx, EVERYTHING, id);
       await this.ports.update(tx, EVERYTHING, port, { device_id: 'reserved_dhcp_port' });
     }
   }

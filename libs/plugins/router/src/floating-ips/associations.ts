@@ -56,7 +56,7 @@ export class Associations {
     if (port_id === null || (request.port_id === undefined && request.router_id === undefined))
       return { fixed_port_id, fixed_ip_address, router_id };
 
-    const port = await this.ports.claim(tx, actor, port_id);
+    const port = await this.ports.lockAndGet(tx, actor, port_id);
     const association = await this.#associationWith(tx, actor, floatingIp, port, request);
     if (fixed_port_id !== null && fixed_port_id !== port.id) await this.leave(tx, fixed_port_id);
     tellNova(tx, 'network-changed', port);

@@ -10,5 +10,5 @@ export async function readdress(
   routerPort: RouterPort,
   fixed_ips: FixedIpRequest[],
 ): Promise<void> {
-  await ports.update(tx, EVERYTHING, await ports.claim(tx, EVERYTHING, routerPort.id), { fixed_ips });
+  await ports.update(tx, EVERYTHING, await ports.lockAndGet(tx, EVERYTHING, routerPort.id), { fixed_ips });
 }

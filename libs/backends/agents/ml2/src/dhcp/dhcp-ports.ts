@@ -53,7 +53,7 @@ export class DhcpPorts {
   /** An agent may change its own port, or take a reserved one. Of two that try, the second gets null. */
   update(host: string, id: string, wanted: WantedPort): Promise<Port | null> {
     return this.#write('update_dhcp_port', wanted.network_id, async (tx) => {
-      const port = await this.ports.claim(tx, EVERYTHING, id);
+      const port = await this.ports.lockAndGet(tx, EVERYTHING, id);
       const { network_id } = port;
       const hosting = await hostingOf(tx, host, network_id);
       if (!hosting)
@@ -79,7 +79,7 @@ export class DhcpPorts {
   /** The next agent takes over such a port, so guests keep the address of their DHCP and name server. */
   async reserve(tx: Transaction, hosting: DhcpHosting): Promise<void> {
     for (const { id } of await tx.find(PortRow, { network_id: hosting.network_id, device_id: dhcpDeviceId(hosting) }))
-      await this.ports.update(tx, EVERYTHING, await this.ports.claim(tx, EVERYTHING, id), { device_id: RESERVED });
+      await this.ports.update(tx, EVERYTHING, await this.ports.lockAndGet(tx, EVERYTHING, id), { device_id: RESERVED });
   }
 
   async #write(

@@ -142,7 +142,9 @@ export class VpnGateways {
   async #rebind(tx: Transaction, gateway: VpnGatewayRow, host: string): Promise<void> {
     const ports = await this.ports.read(tx, { viewer: EVERYTHING, filters: { id: portsOf(gateway) } });
     for (const { id } of ports.filter((port) => port['binding:host_id'] !== host))
-      await this.ports.update(tx, EVERYTHING, await this.ports.claim(tx, EVERYTHING, id), { 'binding:host_id': host });
+      await this.ports.update(tx, EVERYTHING, await this.ports.lockAndGet(tx, EVERYTHING, id), {
+        'binding:host_id': host,
+      });
   }
 
   /** A service without an address has been in ERROR for want of a gateway. */
