@@ -5,10 +5,11 @@ import { eventually, freshDatabase, StandIn } from '@deuteron/testing';
 import { Guards1798000000020 } from '../../../libs/model/src/schema/migrations/guards.ts';
 import { Leases1798000000100 } from '../../../libs/model/src/schema/migrations/leases.ts';
 import { Outbox1798000000001 } from '../../../libs/model/src/schema/migrations/outbox.ts';
+import { SetAside1798000000140 } from '../../../libs/model/src/schema/migrations/set-aside.ts';
 
 silenceLogging();
 const database = await freshDatabase({ galera: process.env.DEUTERON_TEST_GALERA !== undefined });
-for (const Migration of [Outbox1798000000001, Guards1798000000020, Leases1798000000100])
+for (const Migration of [Outbox1798000000001, Guards1798000000020, Leases1798000000100, SetAside1798000000140])
   await new Migration().up({ query: database.sql });
 
 /** What one copy of a service has. On Galera it uses the given node, and the test's own statements use node 0. */

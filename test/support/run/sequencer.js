@@ -1,7 +1,7 @@
 import Sequencer from '@jest/test-sequencer';
 
 /** Files that take about a minute or more. */
-const LONG = /\/test\/.*\/(chart|cost|diagnosis|every-route|packets|start|tunnel)\b/;
+const LONG = /\/test\/.*\/(chart|cost|diagnosis|every-route|large|packets|start|takeover|tunnel)\b/;
 
 const rank = ({ path }) => (LONG.test(path) ? 0 : /\/(apps|libs|tools)\//.test(path) ? 2 : 1);
 

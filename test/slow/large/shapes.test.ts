@@ -1,7 +1,7 @@
 // One more item in a large shape costs what it does in a small one.
 import { setTimeout } from 'node:timers/promises';
-import { routedProject } from '../../../support/routers.ts';
-import { startMeteredCloud } from './meter.ts';
+import { startMeteredCloud } from '../../backends/ovn/cost/meter.ts';
+import { routedProject } from '../../support/routers.ts';
 
 /** The gateway's SQL statements and the translator's, without transaction control, and Northbound's operations. */
 const PINNED = {

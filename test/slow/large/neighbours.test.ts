@@ -1,6 +1,6 @@
 // One project's large work, while another project's writes must all succeed.
 import { eventually, startCloud } from '@deuteron/testing';
-import { attach, routedProject } from '../../../support/routers.ts';
+import { attach, routedProject } from '../../support/routers.ts';
 
 const cloud = await startCloud({
   chassis: [],

@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { eventually, run, startCloud } from '@deuteron/testing';
-import { chassisOrders } from './topology.ts';
+import { chassisOrders } from '../../backends/ovn/gateways/topology.ts';
 
 const FIVE = [...'abcde'];
 
