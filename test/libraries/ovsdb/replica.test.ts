@@ -172,7 +172,8 @@ describe('the replica', () => {
     await client.transact([nb.setKeys('Logical_Switch', web.uuid, 'external_ids', { key0: null, ...added })]);
 
     const after = switches.get(web.uuid).external_ids;
-    const { key0: _, ...kept } = entries;
+    const kept = { ...entries };
+    delete kept.key0;
     expect(Object.entries(after).sort()).toEqual(Object.entries({ ...kept, ...added }).sort());
     expect(sizeOfMap(after)).toBe(size + 1);
     expect(after === before).toBe(size === 1000);

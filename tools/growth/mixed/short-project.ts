@@ -33,7 +33,9 @@ async function routedNetwork(project: Project, projectId: string) {
   const router = await project.create('routers', { external_gateway_info: { network_id: site.external.id } });
   const change = (action: string) => member.send('PUT', `routers/${router.id}/${action}`, { subnet_id: subnet.id });
   await change('add_router_interface');
-  project.defer(async () => void (await change('remove_router_interface')));
+  project.defer(async () => {
+    await change('remove_router_interface');
+  });
   return { network, subnet, router };
 }
 
@@ -43,7 +45,9 @@ async function boot(project: Project, network: Resource, group: Resource): Promi
   const device_id = crypto.randomUUID();
   const server = { device_id, device_owner: 'compute:nova', dns_name: `server-${device_id}`, 'binding:host_id': HOST };
   await admin.update('ports', port.id, server);
-  project.defer(async () => void (await admin.update('ports', port.id, DETACHED)));
+  project.defer(async () => {
+    await admin.update('ports', port.id, DETACHED);
+  });
   const chassis = kept.cloud.host(HOST);
   await chassis.plug(port);
   project.defer(() => chassis.unplug(port));

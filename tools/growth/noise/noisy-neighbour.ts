@@ -53,7 +53,13 @@ async function prepare(bench: Bench, site: Site, noise: Noise, project: string) 
   const round = await noise.prepare({ ...site, projectId: project, member, attempt });
   const run = async () => {
     const seconds = Math.max(SHORTEST_MS, scaled(bench, NOISY_MS)) / 1000;
-    await repeat({ count: MOST_ROUNDS, seconds, clients: 1 }, async () => void (await round()), bench.stop);
+    await repeat(
+      { count: MOST_ROUNDS, seconds, clients: 1 },
+      async () => {
+        await round();
+      },
+      bench.stop,
+    );
     // The work of a request that failed can go on after its reply.
     const backlog = await site.kept.delivered(bench.stop).then(
       () => [],

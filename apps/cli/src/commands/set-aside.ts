@@ -30,7 +30,7 @@ export function addSetAsideCommands(program: Command): void {
     const command = setAside
       .command(verb)
       .description(SUMMARIES[verb])
-      .argument('[ids...]', 'only these items', (text, ids: number[] = []) => [...ids, wholeNumber(text)])
+      .argument('[ids...]', 'only these items', (text, ids?: number[]) => [...(ids ?? []), wholeNumber(text)])
       .option('--destination <name>', 'only the items for nova, designate, placement or another destination')
       .option('--json', 'print the items as JSON')
       .action(async (ids: number[], flags: SetAsideFlags) => {

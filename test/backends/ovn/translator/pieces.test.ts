@@ -41,7 +41,7 @@ const { northbound, planner, observed } = comparison;
 await northbound.start().whenReady(10_000);
 
 const transactions = [];
-let beforeTransaction = (_operations) => undefined;
+let beforeTransaction = () => undefined;
 const fence = {
   async transact(operations) {
     beforeTransaction(operations);

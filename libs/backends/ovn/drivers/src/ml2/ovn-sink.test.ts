@@ -10,7 +10,7 @@ afterEach(() => sinks.splice(0).forEach((sink) => sink.stop()));
 
 /** Each reply takes half of `ovn_timeout`. */
 function sinkWith(reply: (attempt: number) => object, progressTimeout = 60) {
-  const call = jest.fn(async (..._: unknown[]) => {
+  const call = jest.fn(async () => {
     await sleep(50);
     return reply(call.mock.calls.length);
   });
