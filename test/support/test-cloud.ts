@@ -60,7 +60,12 @@ export class TestCloud extends TestSystem {
   }
 
   /** Calls a method on the bus, as an oslo.messaging client does. */
-  call(topic: string, method: string, args?: object, options?: { version?: string; timeoutMs?: number }) {
+  call(
+    topic: string,
+    method: string,
+    args?: object,
+    options?: { version?: string; namespace?: string; timeoutMs?: number },
+  ) {
     return this.#fixture.bus.call(topic, method, args, options);
   }
 

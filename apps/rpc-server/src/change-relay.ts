@@ -1,6 +1,7 @@
 import { RPC_AGENTS } from '@deuteron/backends/agents/drivers';
-import { changesIn, DhcpCasts, SriovCasts } from '@deuteron/backends/agents/ml2';
+import { AgentNotifier, Changes, subjectOf } from '@deuteron/backends/agents/ml2';
 import { relayTopic } from '@deuteron/bus';
+import { Hooks } from '@deuteron/core/extensions';
 import { Ports } from '@deuteron/core/ports';
 import type { Change } from '@deuteron/model';
 import { Database, Leases, Relay } from '@deuteron/platform/database';
@@ -9,24 +10,29 @@ import { byIds, EVERYTHING } from '@deuteron/platform/rest';
 import type { OnApplicationBootstrap } from '@nestjs/common';
 import { PeriodicTask } from './periodic-task.js';
 
+function describe(change: Change): string {
+  if (typeof change === 'string') return `the change ${change}`;
+  return 'event' in change ? `${change.event} of ${change.about}` : `the deletion of port ${change.deleted_port}`;
+}
+
 /** Turns the outbox into casts. One copy does so, or an agent could get an older state after a newer one. */
 @RpcController({ ...relayTopic(RPC_AGENTS), fanout: true })
 export class ChangeRelay implements OnApplicationBootstrap {
   private readonly relay: Relay<Change>;
+  private lastDelivery: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly db: Database,
     private readonly leases: Leases,
     private readonly periodicTask: PeriodicTask,
     private readonly ports: Ports,
-    private readonly dhcp: DhcpCasts,
-    private readonly sriov: SriovCasts,
+    private readonly hooks: Hooks,
   ) {
     this.relay = new Relay(db, RPC_AGENTS, {
-      keysOf: (change) => [typeof change === 'string' ? change.slice(change.indexOf(':') + 1) : change.deleted_port],
-      describe: (change) =>
-        typeof change === 'string' ? `the change ${change}` : `the deletion of port ${change.deleted_port}`,
+      keysOf: (change) => [subjectOf(change)],
+      describe,
       concurrency: 1,
+      mostCalls: 1,
       keysPerCall: 200,
       itemsPerKey: 200,
       deliver: (pending) => this.deliver(pending.map(({ item }) => item)),
@@ -42,13 +48,13 @@ export class ChangeRelay implements OnApplicationBootstrap {
     this.relay.wake();
   }
 
-  private async deliver(items: readonly Change[]): Promise<void> {
-    const changes = changesIn(items);
-    const ports =
-      changes.ports.length > 0
-        ? await this.db.snapshot((session) => this.ports.read(session, byIds(EVERYTHING, changes.ports)))
-        : [];
-    await this.dhcp.tell(changes, ports);
-    await this.sriov.tell(changes, ports);
+  /** Batches of different keys can name the same object, so none runs beside another, not even a retry. */
+  private deliver(items: readonly Change[]): Promise<void> {
+    const changes = new Changes(items, (ids) =>
+      this.db.snapshot((session) => this.ports.read(session, byIds(EVERYTHING, ids))),
+    );
+    const delivery = this.lastDelivery.then(() => this.hooks.inTurn(AgentNotifier, (each) => each.notify(changes)));
+    this.lastDelivery = delivery.catch(() => undefined);
+    return delivery;
   }
 }

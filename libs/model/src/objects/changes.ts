@@ -22,7 +22,23 @@ export interface DeletedPort {
   network_id: string;
 }
 
-export type Change = ChangeKey | DeletedPort;
+/**
+ * What Neutron's agents must hear and no key can say, by name, with its details. Other subjects add theirs with
+ * `declare module`. Events wait in the outbox, so their shapes are a stored format.
+ */
+export interface AgentEvents {
+  /** About an agent's id: its `admin_state_up` has changed. */
+  agent_updated: object;
+  /** About a network: it was given to the DHCP agent on this host, or taken from it. */
+  dhcp_hosting: { host: string };
+}
+
+/** `about` is an id. Events and keys that have the same one are delivered in order. */
+export type AgentEvent<Name extends keyof AgentEvents = keyof AgentEvents> = {
+  [Each in Name]: { event: Each; about: string } & AgentEvents[Each];
+}[Name];
+
+export type Change = ChangeKey | DeletedPort | AgentEvent;
 
 export function kindOfKey(key: ChangeKey): ChangeKind {
   return key.slice(0, key.search(/[+:]/)) as ChangeKind;
@@ -62,6 +78,10 @@ export function recordChange(tx: Transaction, kind: ChangeKind, ids: readonly st
 /** For a change that reaches other objects, such as a network's MTU. */
 export function recordChangeWithDependents(tx: Transaction, kind: ChangeKind, ids: readonly string[]): void {
   for (const id of ids) record(tx, `${kind}+:${id}`);
+}
+
+export function tellAgents(tx: Transaction, event: AgentEvent): void {
+  record(tx, event);
 }
 
 export function recordDeletedPort(tx: Transaction, portId: string, networkId: string): void {

@@ -1,11 +1,10 @@
 import { DHCP_AGENT } from '@deuteron/bus';
-import type { Port } from '@deuteron/core/ports';
 import { AgentOptions, NetworkRow, reportedWithin, selectFrom, SubnetRow } from '@deuteron/model';
 import { Database } from '@deuteron/platform/database';
 import { RpcClient, type RequestTo } from '@deuteron/platform/messaging';
 import { BoolOption, Config, Section } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
-import type { Changes } from '../changes.js';
+import { AgentNotifier, type Changes } from '../changes.js';
 import { DhcpScheduler } from './dhcp-scheduler.js';
 
 @Section('DEFAULT')
@@ -42,7 +41,7 @@ function castsAbout({ id: network_id, admin_state_up }: NetworkRow, reshaped: bo
 }
 
 @Injectable()
-export class DhcpCasts {
+export class DhcpCasts extends AgentNotifier {
   readonly #enabled: boolean;
   readonly #downTime: number;
 
@@ -52,6 +51,7 @@ export class DhcpCasts {
     private readonly scheduler: DhcpScheduler,
     config: Config,
   ) {
+    super();
     this.#enabled = config.get(DhcpCastOptions).dhcp_agent_notification;
     this.#downTime = config.get(AgentOptions).agent_down_time;
   }
@@ -60,15 +60,17 @@ export class DhcpCasts {
     return this.rpc.cast({ ...DHCP_AGENT, server: host }, 'agent_updated', { payload: { admin_state_up } });
   }
 
-  async tell(changes: Changes, ports: readonly Port[]): Promise<void> {
+  async notify(changes: Changes): Promise<void> {
     if (!this.#enabled) return;
-    const subnets = await this.db.autocommit((session) => session.find(SubnetRow, { id: changes.subnets }));
+    const subnets = await this.db.autocommit((session) => session.find(SubnetRow, { id: changes.idsOf('subnet') }));
     const ofSubnets = subnets.map(({ network_id }) => network_id);
     await this.scheduler.schedule(ofSubnets);
-    const named = [...changes.networks, ...ofSubnets];
+    const named = [...changes.idsOf('network'), ...ofSubnets];
     const networks = await this.db.autocommit((session) => session.find(NetworkRow, { id: named }));
+    const reshaped = changes.idsWithDependents('network');
+    const ports = await changes.ports();
     await this.#send([
-      ...networks.flatMap((network) => castsAbout(network, changes.reshapedNetworks.includes(network.id))),
+      ...networks.flatMap((network) => castsAbout(network, reshaped.includes(network.id))),
       ...changes.deletedPorts.map(({ deleted_port: port_id, network_id }): Cast => ({
         network_id,
         method: 'port_delete_end',

@@ -5,7 +5,7 @@ import { Database } from '@deuteron/platform/database';
 import { defineTopic, RpcClient } from '@deuteron/platform/messaging';
 import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
-import type { Changes } from '../changes.js';
+import { AgentNotifier, type Changes } from '../changes.js';
 import { Provisioning } from '../provisioning.js';
 import { POLICY, policyObjects } from './qos-objects.js';
 
@@ -27,7 +27,7 @@ const POLICIES = defineTopic<{ push(args: { resource_list: object[]; event_type:
 
 /** An agent that hears of a port or of its network asks for the device's details again, and reports it up or down. */
 @Injectable()
-export class SriovCasts {
+export class SriovCasts extends AgentNotifier {
   readonly #enabled: boolean;
 
   constructor(
@@ -36,19 +36,20 @@ export class SriovCasts {
     private readonly provisioning: Provisioning,
     config: Config,
   ) {
+    super();
     this.#enabled = config.get(MechanismOptions).mechanism_drivers.includes(SRIOV_DRIVER);
   }
 
-  async tell(changes: Changes, ports: readonly Port[]): Promise<void> {
+  async notify(changes: Changes): Promise<void> {
     if (!this.#enabled) return;
-    for (const port of ports) {
+    for (const port of await changes.ports()) {
       if (port['binding:vif_type'] === SriovVif.function) await this.rpc.cast(PORTS, 'port_update', { port });
       if (port['binding:vif_type'] === SriovVif.card) await this.#standInForAgent(port);
     }
-    for (const id of changes.networksWithNewPolicy)
-      await this.rpc.cast(NETWORKS, 'network_update', { network: { id } });
-    if (changes.policies.length === 0) return;
-    const resource_list = await this.db.snapshot((session) => policyObjects(session, changes.policies));
+    for (const id of changes.idsOf('network_qos')) await this.rpc.cast(NETWORKS, 'network_update', { network: { id } });
+    const policies = changes.idsOf('qos_policy');
+    if (policies.length === 0) return;
+    const resource_list = await this.db.snapshot((session) => policyObjects(session, policies));
     if (resource_list.length > 0) await this.rpc.cast(POLICIES, 'push', { resource_list, event_type: 'updated' });
   }
 
