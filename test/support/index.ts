@@ -38,7 +38,7 @@ afterEach(async () => {
 });
 
 /** The gateway in this process, on a database that this worker's test files use in turn. */
-export const sharedApi = async () => new TestApi(await worker.sharedApi());
+export const sharedApi = async ({ classic = false } = {}) => new TestApi(await worker.sharedApi(classic));
 
 /** The same with a database and a configuration of its own. It lasts until the file ends. */
 export const startApi = async (options: ApiOptions = {}) => new TestApi(await worker.privateApi(options));

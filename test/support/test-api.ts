@@ -25,6 +25,11 @@ export class TestApi extends TestSystem {
     return this.#fixture.addGateway(config);
   }
 
+  /** Calls a method that a service in this process serves, as an agent would. */
+  call(topic: string, method: string, args: object = {}, { version = '1.0' } = {}) {
+    return this.#fixture.call(topic, method, args, version);
+  }
+
   statementsDuring(work: () => Promise<unknown>): Promise<string[]> {
     return this.#fixture.statementsDuring(work);
   }

@@ -4,7 +4,7 @@ import { Chassis, type ChassisSpec } from './chassis.ts';
 import { type Daemon, execute, startAll } from './daemon.ts';
 import { OvnCentral } from './ovn.ts';
 import { Service, type ServiceSpec } from './service.ts';
-import { DEPLOYMENT, merge, type Settings, toIni, WITHOUT_OVN } from './settings.ts';
+import { CLASSIC, DEPLOYMENT, merge, type Settings, toIni, WITHOUT_OVN } from './settings.ts';
 import { LOOPBACK } from './wait.ts';
 import { COMPILE_CACHE, controlServices, DEUTERON } from './workspace.ts';
 
@@ -23,6 +23,8 @@ export interface CloudSpec extends Pick<ServiceSpec, 'apiPort' | 'direct' | 'nod
   clustered?: boolean;
   /** `false` leaves out OVN, its chassis and the translator, and makes SR-IOV on VLANs the only backend. */
   ovn?: boolean;
+  /** Leaves OVN out too, and serves Neutron's Open vSwitch, L3 and DHCP agents in its place. */
+  classic?: boolean;
 }
 
 /** OVN, some chassis and Deuteron's services, all on loopback. */
@@ -35,21 +37,23 @@ export class Cloud {
   readonly #direct?: boolean;
   #settings: Settings;
 
-  private constructor({ folder, config, direct }: CloudSpec, ovn?: OvnCentral) {
+  private constructor({ folder, config, direct, classic }: CloudSpec, ovn?: OvnCentral) {
     this.folder = folder;
     this.configFile = join(folder, 'neutron.conf');
     this.#ovn = ovn;
     this.#direct = direct;
+    const withoutOvn = classic ? CLASSIC : WITHOUT_OVN;
     const backend = ovn
       ? { ovn: { ovn_nb_connection: ovn.northbound.remote, ovn_sb_connection: ovn.southbound.remote } }
-      : WITHOUT_OVN;
+      : withoutOvn;
     this.#settings = merge(DEPLOYMENT, { DEFAULT: { bind_host: LOOPBACK, state_path: folder } }, backend, config);
   }
 
   /** Lays out its folder and starts nothing. */
   static async prepare(spec: CloudSpec): Promise<Cloud> {
-    const { ovn = true, chassis = ovn ? ['compute1', 'compute2'] : [] } = spec;
-    const services = spec.services ?? (ovn ? controlServices() : SERVICES_WITHOUT_OVN);
+    const { classic, ovn = !classic, chassis = ovn ? ['compute1', 'compute2'] : [] } = spec;
+    const services =
+      spec.services ?? (ovn ? controlServices() : [...SERVICES_WITHOUT_OVN, ...(classic ? ['vpnaas'] : [])]);
     const cloud = new Cloud(spec, ovn ? await OvnCentral.in(join(spec.folder, 'ovn'), spec) : undefined);
     // It holds passwords, and a file that exists would keep its mode.
     await rm(cloud.configFile, { force: true });

@@ -57,6 +57,20 @@ export const WITHOUT_OVN: Settings = {
   ml2_type_vlan: { network_vlan_ranges: 'foo:1:1000,public' },
 };
 
+/** What differs from it in a deployment with Neutron's Open vSwitch, L3, DHCP and metadata agents. */
+export const CLASSIC: Settings = {
+  DEFAULT: { service_plugins: 'router,qos,trunk,segments,port_forwarding,log,network_segment_range,placement,vpnaas' },
+  service_providers: {
+    service_provider: 'VPN:strongswan:neutron_vpnaas.services.vpn.service_drivers.ipsec.IPsecVPNDriver:default',
+  },
+  ml2: {
+    mechanism_drivers: 'openvswitch,l2population',
+    type_drivers: 'vxlan,gre,vlan,flat,local',
+    project_network_types: 'vxlan',
+  },
+  ml2_type_gre: { tunnel_id_ranges: '1:1000' },
+};
+
 /** Later layers win, option by option. */
 export function merge(...layers: Settings[]): Settings {
   const merged: Settings = {};

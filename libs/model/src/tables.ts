@@ -23,9 +23,13 @@ import { ChassisRow, OvnAgentRow, ProjectionRow } from './agents/projection.js';
 import { FlavorProfileRow, FlavorRow, ProviderAssociationRow, ServiceProfileRow } from './flavors/entities.js';
 import { LogRow } from './logging/entities.js';
 import {
+  DvrHostMacRow,
   ExternalNetworkRow,
   FlatAllocationRow,
   GeneveAllocationRow,
+  GeneveEndpointRow,
+  GreAllocationRow,
+  GreEndpointRow,
   NetworkDnsDomainRow,
   NetworkPortSecurityRow,
   NetworkRbacRow,
@@ -35,6 +39,7 @@ import {
   SegmentRow,
   VlanAllocationRow,
   VxlanAllocationRow,
+  VxlanEndpointRow,
 } from './networks/entities.js';
 import {
   GuardRow,
@@ -47,6 +52,7 @@ import {
 import { BindingFailureRow } from './ports/binding-failure.js';
 import {
   AddressPairRow,
+  DistributedPortBindingRow,
   ExtraDhcpOptionRow,
   PortBindingLevelRow,
   PortBindingRow,
@@ -138,6 +144,7 @@ export const ENTITIES = {
   deuteron_set_aside: SetAsideRow,
   deuteron_tunnel_failures: TunnelFailureRow,
   dnsnameservers: NameserverRow,
+  dvr_host_macs: DvrHostMacRow,
   externalnetworks: ExternalNetworkRow,
   extradhcpopts: ExtraDhcpOptionRow,
   flavors: FlavorRow,
@@ -154,12 +161,17 @@ export const ENTITIES = {
   ipsecpeercidrs: PeerCidrRow,
   ipsecpolicies: IpsecPolicyRow,
   logs: LogRow,
+  ml2_distributed_port_bindings: DistributedPortBindingRow,
   ml2_flat_allocations: FlatAllocationRow,
   ml2_geneve_allocations: GeneveAllocationRow,
+  ml2_geneve_endpoints: GeneveEndpointRow,
+  ml2_gre_allocations: GreAllocationRow,
+  ml2_gre_endpoints: GreEndpointRow,
   ml2_port_binding_levels: PortBindingLevelRow,
   ml2_port_bindings: PortBindingRow,
   ml2_vlan_allocations: VlanAllocationRow,
   ml2_vxlan_allocations: VxlanAllocationRow,
+  ml2_vxlan_endpoints: VxlanEndpointRow,
   network_segment_ranges: SegmentRangeRow,
   network_subnet_lock: NetworkSubnetLockRow,
   networkdhcpagentbindings: DhcpAgentBindingRow,

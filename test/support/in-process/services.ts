@@ -58,6 +58,10 @@ export class InProcessServices {
     await app.init();
   }
 
+  async call(target: { topic: string; version: string }, method: string, args: object) {
+    return asJson(await this.#call({ namespace: undefined, ...target }, method, asJson(args)));
+  }
+
   async stop(): Promise<void> {
     await Promise.all(this.#apps.splice(0).map((app) => app.close()));
   }

@@ -8,7 +8,7 @@ const fixtures = () => import('../fixtures/cloud-fixture.ts');
 const apis = () => import('../fixtures/api-fixture.ts');
 
 class Worker {
-  #sharedApi?: Promise<ApiFixture>;
+  readonly #sharedApis = new Map<boolean, Promise<ApiFixture>>();
   #shared?: Promise<CloudFixture>;
   /** The clouds that the current file has used. */
   readonly #fixtures = new Set<CloudFixture | ApiFixture>();
@@ -28,8 +28,10 @@ class Worker {
     return fixture;
   }
 
-  async sharedApi(): Promise<ApiFixture> {
-    return this.#open(await (this.#sharedApi ??= apis().then(({ ApiFixture }) => ApiFixture.create({}))));
+  async sharedApi(classic: boolean): Promise<ApiFixture> {
+    const api = this.#sharedApis.get(classic) ?? apis().then(({ ApiFixture }) => ApiFixture.create({ classic }));
+    this.#sharedApis.set(classic, api);
+    return this.#open(await api);
   }
 
   async privateApi(options: ApiOptions): Promise<ApiFixture> {
@@ -75,7 +77,7 @@ class Worker {
     for (const lease of this.#leases.splice(0).reverse()) await lease[Symbol.asyncDispose]();
     this.#fixtures.clear();
     this.#failureHooks.length = 0;
-    await (await this.#sharedApi?.catch(() => undefined))?.close();
+    for (const api of this.#sharedApis.values()) await (await api.catch(() => undefined))?.close();
     const shared = await this.#shared?.catch(() => undefined);
     if (await shared?.isFitForReuse()) await shared.disconnect();
     else await this.#stopSharedCloud();
@@ -83,7 +85,7 @@ class Worker {
 
   async close(): Promise<void> {
     await this.#stopSharedCloud();
-    await (await this.#sharedApi?.catch(() => undefined))?.[Symbol.asyncDispose]();
+    for (const api of this.#sharedApis.values()) await (await api.catch(() => undefined))?.[Symbol.asyncDispose]();
   }
 
   async #open(api: ApiFixture): Promise<ApiFixture> {

@@ -8,6 +8,8 @@ import type { MechanismDriver } from './mechanism-driver.js';
 /** What a backend offers. It is in use when `[ml2] mechanism_drivers` names one of its drivers. */
 export interface Backend {
   readonly mechanismDrivers: Readonly<Record<string, new (config: Config) => MechanismDriver>>;
+  /** Further names that `mechanism_drivers` may hold. They bind nothing, and only turn on some of the backend's work. */
+  readonly passiveDrivers?: readonly string[];
   readonly changeSink: new (config: Config, rpc: RpcClient) => ChangeSink;
   /** Set if some of its agents work beside any driver, as DHCP agents do. Its sink is then on in every cloud. */
   readonly alwaysTakesChanges?: boolean;

@@ -21,10 +21,12 @@ export class Backends {
   ) {
     const known = new Map(offered.flatMap(({ mechanismDrivers }) => Object.entries(mechanismDrivers)));
     const names = config.get(MechanismOptions).mechanism_drivers;
-    this.drivers = names.map((name) => {
+    const passive = offered.flatMap(({ passiveDrivers = [] }) => passiveDrivers);
+    this.drivers = names.flatMap((name) => {
+      if (passive.includes(name)) return [];
       const Driver = known.get(name);
       if (Driver) return new Driver(config);
-      const choices = [...known.keys()].join(', ');
+      const choices = [...known.keys(), ...passive].join(', ');
       throw config.invalid(MechanismOptions, 'mechanism_drivers', `names ${name}, which is not among ${choices}`);
     });
     this.inUse = offered.filter(({ mechanismDrivers }) => names.some((name) => name in mechanismDrivers));

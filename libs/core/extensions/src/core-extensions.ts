@@ -17,7 +17,7 @@ class DhcpAgentOptions {
 }
 
 @Section('securitygroup')
-class SecurityGroupOptions {
+export class SecurityGroupOptions {
   @BoolOption(
     'Serve security groups, address groups and address pairs. Without them, a new port that has port security passes no IP traffic.',
   )

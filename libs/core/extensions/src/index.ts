@@ -1,5 +1,6 @@
 export * from './components.js';
 export * from './configured-features.js';
+export { SecurityGroupOptions } from './core-extensions.js';
 export * from './discovery.routes.js';
 export * from './extensions.module.js';
 export * from './hooks.js';

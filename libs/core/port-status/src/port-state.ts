@@ -23,6 +23,7 @@ export interface StatusFacts extends Pick<PortRow, 'id' | 'status' | 'admin_stat
 
 export interface PortState extends StatusFacts, HostBinding {
   readonly standard_attr_id: number;
+  readonly network_id: string;
   readonly hasActiveBinding: boolean;
   /** The inactive ones too. */
   readonly bindings: readonly HostBinding[];
@@ -36,7 +37,7 @@ export interface PortStates {
 
 const portsQuery = precompiled((ids: SqlList<string>) =>
   selectFrom('ports')
-    .select(['id', 'status', 'admin_state_up', 'device_id', 'device_owner', 'standard_attr_id'])
+    .select(['id', 'status', 'admin_state_up', 'device_id', 'device_owner', 'standard_attr_id', 'network_id'])
     .where('id', 'in', ids),
 );
 

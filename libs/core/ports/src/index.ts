@@ -1,5 +1,6 @@
 export * from './binding/binder.js';
 export * from './binding/binding.js';
+export * from './binding/distributed-bindings.js';
 export * from './dns/external-dns.js';
 export { syncNamesakes } from './dns/namesakes.js';
 export * from './dns/published-ports.js';

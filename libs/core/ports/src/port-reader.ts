@@ -3,6 +3,7 @@ import { childrenOf, grantedTo, Listing, ownedBy, type Filter } from '@deuteron/
 import { addressVersion, canonicalAddress } from '@deuteron/ip';
 import {
   AddressPairRow,
+  DISTRIBUTED,
   ExtraDhcpOptionRow,
   NetworkRbacRow,
   PortRow,
@@ -10,6 +11,7 @@ import {
   storedObject,
   storedPortSecurity,
   storedText,
+  UNBOUND,
 } from '@deuteron/model';
 import { allOf, anyOf, gathered, scattered, sql, type Session, type Sql } from '@deuteron/platform/database';
 import { BadRequest, byIds, isStorable, wants, type Query, type Viewer } from '@deuteron/platform/rest';
@@ -136,12 +138,15 @@ type Row = Awaited<ReturnType<typeof listing.rows>>[number];
 
 function bindingView(
   row: Row,
-): Pick<Port, 'binding:vnic_type' | 'binding:profile' | 'binding:vif_details' | 'trusted'> {
+): Pick<Port, 'binding:vif_type' | 'binding:vnic_type' | 'binding:profile' | 'binding:vif_details' | 'trusted'> {
   const [profile, details] = [storedObject(row.profile), storedObject(row.vif_details)];
   const trusted = row.trusted === null ? null : Boolean(row.trusted);
   if (trusted !== null) profile.trusted = trusted;
   if (row.bound_driver !== null) details.bound_drivers = { 0: row.bound_driver };
+  const distributed =
+    row.device_owner === 'network:router_interface_distributed' && row['binding:vif_type'] === UNBOUND;
   return {
+    'binding:vif_type': distributed ? DISTRIBUTED : row['binding:vif_type'],
     'binding:vnic_type': row.vnic_type,
     'binding:profile': profile,
     'binding:vif_details': details,

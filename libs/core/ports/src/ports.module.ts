@@ -5,6 +5,7 @@ import { Module } from '@nestjs/common';
 import { AddressPairs } from './address-pairs.js';
 import { Binder } from './binding/binder.js';
 import { Bindings } from './binding/bindings.js';
+import { DistributedBindings } from './binding/distributed-bindings.js';
 import { ExternalDns } from './dns/external-dns.js';
 import { PortNames } from './dns/port-names.js';
 import { PublishedPorts } from './dns/published-ports.js';
@@ -28,7 +29,8 @@ import { Ports } from './ports.js';
     ExternalDns,
     Binder,
     Bindings,
+    DistributedBindings,
   ],
-  exports: [Ports, PublishedPorts, ExternalDns],
+  exports: [Ports, PublishedPorts, ExternalDns, DistributedBindings],
 })
 export class PortsModule {}

@@ -99,3 +99,35 @@ export class VxlanAllocationRow {
   @PrimaryColumn('int') vxlan_vni!: number;
   @Column('boolean') allocated!: boolean;
 }
+
+@Entity('ml2_gre_allocations')
+export class GreAllocationRow {
+  @PrimaryColumn('int') gre_id!: number;
+  @Column('boolean') allocated!: boolean;
+}
+
+@Entity('ml2_vxlan_endpoints')
+export class VxlanEndpointRow {
+  @PrimaryColumn('varchar', { length: 64 }) ip_address!: string;
+  @Column('int') udp_port!: number;
+  @Column('varchar', { length: 255, nullable: true }) host!: string | null;
+}
+
+@Entity('ml2_gre_endpoints')
+export class GreEndpointRow {
+  @PrimaryColumn('varchar', { length: 64 }) ip_address!: string;
+  @Column('varchar', { length: 255, nullable: true }) host!: string | null;
+}
+
+@Entity('ml2_geneve_endpoints')
+export class GeneveEndpointRow {
+  @PrimaryColumn('varchar', { length: 64 }) ip_address!: string;
+  @Column('varchar', { length: 255, nullable: true }) host!: string | null;
+}
+
+/** The source address of the frames that a host's distributed routers send to other hosts. */
+@Entity('dvr_host_macs')
+export class DvrHostMacRow {
+  @PrimaryColumn('varchar', { length: 255 }) host!: string;
+  @Column('varchar', { length: 32 }) mac_address!: string;
+}

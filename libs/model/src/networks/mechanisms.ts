@@ -1,6 +1,8 @@
 import { ListOption, Section } from '@deuteron/platform/runtime';
 
 export const SRIOV_DRIVER = 'sriovnicswitch';
+export const OVS_DRIVER = 'openvswitch';
+export const L2POP_DRIVER = 'l2population';
 
 @Section('ml2')
 export class MechanismOptions {

@@ -21,3 +21,10 @@ export class GeneveOptions extends VxlanOptions {
   @Min(38)
   max_header_size = 38;
 }
+
+@Section('ml2_type_gre')
+export class GreOptions {
+  @ListOption('The GRE keys that are handed out, each range as min:max.')
+  @Matches(/^\d+:\d+$/, { each: true, message: 'must be a list of min:max' })
+  tunnel_id_ranges: string[] = [];
+}

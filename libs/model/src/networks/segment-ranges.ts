@@ -2,9 +2,10 @@ import { subtractRanges, type AddressRange } from '@deuteron/ip';
 import { sql, type Session, type Sql } from '@deuteron/platform/database';
 import type { Config } from '@deuteron/platform/runtime';
 import { SegmentRangeRow } from './entities.js';
-import { GeneveOptions, VlanOptions, VxlanOptions } from './options.js';
+import { GeneveOptions, GreOptions, VlanOptions, VxlanOptions } from './options.js';
 
-export const MAX_SEGMENT_ID = { vlan: 4094, geneve: 2 ** 24 - 1, vxlan: 2 ** 24 - 1 };
+/** A GRE key has 32 bits, but its columns are signed. */
+export const MAX_SEGMENT_ID = { vlan: 4094, geneve: 2 ** 24 - 1, vxlan: 2 ** 24 - 1, gre: 2 ** 31 - 1 };
 
 export type NumberedType = keyof typeof MAX_SEGMENT_ID;
 
@@ -30,6 +31,7 @@ const TABLES: Readonly<Record<NumberedType, IdTable>> = {
   vlan: { table: sql`ml2_vlan_allocations`, column: sql`vlan_id` },
   geneve: { table: sql`ml2_geneve_allocations`, column: sql`geneve_vni` },
   vxlan: { table: sql`ml2_vxlan_allocations`, column: sql`vxlan_vni` },
+  gre: { table: sql`ml2_gre_allocations`, column: sql`gre_id` },
 };
 
 /** Where the taken ids of a space are stored. */
@@ -66,11 +68,13 @@ export function configuredRanges(config: Config): IdRange[] {
   const vlans = config.get(VlanOptions).network_vlan_ranges.map((text) => parseRange('vlan', text));
   const geneve = config.get(GeneveOptions).vni_ranges.map((text) => parseRange('geneve', text));
   const vxlan = config.get(VxlanOptions).vni_ranges.map((text) => parseRange('vxlan', text));
+  const gre = config.get(GreOptions).tunnel_id_ranges.map((text) => parseRange('gre', text));
   const reason = (type: NumberedType): string => `must hold rising ranges within 1 to ${MAX_SEGMENT_ID[type]}`;
   if (!vlans.every(isValid)) throw config.invalid(VlanOptions, 'network_vlan_ranges', reason('vlan'));
   if (!geneve.every(isValid)) throw config.invalid(GeneveOptions, 'vni_ranges', reason('geneve'));
   if (!vxlan.every(isValid)) throw config.invalid(VxlanOptions, 'vni_ranges', reason('vxlan'));
-  return [...vlans, ...geneve, ...vxlan];
+  if (!gre.every(isValid)) throw config.invalid(GreOptions, 'tunnel_id_ranges', reason('gre'));
+  return [...vlans, ...geneve, ...vxlan, ...gre];
 }
 
 /** The ranges that were added through the API. */

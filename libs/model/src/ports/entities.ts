@@ -28,6 +28,19 @@ export class PortBindingRow {
   @Column('varchar', { length: 16 }) status!: string;
 }
 
+/** A distributed router's interface has one of these for each host that runs the router. */
+@Entity('ml2_distributed_port_bindings')
+export class DistributedPortBindingRow {
+  @PrimaryColumn('varchar', { length: 36 }) port_id!: string;
+  @PrimaryColumn('varchar', { length: 255 }) host!: string;
+  @Column('varchar', { length: 36, nullable: true }) router_id!: string | null;
+  @Column('varchar', { length: 64 }) vif_type!: string;
+  @Column('varchar', { length: 4095 }) vif_details!: string;
+  @Column('varchar', { length: 64 }) vnic_type!: string;
+  @Column('varchar', { length: 4095 }) profile!: string;
+  @Column('varchar', { length: 16 }) status!: string;
+}
+
 @Entity('ml2_port_binding_levels')
 export class PortBindingLevelRow {
   @PrimaryColumn('varchar', { length: 36 }) port_id!: string;

@@ -75,7 +75,7 @@ async function checkExtent(
   tx: Transaction,
   { id, network_type, physical_network, minimum, maximum }: Extent,
 ): Promise<void> {
-  const limit = MAX_SEGMENT_ID[network_type === 'vlan' ? 'vlan' : 'geneve'];
+  const limit = MAX_SEGMENT_ID[network_type];
   if (minimum > maximum || maximum > limit) {
     const Refusal = network_type === 'vlan' ? NetworkVlanRangeError : NetworkTunnelRangeError;
     throw new Refusal(`The minimum (${minimum}) and maximum (${maximum}) must be in order, and at most ${limit}.`);
@@ -147,7 +147,7 @@ export class SegmentRangesHandler implements ResourceHandler<typeof segmentRange
   }
 
   async #create(tx: Transaction, body: NewRange): Promise<string> {
-    const numbered = this.types.enabled.filter((type) => type !== 'flat');
+    const numbered = this.types.enabled.filter((type) => type !== 'flat' && type !== 'local');
     const network_type = numbered.find((type) => type === body.network_type);
     if (!network_type) throw new NetworkSegmentRangeNetTypeNotSupported(numbered);
     if (network_type === 'vlan' && body.physical_network === '')

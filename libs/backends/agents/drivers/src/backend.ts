@@ -1,11 +1,13 @@
 import type { Backend } from '@deuteron/core/backends';
-import { SRIOV_DRIVER } from '@deuteron/model';
+import { L2POP_DRIVER, OVS_DRIVER, SRIOV_DRIVER } from '@deuteron/model';
 import { AgentsSink } from './agents-sink.js';
+import { OvsDriver } from './ovs-driver.js';
 import { SriovDriver } from './sriov-driver.js';
 
 /** Neutron's own agents, which rpc-server serves. */
 export const AGENTS_BACKEND: Backend = {
-  mechanismDrivers: { [SRIOV_DRIVER]: SriovDriver },
+  mechanismDrivers: { [OVS_DRIVER]: OvsDriver, [SRIOV_DRIVER]: SriovDriver },
+  passiveDrivers: [L2POP_DRIVER],
   changeSink: AgentsSink,
   alwaysTakesChanges: true,
   services: ['rpc-server'],

@@ -1,3 +1,5 @@
 export * from './agents-sink.js';
 export * from './backend.js';
+export * from './ovs-agent.js';
+export * from './ovs-driver.js';
 export * from './sriov-driver.js';

@@ -1,7 +1,7 @@
 import { DictOption, IntOption, ListOption, Section, StringOption } from '@deuteron/platform/runtime';
 import { IsIn, Min } from 'class-validator';
 
-export const SEGMENT_TYPES = ['flat', 'vlan', 'geneve', 'vxlan'] as const;
+export const SEGMENT_TYPES = ['flat', 'vlan', 'geneve', 'vxlan', 'gre', 'local'] as const;
 export type SegmentType = (typeof SEGMENT_TYPES)[number];
 
 @Section('DEFAULT')
@@ -13,14 +13,12 @@ export class UnderlayOptions {
 
 @Section('ml2')
 export class SegmentTypeOptions {
-  @ListOption(
-    'The types of network that may be created. local and gre may be listed, and are refused, since Deuteron lacks them.',
-  )
-  @IsIn([...SEGMENT_TYPES, 'local', 'gre'], { each: true })
+  @ListOption('The types of network that may be created, as far as a mechanism driver carries them.')
+  @IsIn(SEGMENT_TYPES, { each: true })
   type_drivers: string[] = [...SEGMENT_TYPES];
 
   @ListOption('The types to try, in order, for a network that names none.', { formerly: ['ml2.tenant_network_types'] })
-  @IsIn([...SEGMENT_TYPES, 'local', 'gre'], { each: true })
+  @IsIn(SEGMENT_TYPES, { each: true })
   project_network_types: string[] = ['geneve'];
 
   @StringOption('The type for an external network that names none.')

@@ -1,3 +1,4 @@
+import { Backends } from '@deuteron/core/backends';
 import { GeneveOptions, MAX_SEGMENT_ID } from '@deuteron/model';
 import { InvalidInput, quoted } from '@deuteron/platform/rest';
 import { Config } from '@deuteron/platform/runtime';
@@ -16,32 +17,36 @@ export interface Segment extends SegmentRequest {
 }
 
 const VXLAN_HEADER = 30;
+const GRE_HEADER = 22;
 const IP_HEADER = { 4: 20, 6: 40 };
 
 /** What each type of segment takes, and how large a packet it carries. */
 @Injectable()
 export class SegmentTypes {
+  /** Those of `type_drivers` on which some mechanism driver can bind a port. */
+  readonly enabled: readonly SegmentType[];
   readonly #options: SegmentTypeOptions;
   readonly #flatNetworks: readonly string[];
   readonly #underlayMtu: number;
   readonly #tunnelHeaders: Readonly<Record<string, number>>;
 
-  constructor(config: Config) {
+  constructor(config: Config, { drivers }: Backends) {
     this.#options = config.get(SegmentTypeOptions);
+    this.enabled = SEGMENT_TYPES.filter(
+      (type) =>
+        this.#options.type_drivers.includes(type) && drivers.some(({ segmentTypes }) => segmentTypes.includes(type)),
+    );
     this.#flatNetworks = config.get(FlatOptions).flat_networks;
     this.#underlayMtu = config.get(UnderlayOptions).global_physnet_mtu;
     const ipHeader = IP_HEADER[this.#options.overlay_ip_version === 6 ? 6 : 4];
     this.#tunnelHeaders = {
       geneve: ipHeader + config.get(GeneveOptions).max_header_size,
       vxlan: ipHeader + VXLAN_HEADER,
+      gre: ipHeader + GRE_HEADER,
     };
     if (Object.values(this.#options.physical_network_mtus).some((mtu) => !/^[1-9]\d*$/.test(mtu))) {
       throw config.invalid(SegmentTypeOptions, 'physical_network_mtus', 'must be a list of name:mtu');
     }
-  }
-
-  get enabled(): SegmentType[] {
-    return SEGMENT_TYPES.filter((type) => this.#options.type_drivers.includes(type));
   }
 
   /** The types to try for a network that names none. */
@@ -89,6 +94,7 @@ export class SegmentTypes {
     }
     if (network_type !== 'vlan' && physical_network !== null) return 'it cannot have a physical_network';
     if (segmentation_id === null) return undefined;
+    if (network_type === 'local') return 'it cannot have a segmentation_id';
     if (network_type === 'vlan' && physical_network === null) return 'a segmentation_id needs a physical_network';
     const max = MAX_SEGMENT_ID[network_type];
     return segmentation_id < 1 || segmentation_id > max

@@ -77,6 +77,7 @@ export class Segments {
 
   async #take(tx: Transaction, segment: Segment, projectId: string | null): Promise<Segment | undefined> {
     const { network_type, physical_network, segmentation_id } = segment;
+    if (network_type === 'local') return segment;
     if (network_type === 'flat') {
       await this.#takeFlat(tx, physical_network ?? '');
       return { ...segment, segmentation_id: null };
@@ -108,7 +109,7 @@ export class Segments {
 
   async #release(tx: Transaction, { network_type, physical_network, segmentation_id }: SegmentRow): Promise<void> {
     if (network_type === 'flat') await tx.delete(FlatAllocationRow, { physical_network: physical_network ?? '' });
-    if (network_type === 'vlan' || network_type === 'geneve' || network_type === 'vxlan') {
+    if (network_type === 'vlan' || network_type === 'geneve' || network_type === 'vxlan' || network_type === 'gre') {
       await releaseId(tx, { network_type, physical_network }, segmentation_id ?? 0);
     }
   }
