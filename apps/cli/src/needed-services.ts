@@ -16,6 +16,8 @@ export function needsOvnError(subject: string): StartupError {
 
 /** The control services without which a cloud of this configuration does not work. */
 export function neededServices(config: Config): string[] {
-  const needed = [...IN_EVERY_CLOUD, ...backendsOf(config).services, ...(usesOvn(config) ? ['vpnaas'] : [])];
+  const { services, servicePlugins } = backendsOf(config);
+  const hasVpn = servicePlugins.chosen.some(({ plugin }) => plugin === 'vpnaas');
+  const needed = [...IN_EVERY_CLOUD, ...services, ...(hasVpn ? ['vpnaas'] : [])];
   return Object.keys(CONTROL_SERVICES).filter((name) => needed.includes(name));
 }

@@ -11,7 +11,7 @@ export const CONTROL_SERVICES = {
   'agent-liveness': 'follows chassis and agents',
   maintenance: 'repairs drift, and relays notifications',
   vpnaas: 'keeps VPNs, and serves their agents',
-  'rpc-server': "serves Neutron's own DHCP and SR-IOV agents",
+  'rpc-server': "serves Neutron's own Open vSwitch, L3, DHCP, metadata and SR-IOV agents",
 };
 
 export const SERVICES: Record<string, string> = {
@@ -21,12 +21,12 @@ export const SERVICES: Record<string, string> = {
 };
 
 /** The control services that cannot run on a cloud without OVN. */
-export const OVN_SERVICES = ['ovn-translator', 'vpnaas'];
+export const OVN_SERVICES = ['ovn-translator'];
 
 @Section('deuteron')
 export class ServeOptions {
   @ListOption(
-    'The services that "deuteron serve" runs when none is named. If empty, those that the mechanism drivers need.',
+    'The services that "deuteron serve" runs when none is named. If empty, those that the configuration needs.',
   )
   @IsIn(Object.keys(SERVICES), { each: true })
   services: string[] = [];

@@ -56,5 +56,5 @@ it('has valid systemd units, which start every control service in a sandbox', as
     read('systemd/deuteron.target')
       .match(/(?<=deuteron@)[\w-]+/g)
       .sort(),
-  ).toEqual(controlServices());
+  ).toEqual([...controlServices(), 'rpc-server'].sort());
 });

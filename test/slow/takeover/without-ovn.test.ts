@@ -31,7 +31,6 @@ it.each([
   ['trace web db', 2],
   ['ovn sync', 1],
   ['serve ovn-translator', 78],
-  ['serve vpnaas', 78],
 ])('says that "%s" needs OVN', async (line, code) => {
   expect(await cloud.deuteron(...line.split(' '))).toEqual({
     code,

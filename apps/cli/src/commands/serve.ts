@@ -17,7 +17,7 @@ export function addServeCommand(program: Command): void {
       'Run the control services that the configuration needs, restarting any that ends, or run one service in this process.',
     )
     .addArgument(new Argument('[service]').choices(Object.keys(SERVICES)))
-    .option('--list', 'only print the control services that the mechanism drivers need')
+    .option('--list', 'only print the control services that the configuration needs')
     .addHelpText('after', listing('Services', SERVICES))
     .addHelpText(
       'after',
