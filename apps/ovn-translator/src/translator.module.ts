@@ -1,10 +1,6 @@
 import { Comparison, FULL_REPAIR_KEY, Translator } from '@deuteron/backends/ovn/engine';
-import {
-  CATALOG,
-  measureUnhostedGateways,
-  StaleMacBindings,
-  TRANSLATION_OPTIONS,
-} from '@deuteron/backends/ovn/translation';
+import { catalogFor } from '@deuteron/backends/ovn/plugins';
+import { measureUnhostedGateways, StaleMacBindings, TRANSLATION_OPTIONS } from '@deuteron/backends/ovn/translation';
 import { BusModule, TRANSLATOR } from '@deuteron/bus';
 import { Database } from '@deuteron/platform/database';
 import { RpcServer } from '@deuteron/platform/messaging';
@@ -14,7 +10,7 @@ import { TranslatorController } from './translator.controller.js';
 
 function createComparison(config: Config, db: Database, health: Health): Comparison {
   for (const options of TRANSLATION_OPTIONS) config.get(options);
-  const comparison = new Comparison(config, db, CATALOG);
+  const comparison = new Comparison(config, db, catalogFor(config));
   health.watch('ovn-northbound', () => comparison.northbound.ready);
   health.watch('ovn-southbound', () => comparison.chassis.client.ready);
   measureUnhostedGateways(comparison);

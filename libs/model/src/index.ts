@@ -4,6 +4,8 @@ export * from './flavors/index.js';
 export * from './logging/index.js';
 export * from './networks/index.js';
 export * from './objects/index.js';
+export type { PluginSchema } from './plugin-schema.js';
+export * from './plugin-tables.js';
 export * from './ports/index.js';
 export * from './qos/index.js';
 export * from './query.js';

@@ -1,5 +1,5 @@
 import { Comparison } from '@deuteron/backends/ovn/engine';
-import { CATALOG } from '@deuteron/backends/ovn/translation';
+import { catalogFor } from '@deuteron/backends/ovn/plugins';
 import { obstacleToStart } from '@deuteron/model';
 import { Database } from '@deuteron/platform/database';
 import { StartupError, type Config } from '@deuteron/platform/runtime';
@@ -21,7 +21,7 @@ export async function withComparison<T>(
   db: Database,
   job: (comparison: Comparison) => Promise<T>,
 ): Promise<T> {
-  const comparison = new Comparison(config, db, CATALOG).start();
+  const comparison = new Comparison(config, db, catalogFor(config)).start();
   try {
     await comparison.whenReady(OVN_READY_MS);
     return await job(comparison);

@@ -1,6 +1,6 @@
 /** Northbound has one writer. A command asks the translator that runs, or stands for election itself and becomes it. */
 import { Comparison, Translator } from '@deuteron/backends/ovn/engine';
-import { CATALOG } from '@deuteron/backends/ovn/translation';
+import { catalogFor } from '@deuteron/backends/ovn/plugins';
 import { TRANSLATOR, type PlanEntry, type RepairReply, type RepairScope } from '@deuteron/bus';
 import type { Database } from '@deuteron/platform/database';
 import { MessagingModule, RpcClient } from '@deuteron/platform/messaging';
@@ -57,7 +57,7 @@ export async function withWriter<T>(
 ): Promise<T> {
   const bus = await createContext(RuntimeModule.of(config, new Health(), [MessagingModule]));
   const elected = Promise.withResolvers<Writer>();
-  const own: Translator = new Translator(new Comparison(config, db, CATALOG), db, {
+  const own: Translator = new Translator(new Comparison(config, db, catalogFor(config)), db, {
     start() {
       elected.resolve(own);
       return Promise.resolve();

@@ -43,6 +43,11 @@ export const EXTENSION_DRIVERS = [
 
 export type ExtensionDriver = (typeof EXTENSION_DRIVERS)[number];
 
+/** Whether `service_plugins` has one of the plugin's own names. */
+export function isConfigured(config: Config, { name, otherNames = [] }: Plugin): boolean {
+  return config.get(PluginOptions).service_plugins.some((given) => given === name || otherNames.includes(given));
+}
+
 function configuredPlugins(config: Config, installed: readonly Plugin[], backends: PluginBackends): PluginName[] {
   const known = [
     ...installed.filter(({ needsBackend }) => !needsBackend),
@@ -61,6 +66,8 @@ function configuredPlugins(config: Config, installed: readonly Plugin[], backend
 
 function configuredDrivers(config: Config): ExtensionDriver[] {
   return config.get(ExtensionDriverOptions).extension_drivers.flatMap((given) => {
+    // Genestack lists this name, which is an agent's extension. Neutron skips it too.
+    if (given === 'fwaas_v2') return [];
     const driver = EXTENSION_DRIVERS.find((name) => name === given);
     if (driver) return [driver, ...DNS_DRIVERS.slice(0, DNS_DRIVERS.findIndex((name) => name === driver) + 1)];
     const names = EXTENSION_DRIVERS.join(', ');

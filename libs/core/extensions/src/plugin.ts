@@ -1,4 +1,5 @@
 /** The manifest of a service plugin. */
+import type { EntitiesByTable, PluginSchema } from '@deuteron/model';
 import type { Entity } from '@deuteron/platform/database';
 import type { Config } from '@deuteron/platform/runtime';
 import type { Type } from '@nestjs/common';
@@ -67,6 +68,10 @@ export interface Plugin {
   readonly needsBackend?: true;
   readonly extensions?: readonly ExtensionGroup[];
   readonly quotas?: Readonly<Partial<Record<PluginQuotaResource, QuotaDefinition>>>;
+  /** Those that are declared in its own folder. */
+  readonly entities?: EntitiesByTable;
+  /** Its tables, if Neutron's own schema lacks them. They may not exist while it is off, which its hooks must allow for. */
+  readonly schema?: PluginSchema;
   /** The Nest module with its resource handlers and routes. */
   readonly module?: Type;
   /** Its own objects that RBAC policies can share, by `object_type`. */

@@ -79,11 +79,11 @@ export class BackendWrites extends Writes {
     );
   }
 
-  async delete<T>(name: string, work: Work<T>): Promise<T> {
+  async delete<T>(name: string, work: Work<T>, revokesAccess = false): Promise<T> {
     const deadline = this.#deadline();
     const committed = await this.dispatcher.commit(name, async (tx) => ({
       result: await work(tx),
-      revokes: takesAccessAway(name, tx),
+      revokes: revokesAccess || takesAccessAway(tx),
     }));
     const failure = await confirm(committed, deadline);
     this.dispatcher.wakeRelays(committed.receipts);

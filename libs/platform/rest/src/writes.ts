@@ -16,7 +16,7 @@ export abstract class Writes {
   abstract update<T>(name: string, work: Work<T>): Promise<T>;
 
   /** Succeeds once it is stored, unless it takes access away: then it is answered as an update is. */
-  abstract delete<T>(name: string, work: Work<T>): Promise<T>;
+  abstract delete<T>(name: string, work: Work<T>, revokesAccess?: boolean): Promise<T>;
 
   /** Publishes a `.start` notification, without waiting. */
   abstract announceStart(caller: Caller, eventType: string, payload: unknown): void;

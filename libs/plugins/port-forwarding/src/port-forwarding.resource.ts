@@ -30,6 +30,7 @@ export const portForwardings = defineResource({
   extension: 'floating-ip-port-forwarding',
   parent: { resource: floatingIps, key: 'floatingip_id' },
   policyName: 'floatingip_port_forwarding',
+  deleteRevokesAccess: true,
   notFound: PortForwardingNotFound,
   attributes: {
     ...idAttribute,

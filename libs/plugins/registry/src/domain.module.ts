@@ -8,6 +8,7 @@ import { RbacModule } from '@deuteron/core/rbac';
 import { CommonModule } from '@deuteron/core/writes';
 import { Module, type DynamicModule } from '@nestjs/common';
 import { PLUGINS } from './plugins.js';
+import { PluginSchemasModule } from './schemas.js';
 
 /** Provides a plugin's hooks, beside its own module. */
 function moduleOf({ module, hooks = [] }: Plugin): DynamicModule {
@@ -18,7 +19,15 @@ function moduleOf({ module, hooks = [] }: Plugin): DynamicModule {
 
 /** Core and every plugin. */
 @Module({
-  imports: [ExtensionsModule.of(PLUGINS), CommonModule, Ml2Module, QuotasModule, RbacModule, ...PLUGINS.map(moduleOf)],
+  imports: [
+    ExtensionsModule.of(PLUGINS),
+    PluginSchemasModule,
+    CommonModule,
+    Ml2Module,
+    QuotasModule,
+    RbacModule,
+    ...PLUGINS.map(moduleOf),
+  ],
   exports: [Ml2Module],
 })
 export class DomainModule {}

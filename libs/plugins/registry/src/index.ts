@@ -1,2 +1,3 @@
 export * from './domain.module.js';
 export * from './plugins.js';
+export { schemasFor } from './schemas.js';

@@ -61,6 +61,8 @@ export const trunks = defineResource({
   plural: 'trunks',
   path: 'trunks',
   extension: 'trunk',
+  // Its subports are cut off.
+  deleteRevokesAccess: true,
   notFound: TrunkNotFound,
   attributes: {
     ...ownedAttributes,

@@ -1,8 +1,10 @@
-import { ENTITIES } from '@deuteron/model';
+import { ENTITIES as CORE_ENTITIES } from '@deuteron/model';
+import { PLUGINS } from '@deuteron/plugins/registry';
 import { sharedCloud } from '@deuteron/testing';
 import { getMetadataArgsStorage } from 'typeorm';
 
 const cloud = await sharedCloud();
+const ENTITIES = Object.assign({}, CORE_ENTITIES, ...PLUGINS.map(({ entities }) => entities));
 const storage = getMetadataArgsStorage();
 
 it('checks queries against every entity, under the name of its table', () => {

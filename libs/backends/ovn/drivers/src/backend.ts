@@ -1,3 +1,4 @@
+import { OVN_PLUGINS } from '@deuteron/backends/ovn/plugins';
 import type { Backend } from '@deuteron/core/backends';
 import { OvnDriver } from './ml2/ovn-driver.js';
 import { OvnMl2Module } from './ml2/ovn-ml2.module.js';
@@ -10,6 +11,6 @@ export const OVN_BACKEND: Backend = {
   mechanismDrivers: { ovn: OvnDriver },
   changeSink: OvnSink,
   services: ['ovn-translator'],
-  servicePlugins: [OVN_ROUTER, OVN_VPNAAS],
+  servicePlugins: [OVN_ROUTER, OVN_VPNAAS, ...OVN_PLUGINS.flatMap(({ backend }) => backend ?? [])],
   modules: () => [OvnMl2Module, VpnGatewayHooksModule],
 };

@@ -15,7 +15,12 @@ export function identityOf({ rows, values, parents }: Draft): string {
 
 /** The rows that a draft refers to or is held by. */
 export function refsOf({ values, parents }: Draft): Ref[] {
-  return [...Object.values(values).filter((value) => value instanceof Ref), ...parents.map(({ ref }) => ref)];
+  return [
+    ...Object.values(values)
+      .flat()
+      .filter((value) => value instanceof Ref),
+    ...parents.map(({ ref }) => ref),
+  ];
 }
 
 function amend(draft: Draft, amendment: Draft): Draft {
@@ -57,7 +62,12 @@ export function contentOf(
     if (value instanceof Ref) content[column] = resolve(value);
     else if (value instanceof SomeEntries) content[column] = value;
     else if (entries) content[column] = Object.fromEntries(entries) as Datum;
-    else content[column] = (Array.isArray(value) ? new Set(value) : value) as Datum;
+    else
+      content[column] = (
+        Array.isArray(value)
+          ? new Set(value.map((member: unknown) => (member instanceof Ref ? resolve(member) : member)))
+          : value
+      ) as Datum;
   }
   return content;
 }

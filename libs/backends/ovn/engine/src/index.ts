@@ -4,7 +4,7 @@ export { Comparison } from './comparison.js';
 export { FULL_REPAIR_KEY, WRITER_KEY } from './fence.js';
 export { hasKind, keyOf, parseKey, type Key, type KnownKey } from './keys.js';
 export { defineExtension, Kind, watch } from './kind.js';
-export type { Context, DependsOn, Extension, Identified, LoadContext, Revised, Watch } from './kind.js';
+export type { AnyKind, Context, DependsOn, Extension, Identified, LoadContext, Revised, Watch } from './kind.js';
 export type { Observed } from './observed.js';
 export type { Failures } from './queue.js';
 export { Lookup, Rows } from './rows.js';

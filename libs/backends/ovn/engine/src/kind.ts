@@ -1,12 +1,12 @@
 /** How a kind of key is declared. See docs/translation.md. */
 import type { ChangeKind } from '@deuteron/model';
-import type { Session } from '@deuteron/platform/database';
+import { tableOf, type Session } from '@deuteron/platform/database';
 import type { Change } from '@deuteron/platform/ovsdb';
 import { allNamed, type Config } from '@deuteron/platform/runtime';
 import type { Key, KindName, KnownKey } from './keys.js';
 import type { Observed } from './observed.js';
 import type { AnyAmendment, AnyRow, AnyRows, Draft, NbRow, TableName } from './rows.js';
-import type { SourceTable } from './sources.js';
+import type { SourceEntity, SourceTable } from './sources.js';
 
 /** All that a translation may depend on besides SQL. */
 export interface Context {
@@ -64,7 +64,7 @@ export interface KindDeclaration<State extends Identified> extends KindPart {
    * Where a full comparison finds the ids: a table with an `id` column, or a fixed list. The owners of existing rows
    * are always included.
    */
-  readonly source?: SourceTable | readonly string[];
+  readonly source?: SourceTable | SourceEntity | readonly string[];
   /** The `resource_type` under which upstream records the revisions of the `source` table's objects. */
   readonly revisionType?: State extends Revised ? string : never;
   /** A second `resource_type` that upstream records some of the objects under. */
@@ -130,7 +130,7 @@ export interface LoadedObject {
 
 export interface AnyKind {
   readonly name: KindName;
-  readonly source: SourceTable | readonly string[] | undefined;
+  readonly source: string | readonly string[] | undefined;
   readonly revisionType: string | undefined;
   readonly parts: readonly KindPart[];
   read(session: Session, ids: readonly string[], context: LoadContext): Promise<LoadedObject[]>;
@@ -138,7 +138,7 @@ export interface AnyKind {
 
 export class Kind<State extends Identified> implements AnyKind {
   readonly name: KindName;
-  readonly source: SourceTable | readonly string[] | undefined;
+  readonly source: string | readonly string[] | undefined;
   readonly revisionType: string | undefined;
   readonly parts: readonly KindPart[];
 
@@ -147,7 +147,8 @@ export class Kind<State extends Identified> implements AnyKind {
     private readonly extensions: readonly Extension<State>[] = [],
   ) {
     this.name = declaration.name;
-    this.source = declaration.source;
+    const { source } = declaration;
+    this.source = typeof source === 'function' ? tableOf(source).name : source;
     this.revisionType = declaration.revisionType;
     this.parts = [declaration, ...extensions.map(({ part }) => part)];
   }

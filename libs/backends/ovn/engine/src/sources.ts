@@ -1,5 +1,5 @@
 import { selectFrom, type Tables } from '@deuteron/model';
-import { identifier, sql } from '@deuteron/platform/database';
+import { identifier, sql, type Entity } from '@deuteron/platform/database';
 
 interface SourceRow {
   id: string;
@@ -9,8 +9,11 @@ interface SourceRow {
 /** A table that lists the objects of a kind. */
 export type SourceTable = { [Name in keyof Tables]: Tables[Name] extends SourceRow ? Name : never }[keyof Tables];
 
+/** The same for a plugin's table. */
+export type SourceEntity = Entity<SourceRow>;
+
 /** Selects the ids that sort after `after`. The table has the alias `object`. */
-export function idsAfter(source: SourceTable, after: string) {
+export function idsAfter(source: string, after: string) {
   return selectFrom(sql<SourceRow>`${identifier(source)}`.as('object'))
     .select('object.id')
     .where('object.id', '>', after);

@@ -58,6 +58,8 @@ export const securityGroups = defineResource({
   plural: 'security_groups',
   path: 'security-groups',
   extension: 'security-group',
+  // Its rules go with it, and so do those of other groups that name it.
+  deleteRevokesAccess: true,
   notFound: SecurityGroupNotFound,
   attributes: {
     ...ownedAttributes,

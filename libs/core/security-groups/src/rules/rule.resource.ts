@@ -39,6 +39,7 @@ export const securityGroupRules = defineResource({
   plural: 'security_group_rules',
   path: 'security-group-rules',
   extension: 'security-group',
+  deleteRevokesAccess: true,
   notFound: notFound('SecurityGroupRuleNotFound', 'Security group rule'),
   attributes: {
     ...ownedAttributes,

@@ -41,6 +41,8 @@ export interface ResourceDefinition<A extends Attributes = Attributes> {
   readonly reads?: 'list' | 'show';
   /** Set when it has no rows in the backend, so that it can be created during an outage. */
   readonly storedOnly?: true;
+  /** Set when a delete stops traffic. It then gets 503 until the backend has applied it, since a 204 would mislead. */
+  readonly deleteRevokesAccess?: true;
   /** Set when replies do not repeat `project_id` as `tenant_id`. */
   readonly withoutTenantId?: true;
   /** Set when a refused write to another project's object gets 404, even though the caller may see the object. */

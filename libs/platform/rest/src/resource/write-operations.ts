@@ -139,18 +139,22 @@ export class WriteOperations {
 
   #delete(request: Addressed): Promise<void> {
     const rule = this.resource.shape.rule('delete');
-    return this.writes.delete(rule, async (tx) => {
+    return this.#commitDelete(rule, async (tx) => {
       const { current } = await this.resource.lockFor(tx, request, [rule]);
       await this.resource.handler.delete?.(tx, request.caller, current);
       this.#announceRemoval(tx, request.caller, current);
     });
   }
 
+  #commitDelete(rule: string, work: (tx: Transaction) => Promise<void>): Promise<void> {
+    return this.writes.delete(rule, work, this.resource.handler.definition.deleteRevokesAccess);
+  }
+
   async #deleteTogether(requests: Several<Addressed>): Promise<undefined[]> {
     const { resource } = this;
     const [first] = requests;
     const rule = resource.shape.rule('delete');
-    await this.writes.delete(rule, async (tx) => {
+    await this.#commitDelete(rule, async (tx) => {
       const locked = await resource.lockAllFor(tx, requests, [rule]);
       await resource.handler.together?.delete(
         tx,

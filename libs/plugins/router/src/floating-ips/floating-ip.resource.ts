@@ -55,6 +55,7 @@ export const floatingIps = defineResource({
   plural: 'floatingips',
   path: 'floatingips',
   extension: 'router',
+  deleteRevokesAccess: true,
   notFound: FloatingIPNotFound,
   attributes: {
     ...ownedAttributes,

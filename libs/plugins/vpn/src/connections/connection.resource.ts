@@ -48,6 +48,7 @@ export const siteConnections = defineResource({
   plural: 'ipsec_site_connections',
   path: 'vpn/ipsec-site-connections',
   extension: 'vpnaas',
+  deleteRevokesAccess: true,
   notFound: SiteConnectionNotFound,
   attributes: {
     ...vpnAttributes,

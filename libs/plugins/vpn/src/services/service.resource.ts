@@ -7,6 +7,7 @@ export const vpnServices = defineResource({
   plural: 'vpnservices',
   path: 'vpn/vpnservices',
   extension: 'vpnaas',
+  deleteRevokesAccess: true,
   notFound: VpnServiceNotFound,
   attributes: {
     ...vpnAttributes,

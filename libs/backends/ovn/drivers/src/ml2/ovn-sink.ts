@@ -1,3 +1,4 @@
+import { configuredOvnPlugins } from '@deuteron/backends/ovn/plugins';
 import {
   OVN,
   TRANSLATOR,
@@ -38,7 +39,7 @@ export class OvnWaitOptions {
   ovn_progress_timeout = 45;
 }
 
-const TRANSLATED: ReadonlySet<ChangeKind> = new Set<ChangeKind>([
+const CORE_KINDS: readonly ChangeKind[] = [
   'network',
   'subnet',
   'port',
@@ -50,7 +51,7 @@ const TRANSLATED: ReadonlySet<ChangeKind> = new Set<ChangeKind>([
   'qos_policy',
   'network_qos',
   'logging',
-]);
+];
 
 /** A wait that begins late gets this much more for each key, since a large bulk is slow anyway. */
 const WAIT_PER_KEY_MS = 10;
@@ -82,6 +83,7 @@ export class OvnSink implements ChangeSink<ChangeKey>, Confirmation<ChangeKey> {
   readonly destination = OVN;
   readonly confirmation: Confirmation<ChangeKey> = this;
   readonly timeoutMs: number;
+  readonly #translated: ReadonlySet<ChangeKind>;
   readonly #progressTimeoutMs: number;
   readonly #breaker: CircuitBreaker<[SyncRequest, number], SyncReply>;
   /** As the last failed call showed it, so that an open breaker can name the cause too. */
@@ -92,6 +94,10 @@ export class OvnSink implements ChangeSink<ChangeKey>, Confirmation<ChangeKey> {
     private readonly rpc: RpcClient,
   ) {
     const { ovn_timeout, ovn_progress_timeout } = config.get(OvnWaitOptions);
+    this.#translated = new Set([
+      ...CORE_KINDS,
+      ...configuredOvnPlugins(config).flatMap(({ changeKinds }) => changeKinds),
+    ]);
     this.timeoutMs = ovn_timeout * 1000;
     this.#progressTimeoutMs = Math.max(ovn_timeout, ovn_progress_timeout) * 1000;
     // One key's error comes back as a reply, and so does slow progress, so only outages count toward opening.
@@ -110,7 +116,7 @@ export class OvnSink implements ChangeSink<ChangeKey>, Confirmation<ChangeKey> {
   }
 
   wants(change: Change): change is ChangeKey {
-    return typeof change === 'string' && TRANSLATED.has(kindOfKey(change));
+    return typeof change === 'string' && this.#translated.has(kindOfKey(change));
   }
 
   knownOutage(): string | undefined {

@@ -1,0 +1,19 @@
+import { Catalog } from '@deuteron/backends/ovn/engine';
+import { CATALOG } from '@deuteron/backends/ovn/translation';
+import { isConfigured } from '@deuteron/core/extensions';
+import type { Config } from '@deuteron/platform/runtime';
+import type { OvnPlugin } from './plugin.js';
+
+export const OVN_PLUGINS: readonly OvnPlugin[] = [];
+
+export function configuredOvnPlugins(config: Config): OvnPlugin[] {
+  return OVN_PLUGINS.filter(({ plugin }) => isConfigured(config, plugin));
+}
+
+/** Core's kinds of key, and those of the configured plugins. */
+export function catalogFor(config: Config): Catalog {
+  const plugins = configuredOvnPlugins(config);
+  const extensions = plugins.flatMap((plugin) => plugin.extensions ?? []);
+  const kinds = [...CATALOG.kinds, ...plugins.flatMap((plugin) => plugin.kinds ?? [])];
+  return new Catalog(kinds.map((kind) => extensions.reduce((extended, extend) => extend(extended), kind)));
+}
