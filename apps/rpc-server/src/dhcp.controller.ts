@@ -5,30 +5,42 @@ import {
   DhcpNetworks,
   DhcpPorts,
   DhcpScheduler,
+  FilterRequest,
   NetworkRequest,
   PortRequest,
-  PortsRequest,
   Provisioning,
   ReadyRequest,
   ReleaseRequest,
   UpdatePortRequest,
   type NetworkInfo,
 } from '@deuteron/backends/agents/ml2';
+import { Networks, type Network } from '@deuteron/core/networks';
 import { Ports, type Port } from '@deuteron/core/ports';
 import { PortBlock, selectFrom } from '@deuteron/model';
 import { Database } from '@deuteron/platform/database';
 import { RemoteFailure, RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { byIds, EVERYTHING } from '@deuteron/platform/rest';
 import { Payload } from '@nestjs/microservices';
+import { isNotEmptyObject, isString } from 'class-validator';
 
-const PORT_FILTERS = ['id', 'network_id', 'device_id', 'device_owner', 'mac_address'];
+const PORT_FILTERS = ['id', 'network_id', 'device_id', 'device_owner', 'mac_address', 'fixed_ips'];
+const ADDRESS_FILTERS = ['ip_address', 'subnet_id'];
 
-function valuesOf(name: string, values: unknown): string[] {
-  if (PORT_FILTERS.includes(name) && Array.isArray(values) && values.length > 0) return values.map(String);
-  throw new RemoteFailure(
-    'InvalidInput',
-    `Ports are filtered by lists of ${PORT_FILTERS.join(', ')}; ${name} is not one.`,
-  );
+/** `fixed_ips` holds filters of its own, which become the API's `fixed_ips=ip_address=...`. */
+function filtersOf(given: unknown, known: readonly string[]): Record<string, string[]> {
+  const refusal = (name: string) =>
+    new RemoteFailure('InvalidInput', `The filters are lists of text in ${known.join(', ')}; ${name} is not one.`);
+  if (!isNotEmptyObject(given)) throw refusal(JSON.stringify(given));
+  const entries = Object.entries(given as Record<string, unknown>).map(([name, values]): [string, string[]] => {
+    if (!known.includes(name)) throw refusal(name);
+    if (name === 'fixed_ips') {
+      const inner = Object.entries(filtersOf(values, ADDRESS_FILTERS));
+      return [name, inner.flatMap(([kind, wanted]) => wanted.map((value) => `${kind}=${value}`))];
+    }
+    if (Array.isArray(values) && values.length > 0 && values.every(isString)) return [name, values];
+    throw refusal(name);
+  });
+  return Object.fromEntries(entries);
 }
 
 @RpcController({ ...DHCP_PLUGIN, addressable: true })
@@ -36,6 +48,7 @@ export class DhcpController {
   constructor(
     private readonly db: Database,
     private readonly ports: Ports,
+    private readonly allNetworks: Networks,
     private readonly networks: DhcpNetworks,
     private readonly dhcpPorts: DhcpPorts,
     private readonly scheduler: DhcpScheduler,
@@ -77,13 +90,17 @@ export class DhcpController {
     throw new RemoteFailure('PortNotFound', `There is no port ${port_id}.`, details);
   }
 
-  /** The agent looks up OVN's metadata port with this. */
   @RpcMethod(DHCP_PLUGIN, 'get_ports')
-  findPorts(@Payload() request: PortsRequest): Promise<Port[]> {
-    const filters = Object.fromEntries(
-      Object.entries(request.filters).map(([name, values]) => [name, valuesOf(name, values)]),
-    );
+  findPorts(@Payload() request: FilterRequest): Promise<Port[]> {
+    const filters = filtersOf(request.filters, PORT_FILTERS);
     return this.db.snapshot((session) => this.ports.read(session, { viewer: EVERYTHING, filters }));
+  }
+
+  /** Some interface drivers ask for a network's segment with this. */
+  @RpcMethod(DHCP_PLUGIN, 'get_networks')
+  findNetworks(@Payload() request: FilterRequest): Promise<Network[]> {
+    const filters = filtersOf(request.filters, ['id']);
+    return this.db.snapshot((session) => this.allNetworks.read(session, { viewer: EVERYTHING, filters }));
   }
 
   @RpcMethod(DHCP_PLUGIN, 'dhcp_ready_on_ports')

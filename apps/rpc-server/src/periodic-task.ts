@@ -37,8 +37,8 @@ export class PeriodicTask implements LeasedDuty {
   readonly #task = new Task('look after RPC agents', () => this.#round(), { everyMs: ROUND_MS });
   readonly #bindsSriov: boolean;
   readonly #downTime: number;
-  /** Whether each live DHCP agent was enabled, a round ago. */
-  #enabled: Map<string, boolean> | undefined;
+  /** The hosts of the DHCP agents that were alive a round ago. */
+  #alive: Set<string> | undefined;
   /** Changes went unrecorded while no agent was served. They are made up for from this time on. */
   #catchUpAt = Infinity;
   #rounds = 0;
@@ -56,7 +56,7 @@ export class PeriodicTask implements LeasedDuty {
   }
 
   start(): void {
-    this.#enabled = undefined;
+    this.#alive = undefined;
     this.#task.start();
   }
 
@@ -81,7 +81,7 @@ export class PeriodicTask implements LeasedDuty {
       if (!served) this.#catchUpAt = performance.now() + RPC_AGENTS_NOTICED_MS;
     }
     if (performance.now() > this.#catchUpAt) await this.#catchUp(agents);
-    await this.#noticeChanged(agents);
+    await this.#noticeNew(agents);
     if (agents.length > 0) await this.scheduler.failOver();
     await this.#checkBlockedPorts(++this.#rounds % ROUNDS_BETWEEN_REMINDERS === 0);
   }
@@ -101,11 +101,11 @@ export class PeriodicTask implements LeasedDuty {
   }
 
   /** A new agent asks for its networks before it has registered, and so gets none until it asks again. */
-  async #noticeChanged(agents: readonly DhcpAgent[]): Promise<void> {
-    const before = this.#enabled;
-    const changed = agents.filter(({ host, admin_state_up }) => before && before.get(host) !== admin_state_up);
-    await Promise.all(changed.map((agent) => this.dhcp.askToSynchronise(agent)));
-    this.#enabled = new Map(agents.map(({ host, admin_state_up }) => [host, admin_state_up]));
+  async #noticeNew(agents: readonly DhcpAgent[]): Promise<void> {
+    const before = this.#alive;
+    const arrived = agents.filter(({ host }) => before && !before.has(host));
+    await Promise.all(arrived.map((agent) => this.dhcp.askToSynchronise(agent)));
+    this.#alive = new Set(agents.map(({ host }) => host));
   }
 
   /** No port waits for an agent that is gone, or for the answer to a cast that was lost. */

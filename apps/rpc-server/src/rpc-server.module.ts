@@ -17,17 +17,18 @@ import { QuotasModule } from '@deuteron/core/quotas';
 import type { Config } from '@deuteron/platform/runtime';
 import { DomainModule } from '@deuteron/plugins/registry';
 import { Module, type DynamicModule } from '@nestjs/common';
+import { AgentUpdates } from './agent-updates.js';
 import { ChangeRelay } from './change-relay.js';
 import { DevicesController } from './devices.controller.js';
 import { DhcpController } from './dhcp.controller.js';
+import { ObjectsModule } from './objects/objects.module.js';
 import { PeriodicTask } from './periodic-task.js';
-import { QosController } from './qos.controller.js';
 
 /** It has the plugins too, because their hooks follow the ports that DHCP agents create and delete. */
 @Module({
-  imports: [DomainModule, AddressingModule, AgentsModule, NetworksModule, PortsModule, QuotasModule],
-  controllers: [DhcpController, DevicesController, QosController, ChangeRelay],
-  providers: [DhcpCasts, DhcpNetworks, DhcpPorts, DhcpScheduler, PeriodicTask, Provisioning, SriovCasts],
+  imports: [DomainModule, AddressingModule, AgentsModule, NetworksModule, PortsModule, QuotasModule, ObjectsModule],
+  controllers: [DhcpController, DevicesController, ChangeRelay],
+  providers: [AgentUpdates, DhcpCasts, DhcpNetworks, DhcpPorts, DhcpScheduler, PeriodicTask, Provisioning, SriovCasts],
 })
 export class RpcServerModule {
   static of(config: Config): DynamicModule {

@@ -1,6 +1,6 @@
 import { Backends } from '@deuteron/core/backends';
 import { Listing } from '@deuteron/core/resources';
-import { AgentOptions, AgentRow, alignSegmentHosts, selectFrom } from '@deuteron/model';
+import { AgentOptions, AgentRow, alignSegmentHosts, selectFrom, tellAgents } from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
 import {
   HandlesResource,
@@ -50,9 +50,11 @@ export class Agents implements ResourceHandler<typeof agents> {
     if (of_backend) await this.ofBackend?.forwardUpdate(id, patch);
   }
 
-  async update(tx: Transaction, _caller: Caller, { id, of_backend }: Agent, patch: AgentPatch): Promise<void> {
-    if (of_backend) await this.ofBackend?.update(tx, id, patch);
-    else await tx.update(AgentRow, { id }, patch);
+  async update(tx: Transaction, _caller: Caller, agent: Agent, patch: AgentPatch): Promise<void> {
+    const { id } = agent;
+    if (agent.of_backend) return this.ofBackend?.update(tx, id, patch);
+    await tx.update(AgentRow, { id }, patch);
+    if (patch.admin_state_up === !agent.admin_state_up) tellAgents(tx, { event: 'agent_updated', about: id });
   }
 
   async forwardDelete({ id, of_backend }: Agent): Promise<void> {

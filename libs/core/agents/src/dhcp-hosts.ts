@@ -1,14 +1,10 @@
-import { DHCP_AGENT } from '@deuteron/bus';
-import { AgentRow, DhcpAgentBindingRow, Locks } from '@deuteron/model';
+import { AgentRow, DhcpAgentBindingRow, Locks, tellAgents } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
-import { RpcClient, type RequestTo } from '@deuteron/platform/messaging';
 import { apiError, isStorable } from '@deuteron/platform/rest';
-import { BoolOption, Config, createLogger, messageOf, Section } from '@deuteron/platform/runtime';
+import { BoolOption, Config, Section } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { v5 as uuidV5 } from 'uuid';
 import { AgentNotFound } from './agent.resource.js';
-
-const log = createLogger('dhcp');
 
 const InvalidDHCPAgent = apiError(404, 'InvalidDHCPAgent', (id: string) => `Agent ${id} is not an enabled DHCP agent.`);
 const NetworkHostedByDHCPAgent = apiError(
@@ -43,10 +39,7 @@ export function dhcpDeviceId({ agent, network_id }: DhcpHosting): string {
 export class DhcpHosts {
   readonly #takesDisabled: boolean;
 
-  constructor(
-    private readonly rpc: RpcClient,
-    config: Config,
-  ) {
+  constructor(config: Config) {
     this.#takesDisabled = config.get(DhcpHostOptions).enable_services_on_agents_with_admin_state_down;
   }
 
@@ -74,6 +67,7 @@ export class DhcpHosts {
     let binding_index = 1;
     while (taken.has(binding_index)) binding_index += 1;
     await tx.insert(DhcpAgentBindingRow, [{ network_id, dhcp_agent_id: agent.id, binding_index }]);
+    tellAgents(tx, { event: 'dhcp_hosting', about: network_id, host: agent.host });
     return { agent, network_id };
   }
 
@@ -83,25 +77,8 @@ export class DhcpHosts {
     const removed =
       isStorable(network_id) && (await tx.delete(DhcpAgentBindingRow, { network_id, dhcp_agent_id: agent.id }));
     if (!removed) throw new NetworkNotHostedByDhcpAgent(networkId, agent.id);
+    tellAgents(tx, { event: 'dhcp_hosting', about: network_id, host: agent.host });
     return { agent, network_id };
-  }
-
-  /** Call this and `tellRemoved` after the commit. An agent that misses either catches up when it next synchronises. */
-  tellAdded({ agent, network_id }: DhcpHosting): void {
-    this.#tell(agent, {
-      method: 'network_create_end',
-      args: { payload: { network: { id: network_id }, priority: 0 } },
-    });
-  }
-
-  tellRemoved({ agent, network_id }: DhcpHosting): void {
-    this.#tell(agent, { method: 'network_delete_end', args: { payload: { network_id, priority: 2 } } });
-  }
-
-  #tell({ host }: AgentRow, { method, args }: RequestTo<typeof DHCP_AGENT>): void {
-    this.rpc
-      .cast({ ...DHCP_AGENT, server: host }, method, args)
-      .catch((error: unknown) => log.warn(`the DHCP agent on ${host} was not sent ${method}: ${messageOf(error)}`));
   }
 
   /** Only agents that report over RPC are among these. */

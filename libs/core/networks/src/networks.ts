@@ -13,6 +13,7 @@ import {
   SegmentRow,
   selectFrom,
   SubnetRow,
+  tellAgents,
   updateObject,
 } from '@deuteron/model';
 import {
@@ -130,7 +131,10 @@ export class Networks {
       updateObject(tx, NetworkRow, id, { name, description, admin_state_up, mtu }),
       this.#storeSettings(tx, id, patch),
     ]);
-    if (vlan !== undefined && segments[0]) await this.segments.changeVlan(tx, segments[0], vlan);
+    if (vlan !== undefined && segments[0]) {
+      await this.segments.changeVlan(tx, segments[0], vlan);
+      tellAgents(tx, { event: 'segment_changed', about: id });
+    }
     await changeExposure(tx, network, patch);
 
     const changed = (attribute: 'router:external' | 'dns_domain'): boolean =>

@@ -1,4 +1,4 @@
-import { PortBindingLevelRow, PortBindingRow, PortRow, updateObject } from '@deuteron/model';
+import { PortBindingLevelRow, PortBindingRow, PortRow, SUBPORT_OWNER, updateObject } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { allNamed } from '@deuteron/platform/runtime';
 import { storedJson, storedObject, UNBOUND } from './binding/binding.js';
@@ -11,7 +11,7 @@ export interface Nesting {
 /** Makes a port the subport of another, or with no `nesting` frees it. A subport is plugged wherever its parent is. */
 export async function nestPort(tx: Transaction, port_id: string, nesting?: Nesting): Promise<void> {
   const { bindings } = await allNamed({
-    updated: updateObject(tx, PortRow, port_id, { device_owner: nesting ? 'trunk:subport' : '' }),
+    updated: updateObject(tx, PortRow, port_id, { device_owner: nesting ? SUBPORT_OWNER : '' }),
     bindings: tx.find(PortBindingRow, { port_id }),
   });
   await Promise.all([

@@ -1,5 +1,7 @@
 /** What a transaction changed, as keys. The `Dispatcher` commits them for each backend that wants them. */
 import type { Entity, Transaction } from '@deuteron/platform/database';
+import type { FloatingIpRow, PortForwardingRow } from '../routing/entities.js';
+import type { SubportRow } from '../trunks/entities.js';
 
 /** The kinds of key. Other subjects add theirs to this interface, with `declare module`. */
 export interface ChangeKinds {
@@ -22,6 +24,9 @@ export interface DeletedPort {
   network_id: string;
 }
 
+export type RoutedForwarding = Omit<PortForwardingRow, 'standard_attr_id'> &
+  Pick<FloatingIpRow, 'floating_ip_address' | 'router_id'>;
+
 /**
  * What Neutron's agents must hear and no key can say, by name, with its details. Other subjects add theirs with
  * `declare module`. Events wait in the outbox, so their shapes are a stored format.
@@ -31,6 +36,18 @@ export interface AgentEvents {
   agent_updated: object;
   /** About a network: it was given to the DHCP agent on this host, or taken from it. */
   dhcp_hosting: { host: string };
+  /** About a network: its segment has another VLAN. */
+  segment_changed: object;
+  /** About a trunk: it was created or deleted. */
+  trunk_changed: object;
+  /** About a port: it joined or left a trunk. */
+  subport_changed: { subport: SubportRow };
+  /** About a log: it was created, switched or deleted. */
+  log_changed: object;
+  /** About a port forwarding. One that moves to another router is deleted and created. */
+  forwarding_created: object;
+  forwarding_updated: object;
+  forwarding_deleted: { forwarding: RoutedForwarding };
 }
 
 /** `about` is an id. Events and keys that have the same one are delivered in order. */

@@ -19,6 +19,9 @@ const RETRY_DELAY_MS = { min: 200, max: 1000 };
 export class Broker {
   readonly topology: Topology;
 
+  /** How many links there have been. */
+  links = 0;
+
   private current: Link | undefined;
   private outage = 'not connected yet';
   private running: Promise<void> | undefined;
@@ -82,6 +85,7 @@ export class Broker {
       log.info(`Connected to RabbitMQ at ${name}`);
       this.reported.clear();
       this.current = link;
+      this.links++;
       for (const listener of this.listeners) listener(link);
       this.firstRound.resolve(undefined);
       this.report(name, await link.lost);

@@ -45,6 +45,11 @@ export class RpcClient extends ClientProxy {
     return this.broker.available;
   }
 
+  /** Rises with each connection to a broker. */
+  get connections(): number {
+    return this.broker.links;
+  }
+
   /** Throws the `Unavailable` with which every request would be refused. */
   assertAvailable(): void {
     this.broker.link();

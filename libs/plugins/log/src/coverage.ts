@@ -7,6 +7,7 @@ import {
   recordChangeWithDependents,
   SecurityGroupMemberRow,
   selectFrom,
+  tellAgents,
 } from '@deuteron/model';
 import type { Transaction, Where } from '@deuteron/platform/database';
 
@@ -16,8 +17,9 @@ export function isCloudWide({ resource_id, target_id }: Scope): boolean {
   return resource_id === null && target_id === null;
 }
 
-/** Has the meters and the ACLs that the logs cover translated again. */
-export async function syncCovered(tx: Transaction, logs: readonly Scope[]): Promise<void> {
+/** Has the meters and the ACLs that the logs cover translated again, and the agents told of the logs. */
+export async function syncCovered(tx: Transaction, logs: readonly (Scope & { id: string })[]): Promise<void> {
+  for (const { id } of logs) tellAgents(tx, { event: 'log_changed', about: id });
   const portIds = logs.flatMap(({ resource_id, target_id }) => (resource_id === null ? (target_id ?? []) : []));
   const memberships = await tx.find(SecurityGroupMemberRow, { port_id: portIds });
   (logs.some(isCloudWide) ? recordChangeWithDependents : recordChange)(tx, 'logging', [LOGGING_ID]);

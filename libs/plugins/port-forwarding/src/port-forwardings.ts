@@ -9,6 +9,7 @@ import {
   PortForwardingRow,
   PortRow,
   selectFrom,
+  tellAgents,
   updateObject,
 } from '@deuteron/model';
 import { sql, type Locking, type Session, type Transaction } from '@deuteron/platform/database';
@@ -75,6 +76,17 @@ interface Admitted {
   /** The floating IP's router, whose ports are now locked, and whether it had that one before. */
   readonly routerId: string;
   readonly isSameRouter: boolean;
+  /** As it was before. */
+  readonly floatingIp: FloatingIpRow;
+}
+
+/** An L3 agent finds what to remove by the forwarding's former address, ports and router. */
+function tellDeleted(tx: Transaction, row: PortForwardingRow, { floating_ip_address, router_id }: FloatingIpRow): void {
+  tellAgents(tx, {
+    event: 'forwarding_deleted',
+    about: row.id,
+    forwarding: { ...row, floating_ip_address, router_id },
+  });
 }
 
 async function checkNoCollision(session: Session, draft: Draft, internal_ip_address: string): Promise<void> {
@@ -150,6 +162,7 @@ export class PortForwardings implements ResourceHandler<typeof portForwardings> 
     for (const draft of drafts) {
       const { columns, routerId } = await this.#admit(tx, caller, draft);
       await insertObjects(tx, PortForwardingRow, [{ ...columns, description: draft.description }]);
+      tellAgents(tx, { event: 'forwarding_created', about: draft.id });
       routerIds.add(routerId);
     }
     for (const routerId of routerIds) await checkForwardedPorts(tx, this.#limits, routerId, ranges);
@@ -178,7 +191,10 @@ export class PortForwardings implements ResourceHandler<typeof portForwardings> 
     };
     const former = portRange.parse(current.external_port_range);
     this.#checkSizes(draft, former);
-    const { columns, routerId, isSameRouter } = await this.#admit(tx, caller, draft);
+    const { columns, routerId, isSameRouter, floatingIp } = await this.#admit(tx, caller, draft);
+    const moved = !isSameRouter && (await tx.findOne(PortForwardingRow, { id }));
+    if (moved) tellDeleted(tx, moved, floatingIp);
+    tellAgents(tx, { event: moved ? 'forwarding_created' : 'forwarding_updated', about: id });
     await updateObject(tx, PortForwardingRow, id, { ...columns, description: patch.description });
     await checkForwardedPorts(tx, this.#limits, routerId, [draft.external], isSameRouter ? [former] : []);
   }
@@ -216,7 +232,7 @@ export class PortForwardings implements ResourceHandler<typeof portForwardings> 
       external_port_start: external.start,
       external_port_end: external.end,
     };
-    return { columns, routerId, isSameRouter: routerId === floatingIp.router_id };
+    return { columns, routerId, isSameRouter: routerId === floatingIp.router_id, floatingIp };
   }
 
   /** A floating IP keeps its router for as long as it has a forwarding. */
@@ -233,6 +249,11 @@ export class PortForwardings implements ResourceHandler<typeof portForwardings> 
       deleted: deleteObjects(tx, PortForwardingRow, removedIds),
     }));
     const removed = new Set(removedIds);
+    const byId = new Map(floatingIps.map((floatingIp) => [floatingIp.id, floatingIp]));
+    for (const row of stored) {
+      const floatingIp = byId.get(row.floatingip_id);
+      if (floatingIp && removed.has(row.id)) tellDeleted(tx, row, floatingIp);
+    }
     const inUse = new Set(stored.filter(({ id }) => !removed.has(id)).map(({ floatingip_id }) => floatingip_id));
     const idle = floatingIps.filter(({ id }) => !inUse.has(id));
     await Promise.all(idle.map((floatingIp) => this.associations.store(tx, floatingIp, UNASSOCIATED)));

@@ -4,7 +4,17 @@ import { Networks } from '@deuteron/core/networks';
 import { nestPort, PortNotFound, Ports, type Port } from '@deuteron/core/ports';
 import { Quotas } from '@deuteron/core/quotas';
 import { childrenOf, Listing } from '@deuteron/core/resources';
-import { deleteObjects, insertObjects, Locks, SubportRow, TrunkRow, updateObject } from '@deuteron/model';
+import {
+  deleteObjects,
+  insertObjects,
+  Locks,
+  PortRow,
+  SUBPORT_OWNER,
+  SubportRow,
+  tellAgents,
+  TrunkRow,
+  updateObject,
+} from '@deuteron/model';
 import type { Locking, Session, Transaction } from '@deuteron/platform/database';
 import {
   action,
@@ -20,7 +30,7 @@ import {
 } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import { DuplicateSubPort, ParentPortInUse, SubPortNotFound, TrunkDisabled, TrunkInUse } from './errors.js';
-import { canChangeRole, checkSubports, lockFreePorts, supportsTrunks } from './members.js';
+import { canChangeRole, checkSubports, lockFreePorts, supportsTrunks, type Subport } from './members.js';
 import { subportRequests, trunks, type SubportRequest, type Trunk } from './trunk.resource.js';
 
 const listing = new Listing({ entity: TrunkRow });
@@ -32,6 +42,11 @@ type Known = Pick<Trunk, 'id' | 'project_id' | 'port_id' | 'admin_state_up' | 's
 
 function checkEnabled({ id, admin_state_up }: Known): void {
   if (!admin_state_up) throw new TrunkDisabled(id);
+}
+
+function tellOfSubports(tx: Transaction, trunk_id: string, subports: readonly Subport[]): void {
+  for (const subport of subports)
+    tellAgents(tx, { event: 'subport_changed', about: subport.port_id, subport: { ...subport, trunk_id } });
 }
 
 @HandlesResource()
@@ -91,6 +106,7 @@ export class Trunks implements ResourceHandler<typeof trunks> {
       const trunk = { ...body, id: randomUUID(), status: supportsTrunks(this.backends, parent) ? 'ACTIVE' : 'DOWN' };
       await insertObjects(tx, TrunkRow, [trunk]);
       await this.#add(tx, caller, { ...trunk, sub_ports: [] }, parent, sub_ports);
+      tellAgents(tx, { event: 'trunk_changed', about: trunk.id });
       ids.push(trunk.id);
     }
     return ids;
@@ -104,6 +120,7 @@ export class Trunks implements ResourceHandler<typeof trunks> {
     if (!canChangeRole(this.backends, await this.#parentOf(tx, trunk))) throw new TrunkInUse(trunk.id);
     await this.#remove(tx, trunk, trunk.sub_ports);
     await deleteObjects(tx, TrunkRow, [trunk.id]);
+    tellAgents(tx, { event: 'trunk_changed', about: trunk.id });
   }
 
   /** Without its `trunk_details`, which would read every subport again. */
@@ -137,6 +154,7 @@ export class Trunks implements ResourceHandler<typeof trunks> {
       SubportRow,
       subports.map((subport) => ({ ...subport, trunk_id: trunk.id })),
     );
+    tellOfSubports(tx, trunk.id, subports);
     if (!supportsTrunks(this.backends, parent)) return;
     await Promise.all([
       updateObject(tx, TrunkRow, trunk.id, { status: 'ACTIVE' }),
@@ -152,6 +170,23 @@ export class Trunks implements ResourceHandler<typeof trunks> {
     const ids = requests.map(({ port_id }) => port_id);
     const missing = ids.find((id) => !members.has(id));
     if (missing !== undefined) throw new SubPortNotFound(missing, trunk.id);
-    await Promise.all([...ids.map((id) => nestPort(tx, id)), tx.delete(SubportRow, { port_id: ids })]);
+    const leaving = new Set(ids);
+    tellOfSubports(
+      tx,
+      trunk.id,
+      trunk.sub_ports.filter(({ port_id }) => leaving.has(port_id)),
+    );
+    await Promise.all([this.#free(tx, [...leaving]), tx.delete(SubportRow, { port_id: ids })]);
+  }
+
+  /** Where agents wire subports, each was bound to its parent's host as any other port is. */
+  async #free(tx: Transaction, ids: readonly string[]): Promise<void> {
+    if (this.backends.drivers.some((driver) => driver.trunks)) {
+      await Promise.all(ids.map((id) => nestPort(tx, id)));
+      return;
+    }
+    const ports = await tx.lock(Locks.revise(PortRow, ids), () => this.ports.read(tx, byIds(EVERYTHING, ids)));
+    for (const port of ports.filter(({ device_owner }) => device_owner === SUBPORT_OWNER))
+      await this.ports.update(tx, EVERYTHING, port, { device_owner: '', 'binding:host_id': '' });
   }
 }

@@ -32,7 +32,7 @@ export function trunkBridgeOf(trunkId: string): string {
   return `tbr-${trunkId.slice(0, 10)}`;
 }
 
-function reaches(host: OvsHost, { network_type, physical_network }: SegmentRow): boolean {
+export function reaches(host: OvsHost, { network_type, physical_network }: SegmentRow): boolean {
   if (physical_network !== null) return host.physicalNetworks.includes(physical_network);
   return network_type === 'local' || host.tunnelTypes.includes(network_type);
 }
@@ -46,6 +46,7 @@ export class OvsDriver implements MechanismDriver {
   readonly vifTypes = OVS_VIFS;
   readonly segmentTypes = ['local', 'flat', 'vlan', ...TUNNEL_TYPES];
   readonly trunks = false;
+  readonly aliases = ['logging'] as const;
   readonly qos: QosSupport = {
     name: OVS_DRIVER,
     vifTypes: OVS_VIFS,

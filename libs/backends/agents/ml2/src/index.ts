@@ -6,5 +6,4 @@ export * from './dhcp/dhcp-scheduler.js';
 export * from './dhcp/requests.js';
 export * from './provisioning.js';
 export * from './sriov/devices.js';
-export * from './sriov/qos-objects.js';
 export * from './sriov/sriov-casts.js';

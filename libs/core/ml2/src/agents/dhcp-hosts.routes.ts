@@ -101,24 +101,20 @@ export class DhcpHostRoutes implements RouteProvider {
   async #add(api: Api, request: ApiRequest): Promise<null> {
     const { caller } = request;
     const { network_id } = parseInput('the body', addBody, request.body);
-    const added = await api.writes.update('add_dhcp_network', async (tx) => {
+    await api.writes.update('add_dhcp_network', async (tx) => {
       const network = await api.resource(networks).load(tx, caller, network_id, undefined, new Set(['id']));
       const hosting = await this.hosts.add(tx, request.param('agent_id'), String(network.id));
       api.writes.announce(tx, caller, 'dhcp_agent.network.add', payloadOf(hosting));
-      return hosting;
     });
-    this.hosts.tellAdded(added);
     return null;
   }
 
   async #remove(api: Api, request: ApiRequest): Promise<void> {
-    const removed = await api.writes.delete('remove_dhcp_network', async (tx) => {
+    await api.writes.delete('remove_dhcp_network', async (tx) => {
       const hosting = await this.hosts.remove(tx, request.param('agent_id'), request.param('network_id'));
       await this.#reservePorts(tx, hosting);
       api.writes.announce(tx, request.caller, 'dhcp_agent.network.remove', payloadOf(hosting));
-      return hosting;
     });
-    this.hosts.tellRemoved(removed);
   }
 
   /** The next agent takes over such a port, so guests keep the address of their DHCP and name server. */

@@ -15,6 +15,7 @@ export class DhcpCastOptions {
 
 /** An agent works on the lowest first. */
 const PRIORITY = {
+  network_create_end: 0,
   network_update_end: 1,
   network_delete_end: 2,
   subnet_update_end: 3,
@@ -62,6 +63,7 @@ export class DhcpCasts extends AgentNotifier {
 
   async notify(changes: Changes): Promise<void> {
     if (!this.#enabled) return;
+    await this.#tellOfHosting(changes);
     const subnets = await this.db.autocommit((session) => session.find(SubnetRow, { id: changes.idsOf('subnet') }));
     const ofSubnets = subnets.map(({ network_id }) => network_id);
     await this.scheduler.schedule(ofSubnets);
@@ -86,6 +88,34 @@ export class DhcpCasts extends AgentNotifier {
     for (const network_id of new Set(named).difference(new Set(networks.map(({ id }) => id)))) {
       const payload = { network_id, priority: PRIORITY.network_delete_end };
       await this.rpc.cast({ ...DHCP_AGENT, fanout: true }, 'network_delete_end', { payload });
+    }
+  }
+
+  async #tellOfHosting(changes: Changes): Promise<void> {
+    const events = changes.events('dhcp_hosting');
+    if (events.length === 0) return;
+    const rows = await this.db.autocommit((session) =>
+      session.rows(
+        selectFrom('networkdhcpagentbindings')
+          .innerJoin('agents', 'agents.id', 'dhcp_agent_id')
+          .select(['network_id', 'host'])
+          .where(
+            'network_id',
+            'in',
+            events.map(({ about }) => about),
+          ),
+      ),
+    );
+    const hosted = new Set(rows.map(({ network_id, host }) => `${network_id} ${host}`));
+    for (const { about: network_id, host } of events) {
+      const agent = { ...DHCP_AGENT, server: host };
+      if (hosted.has(`${network_id} ${host}`)) {
+        const payload = { network: { id: network_id }, priority: PRIORITY.network_create_end };
+        await this.rpc.cast(agent, 'network_create_end', { payload });
+      } else {
+        const payload = { network_id, priority: PRIORITY.network_delete_end };
+        await this.rpc.cast(agent, 'network_delete_end', { payload });
+      }
     }
   }
 

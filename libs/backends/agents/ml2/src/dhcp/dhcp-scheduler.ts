@@ -1,19 +1,24 @@
+import { OVS_AGENT, ovsHostOf, reaches } from '@deuteron/backends/agents/drivers';
 import { Dispatcher } from '@deuteron/bus';
+import { childrenOf } from '@deuteron/core/resources';
 import { DhcpHosts, type DhcpHosting } from '@deuteron/core/agents';
 import {
   AgentOptions,
+  AgentRow,
   DhcpAgentBindingRow,
   Locks,
+  MechanismOptions,
+  OVS_DRIVER,
   reportedWithin,
   SegmentHostRow,
+  SegmentRow,
   selectFrom,
   RpcAgentType,
   storedZoneHints,
-  type AgentRow,
 } from '@deuteron/model';
 import { Database, sql, STRAIGHT_JOIN, type Session, type Transaction } from '@deuteron/platform/database';
 import { Features } from '@deuteron/platform/rest';
-import { BoolOption, Config, createLogger, IntOption, Section } from '@deuteron/platform/runtime';
+import { allNamed, BoolOption, Config, createLogger, IntOption, Section } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { Min } from 'class-validator';
 import { sameHost } from '../provisioning.js';
@@ -46,6 +51,20 @@ function needsOf(session: Session, networkIds?: readonly string[]) {
   return session.rows(networkIds ? all.where('network_id', 'in', networkIds) : all);
 }
 
+/** Tells whether the Open vSwitch agent beside a DHCP agent could plug that agent's port into a network. */
+async function readPluggable(session: Session, networkIds: readonly string[], dhcpHosts: readonly string[]) {
+  const { switches, segmentsOf } = await allNamed({
+    switches: session.find(AgentRow, { agent_type: OVS_AGENT, host: dhcpHosts }),
+    segmentsOf: childrenOf(session, SegmentRow, 'network_id', networkIds),
+  });
+  const reported = new Map(switches.map(({ host, configurations }) => [host.toLowerCase(), ovsHostOf(configurations)]));
+  return (networkId: string, host: string): boolean => {
+    const ovs = reported.get(host.toLowerCase());
+    // One that has not reported yet may well reach it, and the port is bound once it does.
+    return !ovs || segmentsOf(networkId).some((segment) => reaches(ovs, segment));
+  };
+}
+
 /** The agent with the fewest networks, in a zone that does not serve the network yet if there is one. */
 function best(candidates: readonly Candidate[], serving: readonly Candidate[]): Candidate | undefined {
   const crowding = (agent: Candidate) =>
@@ -57,6 +76,7 @@ function best(candidates: readonly Candidate[], serving: readonly Candidate[]): 
 export class DhcpScheduler {
   readonly #options: DhcpSchedulerOptions;
   readonly #downTime: number;
+  readonly #usesOvs: boolean;
 
   constructor(
     private readonly db: Database,
@@ -68,15 +88,15 @@ export class DhcpScheduler {
   ) {
     this.#options = config.get(DhcpSchedulerOptions);
     this.#downTime = config.get(AgentOptions).agent_down_time;
+    this.#usesOvs = config.get(MechanismOptions).mechanism_drivers.includes(OVS_DRIVER);
   }
 
   async schedule(networkIds: readonly string[]): Promise<void> {
     if (networkIds.length === 0) return;
-    const added = await this.dispatcher.transaction('schedule_dhcp', (tx) => this.#fill(tx, networkIds));
-    for (const hosting of added) this.hosts.tellAdded(hosting);
+    await this.dispatcher.transaction('schedule_dhcp', (tx) => this.#fill(tx, networkIds));
   }
 
-  /** For an agent that is asking for its networks, and so needs no cast. */
+  /** For an agent that is asking for its networks. */
   async offerTo(host: string): Promise<void> {
     if (this.#options.network_auto_schedule)
       await this.dispatcher.transaction('schedule_dhcp', (tx) => this.#fill(tx, undefined, host));
@@ -96,12 +116,9 @@ export class DhcpScheduler {
       ),
     );
     if (stranded.length === 0) return;
-    const { added, removed } = await this.dispatcher.transaction('fail_over_dhcp', (tx) => this.#move(tx, stranded));
-    for (const hosting of removed) this.hosts.tellRemoved(hosting);
-    for (const hosting of added) {
-      log.info(`Network ${hosting.network_id} moved from a dead DHCP agent to ${hosting.agent.host}`);
-      this.hosts.tellAdded(hosting);
-    }
+    const added = await this.dispatcher.transaction('fail_over_dhcp', (tx) => this.#move(tx, stranded));
+    for (const { network_id, agent } of added)
+      log.info(`Network ${network_id} moved from a dead DHCP agent to ${agent.host}`);
   }
 
   async #move(tx: Transaction, stranded: readonly Omit<DhcpAgentBindingRow, 'binding_index'>[]) {
@@ -110,14 +127,11 @@ export class DhcpScheduler {
       stranded.map(({ network_id }) => network_id),
     );
     const moved = new Set(added.map(({ network_id }) => network_id));
-    const removed = [];
     for (const { dhcp_agent_id, network_id } of stranded) {
       if (!moved.has(network_id) || !(await tx.findOne(DhcpAgentBindingRow, { dhcp_agent_id, network_id }))) continue;
-      const hosting = await this.hosts.remove(tx, dhcp_agent_id, network_id);
-      await this.ports.reserve(tx, hosting);
-      removed.push(hosting);
+      await this.ports.reserve(tx, await this.hosts.remove(tx, dhcp_agent_id, network_id));
     }
-    return { added, removed };
+    return added;
   }
 
   async #fill(tx: Transaction, networkIds?: readonly string[], onlyHost?: string): Promise<DhcpHosting[]> {
@@ -128,6 +142,13 @@ export class DhcpScheduler {
       bindings: tx.find(DhcpAgentBindingRow, networkIds && { network_id: networkIds }),
     }));
     const reach = await tx.find(SegmentHostRow, { segment_id: needs.flatMap(({ segment_id }) => segment_id ?? []) });
+    const isPluggable = this.#usesOvs
+      ? await readPluggable(
+          tx,
+          needs.map(({ network_id }) => network_id),
+          agents.map(({ host }) => host),
+        )
+      : () => true;
     const hosted = new Set(bindings.map(({ network_id, dhcp_agent_id }) => `${network_id} ${dhcp_agent_id}`));
     const added = [];
     for (const { network_id, segment_id, availability_zone_hints } of needs) {
@@ -139,7 +160,10 @@ export class DhcpScheduler {
       );
       const willing = near.filter(
         ({ alive, host, availability_zone }) =>
-          alive && sameHost(host, onlyHost ?? host) && (zones.length === 0 || zones.includes(availability_zone ?? '')),
+          alive &&
+          isPluggable(network_id, host) &&
+          sameHost(host, onlyHost ?? host) &&
+          (zones.length === 0 || zones.includes(availability_zone ?? '')),
       );
       while (near.filter(hosts).length < this.#options.dhcp_agents_per_network) {
         const agent = best(

@@ -1,10 +1,21 @@
+import type { Network } from '@deuteron/core/networks';
 import type { Port } from '@deuteron/core/ports';
 import { defineTopic } from '@deuteron/platform/messaging';
 import { Type } from 'class-transformer';
-import { IsArray, IsBoolean, IsObject, IsOptional, IsString, IsUUID, MaxLength, ValidateNested } from 'class-validator';
+import {
+  IsArray,
+  IsBoolean,
+  IsNotEmptyObject,
+  IsObject,
+  IsOptional,
+  IsString,
+  IsUUID,
+  MaxLength,
+  ValidateNested,
+} from 'class-validator';
 import type { NetworkInfo } from './dhcp-networks.js';
 
-/** The methods of `q-plugin` that a DHCP agent calls. */
+/** The methods of `q-plugin` that a DHCP agent calls. Metadata and Open vSwitch agents call `get_ports` too. */
 export const DHCP_PLUGIN = defineTopic<{
   get_active_networks_info(args: ActiveNetworksRequest): NetworkInfo[];
   get_network_info(args: NetworkRequest): NetworkInfo | null;
@@ -12,7 +23,8 @@ export const DHCP_PLUGIN = defineTopic<{
   update_dhcp_port(args: UpdatePortRequest): Port | null;
   release_dhcp_port(args: ReleaseRequest): void;
   get_dhcp_port(args: PortRequest): Port;
-  get_ports(args: PortsRequest): Port[];
+  get_ports(args: FilterRequest): Port[];
+  get_networks(args: FilterRequest): Network[];
   dhcp_ready_on_ports(args: ReadyRequest): void;
 }>({ topic: 'q-plugin', version: '1.10' });
 
@@ -58,6 +70,6 @@ export class ReadyRequest {
   @IsArray() @IsUUID('loose', { each: true }) port_ids!: string[];
 }
 
-export class PortsRequest {
-  @IsObject() filters!: Record<string, unknown>;
+export class FilterRequest {
+  @IsNotEmptyObject() filters!: Record<string, unknown>;
 }
