@@ -1,5 +1,6 @@
 import { RPC_AGENTS } from '@deuteron/backends/agents/drivers';
 import { AgentNotifier, Changes, subjectOf } from '@deuteron/backends/agents/ml2';
+import { RouterFailover } from '@deuteron/backends/agents/routers';
 import { relayTopic } from '@deuteron/bus';
 import { Hooks } from '@deuteron/core/extensions';
 import { Ports } from '@deuteron/core/ports';
@@ -7,7 +8,7 @@ import type { Change } from '@deuteron/model';
 import { Database, Leases, Relay } from '@deuteron/platform/database';
 import { RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { byIds, EVERYTHING } from '@deuteron/platform/rest';
-import type { OnApplicationBootstrap } from '@nestjs/common';
+import { Optional, type OnApplicationBootstrap } from '@nestjs/common';
 import { PeriodicTask } from './periodic-task.js';
 
 function describe(change: Change): string {
@@ -27,6 +28,7 @@ export class ChangeRelay implements OnApplicationBootstrap {
     private readonly periodicTask: PeriodicTask,
     private readonly ports: Ports,
     private readonly hooks: Hooks,
+    @Optional() private readonly routerFailover?: RouterFailover,
   ) {
     this.relay = new Relay(db, RPC_AGENTS, {
       keysOf: (change) => [subjectOf(change)],
@@ -40,7 +42,12 @@ export class ChangeRelay implements OnApplicationBootstrap {
   }
 
   onApplicationBootstrap(): void {
-    this.leases.runWhileHeld('rpc-agents', this.relay, this.periodicTask);
+    this.leases.runWhileHeld(
+      'rpc-agents',
+      this.relay,
+      this.periodicTask,
+      ...(this.routerFailover ? [this.routerFailover] : []),
+    );
   }
 
   @RpcMethod(relayTopic(RPC_AGENTS), 'wake')

@@ -10,9 +10,10 @@ export const TERMS = `admin_only admin_or_data_plane_int admin_or_ext_parent_own
   restrict_wildcard rule_default_sg sg_owner shared shared_address_groups shared_address_scopes shared_qos_policy
   shared_security_group shared_subnetpools`.split(/\s+/);
 
-/** Rules that guard no request by themselves, and have a scenario each. */
+/** Rules that guard no request by themselves, or none with OVN, and have a scenario each. */
 export const TOLD_APART = `context_can_set_project_id context_is_admin context_is_advsvc context_with_global_access
-  create_default_security_group default service_api`.split(/\s+/);
+  create_default_security_group default service_api create_router:distributed get_router:distributed
+  update_router:distributed`.split(/\s+/);
 
 /** As in Neutron, a project reads its own quota under no rule, and only an administrator a rule type's drivers. */
 const UNRULED = ['GET quotas/{}', 'GET quotas/{}/default', 'GET quotas/{}/details', 'GET qos/rule-types/{}'];
@@ -75,7 +76,9 @@ function attributeCase(rule) {
 }
 
 /** A case with a `value` sets the attribute, and one without reads it. */
-export const ATTRIBUTE_CASES = RULES.filter((rule) => rule.includes(':') && !rule.endsWith(':tags'))
+export const ATTRIBUTE_CASES = RULES.filter(
+  (rule) => rule.includes(':') && !rule.endsWith(':tags') && !TOLD_APART.includes(rule),
+)
   .map(attributeCase)
   .filter(Boolean);
 

@@ -29,6 +29,8 @@ export const agents = defineResource({
       shown: 'sometimes',
       extension: 'l3-agent-scheduler-ha-chassis-priority',
     },
+    /** Shown among a router's hosts. */
+    ha_state: { type: nullable(text()), shown: 'sometimes' },
     /** Whether it is registered with a backend, rather than by reports over RPC. */
     of_backend: { type: bool(), shown: 'never' },
   },

@@ -2,6 +2,12 @@ import type { Config } from '@deuteron/platform/runtime';
 import type { Type } from '@nestjs/common';
 import type { Alias, PluginName } from './plugin.js';
 
+export interface ServiceDriver {
+  readonly serviceType: 'L3_ROUTER_NAT' | 'VPN';
+  readonly name: string;
+  readonly driver: string;
+}
+
 /** How a backend runs a plugin that needs one. Naming it in `service_plugins` turns that plugin on. */
 export interface PluginBackend {
   readonly plugin: PluginName;
@@ -9,8 +15,8 @@ export interface PluginBackend {
   readonly names: readonly [string, ...string[]];
   /** Which of the plugin's `dependsOnBackend` extensions it serves. */
   aliases(config: Config): readonly Alias[];
-  /** Its entry in `/service-providers`. `[service_providers]` may give it another name. */
-  readonly provider: { readonly serviceType: 'L3_ROUTER_NAT' | 'VPN'; readonly name: string; readonly driver: string };
+  /** Its entries in `/service-providers`. `[service_providers]` may give them other names. */
+  readonly providers: readonly ServiceDriver[];
   /** A global module that exports its implementation of the plugin's interface, such as `RouterBackend`. */
   readonly module: Type;
 }

@@ -113,6 +113,8 @@ export const networks = defineResource({
       sort: true,
       extension: 'qinq',
     },
+    /** Makes it the network on which its project's routers speak VRRP. */
+    ha: { type: bool(), create: { default: false }, shown: 'never', extension: 'network_ha' },
     availability_zone_hints: { type: zoneHints(), create: { default: [] }, sort: true },
     availability_zones: { type: list(text()) },
     ipv4_address_scope: { type: nullable(uuid()) },

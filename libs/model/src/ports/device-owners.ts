@@ -7,16 +7,22 @@ export const DeviceOwner = {
   floatingIpAgentGateway: 'network:floatingip_agent_gateway',
   routerGateway: 'network:router_gateway',
   routerInterface: 'network:router_interface',
+  replicatedInterface: 'network:ha_router_replicated_interface',
+  distributedInterface: 'network:router_interface_distributed',
+  snat: 'network:router_centralized_snat',
+  vrrp: 'network:router_ha_interface',
   vpnGateway: 'network:vpn_router_gateway',
   vpnNamespace: 'network:vpn_namespace',
 } as const;
 
-/** The last two are only found in a cloud that once ran the classic L3 agent. */
 export const ROUTER_INTERFACE_OWNERS: readonly string[] = [
   DeviceOwner.routerInterface,
-  'network:router_interface_distributed',
-  'network:ha_router_replicated_interface',
+  DeviceOwner.distributedInterface,
+  DeviceOwner.replicatedInterface,
 ];
+
+/** Ports that the server gives a router on L3 agents. They are in `routerports`, but are not interfaces or gateways. */
+export const ROUTER_AUXILIARY_OWNERS: readonly string[] = [DeviceOwner.snat, DeviceOwner.vrrp];
 
 /** Ports that do not hold their network or subnet in use, and go with it. */
 export const AUTO_DELETED_OWNERS: readonly string[] = [

@@ -93,3 +93,42 @@ export class AutoAllocatedTopologyRow {
   @Column('varchar', { length: 36 }) network_id!: string;
   @Column('varchar', { length: 36, nullable: true }) router_id!: string | null;
 }
+
+/** For a distributed router, this names only the host that translates its source addresses. */
+@Entity('routerl3agentbindings')
+export class L3AgentBindingRow {
+  @PrimaryColumn('varchar', { length: 36 }) router_id!: string;
+  @PrimaryColumn('varchar', { length: 36 }) l3_agent_id!: string;
+  @Column('int') binding_index!: number;
+}
+
+/** The hidden network on which a project's routers speak VRRP. */
+@Entity('ha_router_networks')
+export class VrrpNetworkRow {
+  @PrimaryColumn('varchar', { length: 255 }) project_id!: string;
+  @PrimaryColumn('varchar', { length: 36 }) network_id!: string;
+}
+
+@Entity('ha_router_vrid_allocations')
+export class VridRow {
+  @PrimaryColumn('varchar', { length: 36 }) network_id!: string;
+  @PrimaryColumn('int') vr_id!: number;
+}
+
+export type VrrpState = 'active' | 'standby' | 'unknown';
+
+/** The VRRP port of a router on one of its hosts, and what that host last reported. */
+@Entity('ha_router_agent_port_bindings')
+export class VrrpBindingRow {
+  @PrimaryColumn('varchar', { length: 36 }) port_id!: string;
+  @Column('varchar', { length: 36 }) router_id!: string;
+  @Column('varchar', { length: 36, nullable: true }) l3_agent_id!: string | null;
+  @Column('enum', { enumName: 'l3_ha_states', nullable: true }) state!: VrrpState | null;
+}
+
+/** Marks that an L3 agent has a gateway port of its own on an external network. */
+@Entity('dvr_fip_gateway_port_network')
+export class AgentGatewayRow {
+  @PrimaryColumn('varchar', { length: 36 }) network_id!: string;
+  @PrimaryColumn('varchar', { length: 36 }) agent_id!: string;
+}

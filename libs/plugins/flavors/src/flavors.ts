@@ -10,23 +10,34 @@ import {
   InvalidServiceType,
   ServiceProfileDisabled,
 } from './errors.js';
-import { ServiceProviders, type ServiceType } from './service-providers.js';
+import { ServiceProviders, type ServiceProvider, type ServiceType } from './service-providers.js';
 
 @Injectable()
 export class Flavors {
   constructor(private readonly providers: ServiceProviders) {}
 
-  /**
-   * The name of the provider for a new router or VPN service, as `providerresourceassociations` records it. A flavor
-   * is refused unless one of its profiles leads to that provider.
-   */
+  /** The name of the provider for a new object of a service that has only one. */
   async providerFor(session: Session, serviceType: ServiceType, flavorId: string | null | undefined): Promise<string> {
-    const provider = this.providers.all.find(({ service_type }) => service_type === serviceType);
+    return flavorId ? (await this.providerOf(session, serviceType, flavorId)).name : this.providerName(serviceType);
+  }
+
+  /** As `providerresourceassociations` records it. `driver` chooses where a service has several. */
+  providerName(serviceType: ServiceType, driver?: string): string {
+    const provider = this.providers.all.find(
+      (each) => each.service_type === serviceType && each.driver === (driver ?? each.driver),
+    );
     if (!provider) throw new Error(`the service ${serviceType} is turned off`);
-    if (!flavorId) return provider.name;
-    const drivers = await this.#driversOf(session, serviceType, flavorId);
-    if (!drivers.includes(provider.driver)) throw new DriverNotFound(drivers.join(', '));
     return provider.name;
+  }
+
+  /** A flavor is refused unless one of its profiles leads to a provider. */
+  async providerOf(session: Session, serviceType: ServiceType, flavorId: string): Promise<ServiceProvider> {
+    const drivers = await this.#driversOf(session, serviceType, flavorId);
+    const provider = this.providers.all.find(
+      ({ service_type, driver }) => service_type === serviceType && drivers.includes(driver),
+    );
+    if (!provider) throw new DriverNotFound(drivers.join(', '));
+    return provider;
   }
 
   async #driversOf(session: Session, serviceType: ServiceType, id: string): Promise<string[]> {

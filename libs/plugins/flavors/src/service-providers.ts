@@ -1,4 +1,4 @@
-import { PluginBackends, type PluginBackend } from '@deuteron/core/extensions';
+import { PluginBackends, type ServiceDriver } from '@deuteron/core/extensions';
 import { OLD_ANYONE, replacing } from '@deuteron/core/resources';
 import type { Session } from '@deuteron/platform/database';
 import {
@@ -21,7 +21,7 @@ export class ServiceProviderOptions {
   service_provider: string[] = [];
 }
 
-export type ServiceType = PluginBackend['provider']['serviceType'];
+export type ServiceType = ServiceDriver['serviceType'];
 
 const serviceProviders = defineResource({
   singular: 'service_provider',
@@ -42,22 +42,31 @@ const serviceProviders = defineResource({
 export type ServiceProvider = Required<View<typeof serviceProviders>>;
 
 /** A driver that we lack stops the start. Lines for other services, such as a load balancer, are not ours to read. */
-function configuredName(config: Config, serviceType: string, driver: string): string | undefined {
-  const lines = config
+function providersOf(config: Config, drivers: readonly ServiceDriver[]): ServiceProvider[] {
+  const own = config
     .get(ServiceProviderOptions)
-    .service_provider.map((line) => line.split(':').map((part) => part.trim()));
-  const own = lines.filter(([type]) => type === serviceType);
-  const foreign = own.find(([, , named]) => named !== driver);
+    .service_provider.map((line) => line.split(':').map((part) => part.trim()))
+    .filter(([type]) => drivers.some(({ serviceType }) => serviceType === type));
+  const known = drivers.map(({ driver }) => driver);
+  const foreign = own.find(([, , named = '']) => !known.includes(named));
   if (foreign)
     throw config.invalid(
       ServiceProviderOptions,
       'service_provider',
-      `names ${foreign.join(':')}; only ${driver} is implemented`,
+      `names ${foreign.join(':')}; only ${known.join(', ')} ${known.length > 1 ? 'are' : 'is'} implemented`,
     );
-  return own[0]?.[1]?.toLowerCase();
+  return drivers.map(({ serviceType, name, driver }) => {
+    const [, givenName, , mark] = own.find(([, , named]) => named === driver) ?? [];
+    return {
+      service_type: serviceType,
+      driver,
+      name: givenName?.toLowerCase() ?? name,
+      default: drivers.length === 1 || mark === 'default',
+    };
+  });
 }
 
-/** The one provider of each service that is on. */
+/** The providers of each service that is on. */
 @HandlesResource()
 @Injectable()
 export class ServiceProviders implements ResourceHandler<typeof serviceProviders> {
@@ -65,12 +74,7 @@ export class ServiceProviders implements ResourceHandler<typeof serviceProviders
   readonly all: readonly ServiceProvider[];
 
   constructor(config: Config, backends: PluginBackends) {
-    this.all = backends.chosen.map(({ provider: { serviceType: service_type, driver, name } }) => ({
-      service_type,
-      driver,
-      name: configuredName(config, service_type, driver) ?? name,
-      default: true,
-    }));
+    this.all = backends.chosen.flatMap(({ providers }) => providersOf(config, providers));
   }
 
   read(_session: Session, query: Query): Promise<ServiceProvider[]> {

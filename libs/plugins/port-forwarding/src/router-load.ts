@@ -1,5 +1,5 @@
 /** What a router's forwardings cost. Each port of a range is a load balancer, which every network behind it gets. */
-import { DeviceOwner, selectFrom, storedPortType } from '@deuteron/model';
+import { ROUTER_INTERFACE_OWNERS, selectFrom, storedPortType } from '@deuteron/model';
 import { sql, STRAIGHT_JOIN, type Session } from '@deuteron/platform/database';
 import { allNamed } from '@deuteron/platform/runtime';
 import type { ForwardingLimits } from './options.js';
@@ -35,7 +35,7 @@ async function readLoad(session: Session, routerId: string): Promise<Load & { ne
         .innerJoin('ports as p', 'p.id', 'rp.port_id')
         .select(({ fn }) => fn.count<number>('p.network_id').distinct().as('networks'))
         .where('rp.router_id', '=', routerId)
-        .where(storedPortType('rp'), '<>', DeviceOwner.routerGateway),
+        .where(storedPortType('rp'), 'in', ROUTER_INTERFACE_OWNERS),
     ),
   });
   const ports = Number(forwarded?.ports ?? 0);

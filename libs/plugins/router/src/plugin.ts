@@ -51,7 +51,7 @@ const EXTENSIONS = [
       ['floatingip-pools', 'Floating IP Pools Extension', '2018-03-21', 'The subnets that floating IPs can come from.'],
       ['l3-flavors', 'Router Flavor Extension', '2016-05-17T00:00:00-00:00', 'Flavors of routers.'],
       ['l3-ha', 'HA Router extension', '2014-04-26T00:00:00-00:00', 'The ha attribute of routers.'],
-      ['l3_agent_scheduler', 'L3 Agent Scheduler', '2013-02-07', 'The chassis that host the gateways of routers.'],
+      ['l3_agent_scheduler', 'L3 Agent Scheduler', '2013-02-07', 'The agents that host routers.'],
       ['router', 'Neutron L3 Router', '2012-07-20', 'Routers and floating IPs.'],
       ['router_availability_zone', 'Router Availability Zone', '2015-01-01', 'Zone hints for routers.'],
     ],
@@ -59,6 +59,20 @@ const EXTENSIONS = [
   {
     dependsOnBackend: true,
     extensions: [
+      ['dvr', 'Distributed Virtual Router', '2014-06-1T10:00:00-00:00', 'The distributed attribute of routers.'],
+      [
+        'router-admin-state-down-before-update',
+        "Enforce Router's Admin State Down Before Update Extension",
+        '2019-07-02T15:56:00',
+        'A router must be disabled before distributed changes.',
+      ],
+      [
+        'l3-port-ip-change-not-allowed',
+        'Prevent L3 router ports IP address change extension',
+        '2018-10-09',
+        "The IPv4 address of a router's interface cannot change.",
+      ],
+      ['network_ha', 'Network HA creation flag', '2023-04-27', "Making the network for a project's VRRP traffic."],
       [
         'enable-default-route-bfd',
         'Enable Default Route BFD',

@@ -1,8 +1,11 @@
 import type { RouterExtrasRow } from '@deuteron/model';
-import type { Session } from '@deuteron/platform/database';
+import type { Session, Transaction } from '@deuteron/platform/database';
 import { Injectable, Optional } from '@nestjs/common';
 
 export type RouterMode = Pick<RouterExtrasRow, 'ha' | 'distributed'>;
+
+/** Null leaves the choice to the configuration. */
+export type ModeRequest = { readonly [Name in keyof RouterMode]?: boolean | null };
 
 export interface RouterHost {
   readonly agentId: string;
@@ -22,8 +25,20 @@ export abstract class RouterBackend {
   /** The status of a floating IP that has just been given a router. */
   abstract readonly floatingIpStatus: string;
 
-  /** Fills in the defaults, and refuses a mode that the backend cannot run. */
-  abstract modeFor(request: { ha?: boolean | null }): RouterMode;
+  /** Fills in the defaults, and refuses a mode that the backend, or the driver of a flavor, cannot run. */
+  abstract modeFor(request: ModeRequest, flavorDriver?: string): RouterMode;
+
+  /** For a backend with several providers: the driver of the one that runs routers in this mode. */
+  driverFor?(mode: RouterMode): string;
+
+  /** The router's rows are there, but not yet its gateway. */
+  afterCreate?(tx: Transaction, routerId: string): Promise<void>;
+
+  /** Wraps each write of a router's attributes, gateways or interfaces. */
+  aroundChange?<T>(tx: Transaction, routerId: string, write: () => Promise<T>): Promise<T>;
+
+  /** The router has lost all of its ports, and is about to be deleted. */
+  beforeRemove?(tx: Transaction, routerId: string): Promise<void>;
 
   /** The `device_owner` of a new interface. */
   abstract interfaceOwner(session: Session, routerId: string): Promise<string>;

@@ -2,6 +2,8 @@ import type { FixedIp } from '@deuteron/core/addressing';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import type { Viewer } from '@deuteron/platform/rest';
 import type { FloatingIp } from './floating-ips/floating-ip.resource.js';
+import type { RouterMode } from './router-backend.js';
+import type { RouterPortsChange } from './routers/dependents.js';
 import type { ExtraRoute } from './routers/router.resource.js';
 
 /** Vetoes of a user's changes to a router, which is locked. The server's own, through `Routers`, do not call them. */
@@ -15,6 +17,15 @@ export abstract class RouterHooks {
   afterPortChanged?(session: Session, viewer: Viewer, routerId: string, subnetIds: readonly string[]): Promise<void>;
 
   beforeDelete?(tx: Transaction, viewer: Viewer, routerId: string): Promise<void>;
+}
+
+/** Vetoes and follow-ups for a backend. Every write calls these, the server's own too. The router is locked. */
+export abstract class RouterStorageHooks {
+  /** Also called for a router that is being deleted. Called in turn. */
+  afterGatewaysChanged?(tx: Transaction, viewer: Viewer, change: RouterPortsChange): Promise<void>;
+
+  /** Called in turn, before the router's ports and hosts follow. */
+  afterModeChanged?(tx: Transaction, routerId: string, before: RouterMode, after: RouterMode): Promise<void>;
 }
 
 /** For other uses of a floating IP than an association with one port. */

@@ -1,3 +1,4 @@
+import { AGENT_ROUTER } from '@deuteron/backends/agents/routers';
 import type { Backend } from '@deuteron/core/backends';
 import { L2POP_DRIVER, OVS_DRIVER, SRIOV_DRIVER } from '@deuteron/model';
 import { AgentsSink } from './agents-sink.js';
@@ -11,4 +12,5 @@ export const AGENTS_BACKEND: Backend = {
   changeSink: AgentsSink,
   alwaysTakesChanges: true,
   services: ['rpc-server'],
+  servicePlugins: [AGENT_ROUTER],
 };

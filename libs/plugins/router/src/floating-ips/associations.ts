@@ -35,9 +35,13 @@ export class Associations {
   }
 
   store(tx: Transaction, floatingIp: Pick<FloatingIpRow, 'id' | 'router_id'>, association: Association): Promise<void> {
+    const status = this.statusOf(association);
+    // What an agent has reported holds while the floating IP stays on its router.
+    const reported =
+      status !== 'ACTIVE' && association.router_id !== null && association.router_id === floatingIp.router_id;
     return updateObject(tx, FloatingIpRow, floatingIp.id, {
       ...association,
-      status: this.statusOf(association),
+      status: reported ? undefined : status,
       last_known_router_id: floatingIp.router_id,
     });
   }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { isAutomatic } from '@deuteron/core/addressing';
+import { Hooks } from '@deuteron/core/extensions';
 import { Ports } from '@deuteron/core/ports';
 import { DeviceOwner, RouterPortRow, RouterRow, selectFrom, type SubnetRow } from '@deuteron/model';
 import { STRAIGHT_JOIN, type Transaction } from '@deuteron/platform/database';
@@ -9,6 +10,7 @@ import { changePolicy } from '@deuteron/plugins/qos';
 import { Injectable } from '@nestjs/common';
 import { lockExternalNetwork } from '../external-networks.js';
 import { RouterLimits, RouterOptions } from '../options.js';
+import { RouterStorageHooks } from '../router-hooks.js';
 import { checkGatewaysCanChange, type RouterPortsChange } from './dependents.js';
 import type { GatewayPlan, GatewayStep } from './gateway-plans.js';
 import { readdress } from './readdress.js';
@@ -20,6 +22,7 @@ import { unlistedPortsOf } from './unlisted-ports.js';
 export class Gateways {
   constructor(
     private readonly ports: Ports,
+    private readonly hooks: Hooks,
     private readonly config: Config,
   ) {}
 
@@ -52,6 +55,7 @@ export class Gateways {
     });
     const change = { routerId, before, after };
     if (gateways.length > 0) await checkGatewaysCanChange(tx, viewer, change);
+    await this.hooks.inTurn(RouterStorageHooks, (hooks) => hooks.afterGatewaysChanged?.(tx, viewer, change));
     return change;
   }
 

@@ -1,7 +1,16 @@
 /** A router's ports: interfaces on the networks behind it, and gateways on external ones. */
 import type { FixedIp } from '@deuteron/core/addressing';
 import { Cidr } from '@deuteron/ip';
-import { DeviceOwner, Locks, RouterRow, selectFrom, storedPortType, type SubnetRow, type Flag } from '@deuteron/model';
+import {
+  DeviceOwner,
+  Locks,
+  ROUTER_AUXILIARY_OWNERS,
+  RouterRow,
+  selectFrom,
+  storedPortType,
+  type SubnetRow,
+  type Flag,
+} from '@deuteron/model';
 import { sql, STRAIGHT_JOIN, type Lock, type Session, type Transaction } from '@deuteron/platform/database';
 import { BadRequest } from '@deuteron/platform/rest';
 
@@ -14,6 +23,8 @@ export interface RouterPort {
   readonly id: string;
   readonly network_id: string;
   readonly project_id: string | null;
+  /** Its `device_owner`. */
+  readonly type: string;
   readonly isGateway: boolean;
   readonly addresses: RouterPortAddress[];
 }
@@ -26,7 +37,7 @@ const addressesOfRouterPorts = selectFrom('routerports as rp')
   .innerJoin('ports as p', 'p.id', 'rp.port_id')
   .leftJoin('ipallocations as ip', 'ip.port_id', 'p.id')
   .leftJoin('subnets as s', 's.id', 'ip.subnet_id')
-  .select(['rp.router_id', isGatewayPort.as('is_gateway'), 'p.id', 'p.network_id', 'p.project_id'])
+  .select(['rp.router_id', storedPortType('rp').as('port_type'), 'p.id', 'p.network_id', 'p.project_id'])
   .select(['ip.subnet_id', 'ip.ip_address', 's.cidr'])
   .orderBy((eb) => eb('p.id', '<=>', eb.ref('r.gw_port_id')), 'desc')
   .orderBy('p.standard_attr_id')
@@ -39,8 +50,8 @@ async function readRouterPorts(session: Session, query: typeof addressesOfRouter
   const routerPorts = new Map<string, RouterPort>();
   for (const row of rows) {
     const { router_id, id, network_id, project_id, subnet_id, ip_address, cidr } = row;
-    const isGateway = Boolean(row.is_gateway);
-    const routerPort = routerPorts.get(id) ?? { router_id, id, network_id, project_id, isGateway, addresses: [] };
+    const role = { type: row.port_type, isGateway: row.port_type === DeviceOwner.routerGateway };
+    const routerPort = routerPorts.get(id) ?? { router_id, id, network_id, project_id, ...role, addresses: [] };
     if (subnet_id !== null && ip_address !== null && cidr !== null)
       routerPort.addresses.push({ subnet_id, ip_address, cidr });
     routerPorts.set(id, routerPort);
@@ -48,8 +59,23 @@ async function readRouterPorts(session: Session, query: typeof addressesOfRouter
   return [...routerPorts.values()];
 }
 
+/** Its interfaces and gateways. */
 export function routerPortsOf(session: Session, routerId: string): Promise<RouterPort[]> {
+  return readRouterPorts(
+    session,
+    addressesOfRouterPorts
+      .where('rp.router_id', '=', routerId)
+      .where(storedPortType('rp'), 'not in', ROUTER_AUXILIARY_OWNERS),
+  );
+}
+
+/** These include its SNAT and VRRP ports, which a router that has moved to OVN may still have. */
+export function allPortsOf(session: Session, routerId: string): Promise<RouterPort[]> {
   return readRouterPorts(session, addressesOfRouterPorts.where('rp.router_id', '=', routerId));
+}
+
+export function isInterface({ isGateway, type }: RouterPort): boolean {
+  return !isGateway && !ROUTER_AUXILIARY_OWNERS.includes(type);
 }
 
 export function gatewaysOf(session: Session, routerIds: readonly string[]): Promise<RouterPort[]> {

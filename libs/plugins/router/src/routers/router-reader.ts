@@ -26,6 +26,7 @@ const listingFor = (defaults: DefaultRouteOptions) =>
         .select([
           storedFlag('t', 'admin_state_up').as('admin_state_up'),
           storedFlag('extra', 'ha').as('ha'),
+          storedFlag('extra', 'distributed').as('distributed'),
           storedRouteSetting('extra', 'enable_default_route_ecmp', defaults).as('enable_default_route_ecmp'),
           storedRouteSetting('extra', 'enable_default_route_bfd', defaults).as('enable_default_route_bfd'),
           'extra.availability_zone_hints',
@@ -65,6 +66,7 @@ export async function readRouters(
       ...row,
       admin_state_up: Boolean(row.admin_state_up),
       ha: Boolean(row.ha),
+      distributed: Boolean(row.distributed),
       enable_default_route_ecmp: Boolean(row.enable_default_route_ecmp),
       enable_default_route_bfd: Boolean(row.enable_default_route_bfd),
       availability_zone_hints: hints,

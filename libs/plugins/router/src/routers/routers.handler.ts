@@ -100,6 +100,7 @@ export class RoutersHandler implements ResourceHandler<typeof routers> {
     const rule = `${verb}_external_gateways:external_gateways`;
     return action({
       body: gatewaysBody,
+      extension: 'external-gateway-multihoming',
       run: async (tx, caller, router: Router, requests) => {
         const members = new Set(verb === 'remove' ? [] : requests.flatMap((request) => Object.keys(request)));
         caller.enforce(rule, router);

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { Ports } from '@deuteron/core/ports';
 import { AvailabilityZoneNotFound, culprits } from '@deuteron/core/resources';
 import {
   DefaultRouteOptions,
@@ -25,7 +26,7 @@ import { ExtraRoutes } from './extra-routes.js';
 import { withOnlyGateways, withPrimaryGateway, type GatewayPlan } from './gateway-plans.js';
 import { Gateways } from './gateways.js';
 import { Interfaces } from './interfaces.js';
-import { lockRouterPorts } from './router-ports.js';
+import { allPortsOf, isInterface, routerChangeLocks } from './router-ports.js';
 import { readRouters } from './router-reader.js';
 import type {
   ExtraRoute,
@@ -47,6 +48,7 @@ export class Routers {
     private readonly interfaces: Interfaces,
     private readonly gateways: Gateways,
     private readonly routes: ExtraRoutes,
+    private readonly ports: Ports,
     private readonly flavors: Flavors,
     private readonly backend: ConfiguredRouterBackend,
     config: Config,
@@ -70,11 +72,13 @@ export class Routers {
     const { project_id, name = '', description, admin_state_up = true, flavor_id, external_gateway_info } = router;
     const { availability_zone_hints: hints = [] } = router;
     const zones = hints.length > 0 ? hints.toSorted() : this.#options.default_availability_zones;
-    const mode = this.backend.get().modeFor(router);
-    const { provider_name } = await allNamed({
-      provider_name: this.flavors.providerFor(tx, 'L3_ROUTER_NAT', flavor_id),
+    const backend = this.backend.get();
+    const { flavored } = await allNamed({
+      flavored: flavor_id ? this.flavors.providerOf(tx, 'L3_ROUTER_NAT', flavor_id) : undefined,
       zones: this.#checkZones(tx, zones),
     });
+    const mode = backend.modeFor(router, flavored?.driver);
+    const provider_name = this.flavors.providerName('L3_ROUTER_NAT', backend.driverFor?.(mode));
 
     const row = { id, project_id, name, description, admin_state_up, flavor_id, status: 'ACTIVE', enable_snat: true };
     const extras = {
@@ -85,16 +89,23 @@ export class Routers {
       tx.insert(RouterExtrasRow, [extras]),
       tx.insert(ProviderAssociationRow, [{ provider_name, resource_id: id }]),
     ]);
+    await backend.afterCreate?.(tx, id);
     if (external_gateway_info) await this.changeGateways(tx, viewer, row, withPrimaryGateway(external_gateway_info));
     return id;
   }
 
   /** Applies a patch but for its gateway and routes. */
-  async update(tx: Transaction, { id }: RouterRef, patch: RouterPatch): Promise<void> {
+  update(tx: Transaction, { id }: RouterRef, patch: RouterPatch): Promise<void> {
+    return this.#change(tx, id, () => this.#store(tx, id, patch));
+  }
+
+  async #store(tx: Transaction, id: string, patch: RouterPatch): Promise<void> {
     const { name, description, admin_state_up } = patch;
-    const mode = this.backend.get().modeFor(patch);
+    const backend = this.backend.get();
+    const mode = backend.modeFor(patch);
     const extras = {
       ha: patch.ha ?? undefined,
+      distributed: patch.distributed ?? undefined,
       enable_default_route_ecmp: patch.enable_default_route_ecmp ?? undefined,
       enable_default_route_bfd: patch.enable_default_route_bfd ?? undefined,
     };
@@ -103,8 +114,14 @@ export class Routers {
       updated: tx.update(RouterExtrasRow, { router_id: id }, extras),
     }));
     const missedRow = updated === 0 && Object.values(extras).some((value) => value !== undefined);
-    if (missedRow && !(await tx.findOne(RouterExtrasRow, { router_id: id })))
-      await tx.insert(RouterExtrasRow, [this.#extrasOf(id, { ...mode, ha: patch.ha ?? false }, patch)]);
+    if (!missedRow || (await tx.findOne(RouterExtrasRow, { router_id: id }))) return;
+    // Where the mode chooses the provider, a router without the row has been running in neither mode, and stays so.
+    const distributed = patch.distributed ?? (backend.driverFor ? false : mode.distributed);
+    await tx.insert(RouterExtrasRow, [this.#extrasOf(id, { distributed, ha: patch.ha ?? false }, patch)]);
+  }
+
+  #change<T>(tx: Transaction, id: string, write: () => Promise<T>): Promise<T> {
+    return this.backend.get().aroundChange?.(tx, id, write) ?? write();
   }
 
   async #checkZones(session: Session, hints: readonly string[]): Promise<void> {
@@ -128,26 +145,31 @@ export class Routers {
   }
 
   /** Its gateways and routes go with it; an interface keeps it. */
-  async remove(tx: Transaction, viewer: Viewer, router: RouterRef): Promise<void> {
-    const { id } = router;
-    const interfaces = (await lockRouterPorts(tx, id)).filter(({ isGateway }) => !isGateway);
+  async remove(tx: Transaction, viewer: Viewer, { id }: RouterRef): Promise<void> {
+    const routerPorts = await tx.lock(routerChangeLocks(id), () => allPortsOf(tx, id));
+    const interfaces = routerPorts.filter(isInterface);
     if (interfaces.length > 0)
       throw new RouterInUse(id, `remove its interfaces first (${culprits(viewer, 'port', interfaces)})`);
     // The deletion of the routes is sent first, since a route that needs a gateway would keep it.
     await Promise.all([
       tx.delete(RouterRouteRow, { router_id: id }),
-      this.changeGateways(tx, viewer, router, withOnlyGateways([])),
+      this.gateways.change(tx, viewer, id, withOnlyGateways([])),
     ]);
+    await this.ports.remove(
+      tx,
+      routerPorts.filter(({ isGateway }) => !isGateway),
+    );
+    await this.backend.get().beforeRemove?.(tx, id);
     await Promise.all([tx.delete(ProviderAssociationRow, { resource_id: id }), deleteObjects(tx, RouterRow, [id])]);
   }
 
   /** Resolves to the router's ports before and after. */
   changeGateways(tx: Transaction, viewer: Viewer, { id }: RouterRef, plan: GatewayPlan): Promise<RouterPortsChange> {
-    return this.gateways.change(tx, viewer, id, plan);
+    return this.#change(tx, id, () => this.gateways.change(tx, viewer, id, plan));
   }
 
   addInterface(tx: Transaction, actor: Actor, router: RouterRef, request: InterfaceRequest): Promise<RouterInterface> {
-    return this.interfaces.add(tx, actor, router, request);
+    return this.#change(tx, router.id, () => this.interfaces.add(tx, actor, router, request));
   }
 
   removeInterface(
@@ -156,7 +178,7 @@ export class Routers {
     router: RouterRef,
     request: InterfaceRequest,
   ): Promise<RouterInterface> {
-    return this.interfaces.remove(tx, actor, router, request);
+    return this.#change(tx, router.id, () => this.interfaces.remove(tx, actor, router, request));
   }
 
   addRoutes(tx: Transaction, router: RouterRef, routes: readonly ExtraRoute[]): Promise<void> {

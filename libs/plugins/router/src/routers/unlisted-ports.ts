@@ -36,6 +36,7 @@ export async function unlistedPortsOf(
   return ports.map(({ device_owner, ...port }) => ({
     ...port,
     router_id,
+    type: device_owner,
     isGateway: device_owner === DeviceOwner.routerGateway,
     addresses: byPort.get(port.id) ?? [],
   }));

@@ -24,10 +24,12 @@ export const OVN_ROUTER: PluginBackend = {
     'router-enable-snat',
     ...(config.get(IndirectSnatOptions).ovn_router_indirect_snat ? (['floating-ip-router-writable'] as const) : []),
   ],
-  provider: {
-    serviceType: 'L3_ROUTER_NAT',
-    name: 'ovn',
-    driver: 'neutron.services.ovn_l3.service_providers.ovn.OvnDriver',
-  },
+  providers: [
+    {
+      serviceType: 'L3_ROUTER_NAT',
+      name: 'ovn',
+      driver: 'neutron.services.ovn_l3.service_providers.ovn.OvnDriver',
+    },
+  ],
   module: OvnRouterModule,
 };

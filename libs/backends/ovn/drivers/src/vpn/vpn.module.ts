@@ -22,10 +22,12 @@ export const OVN_VPNAAS: PluginBackend = {
   plugin: 'vpnaas',
   names: ['ovn-vpnaas', 'neutron_vpnaas.services.vpn.ovn_plugin.VPNOVNDriverPlugin'],
   aliases: () => ['vpn-agent-scheduler'],
-  provider: {
-    serviceType: 'VPN',
-    name: 'strongswan',
-    driver: 'neutron_vpnaas.services.vpn.service_drivers.ovn_ipsec.IPsecOvnVPNDriver',
-  },
+  providers: [
+    {
+      serviceType: 'VPN',
+      name: 'strongswan',
+      driver: 'neutron_vpnaas.services.vpn.service_drivers.ovn_ipsec.IPsecOvnVPNDriver',
+    },
+  ],
   module: OvnVpnModule,
 };
