@@ -7,6 +7,7 @@ import {
   Provisioning,
   SriovCasts,
 } from '@deuteron/backends/agents/ml2';
+import { AGENT_ROUTER } from '@deuteron/backends/agents/routers';
 import { OVN_BACKEND } from '@deuteron/backends/ovn/drivers';
 import { AddressingModule } from '@deuteron/core/addressing';
 import { AgentsModule } from '@deuteron/core/agents';
@@ -21,6 +22,7 @@ import { AgentUpdates } from './agent-updates.js';
 import { ChangeRelay } from './change-relay.js';
 import { DevicesController } from './devices.controller.js';
 import { DhcpController } from './dhcp.controller.js';
+import { L3AgentsModule } from './l3-agents.module.js';
 import { ObjectsModule } from './objects/objects.module.js';
 import { PeriodicTask } from './periodic-task.js';
 
@@ -33,6 +35,7 @@ import { PeriodicTask } from './periodic-task.js';
 export class RpcServerModule {
   static of(config: Config): DynamicModule {
     const backends = new Backends(config, [OVN_BACKEND, AGENTS_BACKEND]);
-    return { module: RpcServerModule, imports: [BackendsModule.of(backends), ...backends.modules] };
+    const routers = backends.servicePlugins.chosen.includes(AGENT_ROUTER) ? [L3AgentsModule] : [];
+    return { module: RpcServerModule, imports: [BackendsModule.of(backends), ...backends.modules, ...routers] };
   }
 }

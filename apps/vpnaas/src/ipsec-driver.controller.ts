@@ -44,6 +44,6 @@ export class IpsecDriverController {
 
   @RpcMethod(IPSEC_DRIVER, 'update_status')
   updateStatus(@Payload() { status }: UpdateStatusRequest): Promise<void> {
-    return this.db.transaction('update_vpn_status', (tx) => recordStatuses(tx, status));
+    return this.db.transaction('update_vpn_status', (tx) => recordStatuses(tx, this.backend, status));
   }
 }

@@ -8,6 +8,7 @@ import {
   AgentRelay,
   castToAgent,
   getRouter,
+  markDisabledDown,
   routerLock,
   TROUBLES,
   VpnBackend,
@@ -77,9 +78,7 @@ export class VpnPeriodicTask implements OnApplicationBootstrap, LeasedDuty {
   }
 
   async #round(): Promise<void> {
-    const { agents } = this.backend;
-    if (!agents) return;
-    const { troubled, anyAgentAlive } = await this.db.snapshot((session) => agents.survey(session));
+    const { troubled, anyAgentAlive } = await this.db.snapshot((session) => this.backend.survey(session));
     for (const trouble of TROUBLES)
       troubledRouters.set({ trouble }, troubled.filter((each) => each.trouble === trouble).length);
 
@@ -89,17 +88,23 @@ export class VpnPeriodicTask implements OnApplicationBootstrap, LeasedDuty {
       const key = `${each.router_id} ${each.trouble}`;
       const rounds = (before.get(key) ?? 0) + 1;
       this.#rounds.set(key, rounds);
-      await this.#handle(agents, each, rounds);
+      await this.#handle(each, rounds);
     }
   }
 
-  async #handle(agents: VpnAgents, router: TroubledRouter, rounds: number): Promise<void> {
-    const { router_id, host, trouble } = router;
-    if (trouble !== 'pending') {
-      if (this.#maySchedule(router, rounds)) await this.#schedule(agents, router_id, rounds);
-    } else if (host !== null && isDueAgain(rounds)) {
-      await castToAgent(this.rpc, { method: 'vpnservice_updated', host, router_id }, this.#everyMs * rounds);
+  async #handle(router: TroubledRouter, rounds: number): Promise<void> {
+    const { agents } = this.backend;
+    if (router.trouble === 'pending') {
+      if (isDueAgain(rounds)) await this.#remind(router.router_id, rounds);
+    } else if (agents && this.#maySchedule(router, rounds)) {
+      await this.#schedule(agents, router.router_id, rounds);
     }
+  }
+
+  async #remind(router_id: string, rounds: number): Promise<void> {
+    if (!this.backend.agents) await this.db.transaction('settle_disabled_vpn', (tx) => markDisabledDown(tx, router_id));
+    for (const host of await this.db.snapshot((session) => this.backend.hostsOf(session, router_id)))
+      await castToAgent(this.rpc, { method: 'vpnservice_updated', host, router_id }, this.#everyMs * rounds);
   }
 
   #maySchedule({ trouble, left_with_chassis }: TroubledRouter, rounds: number): boolean {

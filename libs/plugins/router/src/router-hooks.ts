@@ -1,6 +1,7 @@
 import type { FixedIp } from '@deuteron/core/addressing';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import type { Viewer } from '@deuteron/platform/rest';
+import type { Association } from './floating-ips/associations.js';
 import type { FloatingIp } from './floating-ips/floating-ip.resource.js';
 import type { RouterMode } from './router-backend.js';
 import type { RouterPortsChange } from './routers/dependents.js';
@@ -14,7 +15,7 @@ export abstract class RouterHooks {
   afterInterfaceAdded?(session: Session, routerId: string): Promise<void>;
 
   /** A port of the router had addresses on these subnets before the change. The router may still be on some. */
-  afterPortChanged?(session: Session, viewer: Viewer, routerId: string, subnetIds: readonly string[]): Promise<void>;
+  afterPortChanged?(tx: Transaction, viewer: Viewer, routerId: string, subnetIds: readonly string[]): Promise<void>;
 
   beforeDelete?(tx: Transaction, viewer: Viewer, routerId: string): Promise<void>;
 }
@@ -28,7 +29,7 @@ export abstract class RouterStorageHooks {
   afterModeChanged?(tx: Transaction, routerId: string, before: RouterMode, after: RouterMode): Promise<void>;
 }
 
-/** For other uses of a floating IP than an association with one port. */
+/** For backends, and for other uses of a floating IP than an association with one port. */
 export abstract class FloatingIpHooks {
   /** Reads `port_forwardings`, by floating IP. */
   portForwardingsOf?(session: Session, ids: readonly string[]): Promise<(id: string) => FloatingIp['port_forwardings']>;
@@ -36,6 +37,9 @@ export abstract class FloatingIpHooks {
   beforeAssociate?(session: Session, id: string, portId: string): Promise<void>;
 
   beforeDelete?(session: Session, id: string): Promise<void>;
+
+  /** Floating IPs were created, updated or deleted. These are their associations, both before and after. */
+  afterChange?(tx: Transaction, associations: readonly Association[]): Promise<void>;
 
   /** The port is locked, and has only these addresses from now on. A router interface that is removed has none. */
   afterAddressesChanged?(tx: Transaction, portId: string, addresses: readonly FixedIp[]): Promise<void>;

@@ -8,6 +8,12 @@ export abstract class VpnBackend {
   /** Whether a tunnel may join IPv6 subnets. */
   abstract readonly carriesIpv6: boolean;
 
+  /**
+   * Whether only a report with `updated_pending_status` ends a pending status. That is needed where the server makes a
+   * running connection pending again, since a report from before must then not count.
+   */
+  abstract readonly needsPendingFlag: boolean;
+
   /** Absent where services run on their router's own hosts. */
   abstract readonly agents?: VpnAgents;
 
@@ -15,6 +21,8 @@ export abstract class VpnBackend {
   abstract hostsOf(session: Session, routerId: string): Promise<string[]>;
 
   abstract servicesOn(session: Session, host: string): Promise<VpnServiceRow[]>;
+
+  abstract survey(session: Session): Promise<VpnSurvey>;
 
   /** A new service is in ERROR. If it can run, the backend gives it its external addresses and PENDING_CREATE. */
   abstract serviceCreated(tx: Transaction, router: RouterRef): Promise<void>;
@@ -31,10 +39,14 @@ export type Trouble = (typeof TROUBLES)[number];
 /** A router whose services wait for a first agent, have none, have a dead one, or lack its report. */
 export interface TroubledRouter {
   router_id: string;
-  host: string | null;
   trouble: Trouble;
   /** Whether a dead agent has left along with its chassis, as in a restart, and not fallen silent. */
   left_with_chassis: 0 | 1;
+}
+
+export interface VpnSurvey {
+  troubled: TroubledRouter[];
+  anyAgentAlive: boolean;
 }
 
 export interface VpnAgent {
@@ -45,8 +57,6 @@ export interface VpnAgent {
 
 /** Agents that run only VPNs, and to which routers are scheduled (`vpn-agent-scheduler`). */
 export interface VpnAgents {
-  survey(session: Session): Promise<{ troubled: TroubledRouter[]; anyAgentAlive: boolean }>;
-
   /** The router keeps its agent, unless that is dead and `failover` is set. Resolves to the agent that it is on. */
   schedule(tx: Transaction, router: RouterRef, options: { failover: boolean }): Promise<VpnAgent | undefined>;
 

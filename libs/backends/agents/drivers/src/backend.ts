@@ -1,4 +1,5 @@
 import { AGENT_ROUTER } from '@deuteron/backends/agents/routers';
+import { L3_AGENT_VPNAAS } from '@deuteron/backends/agents/vpn';
 import type { Backend } from '@deuteron/core/backends';
 import { L2POP_DRIVER, OVS_DRIVER, SRIOV_DRIVER } from '@deuteron/model';
 import { AgentsSink } from './agents-sink.js';
@@ -12,5 +13,5 @@ export const AGENTS_BACKEND: Backend = {
   changeSink: AgentsSink,
   alwaysTakesChanges: true,
   services: ['rpc-server'],
-  servicePlugins: [AGENT_ROUTER],
+  servicePlugins: [AGENT_ROUTER, L3_AGENT_VPNAAS],
 };

@@ -1,4 +1,6 @@
+export * from './agent-gateways.js';
 export * from './l3-agents.js';
+export * from './notifications/events.js';
 export * from './router-failover.js';
 export * from './router-hosts.js';
 export * from './router.module.js';

@@ -4,12 +4,14 @@ import { PortsModule } from '@deuteron/core/ports';
 import { FlavorsModule } from '@deuteron/plugins/flavors';
 import { RouterBackend } from '@deuteron/plugins/router';
 import { Global, Module } from '@nestjs/common';
+import { AgentGateways } from './agent-gateways.js';
 import { AgentRouterPortHooks, VrrpNetworkHooks } from './hooks.js';
 import { HostChanges } from './host-changes.js';
 import { L3Agents } from './l3-agents.js';
 import { ManualScheduling } from './manual-scheduling.js';
 import { ModeChanges } from './mode-changes.js';
 import { ROUTER_PROVIDERS } from './modes.js';
+import { NOTIFYING_HOOKS } from './notifications/hooks.js';
 import { RouterModeOptions } from './options.js';
 import { AgentRouterBackend } from './router-backend.js';
 import { RouterBindings } from './router-bindings.js';
@@ -20,13 +22,14 @@ import { SnatPorts } from './snat-ports.js';
 import { VrrpNetworks } from './vrrp-networks.js';
 import { VrrpStates } from './vrrp-states.js';
 
-const SHARED = [L3Agents, RouterFailover, RouterHosts, RouterScheduler, VrrpStates];
+const SHARED = [AgentGateways, L3Agents, RouterFailover, RouterHosts, RouterScheduler, VrrpStates];
 
 @Global()
 @Module({
   imports: [FlavorsModule, Ml2Module, PortsModule],
   providers: [
     ...SHARED,
+    ...NOTIFYING_HOOKS,
     AgentRouterBackend,
     AgentRouterPortHooks,
     HostChanges,

@@ -34,16 +34,24 @@ export class Associations {
     return router_id === null ? 'DOWN' : this.backend.get().floatingIpStatus;
   }
 
-  store(tx: Transaction, floatingIp: Pick<FloatingIpRow, 'id' | 'router_id'>, association: Association): Promise<void> {
+  async store(tx: Transaction, floatingIp: Association & { id: string }, association: Association): Promise<void> {
     const status = this.statusOf(association);
     // What an agent has reported holds while the floating IP stays on its router.
     const reported =
       status !== 'ACTIVE' && association.router_id !== null && association.router_id === floatingIp.router_id;
-    return updateObject(tx, FloatingIpRow, floatingIp.id, {
-      ...association,
-      status: reported ? undefined : status,
-      last_known_router_id: floatingIp.router_id,
-    });
+    await Promise.all([
+      updateObject(tx, FloatingIpRow, floatingIp.id, {
+        ...association,
+        status: reported ? undefined : status,
+        last_known_router_id: floatingIp.router_id,
+      }),
+      this.changed(tx, [floatingIp, association]),
+    ]);
+  }
+
+  /** For the associations of floating IPs before and after a write. */
+  changed(tx: Transaction, associations: readonly Association[]): Promise<void> {
+    return this.hooks.together(FloatingIpHooks, (hooks) => hooks.afterChange?.(tx, associations));
   }
 
   async resolve(tx: Transaction, actor: Actor, floatingIp: Associable, request: FloatingIpPatch): Promise<Association> {

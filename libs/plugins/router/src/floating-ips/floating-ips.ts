@@ -71,7 +71,7 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
     const associable = { ...floatingIp, fixed_port_id: floatingIp.port_id };
     const association = await this.associations.resolve(tx, caller, associable, request);
     await Promise.all([
-      this.associations.store(tx, floatingIp, association),
+      this.associations.store(tx, associable, association),
       this.dns.follow(tx, caller, associable, association.fixed_port_id),
       updateObject(tx, FloatingIpRow, floatingIp.id, { description: patch.description }),
       changePolicy(tx, caller, 'floating_ip', floatingIp.id, patch.qos_policy_id),
@@ -109,6 +109,7 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
       { ...floatingIp, ...address, ...association, description, status: this.associations.statusOf(association) },
     ]);
     await changePolicy(tx, caller, 'floating_ip', id, body.qos_policy_id ?? undefined);
+    await this.associations.changed(tx, [association]);
     await this.dns.add(tx, caller, { ...floatingIp, ...address, ...association }, body);
     return id;
   }
@@ -134,6 +135,7 @@ export class FloatingIps implements ResourceHandler<typeof floatingIps> {
 
   async #remove(tx: Transaction, actor: Viewer, rows: readonly FloatingIpRow[]): Promise<void> {
     await this.dns.withdraw(tx, rows, actor);
+    await this.associations.changed(tx, rows);
     await deleteObjects(
       tx,
       FloatingIpRow,

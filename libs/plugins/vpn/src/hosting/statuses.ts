@@ -2,6 +2,7 @@ import type { ServiceStatus } from '@deuteron/bus';
 import { TunnelFailureRow, updateTable, VpnServiceRow } from '@deuteron/model';
 import { sql, type Transaction } from '@deuteron/platform/database';
 import { isRecord, isStorable } from '@deuteron/platform/rest';
+import type { VpnBackend } from '../vpn-backend.js';
 
 export const PENDING = ['PENDING_CREATE', 'PENDING_UPDATE', 'PENDING_DELETE'];
 
@@ -14,29 +15,40 @@ async function applyReport(
   table: 'vpnservices' | 'ipsec_site_connections',
   id: unknown,
   report: unknown,
+  needsFlag: boolean,
 ): Promise<boolean> {
   if (typeof id !== 'string' || !isStorable(id) || !isRecord(report) || !REPORTABLE.includes(report.status))
     return false;
   const update = updateTable(table)
     .set({ status: String(report.status) })
     .where('id', '=', id);
-  return (
-    (await tx.execute(report.updated_pending_status === true ? update : update.where('status', 'not in', PENDING))) > 0
-  );
+  const endsPending = !needsFlag || report.updated_pending_status === true;
+  return (await tx.execute(endsPending ? update : update.where('status', 'not in', PENDING))) > 0;
 }
 
-async function applyToConnection(tx: Transaction, connection_id: string, report: unknown): Promise<void> {
-  if (!(await applyReport(tx, 'ipsec_site_connections', connection_id, report)) || !isRecord(report)) return;
+async function applyToConnection(
+  tx: Transaction,
+  connection_id: string,
+  report: unknown,
+  needsFlag: boolean,
+): Promise<void> {
+  if (!(await applyReport(tx, 'ipsec_site_connections', connection_id, report, needsFlag)) || !isRecord(report)) return;
   const { status, reason } = report;
   if (status === 'ACTIVE' || typeof reason !== 'string') await tx.delete(TunnelFailureRow, { connection_id });
   else await tx.upsert(TunnelFailureRow, [{ connection_id, reason: reason.slice(0, LONGEST_REASON).toWellFormed() }]);
 }
 
-export async function recordStatuses(tx: Transaction, reports: readonly ServiceStatus[]): Promise<void> {
+export async function recordStatuses(
+  tx: Transaction,
+  { needsPendingFlag }: VpnBackend,
+  reports: readonly ServiceStatus[],
+): Promise<void> {
   await Promise.all(
     reports.flatMap((report) => [
-      applyReport(tx, 'vpnservices', report.id, report),
-      ...Object.entries({ ...report.ipsec_site_connections }).map(([id, each]) => applyToConnection(tx, id, each)),
+      applyReport(tx, 'vpnservices', report.id, report, needsPendingFlag),
+      ...Object.entries({ ...report.ipsec_site_connections }).map(([id, each]) =>
+        applyToConnection(tx, id, each, needsPendingFlag),
+      ),
     ]),
   );
 }
@@ -49,6 +61,14 @@ export async function markUnhosted(tx: Transaction, routerId: string): Promise<v
       UPDATE ipsec_site_connections c JOIN vpnservices service ON service.id = c.vpnservice_id SET c.status = 'DOWN'
       WHERE service.router_id = ${routerId} AND c.status IN ('ACTIVE', 'PENDING_UPDATE')`),
   ]);
+}
+
+/** The L3 agent leaves a disabled connection out of its daemon's configuration, and so never reports on it. */
+export async function markDisabledDown(tx: Transaction, routerId: string): Promise<void> {
+  await tx.execute(sql`
+    UPDATE ipsec_site_connections c JOIN vpnservices service ON service.id = c.vpnservice_id SET c.status = 'DOWN'
+    WHERE service.router_id = ${routerId} AND c.status IN (${PENDING})
+      AND NOT (service.admin_state_up AND c.admin_state_up)`);
 }
 
 /** A pending status is how the protocol asks an agent for a report, and the periodic task reminds the agent until it comes. */

@@ -28,7 +28,7 @@ const routersInTrouble = selectFrom('vpnservices as service')
   .leftJoin('routervpnagentbindings as binding', 'binding.router_id', 'service.router_id')
   .leftJoin('deuteron_ovn_agents as agent', 'agent.id', 'binding.vpn_agent_id')
   .leftJoin('deuteron_chassis as chassis', 'chassis.name', 'agent.chassis')
-  .select(['service.router_id', 'agent.host'])
+  .select('service.router_id')
   .select(sql<0 | 1>`chassis.name IS NULL OR agent.acknowledged = ${LEFT_WITH_CHASSIS}`.as('left_with_chassis'))
   .select(
     sql<Trouble>`CASE

@@ -1,7 +1,7 @@
 import { OvnAgentType, selectFrom, type VpnServiceRow } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import { Routers, type RouterRef } from '@deuteron/plugins/router';
-import type { VpnBackend } from '@deuteron/plugins/vpn';
+import type { VpnBackend, VpnSurvey } from '@deuteron/plugins/vpn';
 import { Injectable } from '@nestjs/common';
 import { agentHosting, bindRouter } from './bindings.js';
 import { alignPeerRoutes } from './peer-routes.js';
@@ -13,6 +13,7 @@ import { VpnGateways } from './vpn-gateways.js';
 export class OvnVpnBackend implements VpnBackend {
   /** The transit network is IPv4. */
   readonly carriesIpv6 = false;
+  readonly needsPendingFlag = true;
 
   constructor(
     readonly agents: OvnVpnAgents,
@@ -37,6 +38,10 @@ export class OvnVpnBackend implements VpnBackend {
         .where('gateway.status', '=', 'ACTIVE')
         .orderBy('service.id'),
     );
+  }
+
+  survey(session: Session): Promise<VpnSurvey> {
+    return this.agents.survey(session);
   }
 
   async serviceCreated(tx: Transaction, router: RouterRef): Promise<void> {
