@@ -6,10 +6,12 @@ import { Hooks } from '@deuteron/core/extensions';
 import { Ports } from '@deuteron/core/ports';
 import type { Change } from '@deuteron/model';
 import { Database, Leases, Relay } from '@deuteron/platform/database';
-import { RpcController, RpcMethod } from '@deuteron/platform/messaging';
+import { RpcClient, RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { byIds, EVERYTHING } from '@deuteron/platform/rest';
+import { Config } from '@deuteron/platform/runtime';
 import { Optional, type OnApplicationBootstrap } from '@nestjs/common';
 import { PeriodicTask } from './periodic-task.js';
+import { Replay } from './replay.js';
 
 function describe(change: Change): string {
   if (typeof change === 'string') return `the change ${change}`;
@@ -20,6 +22,7 @@ function describe(change: Change): string {
 @RpcController({ ...relayTopic(RPC_AGENTS), fanout: true })
 export class ChangeRelay implements OnApplicationBootstrap {
   private readonly relay: Relay<Change>;
+  private readonly replay: Replay;
   private lastDelivery: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -28,8 +31,11 @@ export class ChangeRelay implements OnApplicationBootstrap {
     private readonly periodicTask: PeriodicTask,
     private readonly ports: Ports,
     private readonly hooks: Hooks,
+    rpc: RpcClient,
+    config: Config,
     @Optional() private readonly routerFailover?: RouterFailover,
   ) {
+    this.replay = new Replay(db, rpc, config, (items) => this.notify(items));
     this.relay = new Relay(db, RPC_AGENTS, {
       keysOf: (change) => [subjectOf(change)],
       describe,
@@ -37,7 +43,11 @@ export class ChangeRelay implements OnApplicationBootstrap {
       mostCalls: 1,
       keysPerCall: 200,
       itemsPerKey: 200,
-      deliver: (pending) => this.deliver(pending.map(({ item }) => item)),
+      deliver: async (pending) => {
+        const items = pending.map(({ item }) => item);
+        await this.notify(items);
+        await this.replay.keep(items);
+      },
     });
   }
 
@@ -45,6 +55,7 @@ export class ChangeRelay implements OnApplicationBootstrap {
     this.leases.runWhileHeld(
       'rpc-agents',
       this.relay,
+      this.replay,
       this.periodicTask,
       ...(this.routerFailover ? [this.routerFailover] : []),
     );
@@ -56,7 +67,7 @@ export class ChangeRelay implements OnApplicationBootstrap {
   }
 
   /** Batches of different keys can name the same object, so none runs beside another, not even a retry. */
-  private deliver(items: readonly Change[]): Promise<void> {
+  private notify(items: readonly Change[]): Promise<void> {
     const changes = new Changes(items, (ids) =>
       this.db.snapshot((session) => this.ports.read(session, byIds(EVERYTHING, ids))),
     );

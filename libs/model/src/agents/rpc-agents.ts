@@ -26,14 +26,29 @@ export function reportedWithin(seconds: number): Sql<0 | 1> {
   return sql`agents.heartbeat_timestamp >= UTC_TIMESTAMP() - INTERVAL ${seconds} SECOND`;
 }
 
-/** A condition on a row of `ports`: a working DHCP agent will give it a lease, and say when it is ready to. */
-export function leasedByAgent(agentDownTime: number): Sql<0 | 1> {
+/** A condition on a row of `ports`: a working DHCP agent that meets `serves` could give it a lease. */
+function leasable(agentDownTime: number, serves: Sql): Sql<0 | 1> {
   return sql`ports.device_owner NOT LIKE BINARY 'network:%' AND ports.device_id <> BINARY 'reserved_dhcp_port' AND EXISTS (
-    SELECT 1 FROM networkdhcpagentbindings hosting
-      STRAIGHT_JOIN agents ON agents.id = hosting.dhcp_agent_id
-      STRAIGHT_JOIN networks ON networks.id = hosting.network_id
+    SELECT 1 FROM agents
+      STRAIGHT_JOIN networks ON networks.id = ports.network_id
       STRAIGHT_JOIN ipallocations address ON address.port_id = ports.id
       STRAIGHT_JOIN subnets ON subnets.id = address.subnet_id
-    WHERE hosting.network_id = ports.network_id AND networks.admin_state_up AND subnets.enable_dhcp
-      AND agents.admin_state_up AND ${reportedWithin(agentDownTime)})`;
+    WHERE agents.agent_type = ${RpcAgentType.dhcp} AND agents.admin_state_up AND ${reportedWithin(agentDownTime)}
+      AND (${serves}) AND networks.admin_state_up AND subnets.enable_dhcp)`;
+}
+
+const HOSTS_NETWORK = sql`EXISTS (
+  SELECT 1 FROM networkdhcpagentbindings hosting
+  WHERE hosting.network_id = ports.network_id AND hosting.dhcp_agent_id = agents.id)`;
+const UNSCHEDULED = sql`NOT EXISTS (
+  SELECT 1 FROM networkdhcpagentbindings hosting WHERE hosting.network_id = ports.network_id)`;
+
+/** A condition on a row of `ports`: a working DHCP agent will give it a lease, and say when it is ready to. */
+export function leasedByAgent(agentDownTime: number): Sql<0 | 1> {
+  return leasable(agentDownTime, HOSTS_NETWORK);
+}
+
+/** The same, or its network has no agent yet. Scheduling follows a subnet's commit, and a first port can come sooner. */
+export function soonLeasedByAgent(agentDownTime: number): Sql<0 | 1> {
+  return leasable(agentDownTime, sql`${HOSTS_NETWORK} OR ${UNSCHEDULED}`);
 }

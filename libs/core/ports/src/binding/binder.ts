@@ -2,13 +2,13 @@ import { Backends, type BindRequest, type Bound, type MechanismDriver } from '@d
 import {
   AgentOptions,
   BindingFailureRow,
-  leasedByAgent,
   PortBindingLevelRow,
   PortBindingRow,
   PortBlock,
   readAddressedSegments,
   SegmentRow,
   RPC_AGENTS_SERVED,
+  soonLeasedByAgent,
 } from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
 import { Config } from '@deuteron/platform/runtime';
@@ -135,6 +135,6 @@ export class Binder {
       SELECT standard_attr_id, ${PortBlock.wiring} FROM ports WHERE id IN (${portIds}) AND status <> 'ACTIVE'
       UNION ALL
       SELECT standard_attr_id, ${PortBlock.dhcp} FROM ports WHERE id IN (${portIds}) AND status <> 'ACTIVE'
-        AND ${RPC_AGENTS_SERVED} AND ${leasedByAgent(this.#agentDownTime)}`);
+        AND ${RPC_AGENTS_SERVED} AND ${soonLeasedByAgent(this.#agentDownTime)}`);
   }
 }

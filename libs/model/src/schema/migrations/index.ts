@@ -7,6 +7,7 @@ import { NovaPlugs1798000000010 } from './nova-plugs.js';
 import { Outbox1798000000001 } from './outbox.js';
 import { PortLabels1798000000130 } from './port-labels.js';
 import { QuotaCredits1798000000020 } from './quota-credits.js';
+import { SentChanges1798000000155 } from './sent-changes.js';
 import { Services1798000000090 } from './services.js';
 import { SetAside1798000000140 } from './set-aside.js';
 import { TunnelFailures1798000000040 } from './tunnel-failures.js';
@@ -25,4 +26,5 @@ export const MIGRATIONS = [
   Leases1798000000100,
   PortLabels1798000000130,
   SetAside1798000000140,
+  SentChanges1798000000155,
 ];

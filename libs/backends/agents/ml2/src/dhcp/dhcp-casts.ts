@@ -71,6 +71,8 @@ export class DhcpCasts extends AgentNotifier {
     const networks = await this.db.autocommit((session) => session.find(NetworkRow, { id: named }));
     const reshaped = changes.idsWithDependents('network');
     const ports = await changes.ports();
+    const created = ports.filter(({ revision_number }) => revision_number === 1);
+    await this.scheduler.replenish(created.map(({ network_id }) => network_id));
     await this.#send([
       ...networks.flatMap((network) => castsAbout(network, reshaped.includes(network.id))),
       ...changes.deletedPorts.map(({ deleted_port: port_id, network_id }): Cast => ({

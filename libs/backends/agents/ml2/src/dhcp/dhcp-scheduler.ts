@@ -96,6 +96,20 @@ export class DhcpScheduler {
     await this.dispatcher.transaction('schedule_dhcp', (tx) => this.#fill(tx, networkIds));
   }
 
+  /** Nearly every network has its agents already, so this takes no lock until it has found one that lacks some. */
+  async replenish(networkIds: readonly string[]): Promise<void> {
+    if (networkIds.length === 0) return;
+    const { agents, needs, hostsOf } = await this.db.autocommit((session) =>
+      allNamed({
+        agents: session.count(AgentRow, { agent_type: RpcAgentType.dhcp, admin_state_up: true }),
+        needs: needsOf(session, networkIds),
+        hostsOf: childrenOf(session, DhcpAgentBindingRow, 'network_id', networkIds),
+      }),
+    );
+    const wanted = Math.min(agents, this.#options.dhcp_agents_per_network);
+    await this.schedule(needs.map(({ network_id }) => network_id).filter((id) => hostsOf(id).length < wanted));
+  }
+
   /** For an agent that is asking for its networks. */
   async offerTo(host: string): Promise<void> {
     if (this.#options.network_auto_schedule)
