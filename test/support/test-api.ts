@@ -30,8 +30,8 @@ export class TestApi extends TestSystem {
     return this.#fixture.call(topic, method, args, version);
   }
 
-  statementsDuring(work: () => Promise<unknown>): Promise<string[]> {
-    return this.#fixture.statementsDuring(work);
+  statementsDuring(work: () => Promise<unknown>, options?: { direct: boolean }): Promise<string[]> {
+    return this.#fixture.statementsDuring(work, options);
   }
 
   /** Has the translator refuse every change during `work`, each time after `meanwhile`. */

@@ -1,4 +1,5 @@
 // Import `sources.ts` before this module.
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { Pipeline } from '../../../libs/platform/database/src/pipeline.ts';
 import { Broker } from '../../../libs/platform/messaging/src/broker.ts';
 import { Dispatcher } from '../../../libs/platform/messaging/src/dispatcher.ts';
@@ -15,14 +16,18 @@ export { reloadAll } from '../../../libs/platform/runtime/src/reload.ts';
 Broker.prototype.start = async () => undefined;
 Object.defineProperty(Broker.prototype, 'available', { value: true });
 
-/** Resolves to the SQL statements that the services in this process sent during `work`. */
-export async function statementsDuring(work: () => Promise<unknown>): Promise<string[]> {
+/**
+ * Resolves to the SQL statements that the services in this process sent during `work`.
+ * With `direct`, only those that a `call` in it sent, and none of a relay or a periodic task.
+ */
+export async function statementsDuring(work: () => Promise<unknown>, { direct = false } = {}): Promise<string[]> {
+  const inWork = new AsyncLocalStorage();
   const [statements, { send }] = [[], Pipeline.prototype];
   Pipeline.prototype.send = function (text) {
-    statements.push(text);
+    if (!direct || inWork.getStore()) statements.push(text);
     return send.call(this, text);
   };
-  await work().finally(() => (Pipeline.prototype.send = send));
+  await inWork.run(true, work).finally(() => (Pipeline.prototype.send = send));
   return statements;
 }
 

@@ -26,10 +26,11 @@ function wiredVrrpPorts(ports: readonly Port[]): Concern[] {
     .map((port) => ({ routerId: port.device_id, hosts: [port['binding:host_id']] }));
 }
 
-/** A router's port comes with all the subnets of its network. */
-async function routersWithChangedSubnets(session: Session, changes: Changes): Promise<string[]> {
+/** A router's port comes with the MTU and all the subnets of its network. */
+async function routersOnChangedNetworks(session: Session, changes: Changes): Promise<string[]> {
   const subnets = await session.find(SubnetRow, { id: changes.idsWithDependents('subnet') });
   const networkIds = [
+    ...changes.idsWithDependents('network'),
     ...subnets.map(({ network_id }) => network_id),
     ...changes.events('network_subnets').map(({ about }) => about),
   ];
@@ -67,10 +68,10 @@ export class RouterCasts extends AgentNotifier {
 
   async #castRouters(changes: Changes): Promise<void> {
     const ports = await changes.ports();
-    const readdressed = await this.db.autocommit((session) => routersWithChangedSubnets(session, changes));
+    const attached = await this.db.autocommit((session) => routersOnChangedNetworks(session, changes));
     const everywhere = [...changes.idsOf('router'), ...changes.events('router_port').map(({ about }) => about)];
     const concerns: Concern[] = [
-      ...[...everywhere, ...readdressed].map((routerId) => ({ routerId, hosts: [], also: 'all' as const })),
+      ...[...everywhere, ...attached].map((routerId) => ({ routerId, hosts: [], also: 'all' as const })),
       ...changes.events('router_host').map(({ about, host }) => ({ routerId: about, hosts: [host] })),
       ...changes
         .events('router_floating_ips')

@@ -115,16 +115,17 @@ export class AgentRouters {
           .filter(({ fixed_ips }) => fixed_ips.length > 0);
       const gw_port = ports.get(extrasByRouter.get(id)?.gw_port_id ?? '');
       const active = (instances.get(id) ?? []).flatMap((each) => (each.shownState === 'active' ? each.agent.host : []));
-      const centralHost = ha
-        ? (active.find((host) => host === gw_port?.['binding:host_id']) ?? active[0])
-        : boundAgents.get(id)?.[0]?.host;
+      const _interfaces = portsOf(...ROUTER_INTERFACE_OWNERS);
+      // Just after a failover two hosts count as active, and the ports are already on the new one.
+      const holdsPorts = (host: string) => [gw_port, ..._interfaces].some((port) => port?.['binding:host_id'] === host);
+      const centralHost = ha ? (active.find(holdsPorts) ?? active[0]) : boundAgents.get(id)?.[0]?.host;
       const placed = floatingIpsByRouter.get(id) ?? [];
       const router: AgentRouter = {
         ...stored,
         ha_vr_id: extrasByRouter.get(id)?.ha_vr_id ?? 0,
         gw_port,
         gw_port_host: (gw_port && centralHost) ?? null,
-        _interfaces: portsOf(...ROUTER_INTERFACE_OWNERS),
+        _interfaces,
         _snat_router_interfaces: portsOf(DeviceOwner.snat),
         _floatingip_agent_interfaces: agentGateways
           .flatMap((each) => ports.get(each.id) ?? [])
