@@ -3,6 +3,7 @@ import {
   detailsOf,
   isDevice,
   nameOf,
+  portIdOf,
   Provisioning,
   sameHost,
   type Device,
@@ -12,13 +13,14 @@ import { Database } from '@deuteron/platform/database';
 import { defineTopic, RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { EVERYTHING } from '@deuteron/platform/rest';
 import { Payload } from '@nestjs/microservices';
-import { IsArray, IsString, ValidateBy } from 'class-validator';
+import { IsArray, IsBoolean, IsOptional, isString, IsString, ValidateBy } from 'class-validator';
 
 const validator = { validate: isDevice, defaultMessage: () => '$property must name devices by MAC address or port id' };
 const IsDevice = (each = false) => ValidateBy({ name: 'isDevice', validator }, { each });
 
 class DeviceRequest {
   @IsString() host!: string;
+  @IsOptional() @IsBoolean() refresh_tunnels?: boolean | null;
   @IsDevice() device!: Device;
 }
 
@@ -29,6 +31,7 @@ class DevicesRequest {
 
 class DevicesReport {
   @IsString() host!: string;
+  @IsOptional() @IsBoolean() refresh_tunnels?: boolean | null;
   @IsArray() @IsDevice(true) devices_up: Device[] = [];
   @IsArray() @IsDevice(true) devices_down: Device[] = [];
 }
@@ -45,7 +48,7 @@ interface DevicesReply {
   failed_devices_down: Device[];
 }
 
-/** What an SR-IOV agent asks and reports about the virtual functions of its host. */
+/** What L2 agents report of their hosts' ports. Only SR-IOV agents ask for details: the others have versioned objects. */
 const DEVICES = defineTopic<{
   get_device_details(args: DeviceRequest): { device: string };
   get_devices_details_list(args: DevicesRequest): { device: string }[];
@@ -82,24 +85,33 @@ export class DevicesController {
   }
 
   @RpcMethod(DEVICES, 'update_device_up')
-  async up(@Payload() { device, host }: DeviceRequest): Promise<void> {
-    const binding = await this.db.autocommit((session) => bindingOf(session, device, host));
-    if (binding) await this.provisioning.plugged(binding.port_id, host);
+  async up(@Payload() { device, ...request }: DeviceRequest): Promise<void> {
+    await this.report({ ...request, devices_up: [device], devices_down: [] });
   }
 
   @RpcMethod(DEVICES, 'update_device_down')
   async down(@Payload() { device, host }: DeviceRequest): Promise<DeviceDown> {
-    const binding = await this.db.autocommit((session) => bindingOf(session, device, host));
-    if (binding) await this.provisioning.unplugged(binding.port_id, host);
-    return { device: nameOf(device), exists: binding !== undefined };
+    const [down] = await this.#reportDown([device], host);
+    return down ?? { device: nameOf(device), exists: false };
   }
 
-  /** A failure fails the call, after which the agent goes over all its devices: it does not read the lists of failures. */
+  /** A failure fails the call, after which the agent goes over all its devices. */
   @RpcMethod(DEVICES, 'update_device_list')
-  async report(@Payload() { devices_up, devices_down, host }: DevicesReport): Promise<DevicesReply> {
-    for (const device of devices_up) await this.up({ device, host });
-    const down = [];
-    for (const device of devices_down) down.push(await this.down({ device, host }));
+  async report(@Payload() { devices_up, devices_down, host, refresh_tunnels }: DevicesReport): Promise<DevicesReply> {
+    const ids = await this.#portIdsOf(devices_up, host);
+    await this.provisioning.report(ids.filter(isString), host, 'ACTIVE', refresh_tunnels ?? false);
+    const down = await this.#reportDown(devices_down, host);
     return { devices_up, devices_down: down, failed_devices_up: [], failed_devices_down: [] };
+  }
+
+  async #reportDown(devices: readonly Device[], host: string): Promise<DeviceDown[]> {
+    const ids = await this.#portIdsOf(devices, host);
+    const found = await this.provisioning.report(ids.filter(isString), host, 'DOWN');
+    return devices.map((device, index) => ({ device: nameOf(device), exists: found.has(ids[index] ?? '') }));
+  }
+
+  async #portIdsOf(devices: readonly Device[], host: string): Promise<(string | undefined)[]> {
+    if (devices.length === 0) return [];
+    return this.db.autocommit((session) => Promise.all(devices.map((device) => portIdOf(session, device, host))));
   }
 }

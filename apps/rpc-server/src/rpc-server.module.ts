@@ -24,11 +24,21 @@ import { DevicesController } from './devices.controller.js';
 import { DhcpController } from './dhcp.controller.js';
 import { L3AgentsModule } from './l3-agents.module.js';
 import { ObjectsModule } from './objects/objects.module.js';
+import { OvsRpcModule } from './ovs/ovs-rpc.module.js';
 import { PeriodicTask } from './periodic-task.js';
 
 /** It has the plugins too, because their hooks follow the ports that DHCP agents create and delete. */
 @Module({
-  imports: [DomainModule, AddressingModule, AgentsModule, NetworksModule, PortsModule, QuotasModule, ObjectsModule],
+  imports: [
+    DomainModule,
+    AddressingModule,
+    AgentsModule,
+    NetworksModule,
+    PortsModule,
+    QuotasModule,
+    ObjectsModule,
+    OvsRpcModule,
+  ],
   controllers: [DhcpController, DevicesController, ChangeRelay],
   providers: [AgentUpdates, DhcpCasts, DhcpNetworks, DhcpPorts, DhcpScheduler, PeriodicTask, Provisioning, SriovCasts],
 })

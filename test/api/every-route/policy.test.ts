@@ -6,7 +6,10 @@ import { ATTRIBUTE_CASES, overridePolicy, RULED_ROUTES, TERMS, TOLD_APART } from
 
 const api = await startApi({
   vpn: true,
-  config: { DEFAULT: { agent_down_time: 3600 }, ml2: { extension_drivers: EXTENSION_DRIVERS.join() } },
+  config: {
+    DEFAULT: { agent_down_time: 3600 },
+    ml2: { mechanism_drivers: 'ovn,openvswitch', extension_drivers: EXTENSION_DRIVERS.join() },
+  },
 });
 const admin = api.admin();
 const world = await buildWorld(api, admin);
@@ -19,8 +22,11 @@ const told = ({ status, text }) => `${status} ${text.slice(0, 200)}`;
 
 const GUARDS = [...new Set([...RULED_ROUTES, ...ATTRIBUTE_CASES].map(({ rule }) => rule))];
 
+/** These have scenarios in `ports/openvswitch.test.ts`. */
+const OF_OPEN_VSWITCH = RULES.filter((rule) => /^(create|update)_port:(hints|data_plane_status)/.test(rule));
+
 it('has a case for every policy rule', () => {
-  expect([...GUARDS, ...TERMS, ...TOLD_APART].sort()).toEqual(RULES);
+  expect([...GUARDS, ...TERMS, ...TOLD_APART, ...OF_OPEN_VSWITCH].sort()).toEqual(RULES);
 });
 
 it("does not confirm a VPN key to a reader, who may not see the project's connections", async () => {

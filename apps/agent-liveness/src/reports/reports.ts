@@ -1,6 +1,17 @@
 import { randomUUID } from 'node:crypto';
+import { OVS_AGENT } from '@deuteron/backends/agents/drivers';
+import { Dispatcher } from '@deuteron/bus';
 import { Backends } from '@deuteron/core/backends';
-import { AgentOptions, AgentRow, alignSegmentHosts, selectFrom, selectNoFrom, sqlNow } from '@deuteron/model';
+import {
+  AgentOptions,
+  AgentRow,
+  alignSegmentHosts,
+  RpcAgentType,
+  selectFrom,
+  selectNoFrom,
+  sqlNow,
+  tellAgents,
+} from '@deuteron/model';
 import { Database, DuplicateKey, LostRace, sql, type Transaction } from '@deuteron/platform/database';
 import { Config, Unavailable } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
@@ -23,13 +34,16 @@ export class AgentState extends AgentIdentity {
 /** An agent that hears `revived` synchronises afresh. */
 export type AgentStatus = 'new' | 'revived' | 'alive';
 
-/** Keeps the `agents` table for agents that report over RPC, such as those of SR-IOV and DHCP. */
+const BINDING_AGENTS: readonly string[] = [OVS_AGENT, RpcAgentType.sriov];
+
+/** Keeps the `agents` table for Neutron's own agents, which report over RPC. */
 @Injectable()
 export class Reports {
   private readonly options: AgentOptions;
 
   constructor(
     private readonly db: Database,
+    private readonly dispatcher: Dispatcher,
     private readonly backends: Backends,
     config: Config,
   ) {
@@ -37,7 +51,7 @@ export class Reports {
   }
 
   record(state: AgentState): Promise<AgentStatus> {
-    return this.db.transaction('report_state', async (tx) => {
+    return this.dispatcher.transaction('report_state', async (tx) => {
       const now = sqlNow();
       const reported = { ...columnsOf(state), heartbeat_timestamp: now };
       const known = await tx.row(
@@ -54,14 +68,18 @@ export class Reports {
       else await this.register(tx, { ...reported, created_at: now, started_at: now });
 
       if (known?.configurations !== reported.configurations && mapsNetworks(state)) await this.mapSegments(tx);
+      if (BINDING_AGENTS.includes(state.agent_type) && (!known?.alive || state.start_flag))
+        tellAgents(tx, { event: 'l2_agent_ready', about: state.host });
       if (!known) return 'new';
       return known.alive ? 'alive' : 'revived';
     });
   }
 
   async remove({ agent_type, host }: AgentIdentity): Promise<void> {
-    await this.db.transaction('delete_agent', async (tx) => {
-      if ((await tx.delete(AgentRow, { agent_type, host })) > 0) await this.mapSegments(tx);
+    await this.dispatcher.transaction('delete_agent', async (tx) => {
+      if ((await tx.delete(AgentRow, { agent_type, host })) === 0) return;
+      tellAgents(tx, { event: 'agent_deleted', about: host });
+      await this.mapSegments(tx);
     });
   }
 

@@ -18,6 +18,7 @@ const EVERYTHING_ON = `
 auth_strategy = noauth
 service_plugins = ${EVERY_PLUGIN.join()}
 [ml2]
+mechanism_drivers = ovn,openvswitch
 extension_drivers = ${EXTENSION_DRIVERS.join()}
 [database]
 connection = mysql://localhost/neutron
@@ -34,7 +35,7 @@ const EVERY_EXTENSION: Backend = {
 
 export async function printOpenApi(sources: ConfigSource[]): Promise<void> {
   const config = sources.length > 0 ? Config.load({ sources }) : Config.fromText(EVERYTHING_ON);
-  const backends = sources.length > 0 ? backendsOf(config) : new Backends(config, [EVERY_EXTENSION]);
+  const backends = sources.length > 0 ? backendsOf(config) : new Backends(config, [EVERY_EXTENSION, AGENTS_BACKEND]);
   const api = await inspectApi(
     RuntimeModule.of(config, new Health(), [
       DomainModule,

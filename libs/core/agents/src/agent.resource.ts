@@ -22,8 +22,9 @@ export const agents = defineResource({
     availability_zone: { type: nullable(text()), filter: true, sort: true, extension: 'availability_zone' },
     configurations: { type: jsonObject() },
     heartbeat_timestamp: { type: text(), sort: true },
-    created_at: { type: text(), shown: 'sometimes' },
-    started_at: { type: text(), shown: 'sometimes' },
+    created_at: { type: text(), sort: true, shown: 'sometimes' },
+    started_at: { type: text(), sort: true, shown: 'sometimes' },
+    resources_synced: { type: nullable(bool()), extension: 'agent-resources-synced' },
     ha_chassis_priority: {
       type: nullable(int()),
       shown: 'sometimes',

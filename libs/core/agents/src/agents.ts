@@ -14,12 +14,20 @@ import { Injectable, Optional } from '@nestjs/common';
 import { agents, type Agent } from './agent.resource.js';
 import { BackendAgents, type AgentPatch, type ListedAgent } from './backend-agents.js';
 
+declare module '@deuteron/model' {
+  interface AgentEvents {
+    /** About the agent's host. */
+    agent_deleted: object;
+  }
+}
+
 function listingOf(downTime: number, ofBackend: BackendAgents | undefined) {
   const reporting = selectFrom('agents')
     .select(['id', 'agent_type', 'binary', 'topic', 'host', 'description', 'availability_zone', 'configurations'])
     .select(['heartbeat_timestamp', 'created_at', 'started_at', 'admin_state_up'])
     .select(sql<0 | 1>`heartbeat_timestamp > NOW() - INTERVAL ${downTime} SECOND`.as('alive'))
     .select(sql<0 | 1>`FALSE`.as('of_backend'))
+    .select('resources_synced')
     .$castTo<ListedAgent>();
   return new Listing({
     entity: AgentRow,
@@ -61,9 +69,10 @@ export class Agents implements ResourceHandler<typeof agents> {
     if (of_backend) await this.ofBackend?.forwardDelete(id);
   }
 
-  async delete(tx: Transaction, _caller: Caller, { id, of_backend }: Agent): Promise<void> {
+  async delete(tx: Transaction, _caller: Caller, { id, host, of_backend }: Agent): Promise<void> {
     if (of_backend) return this.ofBackend?.delete(tx, id);
     await tx.delete(AgentRow, { id });
+    tellAgents(tx, { event: 'agent_deleted', about: host });
     await alignSegmentHosts(tx, this.backends.hostsKnown);
   }
 }
@@ -73,6 +82,7 @@ function viewOf({ created_at, started_at, ...row }: ListedAgent): Agent {
     ...row,
     alive: Boolean(row.alive),
     of_backend: Boolean(row.of_backend),
+    resources_synced: row.resources_synced === null ? null : Boolean(row.resources_synced),
     admin_state_up: Boolean(row.admin_state_up),
     configurations: JSON.parse(row.configurations || '{}') as JsonObject,
   };

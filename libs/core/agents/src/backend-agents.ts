@@ -24,6 +24,7 @@ export interface ListedAgent extends Pick<
   admin_state_up: boolean | 0 | 1;
   alive: boolean | 0 | 1;
   of_backend: 0 | 1;
+  resources_synced: boolean | 0 | 1 | null;
 }
 
 /** Agents that register with a backend and do not report over RPC. The backend provides this in a global module. */

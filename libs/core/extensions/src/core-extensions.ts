@@ -198,6 +198,86 @@ export const CORE_EXTENSIONS = [
     ],
   },
   {
+    dependsOnBackend: true,
+    extensions: [
+      [
+        'agent-resources-synced',
+        "Agent's Resource View Synced to Placement",
+        '2018-12-19T00:00:00-00:00',
+        "Whether Placement has an agent's bandwidth.",
+      ],
+      ['agent_sort_key', 'Agents Sort Key', '2013-02-03', 'Sorted lists of agents.'],
+      ['availability_zone_filter', 'Availability Zone Filter Extension', '2018-06-22', 'Filters on the list of zones.'],
+      [
+        'port-mac-override',
+        'Neutron Port MAC address override',
+        '2022-03-18',
+        "A physical function's own MAC address on its port.",
+      ],
+      [
+        'port-security-groups-filtering',
+        'Port filtering on security groups',
+        '2018-01-09T09:00:00-00:00',
+        'Finding the ports of a security group.',
+      ],
+      [
+        'rbac-subnetpool',
+        'Add subnetpool type to RBAC',
+        '2020-02-05T00:00:00-00:00',
+        'Sharing subnet pools with chosen projects.',
+      ],
+    ],
+  },
+  {
+    when: (config: Config) => config.get(SecurityGroupOptions).enable_security_group,
+    dependsOnBackend: true,
+    extensions: [
+      [
+        'aap-reject-multicast',
+        'Allowed address pairs reject multicast extension',
+        '2026-04-01T00:00:00-00:00',
+        'Refusal of multicast addresses in allowed pairs.',
+      ],
+      [
+        'rbac-address-group',
+        'Add address_group type to RBAC',
+        '2021-01-20T00:00:00-00:00',
+        'Sharing address groups with chosen projects.',
+      ],
+    ],
+  },
+  {
+    needs: 'driver:data_plane_status',
+    dependsOnBackend: true,
+    extensions: [
+      [
+        'data-plane-status',
+        'Port data plane status extension',
+        '2017-01-24',
+        "What an outside monitor says of a port's link.",
+      ],
+    ],
+  },
+  {
+    needs: 'driver:port_hints',
+    dependsOnBackend: true,
+    extensions: [
+      ['port-hints', 'Port hints', '2023-01-01T00:00:00-00:00', "Tuning of a port's interface in Open vSwitch."],
+    ],
+  },
+  {
+    needs: 'driver:tag_ports_during_bulk_creation',
+    dependsOnBackend: true,
+    extensions: [
+      [
+        'tag-ports-during-bulk-creation',
+        'Tag Ports During Bulk Creation',
+        '2019-12-29T19:00:00-00:00',
+        'Tags on ports that are created together.',
+      ],
+    ],
+  },
+  {
     needs: 'driver:port_security',
     extensions: [
       ['port-security', 'Port Security', '2012-07-23', 'Turning off the anti-spoofing rules and filters of a port.'],

@@ -4,6 +4,7 @@ export * from './network.resource.js';
 export * from './networks.module.js';
 export * from './networks.js';
 export * from './provider-segments.js';
+export { SegmentTypeOptions } from './segments/options.js';
 export { SegmentRanges } from './segments/segment-ranges.js';
 export * from './segments/segment-types.js';
 export * from './segments/segments.js';

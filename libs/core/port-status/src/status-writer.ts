@@ -70,6 +70,11 @@ export async function writeStatuses(tx: Transaction, updates: readonly StatusUpd
   );
 }
 
+/** For a revised port that leaves its host. Nova is told when the backend finds it unplugged there. */
+export async function markMoved(tx: Transaction, portId: string): Promise<void> {
+  await tx.update(PortRow, { id: portId }, { status: 'DOWN' });
+}
+
 export async function forgetLastEvents(session: Statements, portIds: readonly string[]): Promise<void> {
   await session.delete(NovaPlugRow, { port_id: portIds });
 }

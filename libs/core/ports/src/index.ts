@@ -5,6 +5,7 @@ export * from './dns/external-dns.js';
 export { syncNamesakes } from './dns/namesakes.js';
 export * from './dns/published-ports.js';
 export * from './errors.js';
+export { randomMac } from './macs.js';
 export * from './nesting.js';
 export * from './nova.js';
 export * from './port-hooks.js';

@@ -34,22 +34,24 @@ export function deviceMacOf({ vnic_type, profile }: Pick<BindRequest, 'vnic_type
   return parseInput('device_mac_address of binding:profile', macAddress(), profile.device_mac_address);
 }
 
+/** It keeps three octets of `base`, or four when the fourth is not 00. */
+export function randomMac(base: string): string {
+  const octets = base.toLowerCase().split(/[:-]/);
+  const prefix = octets.slice(0, octets[3] === '00' ? 3 : 4);
+  const drawn = Array.from(randomBytes(6 - prefix.length), (octet) => octet.toString(16).padStart(2, '0'));
+  return [...prefix, ...drawn].join(':');
+}
+
 @Injectable()
 export class Macs {
-  readonly #prefix: readonly string[];
+  readonly #base: string;
 
   constructor(config: Config) {
-    const octets = config.get(MacOptions).base_mac.toLowerCase().split(/[:-]/);
-    this.#prefix = octets.slice(0, octets[3] === '00' ? 3 : 4);
+    this.#base = config.get(MacOptions).base_mac;
   }
 
   generate(): string {
-    return [
-      ...this.#prefix,
-      ...(randomBytes(6 - this.#prefix.length)
-        .toString('hex')
-        .match(/../g) ?? []),
-    ].join(':');
+    return randomMac(this.#base);
   }
 
   async checkFree(session: Session, wanted: readonly MacOnNetwork[]): Promise<void> {

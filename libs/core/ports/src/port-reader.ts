@@ -14,7 +14,7 @@ import {
   UNBOUND,
 } from '@deuteron/model';
 import { allOf, anyOf, gathered, scattered, sql, type Session, type Sql } from '@deuteron/platform/database';
-import { BadRequest, byIds, isStorable, wants, type Query, type Viewer } from '@deuteron/platform/rest';
+import { BadRequest, byIds, Features, isStorable, wants, type Query, type Viewer } from '@deuteron/platform/rest';
 import { allNamed } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import type { SqlBool } from 'kysely';
@@ -46,95 +46,107 @@ const byFixedIps: Filter = (values) =>
 
 const OF_PORT = sql<boolean>`port_id = t.id`;
 
-const listing = new Listing({
-  entity: PortRow,
-  select: (ports, viewer) =>
-    ports
-      .leftJoin('networks as network', 'network.id', 't.network_id')
-      .leftJoin('ml2_port_bindings as binding', (join) =>
-        join.onRef('binding.port_id', '=', 't.id').on('binding.status', '=', 'ACTIVE'),
-      )
-      .leftJoin('portsecuritybindings as security', 'security.port_id', 't.id')
-      .leftJoin('portdnses as dns', 'dns.port_id', 't.id')
-      .select((eb) => [
-        'network.project_id as network:project_id',
-        grantedTo(viewer, NetworkRbacRow, eb.ref('t.network_id')).as('network:shared'),
-        storedBinding('binding', 'host').as('binding:host_id'),
-        storedBinding('binding', 'vnic_type').as('vnic_type'),
-        storedBinding('binding', 'vif_type').as('binding:vif_type'),
-        'binding.profile',
-        'binding.vif_details',
-        eb
-          .selectFrom('ml2_port_binding_levels as bound')
-          .select('driver')
-          .whereRef('bound.port_id', '=', 't.id')
-          .whereRef('bound.host', '=', 'binding.host')
-          .where('level', '=', 0)
-          .as('bound_driver'),
-        storedPortSecurity('security').as('port_security_enabled'),
-        eb
-          .selectFrom('portnumaaffinitypolicies')
-          .select('numa_affinity_policy')
-          .where(OF_PORT)
-          .as('numa_affinity_policy'),
-        eb.selectFrom('portdeviceprofiles').select('device_profile').where(OF_PORT).as('device_profile'),
-        eb
-          .selectFrom('porthardwareoffloadtype')
-          .select('hardware_offload_type')
-          .where(OF_PORT)
-          .as('hardware_offload_type'),
-        eb
-          .selectFrom('porttrusted')
-          .select('trusted')
-          .where(OF_PORT)
-          .$asScalar()
-          .$castTo<SqlBool | null>()
-          .as('trusted'),
-        eb.fn
-          .coalesce(
-            eb.selectFrom('portuplinkstatuspropagation').select('propagate_uplink_status').where(OF_PORT),
-            eb.lit(true),
-          )
-          .$castTo<SqlBool>()
-          .as('propagate_uplink_status'),
-        eb.selectFrom('qos_port_policy_bindings').select('policy_id').where(OF_PORT).as('qos_policy_id'),
-        eb
-          .selectFrom('qos_network_policy_bindings')
-          .select('policy_id')
-          .whereRef('network_id', '=', 't.network_id')
-          .as('qos_network_policy_id'),
-        storedText('dns', 'dns_name').as('dns_name'),
-        storedText('dns', 'dns_domain').as('dns_domain'),
-        'dns.current_dns_domain as published_domain',
-        eb.selectFrom('trunks').select('trunks.id').where(OF_PORT).as('trunk_id'),
-        // Each is a subnet's id, a space and an address.
-        eb
-          .selectFrom('ipallocations')
-          .select(gathered(sql`subnet_id, ' ', ip_address`).as('addresses'))
-          .where(OF_PORT)
-          .as('addresses'),
-        eb
-          .selectFrom('securitygroupportbindings')
-          .select(gathered(sql`security_group_id`).as('ids'))
-          .where(OF_PORT)
-          .as('group_ids'),
-        eb
-          .or([
-            eb.exists(eb.selectFrom('allowedaddresspairs').select('port_id').where(OF_PORT)),
-            eb.exists(eb.selectFrom('extradhcpopts').select('port_id').where(OF_PORT)),
-          ])
-          .as('has_pairs_or_options'),
-      ]),
-  filters: {
-    fixed_ips: byFixedIps,
-    security_groups: (ids) => sql`t.id IN (
-      SELECT port_id FROM securitygroupportbindings WHERE security_group_id IN (${ids.map(String).filter(isStorable)}))`,
-  },
-  visible: (viewer, eb) => [ownedBy(viewer), eb('network.project_id', '=', viewer.projectId)],
-  selective: ['device_id'],
-});
+const NOTHING = sql<null>`NULL`;
 
-type Row = Awaited<ReturnType<typeof listing.rows>>[number];
+const listingWith = (features: Features) =>
+  new Listing({
+    entity: PortRow,
+    select: (ports, viewer) =>
+      ports
+        .leftJoin('networks as network', 'network.id', 't.network_id')
+        .leftJoin('ml2_port_bindings as binding', (join) =>
+          join.onRef('binding.port_id', '=', 't.id').on('binding.status', '=', 'ACTIVE'),
+        )
+        .leftJoin('portsecuritybindings as security', 'security.port_id', 't.id')
+        .leftJoin('portdnses as dns', 'dns.port_id', 't.id')
+        .select((eb) => [
+          'network.project_id as network:project_id',
+          grantedTo(viewer, NetworkRbacRow, eb.ref('t.network_id')).as('network:shared'),
+          storedBinding('binding', 'host').as('binding:host_id'),
+          storedBinding('binding', 'vnic_type').as('vnic_type'),
+          storedBinding('binding', 'vif_type').as('binding:vif_type'),
+          'binding.profile',
+          'binding.vif_details',
+          eb
+            .selectFrom('ml2_port_binding_levels as bound')
+            .select('driver')
+            .whereRef('bound.port_id', '=', 't.id')
+            .whereRef('bound.host', '=', 'binding.host')
+            .where('level', '=', 0)
+            .as('bound_driver'),
+          storedPortSecurity('security').as('port_security_enabled'),
+          eb
+            .selectFrom('portnumaaffinitypolicies')
+            .select('numa_affinity_policy')
+            .where(OF_PORT)
+            .as('numa_affinity_policy'),
+          eb.selectFrom('portdeviceprofiles').select('device_profile').where(OF_PORT).as('device_profile'),
+          eb
+            .selectFrom('porthardwareoffloadtype')
+            .select('hardware_offload_type')
+            .where(OF_PORT)
+            .as('hardware_offload_type'),
+          eb
+            .selectFrom('porttrusted')
+            .select('trusted')
+            .where(OF_PORT)
+            .$asScalar()
+            .$castTo<SqlBool | null>()
+            .as('trusted'),
+          eb.fn
+            .coalesce(
+              eb.selectFrom('portuplinkstatuspropagation').select('propagate_uplink_status').where(OF_PORT),
+              eb.lit(true),
+            )
+            .$castTo<SqlBool>()
+            .as('propagate_uplink_status'),
+          (features.has('port-hints')
+            ? eb.selectFrom('porthints').select('hints').where(OF_PORT).$asScalar()
+            : NOTHING
+          ).as('hints'),
+          (features.has('data-plane-status')
+            ? eb.selectFrom('portdataplanestatuses').select('data_plane_status').where(OF_PORT).$asScalar()
+            : NOTHING
+          ).as('data_plane_status'),
+          eb.selectFrom('qos_port_policy_bindings').select('policy_id').where(OF_PORT).as('qos_policy_id'),
+          eb
+            .selectFrom('qos_network_policy_bindings')
+            .select('policy_id')
+            .whereRef('network_id', '=', 't.network_id')
+            .as('qos_network_policy_id'),
+          storedText('dns', 'dns_name').as('dns_name'),
+          storedText('dns', 'dns_domain').as('dns_domain'),
+          'dns.current_dns_domain as published_domain',
+          eb.selectFrom('trunks').select('trunks.id').where(OF_PORT).as('trunk_id'),
+          // Each is a subnet's id, a space and an address.
+          eb
+            .selectFrom('ipallocations')
+            .select(gathered(sql`subnet_id, ' ', ip_address`).as('addresses'))
+            .where(OF_PORT)
+            .as('addresses'),
+          eb
+            .selectFrom('securitygroupportbindings')
+            .select(gathered(sql`security_group_id`).as('ids'))
+            .where(OF_PORT)
+            .as('group_ids'),
+          eb
+            .or([
+              eb.exists(eb.selectFrom('allowedaddresspairs').select('port_id').where(OF_PORT)),
+              eb.exists(eb.selectFrom('extradhcpopts').select('port_id').where(OF_PORT)),
+            ])
+            .as('has_pairs_or_options'),
+        ]),
+    filters: {
+      fixed_ips: byFixedIps,
+      security_groups: (ids) => sql`t.id IN (
+      SELECT port_id FROM securitygroupportbindings WHERE security_group_id IN (${ids.map(String).filter(isStorable)}))`,
+    },
+    visible: (viewer, eb) => [ownedBy(viewer), eb('network.project_id', '=', viewer.projectId)],
+    selective: ['device_id'],
+  });
+
+type PortListing = ReturnType<typeof listingWith>;
+type Row = Awaited<ReturnType<PortListing['rows']>>[number];
 
 function bindingView(
   row: Row,
@@ -162,13 +174,18 @@ function fixedIpOf(entry: string): Port['fixed_ips'][number] {
 /** Reads any number of ordinary ports in one statement. What few ports have takes a second round trip. */
 @Injectable()
 export class PortReader {
+  readonly #listing: PortListing;
+
   constructor(
     private readonly names: PortNames,
     private readonly hooks: Hooks,
-  ) {}
+    features: Features,
+  ) {
+    this.#listing = listingWith(features);
+  }
 
   async read(session: Session, query: Query): Promise<Port[]> {
-    const rows = await listing.rows(session, query);
+    const rows = await this.#listing.rows(session, query);
     const unusual = rows.flatMap(({ id, has_pairs_or_options }) => (has_pairs_or_options ? id : []));
     const idsFor = (attribute: string): string[] => (wants(query, attribute) ? unusual : []);
     const { pairsOf, optionsOf, ofPlugins } = await allNamed({
@@ -195,6 +212,7 @@ export class PortReader {
         })),
         port_security_enabled: Boolean(row.port_security_enabled),
         propagate_uplink_status: Boolean(row.propagate_uplink_status),
+        hints: row.hints === null ? null : storedObject(row.hints),
         resource_request: null,
         dns_assignment: this.names.assignment(fixed_ips, row.dns_name, row.published_domain ?? ''),
       };

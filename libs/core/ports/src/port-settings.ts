@@ -3,7 +3,9 @@ import { randomUUID } from 'node:crypto';
 import {
   deleteFrom,
   ExtraDhcpOptionRow,
+  PortDataPlaneStatusRow,
   PortDeviceProfileRow,
+  PortHintsRow,
   PortNumaPolicyRow,
   PortOffloadTypeRow,
   PortSecurityRow,
@@ -11,9 +13,10 @@ import {
   PortUplinkPropagationRow,
 } from '@deuteron/model';
 import { sql, type Entity, type NewRow, type Transaction } from '@deuteron/platform/database';
-import type { NewPort } from './port.resource.js';
+import type { NewPort, PortPatch } from './port.resource.js';
 
-export type Settings = Omit<NewPort, 'network_id' | 'project_id'> & { id: string };
+export type Settings = Omit<NewPort, 'network_id' | 'project_id'> &
+  Pick<PortPatch, 'data_plane_status'> & { id: string };
 
 function store<Row extends { port_id: string }>(
   tx: Transaction,
@@ -36,8 +39,22 @@ export async function storeSettings(tx: Transaction, ports: readonly Settings[])
     store(tx, PortOffloadTypeRow, 'hardware_offload_type', ports),
     store(tx, PortTrustedRow, 'trusted', ports),
     store(tx, PortUplinkPropagationRow, 'propagate_uplink_status', ports),
+    store(tx, PortDataPlaneStatusRow, 'data_plane_status', ports),
+    storeHints(tx, ports),
     storeDhcpOptions(tx, ports),
   ]);
+}
+
+/** No row stands for no hints. */
+function storeHints(tx: Transaction, ports: readonly Settings[]): Promise<void> {
+  const given = ports.filter(({ hints }) => hints !== undefined);
+  return tx.replace(
+    PortHintsRow,
+    { port_id: given.map(({ id }) => id) },
+    given.flatMap(({ id, hints }) =>
+      hints && Object.keys(hints).length > 0 ? { port_id: id, hints: JSON.stringify(hints) } : [],
+    ),
+  );
 }
 
 /** Options are merged into those that the port has, and a null value removes one. */

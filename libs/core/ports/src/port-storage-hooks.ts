@@ -28,8 +28,8 @@ export abstract class PortStorageHooks {
   /** `port` is as it was before the patch, which bound it anew if there is a `decision`. Called in turn. */
   afterUpdate?(tx: Transaction, viewer: Viewer, port: Port, patch: PortPatch, decision?: Decision): Promise<void>;
 
-  /** The ports' bindings on a host were switched or removed, other than by an update of the port. Called together. */
-  afterRebind?(tx: Transaction, ports: readonly Pick<Port, 'id' | 'network_id'>[], host: string): Promise<void>;
+  /** The ports' active bindings on `host` were replaced or removed, other than by an update of the port. Called together. */
+  afterRebind?(tx: Transaction, ids: readonly string[], host: string): Promise<void>;
 
   /** Called together. */
   beforeRemove?(tx: Transaction, ids: readonly string[]): Promise<void>;

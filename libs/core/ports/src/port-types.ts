@@ -39,6 +39,10 @@ export const bindingProfile: Type<JsonObject> = refine(nullable(jsonObject()), (
 /** Nova filters a server's ports by their host under its user's token, as during a resize. */
 export const bindingHost: Type<string> = { ...refine(nullable(text()), (host) => host ?? ''), impliedBy: 'device_id' };
 
+export const portHints = nullable(
+  object({}, { openvswitch: object({}, { other_config: object({}, { 'tx-steering': oneOf('thread', 'hash') }) }) }),
+);
+
 const FIXED_IP_FILTERS = /^(ip_address|ip_address_substr|subnet_id)=/;
 
 export const fixedIps = {

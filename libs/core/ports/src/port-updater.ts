@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Ipam } from '@deuteron/core/addressing';
 import { Hooks } from '@deuteron/core/extensions';
+import { markMoved } from '@deuteron/core/port-status';
 import { Memberships } from '@deuteron/core/security-groups';
 import { AddressPairRow, DeviceOwner, isNetworkDevice, PortRow, updateObject } from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
@@ -86,17 +87,10 @@ export class PortUpdater {
     await this.#changeFilters(tx, viewer, { ...port, mac_address }, patch, decision);
 
     // Otherwise the status follows the backend alone, so that a change of profile does not take a running port down.
-    const status = changes(port, patch, 'binding:host_id') && port.status === 'ACTIVE' ? 'DOWN' : undefined;
+    const moved = changes(port, patch, 'binding:host_id') && port.status === 'ACTIVE';
     await Promise.all([
-      updateObject(tx, PortRow, id, {
-        name,
-        description,
-        admin_state_up,
-        device_id,
-        device_owner,
-        mac_address,
-        status,
-      }),
+      moved && markMoved(tx, id),
+      updateObject(tx, PortRow, id, { name, description, admin_state_up, device_id, device_owner, mac_address }),
       decision && this.binder.remove(tx, id, [port['binding:host_id'], decision.host]),
       decision && this.binder.add(tx, [decision], 'ACTIVE'),
       storeSettings(tx, [{ ...patch, id }]),

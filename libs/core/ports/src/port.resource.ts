@@ -24,7 +24,7 @@ import {
   type View,
 } from '@deuteron/platform/rest';
 import { PortNotFound } from './errors.js';
-import { addressPairs, bindingHost, bindingProfile, dhcpOptions, fixedIps, vnicType } from './port-types.js';
+import { addressPairs, bindingHost, bindingProfile, dhcpOptions, fixedIps, portHints, vnicType } from './port-types.js';
 import { PORT_RULES } from './port.rules.js';
 
 const subport = object({ port_id: uuid(), mac_address: text(), segmentation_type: text(), segmentation_id: int() });
@@ -111,6 +111,21 @@ export const ports = defineResource({
       update: true,
       policy: true,
       extension: 'port-trusted-vif',
+    },
+    hints: {
+      type: portHints,
+      view: nullable(jsonObject()),
+      create: 'optional',
+      update: true,
+      policy: true,
+      extension: 'port-hints',
+    },
+    data_plane_status: {
+      type: nullable(oneOf('ACTIVE', 'DOWN')),
+      view: nullable(text()),
+      update: true,
+      policy: true,
+      extension: 'data-plane-status',
     },
     propagate_uplink_status: {
       type: bool(),

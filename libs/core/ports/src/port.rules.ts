@@ -40,6 +40,7 @@ function attributeRules(action: string): PolicyRules {
     'allowed_address_pairs:mac_address': pairs,
     'allowed_address_pairs:ip_address': pairs,
     trusted: ADMIN,
+    hints: ADMIN,
   };
   return Object.fromEntries(Object.entries(rules).map(([attribute, rule]) => [`${action}:${attribute}`, rule]));
 }
@@ -57,6 +58,7 @@ export const PORT_RULES: PolicyRules = {
   'get_port:binding:profile': replacing(ADMIN, OPERATOR),
   'get_port:resource_request': ADMIN,
   'get_port:trusted': ADMIN,
+  'get_port:hints': ADMIN,
 
   create_port: replacing(OLD_ANYONE, either(NETWORK_OWNER, SHARED)),
   ...attributeRules('create_port'),
@@ -67,6 +69,10 @@ export const PORT_RULES: PolicyRules = {
   update_port: replacing(either(OLD_OWNER, ADVSVC), either(OPERATOR, MEMBER)),
   ...attributeRules('update_port'),
   'update_port:mac_address': replacing(either(ADMIN, ADVSVC), either(OPERATOR, 'role:manager and rule:network_owner')),
+  'update_port:data_plane_status': replacing(
+    'rule:admin_or_data_plane_int',
+    either(ADMIN, 'role:data_plane_integrator'),
+  ),
   'update_port:fixed_ips': replacing(OLD_NETWORK_OWNER, NETWORK_OWNER),
   'update_port:binding:vnic_type': replacing(either(OLD_OWNER, ADVSVC), either(OPERATOR, MEMBER)),
 

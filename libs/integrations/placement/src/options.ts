@@ -1,10 +1,16 @@
-import { FloatOption, ListOption, Section } from '@deuteron/platform/runtime';
+import { FloatOption, ListOption, Section, StringOption } from '@deuteron/platform/runtime';
 import { Min } from 'class-validator';
 
 @Section('DEFAULT')
 export class ReportingOptions {
-  @ListOption('With `placement` among them, the bandwidth of each chassis is reported to Placement.')
+  @ListOption('With `placement` among them, the bandwidth of each host is reported to Placement.')
   service_plugins: string[] = [];
+}
+
+@Section('ml2')
+export class TunnelProviderOptions {
+  @StringOption('The name under which a host declares the bandwidth of its tunnelled networks.')
+  tunnelled_network_rp_name = 'rp_tunnelled';
 }
 
 @Section('deuteron')

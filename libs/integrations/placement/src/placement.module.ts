@@ -3,7 +3,14 @@ import { REALLOCATIONS } from '@deuteron/model';
 import { Database, Leases, type LeasedDuty } from '@deuteron/platform/database';
 import { RpcController, RpcMethod } from '@deuteron/platform/messaging';
 import { Config, createLogger } from '@deuteron/platform/runtime';
-import { Injectable, Module, Optional, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
+import {
+  Inject,
+  Injectable,
+  Module,
+  type DynamicModule,
+  type OnApplicationBootstrap,
+  type OnApplicationShutdown,
+} from '@nestjs/common';
 import { SegmentAggregates } from './aggregates.js';
 import { PLACEMENT, PlacementClient } from './client.js';
 import { PlacementSyncOptions, ReportingOptions } from './options.js';
@@ -13,10 +20,10 @@ import { SegmentAddresses } from './segments.js';
 
 const log = createLogger('placement');
 
-/** A backend provides this, in a global module, if it knows the bandwidth of its hosts. */
-export abstract class BandwidthSource {
-  abstract resourceFor(placement: PlacementClient): ReportedResource<unknown>;
-}
+/** How a backend reports the bandwidth of its hosts. */
+export type BandwidthSource = (placement: PlacementClient, config: Config, db: Database) => ReportedResource<unknown>[];
+
+const BANDWIDTH_SOURCES = Symbol('bandwidth sources');
 
 /** Runs everything that reports to Placement, in the process that holds the lease. */
 @Injectable()
@@ -30,7 +37,7 @@ export class PlacementReports implements OnApplicationBootstrap, OnApplicationSh
     config: Config,
     db: Database,
     private readonly leases: Leases,
-    @Optional() bandwidth?: BandwidthSource,
+    @Inject(BANDWIDTH_SOURCES) bandwidth: readonly BandwidthSource[],
   ) {
     const options = config.get(PlacementSyncOptions);
     const placement = (this.#placement = new PlacementClient(config));
@@ -53,8 +60,8 @@ export class PlacementReports implements OnApplicationBootstrap, OnApplicationSh
     };
     addReporter(new SegmentAddresses(placement));
     if (this.#aggregates.session.configured) addReporter(this.#aggregates);
-    if (bandwidth && config.get(ReportingOptions).service_plugins.includes('placement'))
-      addReporter(bandwidth.resourceFor(placement));
+    if (config.get(ReportingOptions).service_plugins.includes('placement'))
+      bandwidth.flatMap((source) => source(placement, config, db)).forEach(addReporter);
   }
 
   onApplicationBootstrap(): void {
@@ -81,4 +88,8 @@ class ReallocationsController {
   controllers: [ReallocationsController],
   providers: [PlacementReports],
 })
-export class PlacementModule {}
+export class PlacementModule {
+  static of(bandwidth: readonly BandwidthSource[]): DynamicModule {
+    return { module: PlacementModule, providers: [{ provide: BANDWIDTH_SOURCES, useValue: bandwidth }] };
+  }
+}

@@ -18,7 +18,11 @@ export const RPC_AGENTS_NOTICED_MS = 2000;
 
 /** What DHCP and SR-IOV agents follow. */
 const WANTED: ReadonlySet<ChangeKind> = new Set<ChangeKind>(['network', 'subnet', 'port', 'qos_policy', 'network_qos']);
-const WANTED_EVENTS: ReadonlySet<string> = new Set<keyof AgentEvents>(['agent_updated', 'dhcp_hosting']);
+const WANTED_EVENTS: ReadonlySet<string> = new Set<keyof AgentEvents>([
+  'agent_updated',
+  'dhcp_hosting',
+  'l2_agent_ready',
+]);
 
 export async function areRpcAgentsServed(session: Session): Promise<boolean> {
   return Boolean((await session.row(selectNoFrom(RPC_AGENTS_SERVED.as('served'))))?.served);

@@ -2,7 +2,8 @@ import { AGENT_ROUTER } from '@deuteron/backends/agents/routers';
 import { L3_AGENT_VPNAAS } from '@deuteron/backends/agents/vpn';
 import type { Backend } from '@deuteron/core/backends';
 import { L2POP_DRIVER, OVS_DRIVER, SRIOV_DRIVER } from '@deuteron/model';
-import { AgentsSink } from './agents-sink.js';
+import { AgentsSink, hasCachingAgents } from './agents-sink.js';
+import { OvsModule } from './ml2/ovs.module.js';
 import { OvsDriver } from './ovs-driver.js';
 import { SriovDriver } from './sriov-driver.js';
 
@@ -14,4 +15,5 @@ export const AGENTS_BACKEND: Backend = {
   alwaysTakesChanges: true,
   services: ['rpc-server'],
   servicePlugins: [AGENT_ROUTER, L3_AGENT_VPNAAS],
+  modules: (config) => (hasCachingAgents(config) ? [OvsModule] : []),
 };

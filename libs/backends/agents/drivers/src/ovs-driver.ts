@@ -25,7 +25,10 @@ export class OvsDriverOptions {
 export const OVS_VIFS: readonly string[] = ['ovs', 'vhostuser'];
 export const TUNNEL_TYPES = ['vxlan', 'gre', 'geneve'] as const;
 
-const VNICS = ['normal', 'direct', 'smart-nic', 'vdpa'];
+export function ovsVnicTypes(config: Config): string[] {
+  const { vnic_type_prohibit_list } = config.get(OvsDriverOptions);
+  return ['normal', 'direct', 'smart-nic', 'vdpa'].filter((type) => !vnic_type_prohibit_list.includes(type));
+}
 
 /** The bridge that os-vif makes for a trunk's parent port, and by whose name the agent knows the trunk. */
 export function trunkBridgeOf(trunkId: string): string {
@@ -46,7 +49,20 @@ export class OvsDriver implements MechanismDriver {
   readonly vifTypes = OVS_VIFS;
   readonly segmentTypes = ['local', 'flat', 'vlan', ...TUNNEL_TYPES];
   readonly trunks = false;
-  readonly aliases = ['logging'] as const;
+  readonly aliases = [
+    'aap-reject-multicast',
+    'agent-resources-synced',
+    'agent_sort_key',
+    'availability_zone_filter',
+    'data-plane-status',
+    'logging',
+    'port-hints',
+    'port-mac-override',
+    'port-security-groups-filtering',
+    'rbac-address-group',
+    'rbac-subnetpool',
+    'tag-ports-during-bulk-creation',
+  ] as const;
   readonly qos: QosSupport = {
     name: OVS_DRIVER,
     vifTypes: OVS_VIFS,
@@ -66,8 +82,7 @@ export class OvsDriver implements MechanismDriver {
 
   plugs(port: Pick<BindRequest, 'vnic_type' | 'profile'>): boolean {
     const { vnic_type } = port;
-    if (this.config.get(OvsDriverOptions).vnic_type_prohibit_list.includes(vnic_type)) return false;
-    return VNICS.includes(vnic_type) && (vnic_type !== 'direct' || isOffloaded(port));
+    return ovsVnicTypes(this.config).includes(vnic_type) && (vnic_type !== 'direct' || isOffloaded(port));
   }
 
   async bind(session: Session, request: BindRequest, segments: readonly SegmentRow[]): Promise<Bound | Refused> {

@@ -30,7 +30,12 @@ export const SriovVif = { function: 'hw_veb', card: 'hostdev_physical' } as cons
 
 export const SRIOV_VIFS: readonly string[] = Object.values(SriovVif);
 
-const VNICS = ['direct', 'macvtap', 'direct-physical', 'accelerator-direct'];
+export function sriovVnicTypes(config: Config): string[] {
+  const { vnic_type_prohibit_list } = config.get(SriovOptions);
+  return ['direct', 'macvtap', 'direct-physical', 'accelerator-direct'].filter(
+    (type) => !vnic_type_prohibit_list.includes(type),
+  );
+}
 
 export class SriovDriver implements MechanismDriver {
   readonly name = SRIOV_DRIVER;
@@ -75,8 +80,7 @@ export class SriovDriver implements MechanismDriver {
 
   #refusalOf(port: Pick<BindRequest, 'vnic_type' | 'profile'>): string | undefined {
     const { vnic_type } = port;
-    if (!VNICS.includes(vnic_type) || this.config.get(SriovOptions).vnic_type_prohibit_list.includes(vnic_type))
-      return `SR-IOV does not plug ${vnic_type} ports`;
+    if (!sriovVnicTypes(this.config).includes(vnic_type)) return `SR-IOV does not plug ${vnic_type} ports`;
     return vnic_type === 'direct' && isOffloaded(port) ? 'SR-IOV does not plug switchdev ports' : undefined;
   }
 

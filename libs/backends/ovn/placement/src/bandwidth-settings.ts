@@ -1,14 +1,6 @@
 /** Reads what an operator has declared in a chassis's `ovn-cms-options`. */
-import { INVENTORY_DEFAULTS, LARGEST_AMOUNT, type Inventory } from '@deuteron/integrations/placement';
+import { INVENTORY_DEFAULTS, LARGEST_AMOUNT, type BandwidthLink } from '@deuteron/integrations/placement';
 import { BANDWIDTH_CLASSES, physnetTrait, TUNNEL_TRAIT, type Chassis } from '@deuteron/model';
-
-/** A bridge, or the tunnels as a whole, with bandwidth to hand out. */
-export interface BandwidthLink {
-  readonly name: string;
-  readonly hypervisor: string;
-  readonly traits: readonly string[];
-  readonly inventories: Readonly<Record<string, Inventory | undefined>>;
-}
 
 export interface BandwidthSettings {
   readonly links: readonly BandwidthLink[];

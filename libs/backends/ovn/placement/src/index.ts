@@ -1,1 +1,1 @@
-export * from './ovn-bandwidth.module.js';
+export { ovnBandwidth } from './bandwidth.js';

@@ -1,4 +1,5 @@
 import type { BindRequest } from '@deuteron/core/backends';
+import { Hooks } from '@deuteron/core/extensions';
 import { PortBindingLevelRow, PortBindingRow, PortRow } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import {
@@ -20,6 +21,7 @@ import { AddressPairs } from '../address-pairs.js';
 import { PortBindingAlreadyActive, PortBindingAlreadyExists, PortBindingError } from '../errors.js';
 import { deviceMacOf, Macs, rerunIfMacTaken } from '../macs.js';
 import { PortReader } from '../port-reader.js';
+import { PortStorageHooks } from '../port-storage-hooks.js';
 import type { Port } from '../port.resource.js';
 import { Binder, type Decision } from './binder.js';
 import { isBound, storedObject } from './binding.js';
@@ -44,6 +46,7 @@ export class Bindings implements ResourceHandler<typeof bindings> {
     private readonly reader: PortReader,
     private readonly pairs: AddressPairs,
     private readonly macs: Macs,
+    private readonly hooks: Hooks,
   ) {}
 
   async read(session: Session, query: Query): Promise<Binding[]> {
@@ -85,10 +88,12 @@ export class Bindings implements ResourceHandler<typeof bindings> {
     const decision = await this.#bindOrRefuse(tx, port, { ...binding, ...patch, host: binding.host });
     await this.binder.remove(tx, port.id, [binding.host]);
     await this.binder.add(tx, [decision], binding.status === 'ACTIVE' ? 'ACTIVE' : 'INACTIVE');
+    if (binding.status === 'ACTIVE') await this.#afterRebind(tx, port.id, binding.host);
   }
 
-  delete(tx: Transaction, _caller: Caller, { port_id = '', host }: Binding): Promise<void> {
-    return this.binder.remove(tx, port_id, [host]);
+  async delete(tx: Transaction, _caller: Caller, { port_id = '', host, status }: Binding): Promise<void> {
+    await this.binder.remove(tx, port_id, [host]);
+    if (status === 'ACTIVE') await this.#afterRebind(tx, port_id, host);
   }
 
   async #activate(tx: Transaction, binding: Binding): Promise<void> {
@@ -101,6 +106,7 @@ export class Bindings implements ResourceHandler<typeof bindings> {
       await this.binder.add(tx, [rebound], 'INACTIVE');
     }
     await this.binder.activate(tx, port.id, binding.host);
+    await this.#afterRebind(tx, port.id, port['binding:host_id']);
     const mac_address = deviceMacOf(binding);
     // The pairs may have changed since this binding was made.
     if (port.allowed_address_pairs.length > 0) {
@@ -111,6 +117,10 @@ export class Bindings implements ResourceHandler<typeof bindings> {
     if (mac_address === undefined || mac_address === port.mac_address) return;
     await this.macs.checkFree(tx, [{ network_id: port.network_id, mac_address }]);
     await tx.update(PortRow, { id: port.id }, { mac_address }).catch(rerunIfMacTaken);
+  }
+
+  #afterRebind(tx: Transaction, portId: string, host: string): Promise<void> {
+    return this.hooks.together(PortStorageHooks, (hooks) => hooks.afterRebind?.(tx, [portId], host));
   }
 
   async #bindOrRefuse(

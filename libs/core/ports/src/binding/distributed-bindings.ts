@@ -69,11 +69,10 @@ export class DistributedBindings {
     const ports = await lockPortStates(tx, [...new Set(rows.map(({ port_id }) => port_id))]);
     for (const [host, ofHost] of Map.groupBy(rows, (row) => row.host)) {
       const port_id = ofHost.map((row) => row.port_id);
-      const unbound = ports.filter(({ id }) => port_id.includes(id));
       await Promise.all([
         tx.delete(DistributedPortBindingRow, { port_id, host }),
         tx.delete(PortBindingLevelRow, { port_id, host }),
-        this.hooks.together(PortStorageHooks, (hooks) => hooks.afterRebind?.(tx, unbound, host)),
+        this.hooks.together(PortStorageHooks, (hooks) => hooks.afterRebind?.(tx, port_id, host)),
       ]);
     }
     await this.#followBindings(tx, ports, true);

@@ -30,6 +30,12 @@ export async function bindingOf(session: Session, device: Device, host: string):
   return inSlot.find((binding) => sameHost(binding.host, host)) ?? inSlot[0];
 }
 
+/** An Open vSwitch agent names a port by its id, which takes no query. */
+export async function portIdOf(session: Session, device: Device, host: string): Promise<string | undefined> {
+  if (typeof device === 'string' && isUUID(device, 'loose')) return device.toLowerCase();
+  return (await bindingOf(session, device, host))?.port_id;
+}
+
 export async function detailsOf(session: Session, port: Port, { host }: PortBindingRow): Promise<object | undefined> {
   const segment = await session.row(
     selectFrom('ml2_port_binding_levels as level')

@@ -42,15 +42,11 @@ class NotifyingPortStorageHooks extends PortStorageHooks {
     if (listed) tellAgents(tx, { event: 'router_port', about: listed.router_id });
   }
 
-  override afterRebind(tx: Transaction, ports: readonly Pick<Port, 'id'>[], host: string): Promise<void> {
-    return this.#followFloatingIps(
-      tx,
-      ports.map(({ id }) => id),
-      [host],
-    );
+  override afterRebind(tx: Transaction, ids: readonly string[], host: string): Promise<void> {
+    return this.#followFloatingIps(tx, ids, [host]);
   }
 
-  async #followFloatingIps(tx: Transaction, fixed_port_id: string[], formerHosts: string[]): Promise<void> {
+  async #followFloatingIps(tx: Transaction, fixed_port_id: readonly string[], formerHosts: string[]): Promise<void> {
     await notifyFloatingIpHosts(tx, await tx.find(FloatingIpRow, { fixed_port_id }), formerHosts);
   }
 }

@@ -30,6 +30,7 @@ export class OvnAgents extends BackendAgents {
       sql<1>`TRUE`.as('admin_state_up'),
       'alive',
       sql<1>`TRUE`.as('of_backend'),
+      sql<null>`NULL`.as('resources_synced'),
     ]),
   );
 

@@ -1,0 +1,1 @@
+export { agentBandwidth } from './agent-bandwidth.js';
