@@ -7,6 +7,10 @@ COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
 RUN npm pack && npm install --global --prefix /opt/deuteron --offline --no-audit ./deuteron-*.tgz
+# The package leaves the names of Neutron's tools to Neutron, which this image does not have.
+RUN for tool in neutron-db-manage neutron-ovn-db-sync-util neutron-status; do \
+        ln -s "../lib/node_modules/deuteron/bin/$tool.js" "/opt/deuteron/bin/$tool"; \
+    done
 
 FROM ${BASE} AS programs
 # curl is for health checks, ovn-common for "deuteron trace", and the rest for the node agents.

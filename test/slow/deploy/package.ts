@@ -1,3 +1,4 @@
+import { readdir, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { built, freshFolder, ROOT, run } from '@deuteron/testing';
 
@@ -9,6 +10,10 @@ export async function installPackage(): Promise<string> {
   const { path: prefix } = await freshFolder();
   const source = process.env.DEUTERON_PACKAGE ? [process.env.DEUTERON_PACKAGE] : [await pack(), '--offline'];
   await run('npm', ['install', '--global', '--install-links', '--prefix', prefix, '--no-audit', ...source]);
+  // It must not hide Neutron's own commands. The image has no Neutron, and links their names as this does.
+  expect(await readdir(join(prefix, 'bin'))).toEqual(['deuteron']);
+  for (const tool of ['neutron-db-manage', 'neutron-ovn-db-sync-util', 'neutron-status'])
+    await symlink(`../lib/node_modules/deuteron/bin/${tool}.js`, join(prefix, 'bin', tool));
   return prefix;
 }
 
