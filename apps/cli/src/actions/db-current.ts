@@ -1,11 +1,10 @@
-import { ALEMBIC_HEADS, readHeads } from '@deuteron/model';
+import { ALEMBIC_HEADS, readHeads, usesVpn } from '@deuteron/model';
 import type { Config } from '@deuteron/platform/runtime';
+import { SUBPROJECTS } from '../neutron-tools/subprojects.js';
 import { withDatabase } from '../takeover/connections.js';
 
-const TABLES = { neutron: 'alembic_version', 'neutron-vpnaas': 'alembic_version_vpnaas' } as const;
-
 function tablesOf(subproject?: string) {
-  return Object.entries(TABLES).flatMap(([name, table]) => (name === (subproject ?? name) ? [table] : []));
+  return [...SUBPROJECTS].flatMap(([name, table]) => (name === (subproject ?? name) ? [table] : []));
 }
 
 function storedHeads(config: Config) {
@@ -23,5 +22,6 @@ export async function printRevisions(config: Config, subproject?: string): Promi
 
 export async function isAtHeads(config: Config, subproject?: string): Promise<boolean> {
   const stored = await storedHeads(config);
-  return tablesOf(subproject).every((table) => ALEMBIC_HEADS[table].every((head) => stored[table].includes(head)));
+  const tables = tablesOf(subproject ?? (usesVpn(config) ? undefined : 'neutron'));
+  return tables.every((table) => ALEMBIC_HEADS[table].every((head) => stored[table].includes(head)));
 }

@@ -1,7 +1,7 @@
-import { upgradeSchema } from '@deuteron/model';
+import { upgradeSchema, type UpgradeOptions } from '@deuteron/model';
 import type { Config } from '@deuteron/platform/runtime';
 
-export async function upgradeDatabase(config: Config): Promise<void> {
-  for (const migration of await upgradeSchema(config)) console.log(`Applied ${migration}`);
+export async function upgradeDatabase(config: Config, options: UpgradeOptions): Promise<void> {
+  await upgradeSchema(config, { ...options, report: console.log });
   console.log('The database is up to date.');
 }

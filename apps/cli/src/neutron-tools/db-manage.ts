@@ -1,12 +1,20 @@
 import { StartupError } from '@deuteron/platform/runtime';
 import { type Command, Option } from 'commander';
+import { REWRITE_FLAG } from '../commands/db.js';
 import { examples } from '../help.js';
+import { SUBPROJECTS } from './subprojects.js';
 import { addOverrides, createTool } from './tool.js';
 
 const LACKING_COMMANDS = ['branches', 'check_migration', 'downgrade', 'heads', 'history', 'revision', 'stamp'];
 const LACKING_FLAGS = ['--delta <steps>', '--sql', '--mysql-engine <engine>'];
 const TARGETS = ['head', 'heads', 'expand@head', 'contract@head'];
 const OFFLINE_MIGRATIONS_PENDING = 2;
+
+interface UpgradeFlags {
+  expand?: true;
+  contract?: true;
+  rewriteWeakVpnPolicies?: true;
+}
 
 function refuse(what: string): never {
   throw new StartupError(`${what} is not provided: Deuteron has one schema, that of Neutron 2026.2`);
@@ -20,20 +28,28 @@ function assertWholeUpgrade(revision: string | undefined, byBranch: boolean): vo
 
 export function createDbManage(): Command {
   const tool = createTool('neutron-db-manage', "Deuteron's stand-in for Neutron's database tool.")
-    .addOption(new Option('--subproject <name>', 'whose revisions to read').choices(['neutron', 'neutron-vpnaas']))
+    .option('--subproject <name>', 'whose revisions to read; upgrade does the same for any name')
     .addHelpText('after', examples({ 'neutron-db-manage upgrade heads': 'As "deuteron db upgrade"' }));
   const loadConfig = addOverrides(tool, ['database-connection']);
   const subproject = () => tool.opts<{ subproject?: string }>().subproject;
+
+  tool.hook('preAction', () => {
+    const name = subproject() ?? 'neutron';
+    if (!SUBPROJECTS.has(name))
+      console.error(`Deuteron has no revisions of ${name}, and leaves its tables as they are.`);
+  });
 
   const upgrade = tool
     .command('upgrade [revision]')
     .description('create or update all the tables')
     .addOption(new Option('--expand', 'the same as "heads"').conflicts('contract'))
     .option('--contract', 'the same as "heads"')
-    .action(async (revision: string | undefined, flags: { expand?: true; contract?: true }) => {
+    .option(...REWRITE_FLAG)
+    .action(async (revision: string | undefined, flags: UpgradeFlags) => {
       assertWholeUpgrade(revision, flags.expand ?? flags.contract ?? false);
       const { upgradeDatabase } = await import('../actions/db-upgrade.js');
-      await upgradeDatabase(loadConfig());
+      const { rewriteWeakVpnPolicies } = flags;
+      await upgradeDatabase(loadConfig(), { rewriteWeakVpnPolicies, withVpn: subproject() === 'neutron-vpnaas' });
     });
   for (const flag of LACKING_FLAGS.map((flags) => new Option(flags).hideHelp()))
     upgrade.addOption(flag).on(`option:${flag.name()}`, () => refuse(`upgrade --${flag.name()}`));

@@ -2,11 +2,14 @@
 import { TRANSLATION_OPTIONS } from '@deuteron/backends/ovn/translation';
 import type { PlanEntry } from '@deuteron/bus';
 import {
-  foreignHeads,
+  describeWeakVpnPolicy,
   liveNeutronHosts,
   neutronTakesReports,
   pendingMigrations,
-  readHeads,
+  readSchema,
+  usesVpn,
+  weakVpnPolicies,
+  whyUnknown,
   type Ask,
 } from '@deuteron/model';
 import type { Session } from '@deuteron/platform/database';
@@ -40,13 +43,21 @@ async function checkConfiguration(config: Config): Promise<Outcome> {
   return { verdict: 'ok', details: 'Every plugin and driver that it names is provided.' };
 }
 
-async function checkSchema(session: Session): Promise<Outcome> {
+async function checkSchema(config: Config, session: Session): Promise<Outcome> {
   const ask: Ask = (statement) => session.rows(statement);
-  const heads = await readHeads(ask);
-  const foreign = foreignHeads(heads);
-  if (foreign !== undefined) return { verdict: 'failure', details: foreign };
-  if (heads.alembic_version.length === 0)
+  const { neutron, vpnaas } = await readSchema(ask);
+  const projects = usesVpn(config) ? [neutron, vpnaas] : [neutron];
+  const [unknown] = projects.flatMap((project) => whyUnknown(project) ?? []);
+  if (unknown !== undefined) return { verdict: 'failure', details: unknown };
+  if (neutron.heads.length === 0)
     return { verdict: 'failure', details: 'It has no Neutron schema. For a new cloud, run "deuteron db upgrade".' };
+  const older = projects.filter(({ pending }) => pending.length > 0);
+  if (older.length > 0) {
+    const releases = older.map(({ history, release }) => `${history.project} ${release}`).join(' and ');
+    const weak = older.includes(vpnaas) ? await weakVpnPolicies(ask) : [];
+    const upgrade = `It is at ${releases}. "deuteron db upgrade" brings it to 2026.2, which is one-way.`;
+    return { verdict: 'warning', details: [upgrade, ...weak.map(describeWeakVpnPolicy)].join('\n') };
+  }
   if ((await pendingMigrations(ask)).length > 0)
     return { verdict: 'warning', details: 'It is at Neutron 2026.2. Run "deuteron db upgrade" to add our tables.' };
   return { verdict: 'ok', details: 'It is up to date.' };
@@ -82,7 +93,10 @@ export async function examine(config: Config): Promise<Finding[]> {
   const inSql = (check: (session: Session) => Promise<Outcome>) => () =>
     withDatabase(config, (db) => db.autocommit(check));
   const configuration = await attempt('Configuration', () => checkConfiguration(config));
-  const schema = await attempt('Database', inSql(checkSchema));
+  const schema = await attempt(
+    'Database',
+    inSql((session) => checkSchema(config, session)),
+  );
   // The other checks read its tables.
   if (schema.verdict === 'failure') return [configuration, schema];
   const workers = await attempt(

@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Database, DatabaseModule, sql, type Session } from '@deuteron/platform/database';
-import { createLogger, StartupError, Unavailable } from '@deuteron/platform/runtime';
+import { Config, createLogger, StartupError, Unavailable } from '@deuteron/platform/runtime';
 import { Global, Module, type OnModuleInit } from '@nestjs/common';
 import { repairPortLabels } from '../addressing/label-repair.js';
 import { selectFrom } from '../query.js';
 import { NEUTRON_TAKES_REPORTS, neutronTakesReports } from './agent-reports.js';
-import { foreignHeads, readColumn, readHeads, type Ask } from './heads.js';
+import { readColumn, type Ask } from './heads.js';
 import { MIGRATIONS } from './migrations/index.js';
+import { readSchema, usesVpn, whyUnusable } from './releases.js';
 
 const log = createLogger('schema');
 
@@ -28,27 +29,36 @@ export async function pendingMigrations(ask: Ask): Promise<string[]> {
   return MIGRATIONS.map(({ name }) => name).filter((name) => !applied.includes(name));
 }
 
-/** Why no service may run on this database, if that is so. */
-export async function obstacleToStart(session: Session): Promise<string | undefined> {
-  const ask: Ask = (statement) => session.rows(statement);
-  const foreign = foreignHeads(await readHeads(ask));
-  if (foreign !== undefined) return foreign;
-  if ((await pendingMigrations(ask)).length > 0) return 'the database is not up to date: run "deuteron db upgrade"';
+/** What shows that Neutron still runs on this database, if anything does. */
+export async function runningNeutron(session: Session): Promise<string | undefined> {
   const hosts = await liveNeutronHosts(session);
   if (hosts.length === 0) return (await neutronTakesReports(session)) ? NEUTRON_TAKES_REPORTS : undefined;
   return `Neutron still runs on this database, from ${hosts.join(', ')}: stop it, and allow ${HASH_RING_TIMEOUT_S} s for its ovn_hash_ring rows to age`;
+}
+
+/** Why nothing may write to this database, if that is so. VPNaaS's release matters only to those who serve VPNs. */
+export async function obstacleToStart(session: Session, servesVpn = false): Promise<string | undefined> {
+  const ask: Ask = (statement) => session.rows(statement);
+  const { neutron, vpnaas } = await readSchema(ask);
+  const unusable = whyUnusable(neutron) ?? (servesVpn ? whyUnusable(vpnaas) : undefined);
+  if (unusable !== undefined) return unusable;
+  if ((await pendingMigrations(ask)).length > 0) return 'the database is not up to date: run "deuteron db upgrade"';
+  return runningNeutron(session);
 }
 
 /** Provides `Database`, and holds a service's start back until the database is known to be fit for it. */
 @Global()
 @Module({ imports: [DatabaseModule] })
 export class ModelModule implements OnModuleInit {
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    private readonly config: Config,
+  ) {}
 
   async onModuleInit(): Promise<void> {
     for (;;) {
       try {
-        const obstacle = await this.db.autocommit(obstacleToStart);
+        const obstacle = await this.db.autocommit((session) => obstacleToStart(session, usesVpn(this.config)));
         if (obstacle !== undefined) throw new StartupError(obstacle);
         await repairPortLabels(this.db);
         return;
