@@ -1,5 +1,5 @@
-import { Comparison, Translator, type Failures } from '@deuteron/backends/ovn/engine';
-import { hostChangeOf, hostsOf, movesOf, routersOn } from '@deuteron/backends/ovn/translation';
+import { Comparison, keyOf, Translator, type Failures } from '@deuteron/backends/ovn/engine';
+import { awaitsGroup, hostChangeOf, hostsOf, movesOf, routersOn } from '@deuteron/backends/ovn/translation';
 import {
   ChassisRelease,
   CompareRequest,
@@ -79,7 +79,8 @@ export class TranslatorController {
   }
 
   @RpcMethod(TRANSLATOR, 'change_host')
-  changeHost(@Payload() change: HostChange): Promise<HostChangeReply> {
+  async changeHost(@Payload() change: HostChange): Promise<HostChangeReply> {
+    await this.giveGroups([change.router_id]);
     return this.orHandOver(
       this.translator.betweenBatches(async (observed, write) => {
         const operations = hostChangeOf(observed, change);
@@ -91,7 +92,8 @@ export class TranslatorController {
   }
 
   @RpcMethod(TRANSLATOR, 'move_gateways')
-  moveGateways(@Payload() { moves }: MoveRequest): Promise<MoveReply> {
+  async moveGateways(@Payload() { moves }: MoveRequest): Promise<MoveReply> {
+    await this.giveGroups(moves.map(({ router_id }) => router_id));
     return this.orHandOver(
       this.translator.betweenBatches(async (observed, write) => {
         const { operations, skipped } = movesOf(observed, moves);
@@ -104,6 +106,20 @@ export class TranslatorController {
   @RpcMethod(TRANSLATOR, 'release_chassis')
   releaseChassis(@Payload() { chassis_name, deleted_row }: ChassisRelease): void {
     this.comparison.chassis.release(chassis_name, deleted_row);
+  }
+
+  /** Hosts are changed in a router's chassis group, which a router of an older release gets when it is translated. */
+  private async giveGroups(routerIds: readonly string[]): Promise<void> {
+    const older = await this.orHandOver(
+      this.translator.betweenBatches((observed) => routerIds.filter((id) => awaitsGroup(observed, id))),
+    );
+    if (older.length > 0)
+      await this.orHandOver(
+        this.translator.sync(
+          older.map((id) => keyOf('router', id)),
+          {},
+        ),
+      );
   }
 
   /** A change of leader is routine, so a request that it interrupts goes back to the queue for the next one. */

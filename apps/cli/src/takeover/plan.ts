@@ -1,3 +1,4 @@
+import { effectsOf } from '@deuteron/backends/ovn/translation';
 import type { PlanEntry } from '@deuteron/bus';
 import type { Database } from '@deuteron/platform/database';
 import type { Config } from '@deuteron/platform/runtime';
@@ -52,4 +53,5 @@ export function printEntries(entries: readonly PlanEntry[]): void {
       for (const detail of details) console.log(`    ${detail}`);
     }
   }
+  for (const { meaning, objects } of effectsOf(entries)) console.log(`For ${counted(objects, 'object')}: ${meaning}`);
 }

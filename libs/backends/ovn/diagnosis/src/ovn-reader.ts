@@ -9,6 +9,8 @@ const NORTHBOUND = {
   Logical_Router: { columns: ['name', 'nat', 'external_ids'], anyOf: [] },
   NAT: { columns: ['type', 'logical_ip', 'external_ip', 'external_mac', 'external_ids'], anyOf: [] },
   Load_Balancer: { columns: ['external_ids'], anyOf: [] },
+  Logical_Router_Port: { columns: ['ha_chassis_group', 'gateway_chassis'], anyOf: [] },
+  Gateway_Chassis: { columns: ['chassis_name', 'priority'], anyOf: [] },
   HA_Chassis_Group: { columns: ['ha_chassis'], anyOf: [] },
   HA_Chassis: { columns: ['chassis_name', 'priority'], anyOf: [] },
 } as const satisfies Monitor<Northbound>;

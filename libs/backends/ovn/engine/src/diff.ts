@@ -120,11 +120,14 @@ export class Differ {
 
   *pairs(goal: Goal): Generator<RowPair> {
     for (const rows of this.catalog.rowsOf(goal.kind)) {
-      const unclaimed = Map.groupBy(this.observed.existing(rows, goal.id), ({ identity }) => identity);
+      const byIdentity = (sort: AnyRows) =>
+        Map.groupBy(this.observed.existing(sort, goal.id), ({ identity }) => identity);
+      const unclaimed = byIdentity(rows);
+      const adoptable = rows.declaration.adopts && byIdentity(rows.declaration.adopts);
       for (const draft of goal.drafts) {
         if (draft.rows !== rows) continue;
         const identity = identityOf(draft);
-        const current = unclaimed.get(identity)?.shift()?.row;
+        const current = (unclaimed.get(identity)?.shift() ?? adoptable?.get(identity)?.shift())?.row;
         const uuid = current?._uuid ?? rows.declaration.uuid?.(goal.id) ?? randomUUID();
         yield { rows, draft, identity, current, uuid };
       }

@@ -51,6 +51,8 @@ interface RowMatching<R> {
   readonly nested?: (row: R) => boolean;
   /** The names of an object's rows, by which they are found again after someone has removed the `external_ids` that name their owner. */
   readonly names?: (id: string) => readonly string[];
+  /** Rows that are not known to be ours. One is updated in place of creating a row of its identity, and none is ever deleted. */
+  readonly adopts?: AnyRows;
   /** The UUID to create the row with. */
   readonly uuid?: (id: string) => string;
   /** The sets that may hold such a row. Its membership in them is ours; their other members are not. */

@@ -24,6 +24,13 @@ const down = (seen = {}) => ({
 const upOn = (host, seen = {}) => down({ up: true, chassis: chassis(host), ...seen });
 
 describe('the derived status of a port', () => {
+  it("takes from a virtual port the host that an older Neutron gave it, which is its parent's", () => {
+    expect(deriveStatus(port({ vif_type: 'unbound' }), upOn('b', { virtual: true }))).toMatchObject({
+      host: '',
+      parentHostname: 'b',
+    });
+  });
+
   it.each([
     ['comes up', port({}), upOn('a'), 'ACTIVE', PLUGGED],
     ['is bound by its chassis id', port({ host: 'id-of-a' }), upOn('a'), 'ACTIVE', PLUGGED],

@@ -48,7 +48,14 @@ export function deriveStatus(port: PortFacts, seen: Observation): DerivedStatus 
   }
   if (ROUTER_INTERFACE_OWNERS.includes(port.device_owner)) return { ...same, ...turned(port, seen.up) };
   if (!isBound(port.vif_type)) {
-    return { ...same, ...unplugged(port), parentHostname: (seen.virtual && seen.chassis?.hostname) || '' };
+    // Before 2026.2, Neutron stored the host of a virtual port's parent as the port's own.
+    const ownHost = seen.virtual && port.vif_type === 'unbound' ? '' : host;
+    return {
+      ...same,
+      ...unplugged(port),
+      host: ownHost,
+      parentHostname: (seen.virtual && seen.chassis?.hostname) || '',
+    };
   }
   // Such as an SR-IOV port, whose agent reports on it.
   if (!port.onOvn) return same;

@@ -10,7 +10,7 @@ import {
   storedZoneHints,
   type Chassis,
 } from '@deuteron/model';
-import { redirectPortName, routerName } from '@deuteron/ovn-schema';
+import { redirectPortName, routerName, routerPortName } from '@deuteron/ovn-schema';
 import { sql } from '@deuteron/platform/database';
 import { allNamed } from '@deuteron/platform/runtime';
 import { deadChassis, mappingRemedy } from './chassis.js';
@@ -66,10 +66,18 @@ async function whyNoChassisFits(
 }
 
 /** The chassis that the router is scheduled to, highest priority first. */
-async function scheduledTo({ cloud }: Context, routerId: string, all: readonly Chassis[]): Promise<Chassis[]> {
+async function scheduledTo(
+  { cloud }: Context,
+  routerId: string,
+  portId: string,
+  all: readonly Chassis[],
+): Promise<Chassis[]> {
   const { northbound } = cloud.ovn;
   const [group] = await northbound.where('HA_Chassis_Group', [['name', '==', routerName(routerId)]]);
-  const members = await northbound.follow('HA_Chassis', group?.ha_chassis ?? []);
+  const [port] = await northbound.where('Logical_Router_Port', [['name', '==', routerPortName(portId)]]);
+  // Before 2026.2, Neutron gave each port its own list.
+  const own = await northbound.follow('Gateway_Chassis', port && !port.ha_chassis_group ? port.gateway_chassis : []);
+  const members = own.length > 0 ? own : await northbound.follow('HA_Chassis', group?.ha_chassis ?? []);
   return members
     .sort((a, b) => b.priority - a.priority)
     .flatMap(({ chassis_name }) => all.filter(({ name }) => name === chassis_name));
@@ -80,7 +88,7 @@ export async function checkGateway(context: Context, routerId: string, portId: s
   const all = await readChassis(context.session);
   const unsuitable = await whyNoChassisFits(context, routerId, all);
   if (unsuitable) return unsuitable;
-  const members = await scheduledTo(context, routerId, all);
+  const members = await scheduledTo(context, routerId, portId, all);
   // A router that is pinned to one chassis has no redirect port.
   const binding = (await ovn.binding(redirectPortName(portId))) ?? (await ovn.binding(portId));
   const host = all.find(({ name }) => name === binding?.holder?.name);

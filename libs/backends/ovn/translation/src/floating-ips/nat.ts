@@ -12,7 +12,7 @@ import { ExternalId, routerName, routerPortName } from '@deuteron/ovn-schema';
 import { revisionExternalId } from '../common.js';
 import { GatewayOptions, RouterOptions } from '../options.js';
 import { switchPort } from '../ports/rows.js';
-import { routerIdIn, routerNats, routerPort, routerPortsByPort } from '../routers/rows.js';
+import { hasChassis, routerIdIn, routerNats, routerPort, routerPortsByPort } from '../routers/rows.js';
 import type { FloatingIpState } from './load.js';
 
 export const floatingNat = new Rows('NAT', {
@@ -56,11 +56,11 @@ function isCentralised(floatingIp: FloatingIpState, current: NbRow<'NAT'> | unde
   return current?.logical_port === null && current.external_ids[ExternalId.revisionNumber] === String(revision_number);
 }
 
-/** OVN accepts only a gateway that has a chassis group. */
+/** OVN accepts only a gateway that has chassis to choose from. */
 function gatewayOf({ gateway_port_id }: FloatingIpState, routerId: string, observed: Observed): Ref | undefined {
   if (!gateway_port_id) return undefined;
   const [row] = observed.find(routerPortsByPort, gateway_port_id);
-  return row?.ha_chassis_group ? routerPort.ref(routerId, routerPortName(gateway_port_id)) : undefined;
+  return row && hasChassis(row) ? routerPort.ref(routerId, routerPortName(gateway_port_id)) : undefined;
 }
 
 /** With `external_mac`, the port's own host answers for the address. That starts when the port first comes up, and then stays. */

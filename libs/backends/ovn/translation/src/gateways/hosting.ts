@@ -11,6 +11,7 @@ import {
   routerChassisGroup,
   routerIdIn,
 } from '../routers/rows.js';
+import { awaitsGroup, chassisListsOf, membersIn, staysApart } from './chassis-lists.js';
 import { isSettled, soleHostOf, type Hosting } from './scheduler.js';
 
 /** What a router asks of a chassis: one of the zones, if there are any, and all of the physical networks. */
@@ -49,13 +50,16 @@ function observedNeeds(observed: Observed, routerId: string): Needs {
 
 /** The highest priority first. A group whose router has no gateway is idle, and hosts nothing. */
 export function hostsOf(observed: Observed, routerId: string): Member[] {
-  return gatewayRowsOf(observed, routerId).length > 0 ? routerChassisGroup.current(observed, routerId) : [];
+  if (gatewayRowsOf(observed, routerId).length === 0) return [];
+  const [list] = awaitsGroup(observed, routerId) ? chassisListsOf(observed, routerId) : [];
+  return list ? membersIn(list) : routerChassisGroup.current(observed, routerId);
 }
 
 export function hostingOf(observed: Observed, routerId: string, needs = observedNeeds(observed, routerId)): Hosting {
   const members = hostsOf(observed, routerId);
   const excluded = listIn(observed.row(routerChassisGroup.group, routerId)?.external_ids[EXCLUDED_KEY]);
-  const away = [...namesOf(members), ...excluded].filter((name) => observed.awaitsChassis(name));
+  const listed = chassisListsOf(observed, routerId).flatMap(membersIn);
+  const away = [...namesOf([...members, ...listed]), ...excluded].filter((name) => observed.awaitsChassis(name));
   return { members, candidates: candidatesFor(needs, observed.chassis), excluded, away };
 }
 
@@ -68,6 +72,9 @@ export function needsScheduling(observed: Observed, routerId: string): boolean {
   if (gatewayRowsOf(observed, routerId).length === 0) return false;
   const hosting = hostingOf(observed, routerId);
   const pin = pinOf(observed, routerId);
+  // Until the router has been translated once, its lists are no reason to write it.
+  const lists = awaitsGroup(observed, routerId) ? [] : chassisListsOf(observed, routerId);
+  if (lists.some((list) => !staysApart(list, hosting))) return true;
   return !isSettled(hosting) || (pin !== undefined && pin !== soleHostOf(hosting));
 }
 

@@ -4,7 +4,7 @@ import type { HostChange, HostRefusal } from '@deuteron/bus';
 import { nb } from '@deuteron/ovn-schema';
 import type { Operation } from '@deuteron/platform/ovsdb';
 import { MAX_MEMBERS, STAND_IN_KEY } from '../chassis/groups.js';
-import { EXCLUDED_KEY, gatewayRowsOf, routerChassisGroup } from '../routers/rows.js';
+import { EXCLUDED_KEY, gatewayRowsOf, listedChassis, routerChassisGroup } from '../routers/rows.js';
 import { hostingOf, hostsOf } from './hosting.js';
 import type { Hosting } from './scheduler.js';
 
@@ -28,12 +28,16 @@ function pinningAfter(group: string, { members }: Hosting, { chassis_name, prior
 }
 
 const membersByChassis = new Lookup('HA_Chassis', ({ chassis_name }) => chassis_name);
+const listedByChassis = new Lookup('Gateway_Chassis', ({ chassis_name }) => chassis_name);
 
 export function routersOn(observed: Observed, chassisName: string): string[] {
-  return observed
-    .find(membersByChassis, chassisName)
-    .flatMap((member) => observed.ownerOf(routerChassisGroup.members, member) ?? [])
-    .filter((routerId) => gatewayRowsOf(observed, routerId).length > 0);
+  const routerIds = new Set([
+    ...observed
+      .find(membersByChassis, chassisName)
+      .flatMap((row) => observed.ownerOf(routerChassisGroup.members, row) ?? []),
+    ...observed.find(listedByChassis, chassisName).flatMap((row) => observed.ownerOf(listedChassis, row) ?? []),
+  ]);
+  return [...routerIds].filter((routerId) => gatewayRowsOf(observed, routerId).length > 0);
 }
 
 function exclusion(group: string, excluded: readonly string[]): Operation {

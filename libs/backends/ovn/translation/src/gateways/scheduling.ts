@@ -1,9 +1,10 @@
 import type { Context, Draft, Ref } from '@deuteron/backends/ovn/engine';
-import { ExternalId, routerName } from '@deuteron/ovn-schema';
+import { ExternalId, routerName, routerPortName } from '@deuteron/ovn-schema';
 import type { Member } from '../chassis/groups.js';
 import { zonesOf } from '../common.js';
 import type { RouterState } from '../routers/load.js';
-import { gatewayRowsOf, routerChassisGroup } from '../routers/rows.js';
+import { gatewayRowsOf, listedChassis, portChassisList, routerChassisGroup } from '../routers/rows.js';
+import { chassisListsOf, staysApart, type ChassisList } from './chassis-lists.js';
 import { hostingOf } from './hosting.js';
 import { soleHostOf, type Scheduler } from './scheduler.js';
 
@@ -11,6 +12,8 @@ export interface GatewayScheduling {
   readonly rows: readonly Draft[];
   /** For the gateway ports to refer to. */
   readonly group?: Ref;
+  /** The names of the gateway ports that keep their own lists of chassis, and so do not join the group. */
+  readonly apart?: readonly string[];
   /** No chassis has a bridge to a tunnelled external network, so there the whole router lives on one chassis. */
   readonly pinnedTo?: string;
 }
@@ -21,6 +24,12 @@ function groupRows(id: string, zones: readonly string[], members: readonly Membe
     routerChassisGroup.group.row({ name: routerName(id), external_ids }),
     ...routerChassisGroup.memberRows(id, members),
   ];
+}
+
+function listRows(routerId: string, { portName, rows }: ChassisList): Draft[] {
+  return rows.map(({ name, chassis_name, priority }) =>
+    listedChassis.row({ name, chassis_name, priority }, portChassisList.of(routerId, portName)),
+  );
 }
 
 export function schedulingOf(router: RouterState, scheduler: Scheduler, context: Context): GatewayScheduling {
@@ -38,7 +47,14 @@ export function schedulingOf(router: RouterState, scheduler: Scheduler, context:
   const members = scheduler.schedule(hosting, id);
   if (members.length === 0 && !hasGroup) return { rows: [] };
   const rows = groupRows(id, zones, members);
-  return physicalNetworks.length > 0
-    ? { rows, group: routerChassisGroup.group.ref(id) }
-    : { rows, pinnedTo: soleHostOf({ ...hosting, members }) };
+  const scheduled = { ...hosting, members };
+  if (physicalNetworks.length === 0) return { rows, pinnedTo: soleHostOf(scheduled) };
+  const lists = chassisListsOf(observed, id).filter(
+    (list) => gateways.some((port) => routerPortName(port.id) === list.portName) && staysApart(list, scheduled),
+  );
+  return {
+    rows: [...rows, ...lists.flatMap((list) => listRows(id, list))],
+    group: routerChassisGroup.group.ref(id),
+    apart: lists.map(({ portName }) => portName),
+  };
 }

@@ -26,14 +26,9 @@ const networksQuery = precompiled((ids: SqlList<string>) =>
   selectFrom('networks')
     .innerJoin('standardattributes', 'standardattributes.id', 'networks.standard_attr_id')
     .leftJoin('externalnetworks', 'externalnetworks.network_id', 'networks.id')
+    // Not by name, because "deuteron check" also reads the schemas before 2025.1, which have no qinq.
+    .selectAll('networks')
     .select((eb) => [
-      'networks.id',
-      'name',
-      'mtu',
-      'vlan_transparent',
-      'qinq',
-      'availability_zone_hints',
-      'standard_attr_id',
       'revision_number',
       eb('externalnetworks.network_id', 'is not', null).$castTo<Flag>().as('is_external'),
     ])

@@ -1,6 +1,7 @@
 import type { Context, Draft, Ref } from '@deuteron/backends/ovn/engine';
 import { ExternalId, routerName, routerPortName, switchName } from '@deuteron/ovn-schema';
 import { revisionExternalId } from '../common.js';
+import type { GatewayScheduling } from '../gateways/scheduling.js';
 import { DhcpOptions, GatewayOptions } from '../options.js';
 import type { RouterPort, RouterState } from './load.js';
 import { routerPort, routerPorts } from './rows.js';
@@ -72,11 +73,12 @@ function routerPortOf(port: RouterPort, routing: Routing, context: Context, grou
   return routerPort.row(values, routerPorts.of(port.router_id));
 }
 
-/** `group` is the one that hosts the gateways. */
-export function routerPortsOf(router: RouterState, context: Context, group: Ref | undefined): Draft[] {
+export function routerPortsOf(router: RouterState, context: Context, { group, apart }: GatewayScheduling): Draft[] {
   const routing = routingOf(router, context);
   return [
     ...router.interfaces.map((port) => routerPortOf(port, routing, context)),
-    ...router.gateways.map((port) => routerPortOf(port, routing, context, group)),
+    ...router.gateways.map((port) =>
+      routerPortOf(port, routing, context, apart?.includes(routerPortName(port.id)) ? undefined : group),
+    ),
   ];
 }

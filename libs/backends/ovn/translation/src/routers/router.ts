@@ -16,6 +16,7 @@ import { routerPortsOf } from './ports.js';
 import { bfdSession, defaultRoute, extraRoute, routesOf, sourceNat, sourceNatsOf } from './routes.js';
 import {
   attachedNetworkIds,
+  listedChassis,
   logicalRouter,
   routerChassisGroup,
   routerIdIn,
@@ -45,7 +46,7 @@ function desiredRouter(router: ScheduledRouter, context: Context): Draft[] {
         chassis: scheduling.pinnedTo,
       },
     }),
-    ...routerPortsOf(router, context, scheduling.group),
+    ...routerPortsOf(router, context, scheduling),
     ...routesOf(router),
     ...sourceNatsOf(router, context),
     ...scheduling.rows,
@@ -73,6 +74,7 @@ export const router = new Kind<ScheduledRouter>({
   owns: [
     logicalRouter,
     routerPort,
+    listedChassis,
     defaultRoute,
     extraRoute,
     sourceNat,

@@ -20,11 +20,20 @@ export const defaultRoute = new Rows('Logical_Router_Static_Route', {
   mapKeys: { external_ids: [ExternalId.isExternalGateway, ExternalId.isStaticRoute, ExternalId.subnetId] },
 });
 
+/** Neutron 2024.1 did not mark its routes, so only SQL can tell them from an operator's. */
+const unmarkedRoute = new Rows('Logical_Router_Static_Route', {
+  nested: (row) => hasNoExternalIds(row) && !row.route_table && row.policy !== 'src-ip' && !row.output_port,
+  heldBy: [routerRoutes],
+  identifiedBy: ['ip_prefix', 'nexthop'],
+});
+
 export const extraRoute = new Rows('Logical_Router_Static_Route', {
   nested: (row) => row.external_ids[ExternalId.isStaticRoute] === 'true' && !isGatewayRow(row),
   heldBy: [routerRoutes],
   identifiedBy: ['ip_prefix', 'nexthop'],
   mapKeys: { external_ids: [ExternalId.isStaticRoute] },
+  adopts: unmarkedRoute,
+  reads: ['route_table', 'policy'],
 });
 
 export const sourceNat = new Rows('NAT', {

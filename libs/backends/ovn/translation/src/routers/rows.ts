@@ -1,11 +1,17 @@
 import { Lookup, Rows, type NbRow, type Observed } from '@deuteron/backends/ovn/engine';
 import { ExternalId, idInName, idInRouterPortName, routerName } from '@deuteron/ovn-schema';
+import { isUuid } from '@deuteron/platform/ovsdb';
 import { ChassisGroup } from '../chassis/groups.js';
 import { inAnyOrder } from '../common.js';
 
 type WithExternalIds = Pick<NbRow<'NAT'>, 'external_ids'>;
 
-export const routerIdIn = ({ external_ids }: WithExternalIds) => idInName(external_ids[ExternalId.routerName] ?? '');
+/** Until 2025.1, a router's ports named it by its bare id. */
+export function routerIdIn({ external_ids }: WithExternalIds): string | undefined {
+  const name = external_ids[ExternalId.routerName] ?? '';
+  return isUuid(name) ? name : idInName(name);
+}
+
 export const networkIdIn = ({ external_ids }: WithExternalIds) => idInName(external_ids[ExternalId.networkName] ?? '');
 export const isGatewayRow = ({ external_ids }: WithExternalIds) =>
   external_ids[ExternalId.isExternalGateway]?.toLowerCase() === 'true';
@@ -49,6 +55,19 @@ export const routerPort = new Rows('Logical_Router_Port', {
   },
   canonical,
 });
+
+/** Until 2026.1, each gateway port had its own list of chassis in place of the router's group. */
+export const portChassisList = routerPort.holder('gateway_chassis');
+export const listedChassis = new Rows('Gateway_Chassis', {
+  nested: () => true,
+  heldBy: [portChassisList],
+  identifiedBy: ['name'],
+  columns: ['chassis_name', 'priority'],
+});
+
+/** Whether OVN keeps the port's traffic on one chassis, chosen from a group or from the port's own list. */
+export const hasChassis = (row: NbRow<'Logical_Router_Port'>) =>
+  row.ha_chassis_group !== null || row.gateway_chassis.size > 0;
 
 export const routerPortsByPort = new Lookup('Logical_Router_Port', ({ name }) => idInRouterPortName(name));
 
