@@ -5,7 +5,7 @@ import { recordAgent } from '../../support/stand-ins/recorded-agents.ts';
 const api = await startApi({
   classic: true,
   rpcServer: true,
-  config: { DEFAULT: { service_plugins: 'router', agent_down_time: 1, allow_automatic_l3agent_failover: true } },
+  config: { DEFAULT: { agent_down_time: 1, allow_automatic_l3agent_failover: true } },
 });
 const admin = api.admin();
 const { network: outside } = await api.externalNetwork();
@@ -13,6 +13,7 @@ const gateway = { external_gateway_info: { network_id: outside.id } };
 
 const l3Agent = (host, agent_mode = 'dvr_snat', columns = {}) =>
   recordAgent(api, 'l3', host, { configurations: { agent_mode }, ...columns });
+const callAs = ({ host }, method, args = {}) => api.call('q-l3-plugin', method, { host, ...args }, '1.9');
 const agentsOf = async (router) => (await admin.routers.read(router, 'l3-agents')).agents;
 const hostsOf = async (router) => (await agentsOf(router)).map(({ host }) => host).sort();
 const statesOf = async (router) => Object.fromEntries((await agentsOf(router)).map((a) => [a.host, a.ha_state]));
@@ -164,6 +165,19 @@ describe('scheduling', () => {
     expect(await hostsOf(router)).toEqual(['b']);
   });
 
+  it('gives the routers that lack hosts to an agent that asks for its own', async () => {
+    const alice = api.member('alice');
+    const [single, distributed, vrrp] = await Promise.all(
+      [{}, { distributed: true }, { ha: true }].map((mode) => routerFor(alice, mode)),
+    );
+    await using legacy = await l3Agent('legacy', 'legacy');
+
+    const ids = await callAs(legacy, 'get_router_ids');
+
+    expect([single, distributed, vrrp].map(({ id }) => ids.includes(id))).toEqual([true, false, true]);
+    expect(await ownersOf(vrrp)).toEqual({ router_ha_interface: 1 });
+  });
+
   it('moves routers off a dead agent, past a VRRP router that has nowhere to go', async () => {
     await using a = await l3Agent('a');
     const single = await admin.routers.create(gateway);
@@ -199,6 +213,12 @@ describe('VRRP', () => {
     expect(extras.map(({ ha_vr_id }) => ha_vr_id).sort()).toEqual([1, 2, 3]);
     const [port] = await portsOf(routers[0], 'router_ha_interface');
     await expect(admin.ports.delete(port)).rejects.toFailWith(409, 'ServicePortInUse');
+    const claim = { device_owner: port.device_owner, device_id: routers[0].id };
+    const mallory = api.member('mallory');
+    await expect(mallory.portOn(await mallory.networks.create(), claim)).rejects.toFailWith(
+      409,
+      'DeviceIDNotOwnedByTenant',
+    );
     await expect(detach(admin, routers[0], { port_id: port.id })).rejects.toFailWith(404, 'RouterInterfaceNotFound');
 
     await alice.routers.delete(routers[0]);
@@ -220,6 +240,26 @@ describe('VRRP', () => {
     expect(await portsOf(router, 'router_ha_interface')).toMatchObject([{ network_id: network.id }]);
     await expect(routerFor(alice, { ha: true })).rejects.toFailWith(409, 'NoVRIDAvailable');
     expect(await alice.routers.list()).toHaveLength(1);
+  });
+
+  it("binds a router's ports to the host that says it is active, and stops believing a dead one", async () => {
+    await using a = await l3Agent('a');
+    await using b = await l3Agent('b');
+    const router = await api.admin().routers.create({ ...gateway, ha: true });
+    const says = (agent, state) => callAs(agent, 'update_ha_routers_states', { states: { [router.id]: state } });
+    const gatewayHost = async () => (await portsOf(router, 'router_gateway'))[0]['binding:host_id'];
+
+    await says(a, 'active');
+    expect([await statesOf(router), await gatewayHost()]).toEqual([{ a: 'active', b: 'standby' }, 'a']);
+
+    await a.die();
+    expect(await statesOf(router)).toEqual({ a: 'standby', b: 'standby' });
+    await says(b, 'active');
+    await a.revive();
+    expect([await statesOf(router), await gatewayHost()]).toEqual([{ a: 'standby', b: 'active' }, 'b']);
+
+    await Promise.all([a.die(), b.die()]);
+    expect(await statesOf(router)).toEqual({ a: 'standby', b: 'unknown' });
   });
 
   it('replaces the port of a deleted agent, and of a binding that Neutron left unfinished', async () => {
@@ -274,7 +314,12 @@ describe('a distributed router', () => {
     );
     for (const host of ['COMPUTE', 'legacy']) await api.bind(await alice.portOn(servers.network), host);
     await attach(alice, near, { subnet_id: transit.subnet.id });
-    await attach(alice, far, { port_id: (await alice.portOn(transit.network)).id });
+    const { id: port_id } = await admin.portOn(transit.network, {
+      project_id: alice.projectId,
+      'binding:host_id': 'legacy',
+    });
+    await attach(alice, far, { port_id });
+    expect(await admin.ports.show(port_id)).toMatchObject({ 'binding:host_id': '', 'binding:vif_type': 'distributed' });
     const change = (verb) => toldDuring([near, far], () => verb(alice, near, { subnet_id: servers.subnet.id }));
 
     expect(await change(attach)).toEqual(['far@compute', 'near@compute']);

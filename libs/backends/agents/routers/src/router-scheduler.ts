@@ -1,8 +1,7 @@
 import { Dispatcher } from '@deuteron/bus';
 import { L3AgentBindingRow, Locks, recordChange, RouterRow, selectFrom } from '@deuteron/model';
 import { Database, sql, type Session, type Transaction } from '@deuteron/platform/database';
-import { ApiError } from '@deuteron/platform/rest';
-import { allNamed, Config, createLogger } from '@deuteron/platform/runtime';
+import { allNamed, Config, createLogger, messageOf, Unavailable } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { chooseAgents, type Candidate } from './choose-agents.js';
 import { HostChanges } from './host-changes.js';
@@ -84,8 +83,8 @@ export class RouterScheduler {
           if (router) await this.changes.following(tx, router, () => place(tx, router));
         });
       } catch (error) {
-        if (!(error instanceof ApiError)) throw error;
-        log.warn(`Router ${id} could not be scheduled: ${error.message}`);
+        if (error instanceof Unavailable) throw error;
+        log.warn(`Router ${id} could not be scheduled: ${messageOf(error)}`);
       }
     }
   }

@@ -2,7 +2,14 @@
 import type { FixedIp } from '@deuteron/core/addressing';
 import type { Port } from '@deuteron/core/ports';
 import { versionOf } from '@deuteron/ip';
-import { DeviceOwner, ROUTER_INTERFACE_OWNERS, RouterRow, selectFrom, storedPortType } from '@deuteron/model';
+import {
+  DeviceOwner,
+  ROUTER_AUXILIARY_OWNERS,
+  ROUTER_INTERFACE_OWNERS,
+  RouterRow,
+  selectFrom,
+  storedPortType,
+} from '@deuteron/model';
 import { LostRace, STRAIGHT_JOIN, type Transaction } from '@deuteron/platform/database';
 import { BadRequest, type Viewer } from '@deuteron/platform/rest';
 import type { Actor } from '../actor.js';
@@ -15,6 +22,7 @@ const UNREACHABLE_OWNERS: readonly string[] = [
   DeviceOwner.metadata,
   DeviceOwner.floatingIp,
   DeviceOwner.routerGateway,
+  ...ROUTER_AUXILIARY_OWNERS,
 ];
 
 export function checkMayReach(actor: Actor, projectId: string | null, port: Port): void {

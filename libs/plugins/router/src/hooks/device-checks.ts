@@ -1,6 +1,12 @@
 /** What the port API may not do to the ports of routers and floating IPs. */
 import { DeviceIDNotOwnedByTenant, ServicePortInUse, type Port } from '@deuteron/core/ports';
-import { DeviceOwner, FloatingIpRow, ROUTER_INTERFACE_OWNERS, RouterRow } from '@deuteron/model';
+import {
+  DeviceOwner,
+  FloatingIpRow,
+  ROUTER_AUXILIARY_OWNERS,
+  ROUTER_INTERFACE_OWNERS,
+  RouterRow,
+} from '@deuteron/model';
 import type { Session } from '@deuteron/platform/database';
 import type { Caller } from '@deuteron/platform/rest';
 
@@ -10,13 +16,13 @@ function isRouterOwner(deviceOwner: string): boolean {
   return deviceOwner === DeviceOwner.routerGateway || ROUTER_INTERFACE_OWNERS.includes(deviceOwner);
 }
 
-/** A port that claims to be an interface or a gateway of another project's router would be a way into that project. */
+/** A port that claims to belong to another project's router would be a way into that project. */
 export async function checkOwnRouter(
   session: Session,
   caller: Caller,
   { project_id, device_id, device_owner }: Attachment,
 ): Promise<void> {
-  if (caller.isAdmin || !isRouterOwner(device_owner)) return;
+  if (caller.isAdmin || !(isRouterOwner(device_owner) || ROUTER_AUXILIARY_OWNERS.includes(device_owner))) return;
   const router = await session.findOne(RouterRow, { id: device_id });
   if (router && router.project_id !== project_id) throw new DeviceIDNotOwnedByTenant(device_id);
 }

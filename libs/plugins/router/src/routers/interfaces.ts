@@ -3,7 +3,15 @@ import { Subnets, type FixedIp, type Subnet } from '@deuteron/core/addressing';
 import { DeviceIDNotOwnedByTenant, PortInUse, Ports, type Port } from '@deuteron/core/ports';
 import { SHARED } from '@deuteron/core/resources';
 import { Cidr, overlapsAnyOf, toNumber, versionOf } from '@deuteron/ip';
-import { Locks, NetworkRbacRow, PortRow, ROUTER_INTERFACE_OWNERS, RouterPortRow, SubnetRow } from '@deuteron/model';
+import {
+  DeviceOwner,
+  Locks,
+  NetworkRbacRow,
+  PortRow,
+  ROUTER_INTERFACE_OWNERS,
+  RouterPortRow,
+  SubnetRow,
+} from '@deuteron/model';
 import type { Transaction } from '@deuteron/platform/database';
 import { BadRequest, byIds, EVERYTHING } from '@deuteron/platform/rest';
 import { Config } from '@deuteron/platform/runtime';
@@ -152,7 +160,9 @@ export class Interfaces {
     await checkNoOverlap(tx, routerPorts, subnets);
 
     const device_owner = await this.backend.get().interfaceOwner(tx, router.id);
-    await this.ports.update(tx, EVERYTHING, port, { device_id: router.id, device_owner });
+    // A distributed interface is bound on each of its router's hosts, and has no host of its own.
+    const unbinding = device_owner === DeviceOwner.distributedInterface && { 'binding:host_id': '' };
+    await this.ports.update(tx, EVERYTHING, port, { device_id: router.id, device_owner, ...unbinding });
     await tx.insert(RouterPortRow, [{ router_id: router.id, port_id, port_type: device_owner }]);
     return reply;
   }
