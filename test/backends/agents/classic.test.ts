@@ -1,0 +1,39 @@
+import { Placement, startCloud } from '@deuteron/testing';
+import { rpcAgent } from '../../support/stand-ins/rpc-agent.ts';
+import { backendContract } from '../contract.ts';
+import { lostPushScenario, objectScenarios } from './classic/objects.ts';
+import { openvswitchScenarios } from './classic/openvswitch.ts';
+
+const placement = new Placement();
+await placement.start();
+afterAll(() => placement.stop());
+const cloud = await startCloud({
+  classic: true,
+  config: {
+    DEFAULT: { agent_down_time: 600 },
+    placement: { auth_type: 'none', endpoint_override: placement.origin },
+    deuteron: { placement_interval: 0.5, placement_retry_interval: 0.5 },
+  },
+});
+
+describe('as every backend', () => {
+  let agent;
+  beforeAll(async () => (agent = await rpcAgent(cloud, 'ovs', 'contract99')));
+  afterAll(() => agent[Symbol.asyncDispose]());
+  const report = (list: string) => (port) =>
+    agent.call('update_device_list', { devices_up: [], devices_down: [], [list]: [port.id] }, '1.9');
+
+  backendContract({
+    cloud,
+    host: 'contract99',
+    vifType: 'ovs',
+    plug: report('devices_up'),
+    unplug: report('devices_down'),
+  });
+});
+
+describe('Open vSwitch', () => openvswitchScenarios(cloud, placement));
+
+describe('versioned objects', () => objectScenarios(cloud));
+
+describe('after an outage', () => lostPushScenario(cloud));
