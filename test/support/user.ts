@@ -21,6 +21,9 @@ export class User extends Client {
   readonly defaultSecurityGroupRules = this.collection('default-security-group-rules');
   readonly endpointGroups = this.collection('vpn/endpoint-groups');
   readonly extensions = this.collection('extensions');
+  readonly firewallGroups = this.collection('fwaas/firewall_groups');
+  readonly firewallPolicies = this.collection('fwaas/firewall_policies');
+  readonly firewallRules = this.collection('fwaas/firewall_rules');
   readonly flavors = this.collection('flavors');
   readonly floatingIps = this.collection('floatingips');
   readonly ikePolicies = this.collection('vpn/ikepolicies');

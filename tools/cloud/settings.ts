@@ -8,7 +8,8 @@ export const DEPLOYMENT: Settings = {
   DEFAULT: {
     host: 'controller',
     core_plugin: 'ml2',
-    service_plugins: 'ovn-router,qos,trunk,segments,port_forwarding,log,network_segment_range,placement,ovn-vpnaas',
+    service_plugins:
+      'ovn-router,qos,trunk,segments,port_forwarding,log,network_segment_range,placement,ovn-vpnaas,firewall_v2',
     dns_domain: 'openstackgate.local',
   },
   quotas: {

@@ -179,6 +179,19 @@ export function collectionsOf({ api, admin, outside, network, subnet, router, se
       body: async () => ({ resource_type: 'security_group', resource_id: await idOf(admin.securityGroups.create()) }),
     },
     'log/loggable-resources': { read: [...MANAGERS, 'other manager'] },
+    'fwaas/firewall_rules': OWNED,
+    'fwaas/firewall_policies': {
+      ...OWNED,
+      actions: {
+        insert_rule: async () => ({ firewall_rule_id: await idOf(admin.firewallRules.create()) }),
+        async remove_rule(policy) {
+          const member = { firewall_rule_id: await idOf(admin.firewallRules.create()) };
+          await admin.firewallPolicies.act(policy, 'insert_rule', member);
+          return member;
+        },
+      },
+    },
+    'fwaas/firewall_groups': OWNED,
     flavors: { read: ALL_READERS, write: ADMINS, body: () => ({ service_type: 'VPN' }) },
     service_profiles: { ...OPERATED, body: () => ({ metainfo: 'any' }) },
     'flavors/{}/service_profiles': {

@@ -8,7 +8,9 @@ export const TERMS = `admin_only admin_or_data_plane_int admin_or_ext_parent_own
   admin_or_sg_owner admin_owner_or_network_owner admin_owner_or_sg_owner baremetal_device compute_device
   ext_parent_owner external external_network manila_device network_device network_owner owner regular_user
   restrict_wildcard rule_default_sg sg_owner shared shared_address_groups shared_address_scopes shared_qos_policy
-  shared_security_group shared_subnetpools`.split(/\s+/);
+  shared_firewall_groups shared_firewall_policies shared_firewall_rules shared_security_group shared_subnetpools`.split(
+  /\s+/,
+);
 
 /** Rules that guard no request by themselves, or none with OVN, and have a scenario each. */
 export const TOLD_APART = `context_can_set_project_id context_is_admin context_is_advsvc context_with_global_access

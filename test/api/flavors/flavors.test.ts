@@ -7,6 +7,7 @@ const OVN_DRIVER = 'neutron.services.ovn_l3.service_providers.ovn.OvnDriver';
 
 it('lists the provider of each service', async () => {
   expect(await api.reader('rita').collection('service-providers').list()).toEqual([
+    { service_type: 'FIREWALL_V2', name: 'fwaas_db', default: true },
     { service_type: 'L3_ROUTER_NAT', name: 'ovn', default: true },
     { service_type: 'VPN', name: 'strongswan', default: true },
   ]);

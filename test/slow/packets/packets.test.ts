@@ -1,6 +1,7 @@
 import { describeWithPackets } from '@deuteron/testing';
 import { addressing } from './addressing.ts';
 import { filtering } from './filtering.ts';
+import { firewalls } from './firewalls.ts';
 import { metadata } from './metadata.ts';
 import { ports } from './ports.ts';
 import { routing } from './routing.ts';
@@ -16,5 +17,6 @@ describeWithPackets('with real packets', () => {
   describe('metadata', () => metadata(world));
   describe('security', () => filtering(world));
   describe('ports', () => ports(world));
+  describe('firewalls', () => firewalls(world));
   describe('routers', () => routing(world));
 });

@@ -1,6 +1,6 @@
 import { Comparison } from '@deuteron/backends/ovn/engine';
-import { catalogFor } from '@deuteron/backends/ovn/plugins';
-import { obstacleToStart } from '@deuteron/model';
+import { catalogFor, configuredOvnPlugins } from '@deuteron/backends/ovn/plugins';
+import { assertPluginTables, obstacleToStart } from '@deuteron/model';
 import { Database } from '@deuteron/platform/database';
 import { StartupError, type Config } from '@deuteron/platform/runtime';
 
@@ -21,6 +21,8 @@ export async function withComparison<T>(
   db: Database,
   job: (comparison: Comparison) => Promise<T>,
 ): Promise<T> {
+  const schemas = configuredOvnPlugins(config).flatMap(({ plugin }) => plugin.schema ?? []);
+  await db.autocommit((session) => assertPluginTables(session, schemas));
   const comparison = new Comparison(config, db, catalogFor(config)).start();
   try {
     await comparison.whenReady(OVN_READY_MS);

@@ -75,7 +75,7 @@ export class Backends {
   get modules(): (Type | DynamicModule)[] {
     return [
       ...this.inUse.flatMap((backend) => backend.modules?.(this.config) ?? []),
-      ...this.servicePlugins.chosen.map(({ module }) => module),
+      ...this.servicePlugins.chosen.flatMap(({ module }) => module ?? []),
     ];
   }
 

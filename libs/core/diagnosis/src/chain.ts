@@ -31,6 +31,7 @@ export type Cause =
   | 'wrong_key'
   | 'tunnel_down'
   | 'missing_rule'
+  | 'firewall'
   | 'no_route'
   | 'no_forwarding'
   | 'no_such_address'

@@ -3,7 +3,7 @@ import type { Type } from '@nestjs/common';
 import type { Alias, PluginName } from './plugin.js';
 
 export interface ServiceDriver {
-  readonly serviceType: 'L3_ROUTER_NAT' | 'VPN';
+  readonly serviceType: 'L3_ROUTER_NAT' | 'VPN' | 'FIREWALL_V2';
   readonly name: string;
   readonly driver: string;
 }
@@ -18,7 +18,7 @@ export interface PluginBackend {
   /** Its entries in `/service-providers`. `[service_providers]` may give them other names. */
   readonly providers: readonly ServiceDriver[];
   /** A global module that exports its implementation of the plugin's interface, such as `RouterBackend`. */
-  readonly module: Type;
+  readonly module?: Type;
 }
 
 /** Injects those that `service_plugins` names, and those that it could name. */

@@ -11,7 +11,7 @@ export function culprits(
   const named = objects
     .filter(({ project_id }) => viewer.seesAllProjects || project_id === viewer.projectId)
     .slice(0, NAMED);
-  const nouns = objects.length === 1 ? noun : `${noun}s`;
+  const nouns = objects.length === 1 ? noun : `${noun.replace(/cy$/, 'cie')}s`;
   if (named.length === 0) return `${objects.length} ${nouns} of another project`;
   const more = objects.length - named.length;
   return `${nouns} ${named.map(({ id }) => id).join(', ')}${more > 0 ? ` and ${more} more` : ''}`;

@@ -7,7 +7,7 @@ const backends = new PluginBackends(routers, routers, ['qinq', 'vlan-transparent
 const featuresOf = (ini) => new ConfiguredFeatures(Config.fromText(ini), new InstalledPlugins(PLUGINS), backends);
 
 it.each([
-  ['[DEFAULT]\nservice_plugins = ovn-router,firewall_v2', /service_plugins.*firewall_v2/],
+  ['[DEFAULT]\nservice_plugins = ovn-router,bgpvpn', /service_plugins.*bgpvpn/],
   ['[DEFAULT]\nservice_plugins = router', /service_plugins.*router, which is not among ovn-router/],
   ['[ml2]\nextension_drivers = port_security,pvlan', /extension_drivers.*pvlan/],
   ['[DEFAULT]\nipam_driver = infoblox', /ipam_driver.*infoblox/],
@@ -25,7 +25,7 @@ it('knows a plugin by its class, and that a DNS driver includes the simpler ones
 [DEFAULT]
 service_plugins = neutron.services.trunk.plugin.TrunkPlugin
 [ml2]
-extension_drivers = dns_domain_ports`);
+extension_drivers = dns_domain_ports,fwaas_v2`);
 
   expect(['trunk', 'dns-integration', 'dns-domain-ports'].filter((alias) => !features.has(alias))).toEqual([]);
   expect(['qos', 'subnet-dns-publish-fixed-ip'].filter((alias) => features.has(alias))).toEqual([]);

@@ -1,5 +1,6 @@
 import type { Plugin } from '@deuteron/core/extensions';
 import { autoAllocatePlugin } from '@deuteron/plugins/auto-allocate';
+import { firewallPlugin } from '@deuteron/plugins/firewall';
 import { flavorsPlugin } from '@deuteron/plugins/flavors';
 import { logPlugin } from '@deuteron/plugins/log';
 import { networkIpAvailabilityPlugin } from '@deuteron/plugins/network-ip-availability';
@@ -21,6 +22,7 @@ export const PLUGINS: readonly Plugin[] = [
   trunkPlugin,
   segmentsPlugin,
   logPlugin,
+  firewallPlugin,
   networkSegmentRangePlugin,
   placementPlugin,
   autoAllocatePlugin,

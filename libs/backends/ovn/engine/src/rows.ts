@@ -24,9 +24,11 @@ export class SomeEntries {
 export type Values<N extends TableName> = {
   readonly [C in Column<N>]?: Northbound[N][C] extends 'uuid?'
     ? Ref | null
-    : Northbound[N][C] extends `${string}->${string}`
-      ? Partial<Input<Northbound[N][C]>> | SomeEntries
-      : Input<Northbound[N][C]>;
+    : Northbound[N][C] extends 'uuid[]'
+      ? readonly Ref[]
+      : Northbound[N][C] extends `${string}->${string}`
+        ? Partial<Input<Northbound[N][C]>> | SomeEntries
+        : Input<Northbound[N][C]>;
 };
 
 export interface OwnedColumns {

@@ -2,9 +2,10 @@ import { Catalog } from '@deuteron/backends/ovn/engine';
 import { CATALOG } from '@deuteron/backends/ovn/translation';
 import { isConfigured } from '@deuteron/core/extensions';
 import type { Config } from '@deuteron/platform/runtime';
+import { OVN_FIREWALL } from './firewall/index.js';
 import type { OvnPlugin } from './plugin.js';
 
-export const OVN_PLUGINS: readonly OvnPlugin[] = [];
+export const OVN_PLUGINS: readonly OvnPlugin[] = [OVN_FIREWALL];
 
 export function configuredOvnPlugins(config: Config): OvnPlugin[] {
   return OVN_PLUGINS.filter(({ plugin }) => isConfigured(config, plugin));

@@ -1,4 +1,5 @@
-/** Describes the ACLs that a packet matched as security group rules. */
+/** Describes the ACLs that a packet matched as security group rules, or as a plugin's. */
+import { configuredOvnPlugins } from '@deuteron/backends/ovn/plugins';
 import { matchOf } from '@deuteron/backends/ovn/translation';
 import { certain, fault, labelOf, listed, ok, type Finding } from '@deuteron/core/diagnosis';
 import { versionOf } from '@deuteron/ip';
@@ -86,6 +87,10 @@ export async function explainAcl(
   acl: Stage,
   passed: boolean,
 ): Promise<Finding> {
+  for (const plugin of configuredOvnPlugins(context.cloud.config)) {
+    const finding = port && (await plugin.explainAcl?.(context.session, { ...acl, portId: port.id, passed }));
+    if (finding) return finding;
+  }
   const groups = port ? await groupsOf(context, port) : [];
   const rules =
     groups.length > 0
