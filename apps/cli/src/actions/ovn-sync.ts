@@ -34,8 +34,8 @@ async function applyPlan(config: Config, db: Database, plan: readonly PlanEntry[
       await writer.force(keys.slice(done, done + KEYS_PER_CALL));
     }
     showProgress('Comparing again');
-    await repairStale(writer);
     await writer.acceptFullRepair();
+    await repairStale(writer);
     return writer.plan();
   }).finally(clearProgress);
 }

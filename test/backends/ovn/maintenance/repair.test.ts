@@ -51,3 +51,31 @@ it('finds a change that left no trace by comparing everything', async () => {
   await eventually(async () => expect(await nameInOvn(network)).toBe('new'));
   await eventually(async () => expect(await swept('all', 'repaired')).toBe(1));
 });
+
+it('writes only what a request touches until the plan of an adopted cloud is accepted', async () => {
+  const [stale, drifted, touched] = await alice.networks.createMany([
+    { name: 'old' },
+    { name: 'old' },
+    { name: 'old' },
+  ]);
+  const rename = (network) =>
+    cloud.nbctl('set', 'Logical_Switch', `neutron-${network.id}`, 'external_ids:"neutron:network_name"=theirs');
+  await cloud.reconfigure({ deuteron: { full_repair_interval: 0 } }, ['maintenance']);
+  await cloud.nbctl('set', 'NB_Global', '.', 'external_ids:"deuteron:full-repair"=report');
+
+  await cloud.sql(
+    `UPDATE networks JOIN standardattributes sa ON sa.id = standard_attr_id
+     SET name = 'new', revision_number = revision_number + 1, updated_at = NOW() - INTERVAL 1 HOUR WHERE networks.id = ?`,
+    stale.id,
+  );
+  await rename(drifted);
+  await alice.networks.update(touched, { name: 'asked' });
+  await rename(touched);
+
+  await eventually(async () => expect(await swept('stale', 'reported')).toBeGreaterThan(0));
+  await eventually(async () => expect(await nameInOvn(touched)).toBe('asked'));
+  expect(await Promise.all([stale, drifted].map(nameInOvn))).toEqual(['old', 'theirs']);
+
+  await cloud.call('deuteron-translator', 'accept');
+  await eventually(async () => expect(await Promise.all([stale, drifted].map(nameInOvn))).toEqual(['new', 'old']));
+});

@@ -7,7 +7,7 @@ import type { Comparison } from './comparison.js';
 import { Deliveries, type SyncOptions } from './deliveries.js';
 import { DriftWatcher } from './drift.js';
 import { Fence, LeadershipLost } from './fence.js';
-import { workOf, type Key } from './keys.js';
+import { addWork, workOf, type Cause, type Key } from './keys.js';
 import { unrepairedKeys } from './metrics.js';
 import type { Observed } from './observed.js';
 import { WorkQueue, type Failures } from './queue.js';
@@ -33,6 +33,8 @@ export class Translator {
   readonly #deliveries: Deliveries;
   readonly #election: Election;
   readonly #firstSweep = new Task('compare all keys', (stopping) => this.#sweep(stopping));
+  /** What Northbound's changes call for, but must wait until the plan of an adopted cloud is accepted. */
+  readonly #withheld = new Map<Key, Cause>();
   /** Set while changes to Northbound may have gone unnoticed: at first, and whenever another has been writing. */
   #sweepIsDue = true;
   #unrepaired = { orphan: 0, reported: 0 };
@@ -58,11 +60,12 @@ export class Translator {
     const watcher = new DriftWatcher(catalog, observed, {
       isListening: () => this.#fence.intact,
       isBeingWritten: (uuid) => this.#writer.isWriting(uuid),
-      notice: (key, cause) => this.#queue.add(key, cause),
+      notice: (key, cause) => this.#notice(key, cause),
     });
     watcher.start();
     chassis.onChange(() => watcher.chassisChanged());
     observed.table('NB_Global').onChange(() => {
+      if (!this.#fence.reportsOnly) this.#releaseWithheld();
       if (this.#fence.intact) return;
       this.#sweepIsDue = true;
       if (this.#queue.isOpen) this.#election.resign();
@@ -92,7 +95,7 @@ export class Translator {
   /** Repairs one page of keys, giving way to requests. */
   async repair(scope: RepairScope, after?: string): Promise<RepairReply> {
     const { keys, next } = await this.comparison.pager.page(scope, after);
-    const page = await (scope === 'all' && this.#fence.reportsOnly ? this.#report(keys) : this.#repair(keys, scope));
+    const page = await (this.#fence.reportsOnly ? this.#report(keys) : this.#repair(keys, scope));
     if (scope === 'all') this.#countUnrepaired(page, after === undefined, next === null);
     return { next, checked: keys.length, ...page };
   }
@@ -124,6 +127,17 @@ export class Translator {
   /** Whether the error only means that this process lost its connection to Northbound, or its leadership. */
   isInterruption(error: unknown): boolean {
     return error instanceof Unavailable && error.dependency === NORTHBOUND.name;
+  }
+
+  #notice(key: Key, cause: Cause): void {
+    if (this.#fence.reportsOnly && !this.#writer.touched.has(key)) addWork(this.#withheld, key, cause);
+    else this.#queue.add(key, cause);
+  }
+
+  #releaseWithheld(): void {
+    if (this.#fence.intact) for (const [key, cause] of this.#withheld) this.#queue.add(key, cause);
+    this.#withheld.clear();
+    this.#writer.touched.clear();
   }
 
   async #takeOver(): Promise<void> {

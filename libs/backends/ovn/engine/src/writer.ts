@@ -33,6 +33,8 @@ const isFailedGuard = (error: unknown) => error instanceof TransactionFailed && 
 
 /** Carries out one batch at a time: one SQL snapshot, then one fenced transaction. A large key takes several. */
 export class Writer {
+  /** The keys that requests have reached on an adopted cloud, while its plan is not yet accepted. */
+  readonly touched = new Set<Key>();
   readonly #retries: Retries;
   /** The keys that were too large for one transaction when last read. No batch touches their rows. */
   readonly #large = new Set<Key>();
@@ -41,7 +43,7 @@ export class Writer {
   constructor(
     private readonly client: Pick<NorthboundClient, 'ready' | 'assertReady'>,
     private readonly planner: Planner,
-    private readonly fence: Pick<Fence, 'transact'>,
+    private readonly fence: Pick<Fence, 'transact' | 'reportsOnly'>,
     private readonly recorder: Pick<SyncRecorder, 'record'>,
     private readonly requeue: (key: Key, cause: Cause) => void,
   ) {
@@ -237,6 +239,7 @@ export class Writer {
     outcome: Outcome,
   ): void {
     translatedKeys.inc({ kind: kind.name, cause });
+    if (this.fence.reportsOnly) this.touched.add(key);
     if (isChanged) outcome.changed.add(key);
     if (isChanged && REPAIRING.includes(cause)) {
       repairs.inc({ kind: kind.name, cause });
