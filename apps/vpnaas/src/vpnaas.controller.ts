@@ -105,7 +105,8 @@ export class VpnaasController implements OnModuleInit {
 
   async #onBehalfOf<T>(credentials: Credentials, work: (caller: Caller) => Promise<T>): Promise<T> {
     try {
-      return await withProject(shareOf(credentials), () => work(new Caller(this.catalog.api.policy.for(credentials))));
+      const caller = new Caller(this.catalog.api.policy.for(credentials));
+      return await withProject(shareOf(credentials), () => caller.withRemoteChecks('write', () => work(caller)));
     } catch (error) {
       const { status, type, message } = asApiError(error);
       throw status === 500 ? error : new RemoteFailure(type, message, { kwargs: { status } });

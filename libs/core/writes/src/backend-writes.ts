@@ -94,7 +94,7 @@ export class BackendWrites extends Writes {
   }
 
   announceStart(caller: Caller, event_type: string, payload: unknown): void {
-    if (!this.notifier.enabled) return;
+    if (!this.notifier.enabled || caller.authority.remote?.repeating) return;
     this.notifier
       .publish({ event_type, payload, context: caller.context })
       .catch((error: unknown) => log.debug(`${event_type} was not published: ${messageOf(error)}`));

@@ -1,5 +1,6 @@
 import { scopeOf, subjectOf, type Credentials, type Subject, type TokenScope } from './credentials.js';
-import { decide, holds, type Decision, type Target } from './decision.js';
+import { decide, holds, predicate, WHOLE_TARGET, type Decision, type Target } from './decision.js';
+import type { RemoteAnswers } from './remote-checks.js';
 import type { PolicyRules, Rule, RuleBook } from './rule-book.js';
 
 /** Rules that classify the caller instead of guarding an action. Operators may override them like any other. */
@@ -27,6 +28,8 @@ export class Authority {
   constructor(
     private readonly book: RuleBook,
     readonly credentials: Credentials,
+    /** Present if some rule asks a policy server. The authority then serves one request only. */
+    readonly remote?: RemoteAnswers,
   ) {
     const subject = subjectOf(credentials);
     const undecided = new Evaluation(book, subject);
@@ -36,12 +39,16 @@ export class Authority {
     this.hasGlobalAccess = this.isAdmin || is('context_with_global_access');
     this.canSetProjectId = this.isAdmin || this.isService || is('context_can_set_project_id');
     this.scope = scopeOf(credentials);
-    this.evaluation = new Evaluation(book, {
-      ...subject,
-      is_admin: this.isAdmin,
-      has_global_access: this.hasGlobalAccess,
-      can_set_project_id: this.canSetProjectId,
-    });
+    this.evaluation = new Evaluation(
+      book,
+      {
+        ...subject,
+        is_admin: this.isAdmin,
+        has_global_access: this.hasGlobalAccess,
+        can_set_project_id: this.canSetProjectId,
+      },
+      remote,
+    );
   }
 
   /** Whether the token's scope and the rule both permit it. An undefined rule is answered by the default rule. */
@@ -51,7 +58,7 @@ export class Authority {
 
   /** `allows` for many targets: a boolean when the caller alone settles it. */
   decide(rule: string): Decision {
-    return this.inScope(rule) && (this.isExempt() || this.evaluation.of(rule));
+    return this.inScope(rule) && (this.isExempt() || this.evaluation.guardedOf(rule));
   }
 
   remedyFor(rule: string, attribute: string): string | undefined {
@@ -71,18 +78,37 @@ export class Authority {
 
 class Evaluation {
   private readonly decisions = new Map<Rule, Decision>();
+  private unanswered = 0;
 
   constructor(
     private readonly book: RuleBook,
     private readonly subject: Subject,
+    private readonly remote?: RemoteAnswers,
   ) {}
+
+  /** As `of`, but it refuses while a server's answer is missing, even one that the rule negates. */
+  guardedOf(name: string): Decision {
+    const decision = this.of(name);
+    if (typeof decision === 'boolean' || !decision.reads.has(WHOLE_TARGET)) return decision;
+    return predicate(decision.reads, (target) => {
+      const before = this.unanswered;
+      return decision(target) && this.unanswered === before;
+    });
+  }
 
   of(name: string): Decision {
     const rule = this.book.resolve(name);
     if (!rule) return false;
     let decision = this.decisions.get(rule);
     if (decision === undefined) {
-      decision = decide(rule.check, this.subject, (reference) => this.of(reference));
+      decision = decide(rule.check, this.subject, {
+        decideRule: (reference) => this.of(reference),
+        askServer: (url, target) => {
+          const answer = this.remote?.answerTo({ url, rule: rule.name, target, credentials: this.subject });
+          if (answer === undefined) this.unanswered++;
+          return answer ?? false;
+        },
+      });
       this.decisions.set(rule, decision);
     }
     return decision;

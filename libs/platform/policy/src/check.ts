@@ -9,6 +9,7 @@ export type Check =
   | { kind: 'role'; expected: Template }
   | { kind: 'credential'; name: string; expected: Template }
   | { kind: 'literal'; value: string; expected: Template }
+  | { kind: 'remote'; url: Template }
   | { kind: 'field'; keys: readonly string[]; expected: string | RegExp };
 
 export const ALWAYS: Check = { kind: 'all', checks: [] };
@@ -27,4 +28,10 @@ export function referencesOf(check: Check): string[] {
     default:
       return [];
   }
+}
+
+/** Whether a check itself, and not only a rule that it refers to, asks another server. */
+export function asksServer(check: Check): boolean {
+  if ('checks' in check) return check.checks.some(asksServer);
+  return check.kind === 'not' ? asksServer(check.check) : check.kind === 'remote';
 }

@@ -13,23 +13,37 @@ export interface Predicate {
 /** What is left of a rule once the caller is known: the answer, or a question about the target. */
 export type Decision = boolean | Predicate;
 
+/** Among a predicate's `reads` if it sends the whole target to another server. */
+export const WHOLE_TARGET = '*';
+
+/** How the checks that reach beyond one rule are settled. */
+export interface Surroundings {
+  decideRule(name: string): Decision;
+  askServer(url: string, target: Target): boolean;
+}
+
 export function holds(decision: Decision, target: Target): boolean {
   return typeof decision === 'boolean' ? decision : decision(target);
 }
 
 /** Settles all of a check that depends on the caller alone. */
-export function decide(check: Check, subject: Subject, decideRule: (name: string) => Decision): Decision {
+export function decide(check: Check, subject: Subject, around: Surroundings): Decision {
   switch (check.kind) {
     case 'all':
     case 'any':
       return combine(
         check.kind,
-        check.checks.map((part) => decide(part, subject, decideRule)),
+        check.checks.map((part) => decide(part, subject, around)),
       );
     case 'not':
-      return negate(decide(check.check, subject, decideRule));
+      return negate(decide(check.check, subject, around));
     case 'rule':
-      return decideRule(check.name);
+      return around.decideRule(check.name);
+    case 'remote':
+      return predicate([WHOLE_TARGET], (target) => {
+        const url = fill(check.url, target, encodeURIComponent);
+        return url !== undefined && around.askServer(url, target);
+      });
     case 'role':
       return compare(check.expected, (role) => subject.roles.some((held) => held.toLowerCase() === role.toLowerCase()));
     case 'literal':
@@ -41,7 +55,7 @@ export function decide(check: Check, subject: Subject, decideRule: (name: string
   }
 }
 
-function predicate(reads: Iterable<string>, test: (target: Target) => boolean): Predicate {
+export function predicate(reads: Iterable<string>, test: (target: Target) => boolean): Predicate {
   return Object.assign(test, { reads: new Set(reads) });
 }
 
@@ -77,12 +91,12 @@ function compare(template: Template, accepts: (text: string) => boolean): Decisi
   });
 }
 
-function fill(template: Template, target: Target): string | undefined {
+function fill(template: Template, target: Target, escape = (text: string) => text): string | undefined {
   let text = '';
   for (const part of template) {
     const value = typeof part === 'string' ? part : target[part.key];
     if (value === undefined) return undefined;
-    text += pythonText(value);
+    text += typeof part === 'string' ? part : escape(pythonText(value));
   }
   return text;
 }

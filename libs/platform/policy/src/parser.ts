@@ -89,7 +89,9 @@ function parseCheck(word: string): Check {
       return parseField(right);
     case 'http':
     case 'https':
-      throw new SyntaxError(`"${left}:" checks, which ask another server, are not supported`);
+      if (!/^\/\/[^/]/.test(right))
+        throw new SyntaxError(`expected a URL such as "${left}://host/path", found "${word}"`);
+      return { kind: 'remote', url: parseTemplate(word) };
     default:
       return parseComparison(left, parseTemplate(right));
   }

@@ -4,6 +4,7 @@ import { Authority, CALLER_RULES } from './authority.js';
 import type { Credentials } from './credentials.js';
 import { PolicyOptions } from './options.js';
 import { overridesIn, readPolicyFiles, type PolicyFile } from './policy-files.js';
+import { PolicyServers, RemoteAnswers } from './remote-checks.js';
 import { RuleBook, type PolicyRules } from './rule-book.js';
 
 const log = createLogger('policy');
@@ -18,6 +19,9 @@ export class Policy {
   private book: RuleBook;
   private lastRead: Reading;
   private authorities = new WeakMap<Credentials, Authority>();
+  /** The rules that ask a policy server. */
+  private remoteRules: string[] = [];
+  private servers?: PolicyServers;
 
   private constructor(
     private readonly config: Config,
@@ -44,8 +48,18 @@ export class Policy {
     return this.book.has(rule);
   }
 
-  /** Remembered for as long as the credentials object lives, which for a token is its time in the cache. */
+  /** Whether showing an object may need the answer of a policy server. */
+  get asksOnReads(): boolean {
+    return this.remoteRules.some((name) => name.startsWith('get_'));
+  }
+
+  /**
+   * Remembered for as long as the credentials object lives, which for a token is its time in the cache. A policy
+   * server's answers hold for one request only, so with such rules each call gives a new one.
+   */
   for(credentials: Credentials): Authority {
+    if (this.servers && this.remoteRules.length > 0)
+      return new Authority(this.book, credentials, new RemoteAnswers(this.servers));
     let authority = this.authorities.get(credentials);
     if (!authority) {
       authority = new Authority(this.book, credentials);
@@ -102,6 +116,14 @@ export class Policy {
 
   private compile(files: readonly PolicyFile[]): RuleBook {
     const book = new RuleBook(this.defaults, files.flatMap(overridesIn), this.config.get(PolicyOptions));
+    const remote = book.askingServers();
+    const ofCaller = remote.find(({ name }) => Object.hasOwn(CALLER_RULES, name));
+    if (ofCaller)
+      throw new StartupError(
+        `${ofCaller.origin}: rule "${ofCaller.name}" classifies every caller, and cannot ask a server`,
+      );
+    if (remote.length > 0) this.servers ??= new PolicyServers(book.options);
+    this.remoteRules = remote.map(({ name }) => name);
     for (const warning of book.warnings()) log.warn(warning);
     if (files.length > 0) log.info({ files: files.map(({ path }) => path) }, 'Loaded policy overrides');
     return book;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { StartupError } from '@deuteron/platform/runtime';
-import { referencesOf, type Check } from './check.js';
+import { asksServer, referencesOf, type Check } from './check.js';
 import type { TokenScope } from './credentials.js';
 import type { PolicyOptions } from './options.js';
 import { parseRule } from './parser.js';
@@ -59,6 +59,14 @@ export class RuleBook {
   /** The rule of that name, or else the default rule. */
   resolve(name: string): Rule | undefined {
     return this.rules.get(name) ?? this.rules.get(this.options.policy_default_rule);
+  }
+
+  /** The rules that ask a policy server, themselves or through another. */
+  askingServers(): Rule[] {
+    const asks = (rule: Rule | undefined): boolean =>
+      rule !== undefined &&
+      (asksServer(rule.check) || referencesOf(rule.check).some((name) => asks(this.resolve(name))));
+    return [...this.rules.values()].filter(asks);
   }
 
   scopesOf(name: string): readonly TokenScope[] {

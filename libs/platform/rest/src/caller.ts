@@ -1,5 +1,6 @@
 import type { Authority, Credentials, Target } from '@deuteron/platform/policy';
 import { currentRequestId } from '@deuteron/platform/runtime';
+import { ApiError } from './errors.js';
 import { refusal } from './refusal.js';
 
 /** For whom a read is made. `projectId` also decides what counts as shared. */
@@ -47,6 +48,18 @@ export class Caller implements Viewer {
       can_set_project_id: this.authority.canSetProjectId,
       request_id: this.requestId,
     };
+  }
+
+  /**
+   * Runs a request's work, and again with the answers of the policy servers that its rules turn out to need. A write runs
+   * again only if it was refused, since it has then stored nothing.
+   */
+  withRemoteChecks<T>(kind: 'read' | 'write', work: () => Promise<T>): Promise<T> {
+    const mayRepeat = (outcome: PromiseSettledResult<T>): boolean =>
+      outcome.status === 'fulfilled'
+        ? kind === 'read'
+        : outcome.reason instanceof ApiError && [403, 404].includes(outcome.reason.status);
+    return this.authority.remote?.settle(work, mayRepeat) ?? work();
   }
 
   allows(rule: string, target: Target): boolean {

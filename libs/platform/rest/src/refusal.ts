@@ -1,4 +1,4 @@
-import type { Authority, Target } from '@deuteron/platform/policy';
+import { WHOLE_TARGET, type Authority, type Target } from '@deuteron/platform/policy';
 import { ApiError, PolicyNotAuthorized } from './errors.js';
 
 const isOwnerKey = (key: string): boolean => /(?:^|:)project_id$/.test(key);
@@ -38,6 +38,12 @@ export function refusal(authority: Authority, rule: string, target: Target): Api
       `The token's scope does not allow you to ${deed}: use a project-scoped token.`,
     );
   }
+  const decision = authority.decide(rule);
+  // Looking for the obstacle would send the server objects that do not exist.
+  if (typeof decision !== 'boolean' && decision.reads.has(WHOLE_TARGET))
+    return new PolicyNotAuthorized(
+      `You may not ${deed} here: ${rule} is disallowed by policy, which may ask another server.`,
+    );
   const keys = obstacles(authority, rule, target);
   const cause =
     keys.length > 0

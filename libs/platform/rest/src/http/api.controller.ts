@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
 import { Config, createLogger, withProject, withRequestId } from '@deuteron/platform/runtime';
 import { All, Controller, Req, Res, type OnModuleInit } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
@@ -71,7 +72,9 @@ export class ApiController implements OnModuleInit {
     const release = this.admission.admit(project);
     let body: unknown;
     try {
-      body = await withProject(project, () => this.#handle(request, reply, caller, trace));
+      const handle = () => this.#handle(request, reply, caller, trace);
+      const kind = ['GET', 'HEAD'].includes(request.method) ? 'read' : 'write';
+      body = await withProject(project, () => caller.withRemoteChecks(kind, handle));
     } finally {
       // A long list is still being read while it is sent.
       if (body instanceof Readable) whenOver(reply, release);
@@ -96,7 +99,8 @@ export class ApiController implements OnModuleInit {
     });
     if (route.status !== 204) reply.type('application/json');
     reply.code(route.status);
-    return body;
+    // Nothing can be sent before every object of a list has its answer.
+    return body instanceof Readable && this.catalog.api.policy.asksOnReads ? text(body) : body;
   }
 
   #record({ method, url, headers }: FastifyRequest, status: number, { route, caller }: Trace, ms: number): void {

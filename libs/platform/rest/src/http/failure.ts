@@ -1,9 +1,10 @@
 import { BrokenReference, Busy, DuplicateKey, UnconfirmedCommit, UnstorableValue } from '@deuteron/platform/database';
 import { Unauthenticated } from '@deuteron/platform/identity';
+import { NoPolicyAnswer } from '@deuteron/platform/policy';
 import { createLogger, currentRequestId, messageOf, Unavailable } from '@deuteron/platform/runtime';
 import { NotFoundException } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { ApiError, HTTPBadRequest, HTTPNotFound, ServiceUnavailable } from '../errors.js';
+import { ApiError, HTTPBadRequest, HTTPNotFound, PolicyNotAuthorized, ServiceUnavailable } from '../errors.js';
 
 const log = createLogger('api');
 const RETRY_AFTER_S = 2;
@@ -16,6 +17,7 @@ function statusOf(error: unknown): number {
 export function asApiError(error: unknown): ApiError {
   if (error instanceof ApiError) return error;
   if (error instanceof Unauthenticated) return new ApiError(401, 'HTTPUnauthorized', error.message);
+  if (error instanceof NoPolicyAnswer) return new PolicyNotAuthorized(error.message);
   if (error instanceof UnconfirmedCommit)
     return new ServiceUnavailable(
       'MariaDB did not confirm the change, which may or may not have been made. Look before you try again.',

@@ -1,5 +1,5 @@
 import type { Session, Transaction } from '@deuteron/platform/database';
-import type { Decision, Policy, Target } from '@deuteron/platform/policy';
+import { WHOLE_TARGET, type Decision, type Policy, type Target } from '@deuteron/platform/policy';
 import type { Caller, Viewer } from '../caller.js';
 import { HTTPNotFound } from '../errors.js';
 import { refusal } from '../refusal.js';
@@ -55,6 +55,7 @@ export class Resource {
     try {
       const items: Item[] = await this.handler.read(session, {
         ...query,
+        fields: query.fields?.has(WHOLE_TARGET) ? undefined : query.fields,
         filters: { ...query.filters, ...scope.filters },
       });
       return scope === TOP_LEVEL ? items : items.map((item) => ({ ...scope.facts, ...item }));
@@ -134,7 +135,9 @@ export class Resource {
 
   /** Refuses with 403, or with 404 when the caller may not even know that the object exists. */
   authorize(caller: Caller, rules: readonly string[], current: Item, patch: Item = {}): void {
-    const target = { ...current, ...patch };
+    const changed = Object.keys(patch).filter((name) => patch[name] !== undefined);
+    // A policy server tells from this key what an update changes.
+    const target = { ...current, ...patch, ...(changed.length > 0 && { attributes_to_update: changed }) };
     const broken = rules.find((rule) => !caller.allows(rule, target));
     if (broken === undefined) return;
     const hidden = this.shape.definition.refusesGuestsAsMissing && current.project_id !== caller.projectId;
