@@ -2,6 +2,7 @@ import { ListOption, Section, StringOption, type Config } from '@deuteron/platfo
 import { IsIn } from 'class-validator';
 import type { PluginBackends } from './plugin-backend.js';
 import type { Component, Plugin, PluginName } from './plugin.js';
+import { warnOfSkipped } from './skipped-names.js';
 
 @Section('DEFAULT')
 export class PluginOptions {
@@ -17,7 +18,7 @@ export class PluginOptions {
 
 @Section('ml2')
 export class ExtensionDriverOptions {
-  @ListOption('The extension drivers to turn on.')
+  @ListOption('The extension drivers to turn on. A name that Neutron does not have either is skipped with a warning.')
   extension_drivers: string[] = [];
 }
 
@@ -64,14 +65,17 @@ function configuredPlugins(config: Config, installed: readonly Plugin[], backend
   return [...named, ...known.filter(({ alwaysOn }) => alwaysOn).map(({ name }) => name)];
 }
 
+/** Neutron loads these, so starting without one would change what the cloud does. */
+const NEUTRONS_OTHER_DRIVERS = ['port_hint_ovs_tx_steering'];
+
 function configuredDrivers(config: Config): ExtensionDriver[] {
-  return config.get(ExtensionDriverOptions).extension_drivers.flatMap((given) => {
-    // Genestack lists this name, which is an agent's extension. Neutron skips it too.
-    if (given === 'fwaas_v2') return [];
+  const names = config.get(ExtensionDriverOptions).extension_drivers;
+  warnOfSkipped('extension_drivers', names, [...EXTENSION_DRIVERS, ...NEUTRONS_OTHER_DRIVERS]);
+  return names.flatMap((given) => {
     const driver = EXTENSION_DRIVERS.find((name) => name === given);
     if (driver) return [driver, ...DNS_DRIVERS.slice(0, DNS_DRIVERS.findIndex((name) => name === driver) + 1)];
-    const names = EXTENSION_DRIVERS.join(', ');
-    throw config.invalid(ExtensionDriverOptions, 'extension_drivers', `names ${given}, which is not among ${names}`);
+    if (!NEUTRONS_OTHER_DRIVERS.includes(given)) return [];
+    throw config.invalid(ExtensionDriverOptions, 'extension_drivers', `names ${given}, which Deuteron lacks`);
   });
 }
 

@@ -7,3 +7,4 @@ export * from './hooks.js';
 export * from './plugin-backend.js';
 export * from './plugin.js';
 export * from './shareable.js';
+export * from './skipped-names.js';

@@ -1,6 +1,6 @@
 /** The manifest of a service plugin. */
 import type { EntitiesByTable, PluginSchema } from '@deuteron/model';
-import type { Entity } from '@deuteron/platform/database';
+import type { Entity, Session } from '@deuteron/platform/database';
 import type { Config } from '@deuteron/platform/runtime';
 import type { Type } from '@nestjs/common';
 import type { ExtensionDriver } from './components.js';
@@ -72,6 +72,11 @@ export interface Plugin {
   readonly entities?: EntitiesByTable;
   /** Its tables, if Neutron's own schema lacks them. They may not exist while it is off, which its hooks must allow for. */
   readonly schema?: PluginSchema;
+  /**
+   * Warnings for `deuteron check`, a sentence each, while it is on. The session only reads, and shows a table that an
+   * older database lacks as empty.
+   */
+  readonly remarks?: (session: Session, config: Config) => Promise<readonly string[]>;
   /** The Nest module with its resource handlers and routes. */
   readonly module?: Type;
   /** Its own objects that RBAC policies can share, by `object_type`. */

@@ -13,8 +13,9 @@ export class UnderlayOptions {
 
 @Section('ml2')
 export class SegmentTypeOptions {
-  @ListOption('The types of network that may be created, as far as a mechanism driver carries them.')
-  @IsIn(SEGMENT_TYPES, { each: true })
+  @ListOption(
+    'The types of network that may be created, as far as a mechanism driver carries them. An unknown name is skipped with a warning.',
+  )
   type_drivers: string[] = [...SEGMENT_TYPES];
 
   @ListOption('The types to try, in order, for a network that names none.', { formerly: ['ml2.tenant_network_types'] })

@@ -1,4 +1,5 @@
 import { Backends } from '@deuteron/core/backends';
+import { warnOfSkipped } from '@deuteron/core/extensions';
 import { GeneveOptions, MAX_SEGMENT_ID } from '@deuteron/model';
 import { InvalidInput, quoted } from '@deuteron/platform/rest';
 import { Config } from '@deuteron/platform/runtime';
@@ -32,6 +33,7 @@ export class SegmentTypes {
 
   constructor(config: Config, { drivers }: Backends) {
     this.#options = config.get(SegmentTypeOptions);
+    warnOfSkipped('type_drivers', this.#options.type_drivers, SEGMENT_TYPES);
     this.enabled = SEGMENT_TYPES.filter(
       (type) =>
         this.#options.type_drivers.includes(type) && drivers.some(({ segmentTypes }) => segmentTypes.includes(type)),
