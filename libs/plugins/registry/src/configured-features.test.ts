@@ -9,7 +9,6 @@ const featuresOf = (ini) => new ConfiguredFeatures(Config.fromText(ini), new Ins
 it.each([
   ['[DEFAULT]\nservice_plugins = ovn-router,bgpvpn', /service_plugins.*bgpvpn/],
   ['[DEFAULT]\nservice_plugins = router', /service_plugins.*router, which is not among ovn-router/],
-  ['[ml2]\nextension_drivers = port_security,pvlan', /extension_drivers.*pvlan/],
   ['[DEFAULT]\nipam_driver = infoblox', /ipam_driver.*infoblox/],
   ['[DEFAULT]\nnetwork_scheduler_driver = ours.Scheduler', /network_scheduler_driver.*ours.Scheduler/],
   ['[DEFAULT]\nconfig_source = vault', /config_source.*vault/],
@@ -18,6 +17,10 @@ it.each([
   ['[ironic]\nenable_notifications = True', /enable_notifications.*Ironic/],
 ])('stops the start for what it lacks, by name', (ini, message) => {
   expect(() => featuresOf(ini)).toThrow(message);
+});
+
+it('skips an extension driver that Neutron would not find either', () => {
+  expect(featuresOf('[ml2]\nextension_drivers = port_forwarding,port_security').has('port-security')).toBe(true);
 });
 
 it('knows a plugin by its class, and that a DNS driver includes the simpler ones', () => {
