@@ -1,6 +1,7 @@
 import { Placement, startCloud } from '@deuteron/testing';
 import { rpcAgent } from '../../support/stand-ins/rpc-agent.ts';
 import { backendContract } from '../contract.ts';
+import { l3AgentScenarios } from './classic/l3-agents.ts';
 import { lostPushScenario, objectScenarios } from './classic/objects.ts';
 import { openvswitchScenarios } from './classic/openvswitch.ts';
 
@@ -12,7 +13,7 @@ const cloud = await startCloud({
   config: {
     DEFAULT: { agent_down_time: 600 },
     placement: { auth_type: 'none', endpoint_override: placement.origin },
-    deuteron: { placement_interval: 0.5, placement_retry_interval: 0.5 },
+    deuteron: { placement_interval: 0.5, placement_retry_interval: 0.5, vpn_check_interval: 0.5 },
   },
 });
 
@@ -35,5 +36,7 @@ describe('as every backend', () => {
 describe('Open vSwitch', () => openvswitchScenarios(cloud, placement));
 
 describe('versioned objects', () => objectScenarios(cloud));
+
+describe('routers', () => l3AgentScenarios(cloud));
 
 describe('after an outage', () => lostPushScenario(cloud));

@@ -1,5 +1,5 @@
 import { AgentNotifier, type Changes } from '@deuteron/backends/agents/ml2';
-import { hostsOfPort, L3Agents, RouterHosts } from '@deuteron/backends/agents/routers';
+import { L3Agents, readPortHosts, RouterHosts } from '@deuteron/backends/agents/routers';
 import { Dispatcher } from '@deuteron/bus';
 import { DistributedBindings, type Port } from '@deuteron/core/ports';
 import { selectFrom, tellAgents } from '@deuteron/model';
@@ -55,9 +55,13 @@ export class DistributedHosts extends AgentNotifier {
     const routersOn = await this.hosts.distributedOn(session, networkIds);
     const ids = [...new Set([...[...routersOn.values()].flat(), ...rescheduled])];
     if (ids.length === 0) return [];
-    const { agents, wanted, rows } = await allNamed({
+    const { agents, wanted, portHosts, rows } = await allNamed({
       agents: this.l3Agents.all(session),
       wanted: this.hosts.hostsOf(session, ids),
+      portHosts: readPortHosts(
+        session,
+        ports.map(({ id }) => id),
+      ),
       rows: session.rows(
         selectFrom('routerports as rp')
           .innerJoin('ml2_distributed_port_bindings as binding', 'binding.port_id', 'rp.port_id')
@@ -69,7 +73,7 @@ export class DistributedHosts extends AgentNotifier {
     const withNewPorts = new Set(
       ports.flatMap((port) =>
         (routersOn.get(port.network_id) ?? []).flatMap((routerId) =>
-          hostsOfPort(port).map((host) => `${routerId} ${host.toLowerCase()}`),
+          portHosts(port.id).map((host) => `${routerId} ${host.toLowerCase()}`),
         ),
       ),
     );

@@ -2,7 +2,7 @@
 import type { Port } from '@deuteron/core/ports';
 import { Cidr, canonicalAddress } from '@deuteron/ip';
 import { PortBindingRow, storedObject, tellAgents, type FloatingIpRow } from '@deuteron/model';
-import type { Transaction } from '@deuteron/platform/database';
+import type { Session, Transaction } from '@deuteron/platform/database';
 
 /** An entry of an ARP or neighbour table. */
 export interface Neighbour {
@@ -48,6 +48,12 @@ export function hostsOfPort(port: Port): string[] {
   return hostsOf(port['binding:host_id'], port['binding:profile']);
 }
 
+/** The hosts that ports are on or are migrating to, by port. An inactive binding counts. */
+export async function readPortHosts(session: Session, port_id: readonly string[]): Promise<(id: string) => string[]> {
+  const bindings = Map.groupBy(await session.find(PortBindingRow, { port_id }), (binding) => binding.port_id);
+  return (id) => (bindings.get(id) ?? []).flatMap(({ host, profile }) => hostsOf(host, storedObject(profile)));
+}
+
 /** Only the hosts that a floating IP concerns are told, since a distributed router may run on hundreds. */
 export async function notifyFloatingIpHosts(
   tx: Transaction,
@@ -55,12 +61,10 @@ export async function notifyFloatingIpHosts(
   formerHosts: readonly string[] = [],
 ): Promise<void> {
   const port_id = associations.flatMap(({ fixed_port_id }) => fixed_port_id ?? []);
-  const bindings = Map.groupBy(await tx.find(PortBindingRow, { port_id }), (binding) => binding.port_id);
+  const portHosts = await readPortHosts(tx, port_id);
   for (const { router_id, fixed_port_id } of associations) {
     if (router_id === null) continue;
-    const present = (bindings.get(fixed_port_id ?? '') ?? []).flatMap(({ host, profile }) =>
-      hostsOf(host, storedObject(profile)),
-    );
+    const present = portHosts(fixed_port_id ?? '');
     tellAgents(tx, { event: 'router_floating_ips', about: router_id, hosts: [...formerHosts, ...present] });
   }
 }
