@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import nx from '@nx/eslint-plugin';
 import tseslint from 'typescript-eslint';
+import { portableSql } from './tools/lint/portable-sql.js';
 import { sqlNames } from './tools/lint/sql-names.js';
 
 // Caches the project graph. Without one, the module-boundary rule is skipped with a mere warning.
@@ -71,6 +72,12 @@ export default tseslint.config(
     ignores: ['**/*.test.ts', '**/migrations/**'],
     plugins: { local: { rules: { 'sql-names': sqlNames } } },
     rules: { 'local/sql-names': 'error', 'no-restricted-syntax': ['error', ...POSITIONAL] },
+  },
+  {
+    files: ['{apps,libs}/**/*.ts'],
+    ignores: ['**/*.test.ts', 'libs/platform/database/src/returning.ts'],
+    plugins: { portable: { rules: { sql: portableSql } } },
+    rules: { 'portable/sql': 'error' },
   },
   {
     files: ['{apps,libs}/**/*.ts'],

@@ -12,7 +12,7 @@ export const PATIENT = { deuteron: { sql_timeout: 40, ovn_timeout: 30 } };
 
 /** The options of each further gateway. It also makes what a test reads behind the API up to date. */
 export async function furtherGateways(system: TestSystem) {
-  await system.sql('SET wsrep_sync_wait = 1');
+  if (ON_GALERA) await system.sql('SET wsrep_sync_wait = 1');
   const { nodes, name, url } = system.database;
   const urls = ON_GALERA ? nodes.slice(1).map(({ mariadb }) => mariadb.url(name)) : [url];
   return urls.map((connection) => ({ database: { connection } }));

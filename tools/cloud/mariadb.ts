@@ -33,7 +33,7 @@ export class MariaDb {
   }
 
   connect(database?: string): Promise<Connection> {
-    const account = { user: ACCOUNT, password: this.password };
+    const account = { user: ACCOUNT, password: this.password, allowPublicKeyRetrieval: true };
     return createConnection({ host: LOOPBACK, port: this.port, ...account, database, timezone: 'Z' });
   }
 

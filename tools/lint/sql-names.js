@@ -10,8 +10,8 @@ const WHOLE_STATEMENT = /^\s*(?:INSERT|UPDATE|DELETE)\b/;
 const INTERPOLATED_TABLE = /(?:FROM|JOIN|INTO|UPDATE)\s+\(?\s*\?/;
 const SERVER_TABLES = /\b(?:information_schema|performance_schema|mysql)\./;
 
-/** Character sets, collations and variables, which are written in lower case too. */
-const OTHER_WORDS = /^(utf8mb\d\w*|foreign_key_checks)$/;
+/** Character sets and collations, which are written in lower case too. */
+const OTHER_WORDS = /^utf8mb\d\w*$/;
 
 const EXACT = `(?:${EXACT_COLUMNS.join('|')})`;
 const NAMES_EXACT_COLUMN = new RegExp(`\\b(${EXACT})['\`]\\)*$`);

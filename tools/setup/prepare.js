@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const CONDA_PREFIX = join(ROOT, '.state/packages/conda');
+const mySqlPrefix = (version) => join(ROOT, `.state/packages/mysql-${version}`);
 const INSTALLER = join(ROOT, 'tools/setup/install-packages.sh');
 const NODE_MAJOR = 24;
 
@@ -37,10 +38,11 @@ export async function allOf(promises) {
  * Starts to install what is missing, from npm, Debian and conda-forge at once. `runtime` resolves to the Node to go on
  * with and its environment as soon as npm's packages are there, and `programs` when all the rest is.
  */
-export function prepare({ debian = [], unpacked = [], conda = [] }) {
+export function prepare({ debian = [], unpacked = [], conda = [], mysql }) {
   const node = findNode();
   const missing = missingPackages(debian);
-  const env = { ...process.env, PATH: [dirname(node), join(CONDA_PREFIX, 'bin'), process.env.PATH].join(delimiter) };
+  const folders = [CONDA_PREFIX, ...(mysql ? [mySqlPrefix(mysql)] : [])].map((prefix) => join(prefix, 'bin'));
+  const env = { ...process.env, PATH: [dirname(node), ...folders, process.env.PATH].join(delimiter) };
 
   // Two runs of micromamba would compete for its cache, and npm is waiting for the first.
   const nodeInstalled = ensureNode(node);
@@ -48,7 +50,7 @@ export function prepare({ debian = [], unpacked = [], conda = [] }) {
     runtime: nodeInstalled.then(() => ensureDependencies(env)).then(() => ({ node, env })),
     programs: allOf([
       installPackages(missing).then(() => allOf(unpacked.map(ensureUnpacked))),
-      nodeInstalled.then(() => ensureCondaPrograms(conda)),
+      nodeInstalled.then(() => ensureCondaPrograms(conda)).then(() => mysql && ensureMySql(mysql)),
     ]),
   };
 }
@@ -121,6 +123,17 @@ async function ensureCondaPrograms(specs) {
   if (!(await micromamba(CONDA_PREFIX, ['--no-deps', ...specs]))) {
     rmSync(CONDA_PREFIX, { recursive: true, force: true });
     throw new SetupError('micromamba could not install them; it says why above.');
+  }
+}
+
+/** Without micromamba, the tests look for it on the PATH, and say what they need. */
+async function ensureMySql(version) {
+  const prefix = mySqlPrefix(version);
+  if (existsSync(join(prefix, 'bin/mysqld')) || !has('micromamba')) return;
+  say(`Installing MySQL ${version} from conda-forge into ${prefix}.`);
+  if (!(await micromamba(prefix, [`mysql-server=${version}`]))) {
+    rmSync(prefix, { recursive: true, force: true });
+    throw new SetupError('micromamba could not install MySQL; it says why above.');
   }
 }
 

@@ -19,9 +19,10 @@ it('finds the last free addresses of a /18', async () => {
   const alice = api.member('alice');
   const { network, subnet } = await alice.networkWithSubnet({ cidr: '10.0.0.0/18', enable_dhcp: false });
   await api.sql(
-    `INSERT INTO ipamallocations SELECT INET_NTOA(INET_ATON('10.0.0.0') + seq), 'ALLOCATED', ?
-     FROM seq_2_to_16382 WHERE seq NOT IN (9000, 16382)`,
-    subnet.id,
+    'INSERT INTO ipamallocations VALUES ?',
+    Array.from({ length: 16380 }, (_, index) => index + 2)
+      .filter((number) => number !== 9000)
+      .map((number) => [`10.0.${number >> 8}.${number & 255}`, 'ALLOCATED', subnet.id]),
   );
 
   const ports = await alice.ports.createMany(many(2, () => ({ network_id: network.id })));

@@ -69,13 +69,13 @@ it('adds and removes 2,000 routes on a router with 300 interfaces', async () => 
   const [router, network] = await Promise.all([alice.routers.create(), alice.networks.create()]);
   const links = times(300, (number) => ({ prefix: `10.${number >> 8}.${number & 255}`, subnet: randomUUID() }));
   const ports = await alice.ports.createMany(Array(300).fill({ network_id: network.id }));
-  const attributes = await api.sql(
-    'INSERT INTO standardattributes (resource_type, revision_number) VALUES ? RETURNING id',
+  const { insertId } = await api.sql(
+    'INSERT INTO standardattributes (resource_type, revision_number) VALUES ?',
     links.map(() => ['subnets', 1]),
   );
   await api.sql(
     'INSERT INTO subnets (id, project_id, network_id, ip_version, cidr, standard_attr_id) VALUES ?',
-    links.map(({ prefix, subnet }, n) => [subnet, alice.projectId, network.id, 4, `${prefix}.0/24`, attributes[n].id]),
+    links.map(({ prefix, subnet }, n) => [subnet, alice.projectId, network.id, 4, `${prefix}.0/24`, insertId + n]),
   );
   await api.sql(
     'INSERT INTO ipallocations (port_id, ip_address, subnet_id, network_id) VALUES ?',

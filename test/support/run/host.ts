@@ -37,9 +37,9 @@ export class Host {
   readonly #recipes = {
     build,
     mariadb: async () => {
-      const { readAddresses, STANDING_SERVERS, startMariaDb } = await import('./servers.ts');
-      if (!STANDING_SERVERS) {
-        const { mariadb, daemon } = await startMariaDb(this.#folder);
+      const { MYSQL, readAddresses, STANDING_SERVERS, startMariaDb, startMySql } = await import('./servers.ts');
+      if (MYSQL || !STANDING_SERVERS) {
+        const { mariadb, daemon } = await (MYSQL ? startMySql : startMariaDb)(this.#folder);
         this.#daemons.push(daemon);
         return mariadb;
       }

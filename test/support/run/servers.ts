@@ -2,10 +2,14 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type MariaDbAddress, mariaDbIn } from '../../../tools/cloud/mariadb.ts';
+import { mySqlIn } from '../../../tools/cloud/mysql.ts';
 import { type RabbitMqAddress, rabbitMqIn } from '../../../tools/cloud/rabbitmq.ts';
 
 /** The folder of the servers that `npm run test:servers` keeps running, if tests are to use them. */
 export const STANDING_SERVERS = process.env.DEUTERON_TEST_SERVERS;
+
+/** The release of MySQL, such as 8.4, that takes the shared MariaDB's place. */
+export const MYSQL = process.env.DEUTERON_TEST_MYSQL;
 
 export interface Addresses {
   mariadb: MariaDbAddress;
@@ -14,6 +18,12 @@ export interface Addresses {
 
 export async function startMariaDb(folder: string, args?: string[]) {
   const server = await mariaDbIn(join(folder, 'mariadb'), { throwaway: true, args });
+  await server.daemon.start();
+  return server;
+}
+
+export async function startMySql(folder: string) {
+  const server = await mySqlIn(join(folder, 'mysql'), MYSQL);
   await server.daemon.start();
   return server;
 }

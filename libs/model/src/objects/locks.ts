@@ -1,5 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { Lock, nameOf, sql, tableOf, type Entity, type Sql } from '@deuteron/platform/database';
+import {
+  Lock,
+  nameOf,
+  sql,
+  tableOf,
+  updateIgnoringForeignKeys,
+  type Entity,
+  type Sql,
+} from '@deuteron/platform/database';
 import { noteChange, sqlNow, type ObjectRow } from './revisions.js';
 
 function updateAttributes(entity: Entity<ObjectRow>, ids: readonly string[], assignments: Sql): Sql {
@@ -57,7 +65,7 @@ export const Locks = {
     new Lock(
       (tx) => {
         if (!tx.firstTime(`no references:${id}`)) return [];
-        const unchecked = sql`SET STATEMENT foreign_key_checks = 0 FOR UPDATE ${nameOf(entity)}`;
+        const unchecked = updateIgnoringForeignKeys(nameOf(entity));
         const aside = `~${randomUUID().slice(1)}`;
         return [
           sql`SELECT @id := id FROM ${nameOf(entity)} WHERE id = ${id} FOR UPDATE`,
@@ -73,8 +81,7 @@ export const Locks = {
     new Lock(
       () =>
         [ids, ids.map((id) => sql`REVERSE(${id})`)].map(
-          (keys) =>
-            sql`SET STATEMENT foreign_key_checks = 0 FOR UPDATE ${nameOf(entity)} SET id = REVERSE(id) WHERE id IN (${keys})`,
+          (keys) => sql`${updateIgnoringForeignKeys(nameOf(entity))} SET id = REVERSE(id) WHERE id IN (${keys})`,
         ),
       rowsOf('row', entity, ids),
     ),

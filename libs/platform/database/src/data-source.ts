@@ -39,7 +39,8 @@ function serverOf({ connection, connection_parameters }: DatabaseOptions) {
     // "localhost". Node's other source for the name is the socket's `_host`, which it sets only when it resolves one.
     return Object.assign(socket, { _host: host });
   };
-  return { host, port: Number(port), username, password, database, ssl: tls?.options, stream };
+  // `socketPath` tells mysql2 that MySQL expects the password as it does over TLS.
+  return { host, port: Number(port), socketPath: unix_socket, username, password, database, ssl: tls?.options, stream };
 }
 
 function checkedServerOf(config: Config) {
@@ -71,7 +72,14 @@ export function createDataSource(config: Config, migrations: (new () => Migratio
     trace: false,
     connectTimeout: config.get(SqlDeadlineOptions).sql_timeout * 1000,
     poolSize: poolSizeOf(config),
-    extra: { maxIdle: max_pool_size, decimalNumbers: true, gracefulEnd: true, stream },
+    extra: {
+      maxIdle: max_pool_size,
+      decimalNumbers: true,
+      gracefulEnd: true,
+      stream,
+      // Without TLS, MySQL wants the password encrypted with its own key, which PyMySQL asks it for too.
+      allowPublicKeyRetrieval: true,
+    },
     entities: getMetadataArgsStorage().tables.map(({ target }) => target),
     migrations,
     migrationsTableName: 'deuteron_migrations',

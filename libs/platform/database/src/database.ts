@@ -13,16 +13,15 @@ import { Injectable, Optional, type OnApplicationShutdown } from '@nestjs/common
 import type { PoolConnection } from 'mysql2';
 import { Counter } from 'prom-client';
 import type { DataSource, QueryRunner } from 'typeorm';
-import { uncheckedQuery } from './assembled.js';
 import { createDataSource, poolSizeOf } from './data-source.js';
 import { BrokenReference, Busy, BUSY, LostRace, UnconfirmedCommit } from './errors.js';
 import { DatabaseOptions, SqlDeadlineOptions } from './options.js';
 import type { Receipts } from './outbox.js';
 import { Pings } from './pings.js';
-import { LEAST_WAIT_MS, Pipeline } from './pipeline.js';
+import { LEAST_WAIT_MS, Pipeline, type Server } from './pipeline.js';
 import { RowIsCrowded, RowQueues, RowWaits } from './row-queues.js';
+import { configureSession, transactionStatements } from './server.js';
 import { Session } from './session.js';
-import { sql } from './sql.js';
 import { Transaction } from './transaction.js';
 
 const reruns = new Counter({
@@ -30,13 +29,6 @@ const reruns = new Counter({
   help: 'Transactions that lost a race and ran again.',
   labelNames: ['transaction'],
 });
-
-/**
- * wsrep_sync_wait makes a Galera node apply what others have committed before it reads; a lone server ignores it. The
- * subquery cache would make a temporary table for each of our subqueries, which cost one probe of an index without it.
- */
-const SESSION_SETTINGS = `SET SESSION time_zone = '+00:00', sql_mode = 'TRADITIONAL', innodb_lock_wait_timeout = 4,
-  group_concat_max_len = 1073741824, wsrep_sync_wait = 1, optimizer_switch = 'subquery_cache=off'`;
 
 /** A rerun sees the row that came or went and gives its own error. If it does not, the fault is not a race. */
 const RERUNS_FOR_A_REFERENCE = 3;
@@ -56,7 +48,7 @@ export type Statements = Omit<Transaction, 'outbox'> & Session;
 
 /** What is known of a connection that has been used. */
 interface ConnectionFacts {
-  readonly galera: boolean;
+  readonly server: Server;
   readonly openedAt: number;
 }
 
@@ -168,18 +160,20 @@ export class Database implements OnApplicationShutdown {
     body: (tx: Transaction) => Promise<T>,
     waits: RowWaits,
   ): Promise<Committed<T>> {
+    const { start, commit, rollBack } = transactionStatements(pipeline.server, this.#timeoutMs / 1000);
+    const send = (statements: readonly string[]) => Promise.all(statements.map((text) => pipeline.send(text)));
     try {
       const tx = new Transaction(pipeline, waits);
       // Statements are sent in the order of these calls. `send` and `Outbox.write` issue theirs before they return.
-      const { value } = await allNamed({ started: pipeline.send('START TRANSACTION'), value: body(tx) });
-      const { receipts } = await allNamed({ receipts: tx.outbox.write(tx), committed: pipeline.send('COMMIT') }).catch(
+      const { value } = await allNamed({ started: send(start), value: body(tx) });
+      const { receipts } = await allNamed({ receipts: tx.outbox.write(tx), committed: send(commit) }).catch(
         (error: unknown) => {
           throw error instanceof Unavailable ? new UnconfirmedCommit('MariaDB', error.detail, { cause: error }) : error;
         },
       );
       return { value, receipts };
     } catch (error) {
-      await pipeline.rollBack();
+      await pipeline.rollBack(rollBack);
       throw error instanceof RowIsCrowded ? (pipeline.outage ?? error) : error;
     }
   }
@@ -233,7 +227,7 @@ export class Database implements OnApplicationShutdown {
       known = this.#configured.get(connection);
       const facts = known ?? (await this.#configure(pipeline));
       this.#configured.set(connection, facts);
-      if (facts.galera) pipeline.sendSingly();
+      pipeline.server = facts.server;
       return await work(pipeline);
     } catch (error) {
       if (!known || !pipeline?.turnedAway) throw error;
@@ -259,14 +253,7 @@ export class Database implements OnApplicationShutdown {
 
   async #configure(pipeline: Pipeline): Promise<ConnectionFacts> {
     const openedAt = performance.now();
-    const { cluster } = await allNamed({
-      cluster: new Session(pipeline).row(uncheckedQuery(sql`SELECT 1 FROM DUAL WHERE @@wsrep_on`)),
-      settings: pipeline.send(SESSION_SETTINGS),
-      // Should this process hang or its host vanish, the server would keep its rows locked for hours.
-      timeout: pipeline.send(`SET SESSION idle_write_transaction_timeout = ${this.#timeoutMs / 1000}`),
-      isolation: pipeline.send('SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED'),
-    });
-    return { galera: cluster !== undefined, openedAt };
+    return { server: await configureSession(pipeline, this.#timeoutMs / 1000), openedAt };
   }
 
   /** Skips, and closes, the connections that are older than `connection_recycle_time` or the last outage. */

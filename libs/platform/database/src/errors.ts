@@ -41,16 +41,22 @@ export const BUSY = {
 };
 
 const DUPLICATE = 1062;
-const RACES = new Set([1213, 1205, 1020]);
+/** MySQL puts the table's name before the key's. */
+const DUPLICATED_KEY = /for key '(?:\w+\.)?([^']*)'$/;
+/** The last is a conflict in MySQL's Group Replication. */
+const RACES = new Set([1213, 1205, 1020, 3101]);
 const REFERENCES = new Set([1451, 1452]);
-const UNSTORABLE = new Set([1264, 1265, 1267, 1270, 1271, 1292, 1366, 1406]);
+const UNSTORABLE = new Set([
+  ...[1264, 1265, 1267, 1270, 1271, 1292, 1366, 1406],
+  ...[1525, 3854, 3988], // MySQL's own, for a date or a text that it cannot compare with a column.
+]);
 /** A Galera node that is cut off from its cluster, or not ready, refuses to run the statement. */
 const NOT_READY = 1047;
 const OUTAGES = new Set([
   ...[1040, 1203], // Too many connections.
-  ...[1053, 1152, 1927], // Shutting down, or the connection was ended.
+  ...[1053, 1152, 1927, 4031], // Shutting down, or the connection was ended.
   ...[1158, 1159, 1160, 1161], // The server could not read or write its socket.
-  1180, // A commit failed, as when a Galera node loses its cluster meanwhile.
+  ...[1180, 3100], // A commit failed, as when a node loses its cluster meanwhile.
   ...[1290, 1836], // Read-only, as a former primary is.
   ...[2006, 2013, 9001, 9002], // A proxy has lost the server.
 ]);
@@ -65,7 +71,7 @@ interface DriverError extends Error {
 export function classify(error: Error): Error {
   const { errno = 0, fatal, sqlMessage, message } = error as DriverError;
   const cause = new Error(sqlMessage ?? message);
-  if (errno === DUPLICATE) return new DuplicateKey(/for key '([^']*)'$/.exec(message)?.[1] ?? '', { cause });
+  if (errno === DUPLICATE) return new DuplicateKey(DUPLICATED_KEY.exec(message)?.[1] ?? '', { cause });
   if (RACES.has(errno)) return new LostRace(cause.message);
   if (REFERENCES.has(errno)) return new BrokenReference(cause.message);
   if (UNSTORABLE.has(errno)) return new UnstorableValue(cause.message);

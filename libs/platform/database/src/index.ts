@@ -29,6 +29,7 @@ export {
   joined,
   scattered,
   sql,
+  updateIgnoringForeignKeys,
   type Condition,
   type Sql,
   type SqlScalar,

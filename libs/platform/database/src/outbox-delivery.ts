@@ -1,9 +1,10 @@
 import { Histogram } from 'prom-client';
+import type { Statements } from './database.js';
 import { termIsCurrent } from './lease-table.js';
-import { OUTBOX_AGE, outboxQueries, type Destination } from './outbox.js';
-import { precompiled, type SqlList } from './query-builder.js';
+import { OUTBOX_AGE, outboxQueries, OutboxRow, type Destination } from './outbox.js';
+import { precompiled } from './query-builder.js';
 import type { Session } from './session.js';
-import type { Sql } from './sql.js';
+import { sql, type Sql } from './sql.js';
 
 const delay = new Histogram({
   name: 'deuteron_outbox_delay_seconds',
@@ -12,20 +13,14 @@ const delay = new Histogram({
   buckets: [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 2.5, 10, 60, 600],
 });
 
-const deletion = precompiled((ids: SqlList<number>, isCurrent: Sql<boolean>) =>
-  outboxQueries
-    .deleteFrom('deuteron_outbox')
-    .where('id', 'in', ids)
-    .where(isCurrent)
-    .returning(['id', OUTBOX_AGE.as('age')]),
-);
+const ID_AND_AGE = sql<{ id: number; age: number }>`id, ${OUTBOX_AGE} AS age`;
 
 /**
  * Deletes delivered rows, and measures how long each took. Only the caller whose statement deletes a row counts it, and
- * no two hosts' clocks are compared: `deliveredAt` is on that of `performance.now()`, and the age on MariaDB's.
+ * no two hosts' clocks are compared: `deliveredAt` is on that of `performance.now()`, and the age on the database's.
  */
 export async function deleteDelivered(
-  session: Session,
+  session: Statements,
   { name }: Destination<unknown>,
   ids: readonly number[],
   deliveredAt: (id: number) => number | undefined,
@@ -33,7 +28,7 @@ export async function deleteDelivered(
   if (ids.length === 0) return;
   const now = performance.now();
   const msSince = new Map(ids.map((id) => [id, now - (deliveredAt(id) ?? now)]));
-  const deleted = await session.rows(deletion(ids, termIsCurrent()));
+  const deleted = await session.deleteSelecting(OutboxRow, sql`id IN (${ids}) AND ${termIsCurrent()}`, ID_AND_AGE);
   for (const { id, age } of deleted)
     delay.observe({ destination: name }, Math.max(0, age / 1000 - (msSince.get(id) ?? 0)) / 1000);
 }

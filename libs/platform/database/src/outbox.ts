@@ -1,6 +1,5 @@
 import { currentRequestId } from '@deuteron/platform/runtime';
 import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
-import { uncheckedQuery } from './assembled.js';
 import { createQueryBuilder } from './query-builder.js';
 import { sql } from './sql.js';
 import type { Transaction } from './transaction.js';
@@ -54,20 +53,21 @@ export class Outbox {
     this.#holds.set(destination, ms);
   }
 
-  /** Issues its statement, or throws, before it returns, so that a commit may follow in the same packet. */
+  /** Issues its statements, or throws, before it returns, so that a commit may follow in the same packet. */
   write(tx: Transaction): Promise<Receipts> {
     if (this.#items.size === 0) return Promise.resolve(new Map());
-    const tuples = [...this.#items].map(([destination, items]) => {
+    const rows = [...this.#items].map(([destination, items]) => {
       const hold = this.#holds.get(destination);
-      const heldUntil = hold === undefined ? null : sql`NOW(6) + INTERVAL ${hold * 1000} MICROSECOND`;
-      return sql`(${destination.name}, ${JSON.stringify([...items])}, ${currentRequestId() ?? null}, NOW(6), ${heldUntil})`;
+      return {
+        destination: destination.name,
+        items: JSON.stringify([...items]),
+        request_id: currentRequestId() ?? null,
+        created_at: sql`NOW(6)`,
+        held_until: hold === undefined ? null : sql`NOW(6) + INTERVAL ${hold * 1000} MICROSECOND`,
+      };
     });
-    const inserted = tx.rows(
-      uncheckedQuery<{ id: number }>(sql`
-      INSERT INTO deuteron_outbox (destination, items, request_id, created_at, held_until) VALUES ${tuples} RETURNING id`),
-    );
-    return inserted.then(
-      (rows) => new Map([...this.#items.keys()].map((destination, index) => [destination, rows[index]?.id ?? 0])),
-    );
+    return tx
+      .insertNumbered(OutboxRow, rows)
+      .then((ids) => new Map([...this.#items.keys()].map((destination, index) => [destination, ids[index] ?? 0])));
   }
 }

@@ -6,6 +6,13 @@ const TINY = 1;
 export const LEAST_WAIT_MS = 1000;
 const PREPARATION = /^(SET|START TRANSACTION)\b/;
 
+export interface Server {
+  /** Otherwise it is MySQL, or Percona's build of it. */
+  readonly isMariaDb: boolean;
+  /** A node of MariaDB's Galera cluster, or of Percona XtraDB Cluster. */
+  readonly isGalera: boolean;
+}
+
 interface Statement {
   readonly text: string;
   readonly resolve: (result: unknown) => void;
@@ -29,8 +36,10 @@ export class Pipeline {
   /** Why the connection must not be used again. */
   #outage: Unavailable | undefined;
   #hasWorked = false;
-  /** Set once statements go singly: the end of those that have been flushed. */
-  #queue: Promise<unknown> | undefined;
+  /** Where statements go singly, the end of those that have been flushed. */
+  #queue: Promise<unknown> = Promise.resolve();
+  /** Set as soon as the connection is configured. */
+  server: Server = { isMariaDb: false, isGalera: false };
 
   constructor(
     private readonly connection: PoolConnection,
@@ -62,23 +71,15 @@ export class Pipeline {
     });
   }
 
-  /**
-   * Gives each statement a packet of its own, as Galera needs. When another node's write aborts a transaction between
-   * two statements of a packet, MariaDB may report nothing: the rest runs outside it, and a COMMIT succeeds.
-   */
-  sendSingly(): void {
-    this.#queue = Promise.resolve();
-  }
-
   /** Refuses what a failed body's other branches still issue, which would otherwise run outside its transaction. */
   close(): void {
     this.#closed = true;
   }
 
   /** Closes the pipeline. A rollback fails only with its connection, whose end rolls back as well. */
-  async rollBack(): Promise<void> {
+  async rollBack(statements: readonly string[]): Promise<void> {
     this.close();
-    if (!this.broken) await this.#bounded(this.#query(['ROLLBACK'])).catch(() => undefined);
+    if (!this.broken) await this.#bounded(this.#query(statements)).catch(() => undefined);
   }
 
   /**
@@ -105,8 +106,12 @@ export class Pipeline {
     );
   }
 
+  /**
+   * On Galera each statement gets a packet of its own. When another node's write aborts a transaction between two
+   * statements of a packet, MariaDB may report nothing: the rest runs outside it, and a COMMIT succeeds.
+   */
   #query(statements: readonly string[]): Promise<unknown[]> {
-    if (!this.#queue) return this.#packet(statements);
+    if (!this.server.isGalera) return this.#packet(statements);
     const all = this.#queue.then(async () => {
       const results = [];
       for (const statement of statements) results.push(...(await this.#packet([statement])));

@@ -98,3 +98,10 @@ export function gathered(column: Expression<unknown>): Sql<string | null> {
 export function scattered(text: string | null): string[] {
   return text?.split('\0') ?? [];
 }
+
+/** `UPDATE table`, for one statement during which foreign keys are not checked. Each server skips the other's comment. */
+export function updateIgnoringForeignKeys(table: Sql): Sql {
+  return new Sql(
+    `/*M! SET STATEMENT foreign_key_checks = 0 FOR */ UPDATE /*+ SET_VAR(foreign_key_checks = OFF) */ ${table.text}`,
+  );
+}

@@ -1,10 +1,10 @@
 import { allNamed, type Resolved } from '@deuteron/platform/runtime';
 import type { ResultSetHeader } from 'mysql2';
-import { uncheckedQuery } from './assembled.js';
 import { Lock, type Locking } from './lock.js';
 import { Outbox } from './outbox.js';
 import type { Pipeline } from './pipeline.js';
 import { textOf, type TypedQuery } from './query-builder.js';
+import { deleteReturning, insertReturningIds, insertSelectedReturning } from './returning.js';
 import type { RowWaits } from './row-queues.js';
 import { conditionOf, matchesNothing, nameOf, Session, type Where } from './session.js';
 import { identifier, sql, type Sql, type SqlValue } from './sql.js';
@@ -14,6 +14,8 @@ type Nullable<Row> = { [Column in keyof Row]: null extends Row[Column] ? Column 
 
 /** A row to insert: a nullable column may be left out. Properties that are not columns are ignored. */
 export type NewRow<Row> = Omit<Row, Nullable<Row>> & Partial<Row>;
+
+type WithExpressions<Row> = { [Column in keyof Row]: Row[Column] | Sql };
 
 type Values = Readonly<Record<string, SqlValue | undefined>>;
 
@@ -83,13 +85,23 @@ export class Transaction extends Session {
   }
 
   /** Inserts into a table whose `id` is generated, and resolves to the ids in the rows' order. */
-  async insertNumbered<Row extends { id: number }>(
+  insertNumbered<Row extends { id: number }>(
     entity: Entity<Row>,
-    rows: readonly NewRow<Omit<Row, 'id'>>[],
+    rows: readonly WithExpressions<NewRow<Omit<Row, 'id'>>>[],
   ): Promise<number[]> {
-    if (rows.length === 0) return [];
-    const inserted = await this.rows(uncheckedQuery<{ id: number }>(sql`${insertion(entity, rows)} RETURNING id`));
-    return inserted.map(({ id }) => id);
+    return insertReturningIds(this.pipeline, rows as readonly Values[], (some) => insertion(entity, some));
+  }
+
+  /**
+   * Inserts the rows of a query that selects these text columns by name, and resolves to those that it inserted. A row
+   * that a key refuses is skipped, or the transaction runs again. So the query must leave out the rows that exist.
+   */
+  insertSelected<Row, Column extends keyof Row & string>(
+    entity: Entity<Row>,
+    columns: readonly Column[],
+    query: Sql,
+  ): Promise<Pick<Row, Column>[]> {
+    return insertSelectedReturning(this.pipeline, nameOf(entity), columns, query);
   }
 
   /** Inserts, or overwrites the given columns of the row that has the same key. */
@@ -120,5 +132,10 @@ export class Transaction extends Session {
   async delete<Row>(entity: Entity<Row>, where: Where<Row>): Promise<number> {
     if (matchesNothing(where)) return 0;
     return this.execute(sql`DELETE FROM ${nameOf(entity)} WHERE ${conditionOf(where)}`);
+  }
+
+  /** Resolves to `selection` for each row that it deleted. */
+  deleteSelecting<Selected>(entity: Entity<unknown>, condition: Sql, selection: Sql<Selected>): Promise<Selected[]> {
+    return deleteReturning(this.pipeline, nameOf(entity), condition, selection);
   }
 }

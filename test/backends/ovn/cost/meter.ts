@@ -7,7 +7,7 @@ const SERVER_LOGS = [
   '--optimizer-switch=index_condition_pushdown=off',
 ];
 const REPEATS = 3;
-const TRANSACTION_CONTROL = /^(SET|START|BEGIN|COMMIT|ROLLBACK)\b/i;
+const TRANSACTION_CONTROL = /^(\/\*M! )?(SET|START|BEGIN|COMMIT|ROLLBACK)\b/i;
 const HEARTBEAT = /^INSERT INTO `?deuteron_services\b/i;
 
 const median = (numbers: number[]) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];

@@ -8,7 +8,7 @@
  */
 import { subtractRanges, toNumber, type AddressRange } from '@deuteron/ip';
 import { IpamAllocationRow, IpamSubnetRow, selectFrom } from '@deuteron/model';
-import { LostRace, sql, uncheckedQuery, type Transaction } from '@deuteron/platform/database';
+import { LostRace, sql, type Transaction } from '@deuteron/platform/database';
 import { candidatesIn, draw } from './draws.js';
 import { IpAddressAlreadyAllocated } from './errors.js';
 import { firstAddresses, randomAddresses } from './sampling.js';
@@ -24,7 +24,7 @@ function granted(candidates: readonly SpecificAddressRequest[], rows: readonly R
   return candidates.filter(({ subnet, address }) => keys.delete(subnet.ipamId + address));
 }
 
-/** Takes up to `count` of the candidates, the earliest free ones. It skips one that another request takes meanwhile. */
+/** Takes up to `count` of the candidates, the earliest free ones. It never takes one that another request takes meanwhile. */
 async function takeFree(
   tx: Transaction,
   candidates: readonly SpecificAddressRequest[],
@@ -32,15 +32,16 @@ async function takeFree(
 ): Promise<SpecificAddressRequest[]> {
   if (candidates.length === 0) return [];
   const pairs = JSON.stringify(candidates.map(({ subnet, address }) => [address, subnet.ipamId]));
-  const insertion = sql`
-    INSERT IGNORE INTO ipamallocations (ip_address, ipam_subnet_id, status)
-    SELECT candidate.address, candidate.subnet, 'ALLOCATED'
+  const free = sql`
+    SELECT candidate.address AS ip_address, candidate.subnet AS ipam_subnet_id, 'ALLOCATED' AS status
     FROM JSON_TABLE(${pairs}, '$[*]' COLUMNS (address ${KEY} PATH '$[0]', subnet ${KEY} PATH '$[1]')) candidate
     LEFT JOIN ipamallocations taken FORCE INDEX (PRIMARY)
       ON taken.ip_address = candidate.address AND taken.ipam_subnet_id = candidate.subnet
-    WHERE taken.ip_address IS NULL LIMIT ${count}
-    RETURNING ip_address, ipam_subnet_id`;
-  return granted(candidates, await tx.rows(uncheckedQuery<Reserved>(insertion)));
+    WHERE taken.ip_address IS NULL LIMIT ${count}`;
+  return granted(
+    candidates,
+    await tx.insertSelected(IpamAllocationRow, ['ip_address', 'ipam_subnet_id', 'status'], free),
+  );
 }
 
 export async function reserveExactly(tx: Transaction, requests: readonly SpecificAddressRequest[]): Promise<void> {

@@ -1,10 +1,9 @@
 import { Unavailable } from '@deuteron/platform/runtime';
 import { uncheckedQuery } from '../assembled.js';
-import type { Database } from '../database.js';
+import type { Database, Statements } from '../database.js';
 import { termIsCurrent } from '../lease-table.js';
 import { deleteDelivered } from '../outbox-delivery.js';
 import { OutboxRow, type Destination } from '../outbox.js';
-import type { Session } from '../session.js';
 import { sql } from '../sql.js';
 import type { Transaction } from '../transaction.js';
 import type { WaitingItems } from './waiting-items.js';
@@ -41,7 +40,7 @@ export class Progress<Item> {
       .filter(({ entries }) => entries.size > 0)
       .map((row) => ({ row, items: Array.from(row.entries, ({ item }) => item) }));
     const ids = done.map(({ id }) => id);
-    const deleteDone = (session: Session) => deleteDelivered(session, this.destination, ids, () => undefined);
+    const deleteDone = (session: Statements) => deleteDelivered(session, this.destination, ids, () => undefined);
 
     if (partial.length + writes.length === 0) await this.db.autocommit(deleteDone);
     else
