@@ -11,8 +11,10 @@ export function plain(value) {
 }
 
 /** A group is pushed only when `stateful` changes, since its rules are pushed by themselves. */
-function comparable(type: string, { revision_number, updated_at, ...object }) {
-  return type === 'SecurityGroup' ? { id: object.id, stateful: object.stateful } : object;
+function comparable(type: string, object) {
+  return type === 'SecurityGroup'
+    ? { id: object.id, stateful: object.stateful }
+    : { ...object, revision_number: null, updated_at: null };
 }
 
 /** An Open vSwitch agent with its cache, which asks each query once and from then on relies on pushes. */
