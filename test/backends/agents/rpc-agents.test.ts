@@ -282,7 +282,7 @@ describe('SR-IOV', () => {
 });
 
 it.each([
-  ['tunnel_sync', '1.0', 'NoSuchMethod'],
+  ['security_group_info_for_devices', '1.0', 'NoSuchMethod'],
   ['get_network_info', '2.0', 'UnsupportedVersion'],
   ['get_network_info', '1.0', 'TypeError'],
 ])('answers %s at version %s, without arguments, with %s', async (method, version, failure) => {
