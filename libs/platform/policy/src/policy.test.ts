@@ -152,6 +152,14 @@ describe('a caller', () => {
     expect(policy.for(member).decide('get_port')).toBe(policy.for(member).decide('get_port'));
   });
 
+  it('is forgotten once many others have called, although its token lives on', () => {
+    const authority = policy.for(member);
+    for (let n = 0; n < 100; n++) policy.for({ ...member, project_id: `project-${n}` });
+
+    expect(policy.for(member)).not.toBe(authority);
+    expect(policy.for(member).allows('get_port', { project_id: 'blue' })).toBe(true);
+  });
+
   it('gets the default rule in place of one that is not defined', () => {
     expect(policy.has('get_gadget')).toBe(false);
     expect(policy.for(member).allows('get_gadget', { project_id: 'blue' })).toBe(true);

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { createLogger, messageOf, onReload, StartupError, type Config } from '@deuteron/platform/runtime';
+import { LRUCache } from 'lru-cache';
 import { Authority, CALLER_RULES } from './authority.js';
 import type { Credentials } from './credentials.js';
 import { PolicyOptions } from './options.js';
@@ -10,6 +11,8 @@ import { RuleBook, type PolicyRules } from './rule-book.js';
 const log = createLogger('policy');
 
 const POLL_MS = 250;
+/** A caller's settled rules take tens of kilobytes, far more than its token, and are quick to settle again. */
+const REMEMBERED_CALLERS = 64;
 
 /** The files, or why they cannot be read. */
 type Reading = readonly PolicyFile[] | string;
@@ -18,7 +21,7 @@ type Reading = readonly PolicyFile[] | string;
 export class Policy {
   private book: RuleBook;
   private lastRead: Reading;
-  private authorities = new WeakMap<Credentials, Authority>();
+  private readonly authorities = new LRUCache<Credentials, Authority>({ max: REMEMBERED_CALLERS });
   /** The rules that ask a policy server. */
   private remoteRules: string[] = [];
   private servers?: PolicyServers;
@@ -54,7 +57,7 @@ export class Policy {
   }
 
   /**
-   * Remembered for as long as the credentials object lives, which for a token is its time in the cache. A policy
+   * Remembered for the latest callers, by the credentials object that the token cache keeps. A policy
    * server's answers hold for one request only, so with such rules each call gives a new one.
    */
   for(credentials: Credentials): Authority {
@@ -109,7 +112,7 @@ export class Policy {
       log.error(`Keeping the previous policy. ${messageOf(error)}`);
       return false;
     }
-    this.authorities = new WeakMap();
+    this.authorities.clear();
     if (reading.length === 0) log.info('There are no policy files; the default rules apply');
     return true;
   }
