@@ -14,9 +14,13 @@ async function isCreated(ask: Ask, { subproject, versionTable, heads }: PluginSc
   );
 }
 
+export function hasPluginTables(session: Session, schema: PluginSchema): Promise<boolean> {
+  return isCreated((statement) => session.rows(statement), schema);
+}
+
 export async function assertPluginTables(session: Session, schemas: readonly PluginSchema[]): Promise<void> {
   for (const schema of schemas) {
-    if (!(await isCreated((statement) => session.rows(statement), schema)))
+    if (!(await hasPluginTables(session, schema)))
       throw new StartupError(`the database lacks the tables of ${schema.subproject}: run "deuteron db upgrade"`);
   }
 }

@@ -1,6 +1,6 @@
 import { Comparison } from '@deuteron/backends/ovn/engine';
 import { catalogFor, configuredOvnPlugins } from '@deuteron/backends/ovn/plugins';
-import { assertPluginTables, obstacleToStart } from '@deuteron/model';
+import { hasPluginTables, obstacleToStart } from '@deuteron/model';
 import { Database } from '@deuteron/platform/database';
 import { StartupError, type Config } from '@deuteron/platform/runtime';
 
@@ -16,14 +16,22 @@ export async function withDatabase<T>(config: Config, job: (db: Database) => Pro
   }
 }
 
+/** A plugin has no objects until `db upgrade` has made its tables, and `check` must work before that. */
+async function storedCatalog(config: Config, db: Database) {
+  const plugins = [];
+  for (const each of configuredOvnPlugins(config)) {
+    const { schema } = each.plugin;
+    if (!schema || (await db.autocommit((session) => hasPluginTables(session, schema)))) plugins.push(each);
+  }
+  return catalogFor(config, plugins);
+}
+
 export async function withComparison<T>(
   config: Config,
   db: Database,
   job: (comparison: Comparison) => Promise<T>,
 ): Promise<T> {
-  const schemas = configuredOvnPlugins(config).flatMap(({ plugin }) => plugin.schema ?? []);
-  await db.autocommit((session) => assertPluginTables(session, schemas));
-  const comparison = new Comparison(config, db, catalogFor(config)).start();
+  const comparison = new Comparison(config, db, await storedCatalog(config, db)).start();
   try {
     await comparison.whenReady(OVN_READY_MS);
     return await job(comparison);

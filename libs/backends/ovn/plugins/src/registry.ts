@@ -12,8 +12,7 @@ export function configuredOvnPlugins(config: Config): OvnPlugin[] {
 }
 
 /** Core's kinds of key, and those of the configured plugins. */
-export function catalogFor(config: Config): Catalog {
-  const plugins = configuredOvnPlugins(config);
+export function catalogFor(config: Config, plugins = configuredOvnPlugins(config)): Catalog {
   const extensions = plugins.flatMap((plugin) => plugin.extensions ?? []);
   const kinds = [...CATALOG.kinds, ...plugins.flatMap((plugin) => plugin.kinds ?? [])];
   return new Catalog(kinds.map((kind) => extensions.reduce((extended, extend) => extend(extended), kind)));
