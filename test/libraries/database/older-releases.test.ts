@@ -108,7 +108,7 @@ it("leaves other projects' heads alone, and VPNaaS's until VPN is turned on", as
 
 it('upgrades a database of another collation, whose VPN tables VPNaaS never migrated', async () => {
   const vpnTables = Object.keys(current).filter((name) => /(?<!e)vpn|ipsec|ikepolicies/.test(name));
-  const old = await databaseOf(`${dumpOf('2025.1').sql.replaceAll('utf8mb3_general_ci', 'utf8mb3_unicode_ci')}
+  const old = await databaseOf(`${dumpOf('2024.1').sql.replaceAll('utf8mb3_general_ci', 'utf8mb3_unicode_ci')}
     DROP TABLE ${vpnTables.join(', ')};
     CREATE TABLE vpnservices (tenant_id varchar(255), id varchar(36) PRIMARY KEY); INSERT INTO vpnservices VALUES ('a', 'b');`);
 
