@@ -14,5 +14,6 @@ export const DHCP_AGENT = defineTopic<{
   subnet_update_end(args: Notification<{ subnet: { network_id: string } }>): void;
   /** The port is sent whole, as the API shows it. */
   port_update_end(args: Notification<{ port: { id: string; network_id: string } }>): void;
-  port_delete_end(args: Notification<{ port_id: string; network_id: string }>): void;
+  /** An agent cannot queue it without `fixed_ips`. They only order casts of different priorities, so the list may be empty. */
+  port_delete_end(args: Notification<{ port_id: string; network_id: string; fixed_ips: [] }>): void;
 }>({ topic: 'dhcp_agent', version: '1.0' });

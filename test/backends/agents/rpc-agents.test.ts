@@ -51,7 +51,9 @@ describe('a DHCP agent', () => {
     await admin.ports.delete(port);
     await admin.networks.update(network, { admin_state_up: false });
     await eventually(() => {
-      expect(agent.heard('port_delete_end')).toMatchObject([{ port_id: port.id, network_id: network.id }]);
+      expect(agent.heard('port_delete_end')).toMatchObject([
+        { port_id: port.id, network_id: network.id, fixed_ips: [] },
+      ]);
       expect(agent.heard('network_update_end').at(-1).network).toEqual({ id: network.id, admin_state_up: false });
     });
     expect(await agent.call('get_active_networks_info')).toEqual([]);

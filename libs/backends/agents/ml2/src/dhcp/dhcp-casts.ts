@@ -78,7 +78,7 @@ export class DhcpCasts extends AgentNotifier {
       ...changes.deletedPorts.map(({ deleted_port: port_id, network_id }): Cast => ({
         network_id,
         method: 'port_delete_end',
-        args: { payload: { port_id, network_id, priority: PRIORITY.port_delete_end } },
+        args: { payload: { port_id, network_id, fixed_ips: [], priority: PRIORITY.port_delete_end } },
       })),
       ...ports.map((port): Cast => ({
         network_id: port.network_id,
