@@ -39,7 +39,7 @@ async function providerOf(router) {
 
 /** The hosts of which a request records that a router may have come or gone, as `router's name@host`. */
 async function toldDuring(routers, work) {
-  const inserts = (await api.statementsDuring(work)).filter((text) => text.includes('INSERT INTO deuteron_outbox'));
+  const inserts = (await api.statementsDuring(work)).filter((text) => text.includes('INSERT INTO `deuteron_outbox`'));
   const events = inserts
     .join()
     .replaceAll('\\', '')
