@@ -1,3 +1,4 @@
+import { PluginBackends } from '@deuteron/core/extensions';
 import { readAgentZones } from '@deuteron/core/resources';
 import { L3AgentBindingRow, Locks, RouterRow, selectFrom } from '@deuteron/model';
 import { Database, type Session, type Transaction } from '@deuteron/platform/database';
@@ -19,6 +20,7 @@ import { interfaceOwnerOf, providerOf, readHostedRouter, ROUTER_PROVIDERS, type 
 import { RouterModeOptions } from './options.js';
 import { RouterScheduler } from './router-scheduler.js';
 import { SnatPorts } from './snat-ports.js';
+import { checkRoutersCanRun } from './start-check.js';
 import { VrrpNetworks } from './vrrp-networks.js';
 import { VrrpStates } from './vrrp-states.js';
 
@@ -44,8 +46,10 @@ export class AgentRouterBackend implements RouterBackend {
     private readonly snatPorts: SnatPorts,
     private readonly vrrpNetworks: VrrpNetworks,
     private readonly vrrpStates: VrrpStates,
+    plugins: PluginBackends,
     config: Config,
   ) {
+    checkRoutersCanRun(config, plugins);
     const { l3_ha, router_distributed } = config.get(RouterModeOptions);
     this.#defaults = { ha: l3_ha, distributed: router_distributed };
   }
