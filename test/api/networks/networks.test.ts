@@ -81,3 +81,11 @@ it('makes only one of several concurrent networks the default external one', asy
   for (const { reason } of outcomes.filter(({ status }) => status === 'rejected'))
     expect(reason).toFailWith(409, 'DefaultExternalNetworkExists');
 });
+
+it('refuses a type that is configured but that no mechanism driver carries', async () => {
+  const admin = api.admin().via(await api.addGateway({ ml2: { type_drivers: 'geneve,gre' } }));
+
+  await expect(
+    admin.networks.create({ 'provider:network_type': 'gre', 'provider:segmentation_id': 7 }),
+  ).rejects.toFailWith(400, 'InvalidInput', /use one of geneve\./);
+});

@@ -205,6 +205,28 @@ export function openvswitchScenarios(cloud: TestCloud, placement: Placement) {
       await report(one, [], [gateway]);
       await cloud.untilStatus(gateway, 'DOWN');
     });
+
+    it("floods to a VRRP router's standby host too, and gives no entry for its address", async () => {
+      await using one = await rpcAgent(cloud, 'ovs', 'switch1');
+      await using two = await rpcAgent(cloud, 'ovs', 'switch2');
+      await using three = await rpcAgent(cloud, 'ovs', 'switch3');
+      await using active = await rpcAgent(cloud, 'l3', 'switch1');
+      await using _standby = await rpcAgent(cloud, 'l3', 'switch2');
+      const { network, subnet } = await newNetwork();
+      const router = await admin.routers.create({ ha: true });
+      const { port_id } = await admin.routers.act(router, 'add_router_interface', { subnet_id: subnet.id });
+      await active.call('update_ha_routers_states', { states: { [router.id]: 'active' } }, '1.5');
+      const server = await boot(three, network);
+      await cloud.settled();
+      two.casts.length = 0;
+
+      for (const agent of [one, two]) await report(agent, [{ id: port_id }]);
+      await untilForwarding(three, network, [], [ONE, TWO]);
+      await untilForwarding(two, network, [[server, THREE]], [ONE, THREE]);
+
+      await admin.routers.act(router, 'remove_router_interface', { port_id });
+      await untilForwarding(three, network, []);
+    });
   });
 
   describe('hosts', () => {

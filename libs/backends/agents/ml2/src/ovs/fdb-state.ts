@@ -30,7 +30,7 @@ export interface FdbState {
   readonly segments: readonly SegmentRow[];
   /** The hosts that need a segment's broadcasts. */
   readonly members: readonly Place[];
-  /** The addresses of the changed ports, whatever their status. */
+  /** The addresses of the changed ports, whatever their status, except the routers' interfaces that never have entries. */
   readonly addresses: readonly Address[];
   /** Where ACTIVE ports are: all of a network whose table is wanted, and otherwise those that the changes touch. */
   readonly active: readonly (Address & Place)[];
@@ -92,7 +92,8 @@ export async function readFdbState(session: Session, changes: readonly NetworkCh
       selectFrom('ipallocations as address')
         .innerJoin('ports', 'ports.id', 'address.port_id')
         .select(['ports.id as port_id', 'ports.mac_address', 'address.ip_address'])
-        .where('ports.id', 'in', portIds),
+        .where('ports.id', 'in', portIds)
+        .where('ports.device_owner', 'not in', [DeviceOwner.distributedInterface, DeviceOwner.replicatedInterface]),
     ),
   });
   if (segments.length === 0) return undefined;
