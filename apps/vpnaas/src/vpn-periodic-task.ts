@@ -95,7 +95,8 @@ export class VpnPeriodicTask implements OnApplicationBootstrap, LeasedDuty {
   async #handle(router: TroubledRouter, rounds: number): Promise<void> {
     const { agents } = this.backend;
     if (router.trouble === 'pending') {
-      if (isDueAgain(rounds)) await this.#remind(router.router_id, rounds);
+      if (rounds >= this.backend.roundsBeforeReminder && isDueAgain(rounds))
+        await this.#remind(router.router_id, rounds);
     } else if (agents && this.#maySchedule(router, rounds)) {
       await this.#schedule(agents, router.router_id, rounds);
     }

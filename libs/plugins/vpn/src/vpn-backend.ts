@@ -14,6 +14,9 @@ export abstract class VpnBackend {
    */
   abstract readonly needsPendingFlag: boolean;
 
+  /** For how many `vpn_check_interval`s a connection may be pending before its hosts are reminded. */
+  abstract readonly roundsBeforeReminder: number;
+
   /** Absent where services run on their router's own hosts. */
   abstract readonly agents?: VpnAgents;
 

@@ -26,6 +26,8 @@ export class L3AgentVpnBackend implements VpnBackend {
   readonly carriesIpv6 = true;
   /** The agent loses the flag when its daemon is slow to start. It reports only on what the daemon has loaded. */
   readonly needsPendingFlag = false;
+  /** The agent reports every minute by itself, and each reminder makes it reload the daemon while its routers wait. */
+  readonly roundsBeforeReminder = 16;
 
   constructor(
     private readonly l3Agents: L3Agents,

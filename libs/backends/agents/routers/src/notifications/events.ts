@@ -32,7 +32,7 @@ export function neighboursOf(port: Port): Neighbour[] {
     ...port.fixed_ips.map(({ ip_address }) => ({ ip_address, mac_address: port.mac_address })),
     ...pairs
       .filter(({ ip_address }) => Cidr.parse(ip_address).size === 1n)
-      .map(({ ip_address, mac_address = port.mac_address }) => ({
+      .map(({ ip_address, mac_address }) => ({
         ip_address: canonicalAddress(ip_address.replace(/\/.*/, '')),
         mac_address,
       })),

@@ -14,6 +14,7 @@ export class OvnVpnBackend implements VpnBackend {
   /** The transit network is IPv4. */
   readonly carriesIpv6 = false;
   readonly needsPendingFlag = true;
+  readonly roundsBeforeReminder = 2;
 
   constructor(
     readonly agents: OvnVpnAgents,
