@@ -1,7 +1,9 @@
 import { AGENTS_BACKEND } from '@deuteron/backends/agents/drivers';
 import { OVN_BACKEND } from '@deuteron/backends/ovn/drivers';
 import { Backends, BackendsModule } from '@deuteron/core/backends';
-import type { Config } from '@deuteron/platform/runtime';
+import { inspectApi, RestModule, type Api } from '@deuteron/platform/rest';
+import { Health, RuntimeModule, type Config } from '@deuteron/platform/runtime';
+import { DomainModule } from '@deuteron/plugins/registry';
 import type { DynamicModule, Type } from '@nestjs/common';
 
 export function backendsOf(config: Config): Backends {
@@ -12,4 +14,9 @@ export function backendsOf(config: Config): Backends {
 export function backendModules(config: Config): (Type | DynamicModule)[] {
   const backends = backendsOf(config);
   return [BackendsModule.of(backends), ...backends.modules];
+}
+
+/** What a gateway of this configuration would serve. Nothing is started. */
+export function inspectGateway(config: Config): Promise<Api> {
+  return inspectApi(RuntimeModule.of(config, new Health(), [DomainModule, RestModule, ...backendModules(config)]));
 }

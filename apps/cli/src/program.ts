@@ -5,6 +5,7 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { addCheckCommand } from './commands/check.js';
+import { addCompareCommand } from './commands/compare.js';
 import { addDbCommands } from './commands/db.js';
 import { addExplainCommands } from './commands/explain.js';
 import { addHandbackCommand } from './commands/handback.js';
@@ -15,6 +16,7 @@ import { addSetAsideCommands } from './commands/set-aside.js';
 import { addStatusCommand } from './commands/status.js';
 import { addTopologyCommand } from './commands/topology.js';
 import { addTraceCommand } from './commands/trace.js';
+import { addTrialCommand } from './commands/trial.js';
 import { addConfigFlags } from './config-flags.js';
 import { examples } from './help.js';
 
@@ -44,6 +46,8 @@ export function createProgram(): Command {
   addSetAsideCommands(program);
   addDbCommands(program);
   addCheckCommand(program);
+  addTrialCommand(program);
+  addCompareCommand(program);
   addOvnCommands(program);
   addHandbackCommand(program);
   addOpenApiCommand(program);

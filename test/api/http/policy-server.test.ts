@@ -5,7 +5,7 @@ import { freePort, startApi } from '@deuteron/testing';
 
 const questions = [];
 /** Resolves to the body of the policy server's reply. */
-let judge = async (_question) => 'True';
+let judge: (question) => Promise<string>;
 const server = createServer(async (request, response) => {
   const fields = [...new URLSearchParams(await text(request))].map(([name, json]) => [name, JSON.parse(json)]);
   const question = { path: request.url, ...Object.fromEntries(fields) };

@@ -1,4 +1,5 @@
 import { eventually, startCloud } from '@deuteron/testing';
+import { connect } from 'amqplib';
 import { rpcAgent } from '../../support/stand-ins/rpc-agent.ts';
 
 const cloud = await startCloud({
@@ -89,7 +90,7 @@ it("removes a host's segment mappings with its agent", async () => {
   expect(await mappings()).toEqual([]);
 });
 
-it('does not take over from a Neutron that is storing heartbeats', async () => {
+it('does not start beside a Neutron that stores heartbeats or reads its queues', async () => {
   await using _agent = await rpcAgent(cloud, 'sriov', 'sriov3');
   expect((await cloud.deuteron('check')).stdout).not.toContain('taking the reports');
 
@@ -98,6 +99,13 @@ it('does not take over from a Neutron that is storing heartbeats', async () => {
   expect((await cloud.deuteron('check')).stdout).toContain('taking the reports');
   await expect(cloud.service('api-gateway').start()).rejects.toThrow(/Neutron seems to run/);
 
-  await cloud.sql('UPDATE agents SET heartbeat_timestamp = UTC_TIMESTAMP() - INTERVAL 2 MINUTE');
+  // Once Neutron's own queue exists, its readers decide, however fresh or old the heartbeats are.
+  const neutron = await connect(cloud.vhost.amqpUrl);
+  const channel = await neutron.createChannel();
+  const { queue } = await channel.assertQueue('q-server-resource-versions');
+  await channel.consume(queue, () => undefined);
+  await expect(cloud.service('api-gateway').start()).rejects.toThrow(/Neutron still runs.*RPC workers/);
+  await neutron.close();
+
   await Promise.all(cloud.services.map((service) => service.start()));
 });

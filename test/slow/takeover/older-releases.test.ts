@@ -1,5 +1,6 @@
 import { eventually, run, startCloud } from '@deuteron/testing';
 import { dumpOf } from '../../support/dumps.ts';
+import { startTrial } from '../../support/trial.ts';
 
 const isGateway = ({ device_owner }) => device_owner === 'network:router_gateway';
 
@@ -50,6 +51,22 @@ function comparable(value) {
 }
 const sortKey = (value) => value.id ?? value.subnet_id ?? value.network_id ?? value.ip_address ?? JSON.stringify(value);
 
+/** A trial reads the older schema as it is. */
+async function expectTrialToList(cloud, listed) {
+  await using trial = await startTrial(cloud);
+  const token = cloud.keystone.issue({
+    name: 'admin',
+    userId: 'admin',
+    projectId: 'admin',
+    roles: ['admin', 'reader'],
+  });
+  const idsOf = (objects) => objects.map(({ id }) => id).sort();
+  for (const [path, objects] of Object.entries(listed)) {
+    const reply = await fetch(`${trial.url}/v2.0/${path}`, { headers: { 'x-auth-token': token } });
+    expect(idsOf(Object.values(await reply.json())[0])).toEqual(idsOf(objects));
+  }
+}
+
 it.each(['2024.1', '2026.1'])(
   'takes over a cloud that Neutron %s built',
   async (release) => {
@@ -68,6 +85,10 @@ it.each(['2024.1', '2026.1'])(
     expect(stdout).toMatch(/^For 8 objects: Routers will apply SNAT .* ovn_router_indirect_snat = false\.$/m);
     expect(stdout.includes('Until now they allow every address')).toBe(release === '2024.1');
     expect(stdout).not.toMatch(/^ {2}(orphan|fail)/m);
+
+    expect(stdout).toMatch(/^(ok|warning) +Gateways/m);
+    expect(stdout).not.toMatch(/- router \S+ from (?!no chassis)/);
+    await expectTrialToList(cloud, dump.listed);
 
     expect(await cloud.deuteron('db', 'upgrade', '--rewrite-weak-vpn-policies')).toMatchObject({ code: 0 });
     const services = ['api-gateway', 'ovn-translator', 'port-status', 'agent-liveness'];

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { execute, ROOT, startAll, startCloud } from '@deuteron/testing';
+import { eventually, execute, ROOT, startAll, startCloud } from '@deuteron/testing';
+import { startTrial } from '../../support/trial.ts';
 
 const cloud = await startCloud({
   chassis: ['compute1'],
@@ -49,6 +50,55 @@ it('shows orphans, and deletes them through the running translator within the ca
   expect(await switchNames()).toEqual([`neutron-${network.id}`]);
 });
 
+it('serves the same reads in a trial that cannot write', async () => {
+  const port = await alice.portOn(network);
+  await using trial = await startTrial(cloud);
+  const newcomer = cloud.member('newcomer').via(trial);
+
+  await expect(alice.via(trial).ports.delete(port)).rejects.toFailWith(405, 'HTTPMethodNotAllowed', /read-only/);
+  expect(await newcomer.securityGroups.list()).toEqual([]);
+  const { code, stdout } = await cloud.deuteron('compare', cloud.url, trial.url, '--json');
+
+  const { collections } = JSON.parse(stdout);
+  expect(collections.flatMap(({ differences }) => differences).filter(({ documented }) => !documented)).toEqual([]);
+  expect(collections).toContainEqual(expect.objectContaining({ collection: 'agents', objects: 1 }));
+  expect(code).toBe(0);
+});
+
+it('reports in one run what it cannot reach, what it does not serve, and what would change', async () => {
+  const external = await cloud.externalNetwork();
+  const router = await alice.routers.create({ external_gateway_info: { network_id: external.network.id } });
+  const port = await alice.portOn(network);
+  await cloud.settled('ovn');
+  const running = ['ovn-translator', 'port-status'].map((name) => cloud.service(name));
+  await Promise.all(running.map((service) => service.stop()));
+  await cloud.nbctl('clear', 'HA_Chassis_Group', `neutron-${router.id}`, 'ha_chassis');
+  await cloud.nbctl('lsp-set-port-security', port.id);
+  await cloud.sql("UPDATE ports SET status = 'ACTIVE' WHERE id = ?", port.id);
+  await cloud.sql(
+    "INSERT INTO bgp_peers (id, name, peer_ip, remote_as, auth_type) VALUES (UUID(), '', '192.0.2.1', 1, 'none')",
+  );
+
+  const { code, stdout } = await cloud.nova.whileStopped(() => cloud.deuteron('check', '--json'));
+
+  expect(Object.fromEntries(JSON.parse(stdout).findings.map((finding) => [finding.check, finding]))).toMatchObject({
+    Nova: { verdict: 'failure' },
+    Keystone: { verdict: 'ok' },
+    RabbitMQ: { verdict: 'ok' },
+    Encryption: { items: expect.arrayContaining([expect.stringContaining('RabbitMQ')]) },
+    'Sub-projects': { items: ['bgp_peers: 1 row of dynamic routing'] },
+    Agents: { items: ['OVN Controller Gateway agent: 1 alive'] },
+    Gateways: { items: [`router ${router.id}: from no chassis to compute1`] },
+    Filtering: { items: [expect.stringContaining(`port:${port.id}: port_security`)] },
+    'Port status': { items: expect.arrayContaining([`port ${port.id}: ACTIVE -> DOWN`]) },
+  });
+  expect(code).toBe(1);
+
+  await cloud.sql('DELETE FROM bgp_peers');
+  await startAll(running);
+  await eventually(async () => expect(await cloud.plan()).toEqual([]));
+});
+
 it('hands the cloud back, and takes it over again', async () => {
   const port = await cloud.boot(await alice.portOn(network));
   await cloud.sql("INSERT INTO quotausages VALUES (?, 'router', FALSE, 7, 0)", alice.projectId);
@@ -77,7 +127,10 @@ it('hands the cloud back, and takes it over again', async () => {
   ]);
   expect(checked).toMatchObject({ code: 0, stdout: expect.stringMatching(/neutron:mtu: .* -> "1300"/) });
   expect(status.code).toBe(1);
-  expect(JSON.parse(status.stdout).checks.map(({ result }) => result)).toEqual([0, 0, 1, 1]);
+  expect(JSON.parse(status.stdout).checks.filter(({ result }) => result > 0)).toMatchObject([
+    { check: 'Neutron', result: 1 },
+    { check: 'OVN', result: 1 },
+  ]);
   expect(early).toMatchObject({ code: 1, stderr: expect.stringContaining('controller1') });
   expect(await marks()).not.toHaveProperty(['deuteron:writer']);
 

@@ -63,7 +63,7 @@ async function unmarkNorthbound(config: Config): Promise<void> {
 export function handBack(config: Config, configFlags: readonly string[], flags: HandbackFlags): Promise<void> {
   const deadline = () => AbortSignal.timeout(flags.timeout * 1000);
   return withDatabase(config, async (db) => {
-    await assertWritable(db);
+    await assertWritable(config, db);
     const hasOvn = usesOvn(config);
     if (!hasOvn) await assertStopped(db);
     let unwritten = hasOvn ? await settleNorthbound(config, db, deadline()) : [];

@@ -22,7 +22,7 @@ const STAYING: Record<StayReason, string> = {
 /** The plan is made here, so that a large one does not hold the translator up. */
 function readPlan(config: Config, includePinned: boolean): Promise<RebalancePlan> {
   return withDatabase(config, async (db) => {
-    await assertWritable(db);
+    await assertWritable(config, db);
     const dead = await db.autocommit((session) =>
       session.find(OvnAgentRow, { agent_type: OvnAgentType.gateway, alive: false }),
     );

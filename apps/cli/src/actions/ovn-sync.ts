@@ -26,7 +26,7 @@ function assertWithinCap(plan: readonly PlanEntry[], cap: number): void {
 
 /** Resolves to what still differs. */
 async function applyPlan(config: Config, db: Database, plan: readonly PlanEntry[]): Promise<PlanEntry[]> {
-  await assertWritable(db);
+  await assertWritable(config, db);
   const keys = keysOf(plan);
   return withWriter(config, db, async (writer) => {
     for (let done = 0; done < keys.length; done += KEYS_PER_CALL) {

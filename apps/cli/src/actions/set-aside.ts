@@ -37,7 +37,7 @@ export async function actOnSetAside(
   if (verb === 'drop' && ids.length === 0 && !all)
     throw new StartupError('name the items to drop, as "deuteron set-aside list" numbers them, or add --all');
   const items = await withDatabase(config, async (db) => {
-    await assertWritable(db);
+    await assertWritable(config, db);
     const found = await db.snapshot((session) =>
       listSetAside(session, { ids: ids.length > 0 ? ids : undefined, destination }),
     );

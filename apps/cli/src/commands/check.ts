@@ -7,8 +7,8 @@ export function addCheckCommand(program: Command): void {
     .command('check')
     .summary('see whether a Neutron can be taken over')
     .description(
-      "Read a Neutron's configuration, database and OVN without writing, and report what stops a takeover and what " +
-        'a repair would change. The exit code is 1 if something stops it.',
+      "Read a Neutron's configuration, database and OVN, and try its other servers, without writing. Report all that " +
+        'stops a takeover, and what it would change. The exit code is 1 if something stops it.',
     )
     .option('--json', 'print the findings as JSON')
     .addHelpText(

@@ -41,7 +41,7 @@ export async function withComparison<T>(
 }
 
 /** A command that writes needs what a service needs: our tables, and Neutron stopped. */
-export async function assertWritable(db: Database): Promise<void> {
-  const obstacle = await db.autocommit(obstacleToStart);
+export async function assertWritable(config: Config, db: Database): Promise<void> {
+  const obstacle = await db.autocommit((session) => obstacleToStart(session, config));
   if (obstacle !== undefined) throw new StartupError(obstacle);
 }

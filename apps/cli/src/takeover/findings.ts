@@ -1,108 +1,118 @@
-/** The read-only checks of whether a Neutron deployment can be taken over. */
-import { TRANSLATION_OPTIONS } from '@deuteron/backends/ovn/translation';
-import type { PlanEntry } from '@deuteron/bus';
-import {
-  describeWeakVpnPolicy,
-  liveNeutronHosts,
-  neutronTakesReports,
-  pendingMigrations,
-  readSchema,
-  usesVpn,
-  weakVpnPolicies,
-  whyUnknown,
-  type Ask,
-} from '@deuteron/model';
-import type { Session } from '@deuteron/platform/database';
-import { inspectApi, RestModule, tlsOf, withPasteFilters } from '@deuteron/platform/rest';
-import { Health, isSelfExplanatory, RuntimeModule, type Config } from '@deuteron/platform/runtime';
-import { DomainModule } from '@deuteron/plugins/registry';
-import { backendModules } from '../backends.js';
+/** The read-only checks of whether a Neutron deployment can be taken over. One that fails does not stop the others. */
+import type { Comparison } from '@deuteron/backends/ovn/engine';
+import { effectsOf } from '@deuteron/backends/ovn/translation';
+import { runningNeutron } from '@deuteron/model';
+import { ReadOnlyView, type Database } from '@deuteron/platform/database';
+import { messageOf, type Config } from '@deuteron/platform/runtime';
+import { PLUGINS } from '@deuteron/plugins/registry';
 import { usesOvn } from '../needed-services.js';
-import { withDatabase } from './connections.js';
-import { readPlan, summarise } from './plan.js';
-
-/** A warning is a step of the takeover that is still to be taken; a failure stops it. */
-export const VERDICTS = ['ok', 'warning', 'failure'] as const;
-
-interface Outcome {
-  verdict: (typeof VERDICTS)[number];
-  details: string;
-  plan?: PlanEntry[];
-}
+import { checkAgents } from './checks/agents.js';
+import { reviewConfiguration, type Review } from './checks/configuration.js';
+import { checkIgnoredOptions } from './checks/ignored-options.js';
+import { listing, ok, type Outcome } from './checks/outcome.js';
+import { checkSchema } from './checks/schema.js';
+import { Servers } from './checks/servers.js';
+import { checkFiltering, checkGateways, checkPortStatus } from './checks/traffic.js';
+import { checkUnservedRows } from './checks/unserved-rows.js';
+import { withComparison, withDatabase } from './connections.js';
+import { planOf, summarise } from './plan.js';
 
 export interface Finding extends Outcome {
   check: string;
 }
 
-async function checkConfiguration(config: Config): Promise<Outcome> {
-  if (usesOvn(config)) for (const options of TRANSLATION_OPTIONS) config.get(options);
-  tlsOf(config);
-  await inspectApi(
-    RuntimeModule.of(withPasteFilters(config), new Health(), [DomainModule, RestModule, ...backendModules(config)]),
-  );
-  return { verdict: 'ok', details: 'Every plugin and driver that it names is provided.' };
-}
-
-async function checkSchema(config: Config, session: Session): Promise<Outcome> {
-  const ask: Ask = (statement) => session.rows(statement);
-  const { neutron, vpnaas } = await readSchema(ask);
-  const projects = usesVpn(config) ? [neutron, vpnaas] : [neutron];
-  const [unknown] = projects.flatMap((project) => whyUnknown(project) ?? []);
-  if (unknown !== undefined) return { verdict: 'failure', details: unknown };
-  if (neutron.heads.length === 0)
-    return { verdict: 'failure', details: 'It has no Neutron schema. For a new cloud, run "deuteron db upgrade".' };
-  const older = projects.filter(({ pending }) => pending.length > 0);
-  if (older.length > 0) {
-    const releases = older.map(({ history, release }) => `${history.project} ${release}`).join(' and ');
-    const weak = older.includes(vpnaas) ? await weakVpnPolicies(ask) : [];
-    const upgrade = `It is at ${releases}. "deuteron db upgrade" brings it to 2026.2, which is one-way.`;
-    return { verdict: 'warning', details: [upgrade, ...weak.map(describeWeakVpnPolicy)].join('\n') };
-  }
-  if ((await pendingMigrations(ask)).length > 0)
-    return { verdict: 'warning', details: 'It is at Neutron 2026.2. Run "deuteron db upgrade" to add our tables.' };
-  return { verdict: 'ok', details: 'It is up to date.' };
-}
-
-async function checkWorkers(config: Config, session: Session): Promise<Outcome> {
-  const hosts = await liveNeutronHosts(session);
-  if (hosts.length === 0 && (await neutronTakesReports(session)))
-    return { verdict: 'warning', details: 'It is taking the reports of agents. Stop it before starting Deuteron.' };
-  if (hosts.length === 0 && !usesOvn(config))
-    return { verdict: 'ok', details: 'It takes no reports of agents, which is all that shows of it without OVN.' };
-  return hosts.length === 0
-    ? { verdict: 'ok', details: 'None of its workers runs.' }
-    : { verdict: 'warning', details: `It runs on ${hosts.join(', ')}. Stop it before starting Deuteron.` };
-}
-
-async function checkNorthbound(config: Config): Promise<Outcome> {
-  if (!usesOvn(config)) return { verdict: 'ok', details: 'This cloud does not use it.' };
-  const plan = await withDatabase(config, (db) => readPlan(config, db));
-  return { verdict: plan.length === 0 ? 'ok' : 'warning', details: summarise(plan), plan };
-}
-
-async function attempt(check: string, run: () => Promise<Outcome>): Promise<Finding> {
+async function attempt(check: string, run: () => Outcome | Promise<Outcome>): Promise<Finding> {
   try {
     return { check, ...(await run()) };
   } catch (error) {
-    if (!isSelfExplanatory(error)) throw error;
-    return { check, verdict: 'failure', details: error.message };
+    return { check, verdict: 'failure', details: messageOf(error) };
   }
 }
 
-export async function examine(config: Config): Promise<Finding[]> {
-  const inSql = (check: (session: Session) => Promise<Outcome>) => () =>
-    withDatabase(config, (db) => db.autocommit(check));
-  const configuration = await attempt('Configuration', () => checkConfiguration(config));
-  const schema = await attempt(
-    'Database',
-    inSql((session) => checkSchema(config, session)),
+/** For checks that share a connection. If that cannot be made, the failure is reported under `check`. */
+function attemptAll(check: string, run: () => Promise<Finding[]>): Promise<Finding[]> {
+  return run().catch((error: unknown) => [{ check, verdict: 'failure', details: messageOf(error) }]);
+}
+
+function configurationOutcome({ faults, warnings }: Review): Outcome {
+  if (faults.length > 0) return { verdict: 'failure', details: 'These stop the start.', items: faults };
+  return listing(
+    'warning',
+    warnings,
+    'The services start, with these warnings.',
+    'Every plugin and driver that it names is provided.',
   );
-  // The other checks read its tables.
-  if (schema.verdict === 'failure') return [configuration, schema];
-  const workers = await attempt(
-    'Neutron',
-    inSql((session) => checkWorkers(config, session)),
+}
+
+async function checkNeutron(config: Config, db: Database): Promise<Outcome> {
+  const sign = await db.autocommit((session) => runningNeutron(session, config));
+  return sign === undefined ? ok('None of its workers shows itself.') : { verdict: 'warning', details: `${sign}.` };
+}
+
+async function checkPlugins({ config, features }: Review, db: Database): Promise<Outcome> {
+  const remarks = [];
+  for (const plugin of PLUGINS.filter(({ name }) => features?.has(`plugin:${name}`))) {
+    const own = await db.autocommit(async (session) => (await plugin.remarks?.(session, config)) ?? []);
+    remarks.push(...own.map((remark) => `${plugin.name}: ${remark}`));
+  }
+  return listing('warning', remarks, 'They have these remarks.', 'They have no remarks.');
+}
+
+async function examineOvn(config: Config, db: Database, comparison: Comparison): Promise<Finding[]> {
+  const plan = await planOf(comparison);
+  return [
+    {
+      check: 'OVN',
+      verdict: plan.length === 0 ? 'ok' : 'warning',
+      details: summarise(plan),
+      plan,
+      effects: effectsOf(plan),
+    },
+    await attempt('Gateways', () => checkGateways(comparison, plan)),
+    await attempt('Filtering', () => checkFiltering(plan)),
+    await attempt('Port status', () => checkPortStatus(config, db)),
+  ];
+}
+
+async function examineDatabase(review: Review, db: Database, servers: Servers, withOvn: boolean): Promise<Finding[]> {
+  const { config } = review;
+  await ReadOnlyView.imposeOn(db);
+  await db.autocommit((session) => servers.noteDatabase(session));
+  const findings = [
+    await attempt('Database', () => db.autocommit((session) => checkSchema(config, session))),
+    await attempt('Neutron', () => checkNeutron(config, db)),
+    await attempt('Sub-projects', () => db.autocommit(checkUnservedRows)),
+    await attempt('Plugins', () => checkPlugins(review, db)),
+    await attempt('Agents', () => checkAgents(config, db, withOvn)),
+  ];
+  // Against an empty or unknown schema, a plan would only mislead.
+  if (!withOvn || findings[0]?.verdict === 'failure') return findings;
+  const ofOvn = () => withComparison(config, db, (comparison) => examineOvn(config, db, comparison));
+  return [...findings, ...(await attemptAll('OVN', ofOvn))];
+}
+
+export async function examine(given: Config): Promise<Finding[]> {
+  const review = await reviewConfiguration(given);
+  const { config } = review;
+  const servers = new Servers(config);
+  const ovsdbs = usesOvn(config)
+    ? [attempt('Northbound', () => servers.ovsdb('nb')), attempt('Southbound', () => servers.ovsdb('sb'))]
+    : [];
+  const reached = await Promise.all([
+    attempt('RabbitMQ', () => servers.rabbitMq()),
+    attempt('Keystone', () => servers.keystone()),
+    attempt('Nova', () => servers.nova()),
+    ...ovsdbs,
+  ]);
+  const withOvn = ovsdbs.length > 0 && (await Promise.all(ovsdbs)).every(({ verdict }) => verdict === 'ok');
+  const stored = await attemptAll('Database', async () =>
+    withDatabase(config, (db) => examineDatabase(review, db, servers, withOvn)),
   );
-  const northbound = await attempt('OVN', () => checkNorthbound(config));
-  return [configuration, schema, workers, northbound];
+  return [
+    { check: 'Configuration', ...configurationOutcome(review) },
+    { check: 'Options', ...checkIgnoredOptions(config) },
+    ...reached,
+    { check: 'Encryption', ...servers.encryption() },
+    ...stored,
+  ];
 }

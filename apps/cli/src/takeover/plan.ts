@@ -1,3 +1,4 @@
+import type { Comparison } from '@deuteron/backends/ovn/engine';
 import { effectsOf } from '@deuteron/backends/ovn/translation';
 import type { PlanEntry } from '@deuteron/bus';
 import type { Database } from '@deuteron/platform/database';
@@ -5,23 +6,27 @@ import type { Config } from '@deuteron/platform/runtime';
 import { clearProgress, counted, showProgress, showShare } from '../progress.js';
 import { withComparison } from './connections.js';
 
-/** The whole difference between SQL and Northbound. It writes nothing, and needs no service. */
-export function readPlan(config: Config, db: Database): Promise<PlanEntry[]> {
-  showProgress('Reading OVN');
-  return withComparison(config, db, async (comparison) => {
-    // Listing the keys costs little beside comparing them.
-    let total = 0;
-    await comparison.plan((keys) => {
-      total += keys.length;
-      return Promise.resolve([]);
-    });
-    let compared = 0;
-    return comparison.plan((keys) => {
+export async function planOf(comparison: Comparison): Promise<PlanEntry[]> {
+  // Listing the keys costs little beside comparing them.
+  let total = 0;
+  await comparison.plan((keys) => {
+    total += keys.length;
+    return Promise.resolve([]);
+  });
+  let compared = 0;
+  return comparison
+    .plan((keys) => {
       showShare('Comparing', compared, total);
       compared += keys.length;
       return comparison.compare(keys);
-    });
-  }).finally(clearProgress);
+    })
+    .finally(clearProgress);
+}
+
+/** The whole difference between SQL and Northbound. It writes nothing, and needs no service. */
+export function readPlan(config: Config, db: Database): Promise<PlanEntry[]> {
+  showProgress('Reading OVN');
+  return withComparison(config, db, planOf).finally(clearProgress);
 }
 
 export function keysOf(entries: readonly PlanEntry[]): string[] {

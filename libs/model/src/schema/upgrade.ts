@@ -4,7 +4,7 @@ import type { QueryRunner } from 'typeorm';
 import type { Ask } from './heads.js';
 import { MIGRATIONS } from './migrations/index.js';
 import { readSchema, usesVpn, whyUnknown, type ProjectSchema } from './releases.js';
-import { runningNeutron } from './start-check.js';
+import { runningNeutron } from './running-neutron.js';
 import { describeWeakVpnPolicy, weakVpnPolicies } from './weak-vpn-policies.js';
 
 export interface UpgradeOptions {
@@ -17,7 +17,9 @@ export interface UpgradeOptions {
 
 async function assertNeutronIsStopped(config: Config): Promise<void> {
   const db = new Database(config);
-  const running = await db.autocommit(runningNeutron).finally(() => db.onApplicationShutdown());
+  const running = await db
+    .autocommit((session) => runningNeutron(session, config))
+    .finally(() => db.onApplicationShutdown());
   if (running !== undefined) throw new StartupError(`nothing was changed. ${running}`);
 }
 

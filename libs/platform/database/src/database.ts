@@ -71,6 +71,7 @@ export class Database implements OnApplicationShutdown {
   #lastOutageAt = -Infinity;
   #opening: Promise<unknown> | undefined;
   #reachable = true;
+  #filter: Pipeline['filter'];
   /** A service that is not ready is sent no work, so it has to find out by itself that MariaDB is back. */
   readonly #probe = new Task('reach MariaDB', () => this.#tryIfUnreachable(), {
     backoff: { firstMs: 100, maxMs: 1000 },
@@ -139,6 +140,15 @@ export class Database implements OnApplicationShutdown {
   /** For statements that need not agree with each other: each commits by itself, and the outbox is not written. */
   autocommit<T>(body: (session: Statements) => Promise<T>): Promise<T> {
     return this.#inTurn((pipeline) => body(new Transaction(pipeline)));
+  }
+
+  /** For `ReadOnlyView`. */
+  filterStatements(filter: (text: string) => string): void {
+    this.#filter = filter;
+  }
+
+  get readsOnly(): boolean {
+    return this.#filter !== undefined;
   }
 
   async onApplicationShutdown(): Promise<void> {
@@ -228,6 +238,7 @@ export class Database implements OnApplicationShutdown {
       const facts = known ?? (await this.#configure(pipeline));
       this.#configured.set(connection, facts);
       pipeline.server = facts.server;
+      pipeline.filter = this.#filter;
       return await work(pipeline);
     } catch (error) {
       if (!known || !pipeline?.turnedAway) throw error;

@@ -9,6 +9,7 @@ export * from './lock.js';
 export * from './options.js';
 export { Destination, Outbox, OutboxRow, type Receipts } from './outbox.js';
 export * from './outbox-delivery.js';
+export * from './read-only-view.js';
 export * from './relay/index.js';
 export { nameOf, Session, type Where } from './session.js';
 export {

@@ -41,6 +41,9 @@ export class Pipeline {
   /** Set as soon as the connection is configured. */
   server: Server = { isMariaDb: false, isGalera: false };
 
+  /** May change a statement before it is sent, or refuse it by throwing. */
+  filter?: (text: string) => string;
+
   constructor(
     private readonly connection: PoolConnection,
     private readonly timeoutMs: number,
@@ -65,7 +68,7 @@ export class Pipeline {
 
   send(text: string): Promise<unknown> {
     return new Promise((resolve, reject) => {
-      if (this.#waiting.push({ text, resolve, reject }) > 1) return;
+      if (this.#waiting.push({ text: this.filter?.(text) ?? text, resolve, reject }) > 1) return;
       // After the pending promise callbacks, so that callers that are a few awaits apart still share the packet.
       queueMicrotask(() => process.nextTick(() => this.#flush()));
     });

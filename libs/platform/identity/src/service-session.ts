@@ -115,6 +115,11 @@ export class ServiceSession {
     return reply;
   }
 
+  /** Signs in, and resolves to the service's URL. */
+  async locate(): Promise<string> {
+    return this.endpoint(await this.grant(performance.now() + this.options.timeout * 1000));
+  }
+
   /** Fails the calls in flight and closes the connections. */
   async close(): Promise<void> {
     await Promise.all([this.peer.close(), this.account?.close()]);

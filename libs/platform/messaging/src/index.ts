@@ -4,6 +4,7 @@ export { RemoteFailure, Requeue, type FailureDetails } from './failures.js';
 export { createRpcService, MessagingModule } from './messaging.module.js';
 export { Notifier, type Notification } from './notifier.js';
 export { BusOptions, NotificationOptions, RabbitOptions } from './options.js';
+export { consumersOf, probeBrokers } from './probes.js';
 export { RpcClient, type CallOptions, type CastOptions } from './rpc-client.js';
 export { RpcServer } from './rpc-server.js';
 export type { Target } from './target.js';

@@ -47,6 +47,14 @@ export class Policy {
     return policy;
   }
 
+  /** Throws as `load` does, for the faults that show without a service's defaults. */
+  static assertReadable(config: Config): void {
+    new RuleBook({}, readPolicyFiles(config).flatMap(overridesIn), {
+      ...config.get(PolicyOptions),
+      policy_default_rule: '',
+    });
+  }
+
   has(rule: string): boolean {
     return this.book.has(rule);
   }

@@ -96,7 +96,10 @@ export class RemoteAnswers {
   async settle<T>(work: () => Promise<T>, mayRepeat: (outcome: PromiseSettledResult<T>) => boolean): Promise<T> {
     const deadline = performance.now() + this.servers.timeoutMs;
     for (; ; this.repeating = true) {
-      const [outcome] = await Promise.allSettled([work()]);
+      const outcome = await work().then<PromiseSettledResult<T>, PromiseSettledResult<T>>(
+        (value) => ({ status: 'fulfilled', value }),
+        (reason: unknown) => ({ status: 'rejected', reason }),
+      );
       if (this.#open.size > 0 && mayRepeat(outcome)) await this.#askAll(deadline);
       else if (outcome.status === 'fulfilled') return outcome.value;
       else throw outcome.reason;

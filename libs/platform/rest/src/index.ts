@@ -7,6 +7,7 @@ export { createApiServer, inspectApi } from './http/server.js';
 export * from './openapi.js';
 export { ApiOptions } from './options.js';
 export { withPasteFilters } from './paste.js';
+export * from './read-only.module.js';
 export * from './resource/definition.js';
 export * from './resource/handler.js';
 export { requestedFields } from './resource/list-request.js';

@@ -1,6 +1,6 @@
 export * from './all-named.js';
 export { measureBreaker } from './breakers.js';
-export { Config, type ConfigLocation } from './config/config.js';
+export { Config, InvalidOption, type ConfigLocation } from './config/config.js';
 export {
   BoolOption,
   type DeclaredOption,
@@ -19,7 +19,7 @@ export type { ConfigSource } from './config/sources.js';
 export { DefaultOptions } from './default-options.js';
 export { isSelfExplanatory, messageOf, StartupError, Unavailable } from './errors.js';
 export { Health, type Readiness } from './health.js';
-export { configureLogging, createLogger, silenceLogging, type Logger } from './logging.js';
+export { configureLogging, createLogger, silenceLogging, warningsDuring, type Logger } from './logging.js';
 export { onReload, reloadAll } from './reload.js';
 export { currentRequestId, newRequestId, withRequestId } from './request-id.js';
 export { createContext, nestLogger, RuntimeModule } from './service/nest.js';

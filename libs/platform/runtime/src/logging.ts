@@ -16,6 +16,8 @@ const MAX_CAUSES = 4;
 const standardError = pino.destination({ fd: 2, sync: true });
 let sink = standardError;
 let service: string | undefined;
+/** Takes the messages in the sink's place. */
+let collected: string[] | undefined;
 
 const root = pino(
   {
@@ -26,7 +28,7 @@ const root = pino(
     serializers: { err: (error) => describeError(error) },
     mixin: () => ({ service, request_id: currentRequestId() }),
   },
-  { write: (line) => sink.write(line) },
+  { write: (line) => (collected ? collected.push((JSON.parse(line) as { msg: string }).msg) : sink.write(line)) },
 );
 const loggers = new Map<string, Logger>();
 
@@ -44,6 +46,12 @@ export function configureLogging(name: string, config: Config): void {
   if (previous !== standardError) previous.end();
   service = name;
   for (const logger of [root, ...loggers.values()]) logger.level = debug ? 'debug' : 'info';
+}
+
+/** For a command that has not configured logging, and reports the warnings and errors of `work` in its own way. */
+export async function warningsDuring<T>(work: () => Promise<T>): Promise<{ result: T; warnings: string[] }> {
+  const warnings: string[] = (collected = []);
+  return { result: await work().finally(() => (collected = undefined)), warnings };
 }
 
 export function silenceLogging(): void {

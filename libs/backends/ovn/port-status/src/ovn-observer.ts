@@ -82,6 +82,10 @@ export class OvnObserver {
     this.southbound.start();
   }
 
+  async whenReady(timeoutMs: number): Promise<void> {
+    await Promise.all([this.northbound.whenReady(timeoutMs), this.southbound.whenReady(timeoutMs)]);
+  }
+
   async stop(): Promise<void> {
     await Promise.all([this.northbound.stop(), this.southbound.stop()]);
   }

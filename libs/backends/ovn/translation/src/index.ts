@@ -2,6 +2,7 @@ export { CATALOG } from './catalog.js';
 export { effectsOf } from './effects.js';
 export { awaitsGroup } from './gateways/chassis-lists.js';
 export { hostsOf } from './gateways/hosting.js';
+export { plannedMoveOf } from './gateways/planned-hosts.js';
 export { hostChangeOf, routersOn } from './gateways/priorities.js';
 export { movesOf, rebalancePlanOf, type RebalancePlan, type StayReason } from './gateways/rebalancing.js';
 export { measureUnhostedGateways } from './gateways/unhosted.js';

@@ -53,7 +53,7 @@ export class ReadOperations {
     const { limit, marker, reverse } = asked;
     const linksFor = (markers: readonly string[]): Item =>
       limit === undefined ? {} : { [`${plural}_links`]: pageLinks(request, asked, markers) };
-    await handler.beforeList?.(request.caller, asked.filters);
+    if (!this.db.readsOnly) await handler.beforeList?.(request.caller, asked.filters);
 
     const reader = this.#readerFor(request, asked);
     if (!reader) {

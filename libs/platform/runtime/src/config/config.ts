@@ -27,6 +27,18 @@ export interface ConfigLocation {
   readonly env?: Environment;
 }
 
+/** A fault in the value of one option. */
+export class InvalidOption extends StartupError {
+  constructor(
+    message: string,
+    readonly option: DeclaredOption,
+    /** The one name in its list that is at fault, if the rest may stand. */
+    readonly item?: string,
+  ) {
+    super(message);
+  }
+}
+
 /** Neutron's configuration, read as oslo.config reads it. It never changes; load it again to see an edit. */
 export class Config {
   private readonly cache = new Map<OptionsClass, Map<string, object>>();
@@ -117,10 +129,30 @@ export class Config {
     return new Config(this.settings.followedBy(settings), this.files, this.folders);
   }
 
-  /** The options that are set but that no loaded class declares, each as `[section] name`. */
-  unknownOptions(): string[] {
+  /** As `with`, but they also beat the environment. */
+  overriding(settings: readonly Setting[]): Config {
+    return new Config(this.settings.without(settings).followedBy(settings), this.files, this.folders);
+  }
+
+  /** This configuration without the faulty value or item, for finding the next fault. */
+  without({ option, item }: InvalidOption): Config {
+    const last = this.settings.find(option.names).at(-1);
+    const items = last?.text.split(',').map((each) => each.trim()) ?? [];
+    const others = items.filter((each) => each !== item);
+    const rest = last && others.length < items.length ? [{ ...last, text: others.join() }] : [];
+    return new Config(this.settings.without(option.names).followedBy(rest), this.files, this.folders);
+  }
+
+  /** The last setting of each option that no loaded class declares. */
+  unknownSettings(): Setting[] {
     const known = new Set(declaredOptions().flatMap(({ names }) => names.map(labelOf)));
-    return [...new Set(this.settings.all().map(labelOf)).difference(known)];
+    const unknown = this.settings.all().filter((setting) => !known.has(labelOf(setting)));
+    return [...new Map(unknown.map((setting) => [labelOf(setting), setting])).values()];
+  }
+
+  /** The same options, each as `[section] name`. */
+  unknownOptions(): string[] {
+    return this.unknownSettings().map(labelOf);
   }
 
   private read<T extends object>(target: OptionsClass<T>, section: string): T {
@@ -161,10 +193,11 @@ export class Config {
   }
 
   private complaint(option: DeclaredOption, problem: string, setting = this.settings.find(option.names).at(-1)) {
-    if (!setting) return new StartupError(`${labelOf(option)} ${problem}`);
+    if (!setting) return new InvalidOption(`${labelOf(option)} ${problem}`, option);
     // The text is shown as written: its variables, once expanded, might be secrets.
     const found = option.secret ? '' : ` (found ${JSON.stringify(setting.text)})`;
-    return new StartupError(`${setting.origin}: ${labelOf(setting)} ${problem}${found}`);
+    const item = /^names ([^,]+),/.exec(problem)?.[1];
+    return new InvalidOption(`${setting.origin}: ${labelOf(setting)} ${problem}${found}`, option, item);
   }
 }
 

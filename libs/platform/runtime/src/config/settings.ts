@@ -16,6 +16,13 @@ export class Settings {
     return new Settings([...this.files, file], this.overrides);
   }
 
+  /** Without any setting of an option that goes by `names`. */
+  without(names: readonly OptionName[]): Settings {
+    const labels = new Set(names.map(labelOf));
+    const others = (settings: readonly Setting[]) => settings.filter((each) => !labels.has(labelOf(each)));
+    return new Settings(this.files.map(others), others(this.overrides));
+  }
+
   all(): Setting[] {
     return [...this.files.flat(), ...this.overrides];
   }
