@@ -21,6 +21,8 @@ export class User extends Client {
   readonly defaultSecurityGroupRules = this.collection('default-security-group-rules');
   readonly endpointGroups = this.collection('vpn/endpoint-groups');
   readonly extensions = this.collection('extensions');
+  readonly meteringLabels = this.collection('metering/metering-labels');
+  readonly meteringRules = this.collection('metering/metering-label-rules');
   readonly firewallGroups = this.collection('fwaas/firewall_groups');
   readonly firewallPolicies = this.collection('fwaas/firewall_policies');
   readonly firewallRules = this.collection('fwaas/firewall_rules');

@@ -9,7 +9,7 @@ export const DEPLOYMENT: Settings = {
     host: 'controller',
     core_plugin: 'ml2',
     service_plugins:
-      'ovn-router,qos,trunk,segments,port_forwarding,log,network_segment_range,placement,ovn-vpnaas,firewall_v2',
+      'ovn-router,qos,trunk,segments,port_forwarding,log,network_segment_range,placement,ovn-vpnaas,firewall_v2,metering',
     dns_domain: 'openstackgate.local',
   },
   quotas: {
@@ -60,7 +60,9 @@ export const WITHOUT_OVN: Settings = {
 
 /** What differs from it in a deployment with Neutron's Open vSwitch, L3, DHCP and metadata agents. */
 export const CLASSIC: Settings = {
-  DEFAULT: { service_plugins: 'router,qos,trunk,segments,port_forwarding,log,network_segment_range,placement,vpnaas' },
+  DEFAULT: {
+    service_plugins: 'router,qos,trunk,segments,port_forwarding,log,network_segment_range,placement,vpnaas,metering',
+  },
   service_providers: {
     service_provider: 'VPN:strongswan:neutron_vpnaas.services.vpn.service_drivers.ipsec.IPsecVPNDriver:default',
   },

@@ -12,10 +12,12 @@ import { OVN_BACKEND } from '@deuteron/backends/ovn/drivers';
 import { AddressingModule } from '@deuteron/core/addressing';
 import { AgentsModule } from '@deuteron/core/agents';
 import { Backends, BackendsModule } from '@deuteron/core/backends';
+import { isConfigured } from '@deuteron/core/extensions';
 import { NetworksModule } from '@deuteron/core/networks';
 import { PortsModule } from '@deuteron/core/ports';
 import { QuotasModule } from '@deuteron/core/quotas';
 import type { Config } from '@deuteron/platform/runtime';
+import { meteringPlugin } from '@deuteron/plugins/metering';
 import { DomainModule } from '@deuteron/plugins/registry';
 import { Module, type DynamicModule } from '@nestjs/common';
 import { AgentUpdates } from './agent-updates.js';
@@ -23,6 +25,7 @@ import { ChangeRelay } from './change-relay.js';
 import { DevicesController } from './devices.controller.js';
 import { DhcpController } from './dhcp.controller.js';
 import { L3AgentsModule } from './l3-agents.module.js';
+import { MeteringAgentsModule } from './metering.module.js';
 import { ObjectsModule } from './objects/objects.module.js';
 import { OvsRpcModule } from './ovs/ovs-rpc.module.js';
 import { PeriodicTask } from './periodic-task.js';
@@ -45,7 +48,8 @@ import { PeriodicTask } from './periodic-task.js';
 export class RpcServerModule {
   static of(config: Config): DynamicModule {
     const backends = new Backends(config, [OVN_BACKEND, AGENTS_BACKEND]);
-    const routers = backends.servicePlugins.chosen.includes(AGENT_ROUTER) ? [L3AgentsModule] : [];
+    const metering = isConfigured(config, meteringPlugin) ? [MeteringAgentsModule] : [];
+    const routers = backends.servicePlugins.chosen.includes(AGENT_ROUTER) ? [L3AgentsModule, ...metering] : [];
     return { module: RpcServerModule, imports: [BackendsModule.of(backends), ...backends.modules, ...routers] };
   }
 }

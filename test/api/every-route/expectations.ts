@@ -192,6 +192,16 @@ export function collectionsOf({ api, admin, outside, network, subnet, router, se
       },
     },
     'fwaas/firewall_groups': OWNED,
+    'metering/metering-labels': { read: READERS, write: MANAGERS },
+    'metering/metering-label-rules': {
+      read: READERS,
+      write: MANAGERS,
+      body: async () => ({
+        metering_label_id: await idOf(admin.meteringLabels.create()),
+        direction: 'egress',
+        source_ip_prefix: '10.0.0.0/24',
+      }),
+    },
     flavors: { read: ALL_READERS, write: ADMINS, body: () => ({ service_type: 'VPN' }) },
     service_profiles: { ...OPERATED, body: () => ({ metainfo: 'any' }) },
     'flavors/{}/service_profiles': {

@@ -2,6 +2,7 @@ import { Placement, startCloud } from '@deuteron/testing';
 import { rpcAgent } from '../../support/stand-ins/rpc-agent.ts';
 import { backendContract } from '../contract.ts';
 import { l3AgentScenarios } from './classic/l3-agents.ts';
+import { meteringScenarios } from './classic/metering.ts';
 import { lostPushScenario, objectScenarios } from './classic/objects.ts';
 import { openvswitchScenarios } from './classic/openvswitch.ts';
 
@@ -38,5 +39,7 @@ describe('Open vSwitch', () => openvswitchScenarios(cloud, placement));
 describe('versioned objects', () => objectScenarios(cloud));
 
 describe('routers', () => l3AgentScenarios(cloud));
+
+describe('metering', () => meteringScenarios(cloud));
 
 describe('after an outage', () => lostPushScenario(cloud));

@@ -3,6 +3,7 @@ import { autoAllocatePlugin } from '@deuteron/plugins/auto-allocate';
 import { firewallPlugin } from '@deuteron/plugins/firewall';
 import { flavorsPlugin } from '@deuteron/plugins/flavors';
 import { logPlugin } from '@deuteron/plugins/log';
+import { meteringPlugin } from '@deuteron/plugins/metering';
 import { networkIpAvailabilityPlugin } from '@deuteron/plugins/network-ip-availability';
 import { networkSegmentRangePlugin } from '@deuteron/plugins/network-segment-range';
 import { placementPlugin } from '@deuteron/plugins/placement';
@@ -23,6 +24,7 @@ export const PLUGINS: readonly Plugin[] = [
   segmentsPlugin,
   logPlugin,
   firewallPlugin,
+  meteringPlugin,
   networkSegmentRangePlugin,
   placementPlugin,
   autoAllocatePlugin,
