@@ -1,4 +1,4 @@
-/** The differences that docs/compatibility.md describes and that a read can show. */
+/** The differences that the manual describes and that a read can show. */
 import type { Difference } from './differences.js';
 
 interface Documented {
@@ -27,6 +27,11 @@ const DOCUMENTED: readonly Documented[] = [
     at: /^network_segment_ranges\./,
     when: ({ neutron, deuteron }) => neutron === undefined && deuteron === null,
     reason: 'A segment range shows unset attributes as null.',
+  },
+  {
+    at: /^firewall_rules\.firewall_policy_id$/,
+    when: ({ neutron }) => neutron === null,
+    reason: "A firewall rule's firewall_policy_id is also filled in when rules are listed.",
   },
   {
     at: /^security_groups\.security_group_rules\.standard_attr_id$/,
