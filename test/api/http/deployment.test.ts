@@ -7,7 +7,12 @@ const folder = (await freshFolder({})).path;
 const disablingFile = join(folder, 'disabled');
 const PASTE = `
 [pipeline:neutron]
-pipeline = cors proxy sizelimit routes
+pipeline = cors proxy sizelimit audit routes
+[filter:audit]
+paste.filter_factory = keystonemiddleware.audit:filter_factory
+driver = log
+ignore_req_list = head
+ignore_path_list = /extensions
 [filter:cors]
 use = egg:oslo.middleware#cors
 [filter:proxy]
@@ -97,6 +102,77 @@ it('keeps to the size limit of api-paste.ini', async () => {
     'HTTPRequestEntityTooLarge',
     /4000 bytes.*max_request_body_size/,
   );
+});
+
+/** The log's lines about the request that a reply answers. */
+function loggedFor({ headers }) {
+  const id = headers['x-openstack-request-id'];
+  return eventually(() => {
+    const lines = api
+      .log()
+      .split('\n')
+      .filter((line) => line.includes(id))
+      .map((line) => JSON.parse(line));
+    expect(lines.map(({ msg }) => msg)).toContain('Answered');
+    return lines;
+  });
+}
+
+it("logs the client's address, the object's id and the error's type", async () => {
+  const alice = api.member('alice');
+  const answered = async (reply) => (await loggedFor(reply)).find(({ msg }) => msg === 'Answered');
+  const id = crypto.randomUUID();
+
+  const created = await alice.request('POST', 'networks', {
+    body: { network: {} },
+    headers: { 'x-forwarded-for': '192.0.2.7, 10.0.0.1' },
+  });
+  const missing = await alice.request('GET', `ports/${id}`, { headers: { forwarded: 'for="[2001:db8::1]:4711"' } });
+  const large = await alice.request('POST', 'networks', {
+    body: 'x'.repeat(5000),
+    headers: { 'x-forwarded-for': 'nobody' },
+  });
+
+  expect(await answered(created)).toMatchObject({
+    client: '192.0.2.7',
+    proxy: expect.any(String),
+    object_id: created.body.network.id,
+  });
+  expect(await answered(missing)).toMatchObject({ client: '2001:db8::1', object_id: id, error_type: 'PortNotFound' });
+  expect(await answered(large)).toMatchObject({
+    client: expect.stringMatching(/^127\./),
+    error_type: 'HTTPRequestEntityTooLarge',
+  });
+});
+
+it('audits each request and its response, without the token, the query or the body', async () => {
+  const alice = api.member('alice');
+  const eventsOf = async (reply) => (await loggedFor(reply)).flatMap(({ notification }) => notification ?? []);
+
+  const reply = await alice.request('POST', 'networks', {
+    query: { psk: 'hunter2' },
+    body: { network: { bad: 'hunter2' } },
+  });
+
+  const events = await eventually(async () => {
+    const found = await eventsOf(reply);
+    expect(found.map(({ event_type }) => event_type)).toEqual(['audit.http.request', 'audit.http.response']);
+    return found.map(({ payload }) => payload);
+  });
+  const common = {
+    id: events[0].id,
+    action: 'create',
+    requestPath: '/v2.0/networks',
+    initiator: { project_id: alice.projectId, credential: { token: '***' } },
+    target: { typeURI: 'service/network/networks' },
+  };
+  expect(events).toMatchObject([
+    { ...common, outcome: 'pending' },
+    { ...common, outcome: 'failure', reason: { reasonType: 'HTTP', reasonCode: '400' } },
+  ]);
+  for (const secret of ['hunter2', alice.token]) expect(JSON.stringify(events)).not.toContain(secret);
+  expect(await eventsOf(await alice.request('HEAD', 'networks'))).toEqual([]);
+  expect(await eventsOf(await alice.request('GET', 'extensions'))).toEqual([]);
 });
 
 it('hides its health from requests that came through a proxy', async () => {

@@ -2,7 +2,7 @@ export { RpcContext, RpcController, RpcMethod, type Endpoint } from './endpoint.
 export type { MessageContext } from './envelope.js';
 export { RemoteFailure, Requeue, type FailureDetails } from './failures.js';
 export { createRpcService, MessagingModule } from './messaging.module.js';
-export { Notifier, type Notification } from './notifier.js';
+export { Notifier, type Notification, type NotificationPublisher } from './notifier.js';
 export { BusOptions, NotificationOptions, RabbitOptions } from './options.js';
 export { consumersOf, probeBrokers } from './probes.js';
 export { RpcClient, type CallOptions, type CastOptions } from './rpc-client.js';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { Config, createLogger, DefaultOptions } from '@deuteron/platform/runtime';
+import { Config, createLogger, DefaultOptions, type OptionsClass } from '@deuteron/platform/runtime';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { Broker } from './broker.js';
 import { toEnvelope, addContext, type Message, type MessageContext } from './envelope.js';
@@ -27,9 +27,11 @@ const ENCODINGS: Partial<Record<string, (message: Message) => Buffer>> = {
   messaging: (message) => Buffer.from(JSON.stringify(message)),
 };
 
-/** Publishes notifications, at priority INFO, as `[oslo_messaging_notifications]` says. */
-@Injectable()
-export class Notifier implements OnModuleInit, OnApplicationShutdown {
+/** A section whose options, where they are set, replace those of `[oslo_messaging_notifications]`. */
+export type NotificationRoute = OptionsClass<{ driver?: string; topics?: string[]; transport_url?: string }>;
+
+/** Publishes notifications at priority INFO. */
+export class NotificationPublisher implements OnModuleInit, OnApplicationShutdown {
   /** False when notifications go nowhere, so that nobody need build them. */
   readonly enabled: boolean;
 
@@ -42,9 +44,14 @@ export class Notifier implements OnModuleInit, OnApplicationShutdown {
 
   constructor(
     private readonly rpcBroker: Broker,
-    config: Config,
+    private readonly config: Config,
+    route?: NotificationRoute,
   ) {
-    const { driver, topics, transport_url } = config.get(NotificationOptions);
+    const [usual, own] = [config.get(NotificationOptions), route && config.get(route)];
+    const driver = own?.driver ? [own.driver] : usual.driver;
+    const topics = own?.topics?.length ? own.topics : usual.topics;
+    const brokers = route && own?.transport_url ? route : NotificationOptions;
+    const { transport_url } = config.get<{ transport_url?: string }>(brokers);
     this.bus = config.get(BusOptions);
     this.host = config.get(DefaultOptions).host;
     this.topics = topics;
@@ -52,8 +59,13 @@ export class Notifier implements OnModuleInit, OnApplicationShutdown {
     this.logs = driver.includes('log');
     this.enabled = this.logs || this.encodings.length > 0;
     if (this.encodings.length > 0 && transport_url && transport_url !== this.bus.transport_url) {
-      this.ownBroker = new Broker(brokerSettings(config, NotificationOptions));
+      this.ownBroker = new Broker(brokerSettings(config, brokers));
     }
+  }
+
+  /** A publisher with a route of its own. The caller starts and stops it. */
+  routedBy(route: NotificationRoute): NotificationPublisher {
+    return new NotificationPublisher(this.rpcBroker, this.config, route);
   }
 
   async onModuleInit(): Promise<void> {
@@ -94,6 +106,15 @@ export class Notifier implements OnModuleInit, OnApplicationShutdown {
       );
     });
     await link.within(Promise.all(sending));
+  }
+}
+
+/** Publishes as `[oslo_messaging_notifications]` says. */
+@Injectable()
+export class Notifier extends NotificationPublisher {
+  // eslint-disable-next-line @typescript-eslint/no-useless-constructor -- Nest reads what to inject from it
+  constructor(rpcBroker: Broker, config: Config) {
+    super(rpcBroker, config);
   }
 }
 

@@ -21,7 +21,7 @@ const STAGES = {
   healthcheck: { factory: /oslo[._]middleware[.:#]healthcheck\b/i, section: 'healthcheck' },
   proxy: { factory: /oslo[._]middleware[.:#]http_?proxy_?to_?wsgi\b/i, section: 'oslo_middleware' },
   sizelimit: { factory: /oslo[._]middleware[.:#](sizelimit|RequestBodySizeLimiter)\b/, section: 'oslo_middleware' },
-  audit: { factory: /keystonemiddleware[.#]audit\b/, section: undefined },
+  audit: { factory: /keystonemiddleware[.#]audit\b/, section: 'audit_middleware_notifications' },
   neutron: { factory: /^(call:)?neutron\.(auth|api|pecan_wsgi)[.:]|^egg:paste#urlmap$/i, section: undefined },
   diagnostics: {
     factory: /^osprofiler\.|oslo[._]middleware[.:#](request_?id|catch_?errors|correlation_?id|debug|tracing)/i,
@@ -85,7 +85,6 @@ export function withPasteFilters(config: Config): Config {
   const has = (kind: Kind) => stages.some((stage) => stage.kind === kind);
   if (has('authtoken') && auth_strategy !== 'keystone')
     throw config.invalid(AuthStrategyOptions, 'auth_strategy', `must be keystone, since ${path} asks for tokens`);
-  if (has('audit')) log.warn(`${path} has the audit filter, but Deuteron sends no CADF events`);
 
   const implied = (section: string, name: string, text: string): Setting => ({ section, name, text, origin: path });
   const sizeLimit = config.get(SizeLimitOptions).max_request_body_size ?? SIZELIMIT_DEFAULT;
@@ -93,6 +92,7 @@ export function withPasteFilters(config: Config): Config {
     implied('oslo_middleware', 'max_request_body_size', has('sizelimit') ? String(sizeLimit) : ''),
     ...(has('cors') ? [] : [implied('cors', 'allowed_origin', '')]),
     ...(has('proxy') ? [] : [implied('oslo_middleware', 'enable_proxy_headers_parsing', 'false')]),
+    ...(has('audit') ? [implied('deuteron', 'audit_requests', 'true')] : []),
     ...stages.flatMap(overridesOf),
   ]);
 }

@@ -2,7 +2,9 @@ import { WriteRefused } from '@deuteron/platform/database';
 import { IdentityModule } from '@deuteron/platform/identity';
 import { Module, type DynamicModule } from '@nestjs/common';
 import { ApiCatalog, type Api } from './api.js';
+import { Auditor } from './audit/auditor.js';
 import { ApiError } from './errors.js';
+import { AccessLog } from './http/access-log.js';
 import { Admission } from './http/admission.js';
 import { ApiController } from './http/api.controller.js';
 import { Origins } from './http/origin.js';
@@ -27,7 +29,11 @@ function readingOnly(route: Route): Route {
 }
 
 /** Serves the reads of an API from `inspectApi`, whose own modules are never started and so do no work of their own. */
-@Module({ imports: [IdentityModule], controllers: [ApiController, RootController], providers: [Admission, Origins] })
+@Module({
+  imports: [IdentityModule],
+  controllers: [ApiController, RootController],
+  providers: [AccessLog, Admission, Auditor, Origins],
+})
 export class ReadOnlyRestModule {
   static of({ policy, routes }: Api): DynamicModule {
     const api = { policy, routes: routes.map(readingOnly) };

@@ -1,13 +1,15 @@
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { Config, createLogger, withProject, withRequestId } from '@deuteron/platform/runtime';
+import { Config, withProject, withRequestId } from '@deuteron/platform/runtime';
 import { All, Controller, Req, Res, type OnModuleInit } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Histogram } from 'prom-client';
 import { ApiCatalog } from '../api.js';
+import { Auditor } from '../audit/auditor.js';
 import { Caller, shareOf } from '../caller.js';
 import { ApiLimits } from '../options.js';
 import type { Route } from '../route.js';
+import { AccessLog, createdIdsIn, type Outcome } from './access-log.js';
 import { Admission } from './admission.js';
 import { sendFailure } from './failure.js';
 import { parseJsonBody } from './json-body.js';
@@ -15,7 +17,6 @@ import { Origins } from './origin.js';
 import { Router } from './router.js';
 import { whenOver } from './when-over.js';
 
-const log = createLogger('api');
 const PREFIX = '/v2.0';
 
 const durations = new Histogram({
@@ -25,10 +26,10 @@ const durations = new Histogram({
   buckets: [0.005, 0.02, 0.05, 0.2, 1, 5],
 });
 
-/** What is learned of a request on the way, for its log line and its metric. */
-interface Trace {
+/** What is learned of a request on the way, for its log line, its metric and its audit event. */
+interface Trace extends Outcome {
   route?: Route;
-  caller?: Caller;
+  audit?: (status: number) => void;
 }
 
 /** The one controller behind every route under /v2.0. */
@@ -41,6 +42,8 @@ export class ApiController implements OnModuleInit {
     private readonly catalog: ApiCatalog,
     private readonly admission: Admission,
     private readonly origins: Origins,
+    private readonly accessLog: AccessLog,
+    private readonly auditor: Auditor,
     config: Config,
   ) {
     this.#limits = config.get(ApiLimits);
@@ -56,18 +59,23 @@ export class ApiController implements OnModuleInit {
   serve(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
     return withRequestId(request.id, async () => {
       const [started, trace]: [number, Trace] = [performance.now(), {}];
+      const record = this.accessLog.begin(request);
       try {
         await this.#answer(request, reply, trace);
       } catch (error) {
-        sendFailure(reply, error);
+        trace.errorType = sendFailure(reply, error);
       }
-      this.#record(request, reply.statusCode, trace, performance.now() - started);
+      const [ms, status, { route }] = [performance.now() - started, reply.statusCode, trace];
+      durations.observe({ method: route?.method ?? 'none', route: route?.path ?? 'none', status }, ms / 1000);
+      record(status, { ...trace, ms });
+      trace.audit?.(status);
     });
   }
 
   async #answer(request: FastifyRequest, reply: FastifyReply, trace: Trace): Promise<void> {
-    const credentials = await this.admission.authenticate(request);
-    const caller = (trace.caller = new Caller(this.catalog.api.policy.for(credentials)));
+    const credentials = (trace.credentials = await this.admission.authenticate(request));
+    trace.audit = this.auditor.begin(request, credentials);
+    const caller = new Caller(this.catalog.api.policy.for(credentials));
     const project = shareOf(credentials);
     const release = this.admission.admit(project);
     let body: unknown;
@@ -88,6 +96,9 @@ export class ApiController implements OnModuleInit {
     const [path = '', ...search] = request.url.split('?');
     const { route, params } = this.#router.match(request.method, path.slice(PREFIX.length));
     trace.route = route;
+    trace.objectIds = [...params]
+      .flatMap(([name, value]) => (name.startsWith(':') && name.endsWith('id') ? value : []))
+      .slice(-1);
     const body = await route.handle({
       caller,
       param: (name) => params.get(`:${name}`) ?? '',
@@ -97,21 +108,11 @@ export class ApiController implements OnModuleInit {
       origin: this.origins.of(request),
       path,
     });
+    const created = route.status === 201 ? createdIdsIn(body) : [];
+    if (created.length > 0) trace.objectIds = created;
     if (route.status !== 204) reply.type('application/json');
     reply.code(route.status);
     // Nothing can be sent before every object of a list has its answer.
     return body instanceof Readable && this.catalog.api.policy.asksOnReads ? text(body) : body;
-  }
-
-  #record({ method, url, headers }: FastifyRequest, status: number, { route, caller }: Trace, ms: number): void {
-    durations.observe({ method: route?.method ?? 'none', route: route?.path ?? 'none', status }, ms / 1000);
-    const { user_id, project_id } = caller?.authority.credentials ?? {};
-    const global_request_id = headers['x-openstack-request-id'];
-    // A query string may hold a secret, as a filter on a VPN key does.
-    const path = url.split('?', 1)[0];
-    log.info(
-      { method, path, status, ms: Math.round(ms * 10) / 10, user_id, project_id, global_request_id },
-      'Answered',
-    );
   }
 }

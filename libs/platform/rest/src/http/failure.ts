@@ -42,7 +42,8 @@ export function asApiError(error: unknown): ApiError {
   );
 }
 
-export function sendFailure(reply: FastifyReply, error: unknown): void {
+/** Returns the type of the error that the client is told. */
+export function sendFailure(reply: FastifyReply, error: unknown): string {
   const { status, type, message } = asApiError(error);
   if (status === 500) log.error({ err: error }, 'A request failed');
   if (error instanceof Unavailable) log.warn(error.message);
@@ -52,4 +53,5 @@ export function sendFailure(reply: FastifyReply, error: unknown): void {
     .code(status)
     .type('application/json')
     .send({ NeutronError: { type, message, detail: '' } });
+  return type;
 }

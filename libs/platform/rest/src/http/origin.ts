@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
@@ -8,7 +9,14 @@ function header(request: FastifyRequest, name: string): string | undefined {
   return request.headers[name]?.toString().split(',')[0]?.trim();
 }
 
-/** Where the client reached the API, for the links in a reply. */
+function forwarded(request: FastifyRequest, key: 'proto' | 'host' | 'for'): string | undefined {
+  return (
+    new RegExp(`(?:^|;)\\s*${key}="?([^;"]+)`, 'i').exec(header(request, 'forwarded') ?? '')?.[1] ??
+    header(request, `x-forwarded-${key}`)
+  );
+}
+
+/** Where the client is, and where it reached the API. */
 @Injectable()
 export class Origins {
   readonly #fixed: string | undefined;
@@ -19,13 +27,18 @@ export class Origins {
     this.#behindProxy = config.get(ProxyOptions).enable_proxy_headers_parsing;
   }
 
+  /** Behind a proxy, the address that the proxy names. */
+  clientOf(request: FastifyRequest): string {
+    const named = this.#behindProxy ? forwarded(request, 'for') : undefined;
+    const address = named?.replace(/^\[(.*)\](:\d+)?$/, '$1').replace(/^([\d.]+):\d+$/, '$1') ?? '';
+    return isIP(address) ? address : request.ip;
+  }
+
+  /** For the links in a reply. */
   of(request: FastifyRequest): string {
     if (this.#fixed) return this.#fixed;
     if (!this.#behindProxy) return `${request.protocol}://${request.host}`;
-    const forwarded = (key: 'proto' | 'host'): string | undefined =>
-      new RegExp(`(?:^|;)\\s*${key}="?([^;"]+)`, 'i').exec(header(request, 'forwarded') ?? '')?.[1] ??
-      header(request, `x-forwarded-${key}`);
     const prefix = header(request, 'x-forwarded-prefix')?.replace(/\/+$/, '') ?? '';
-    return `${forwarded('proto') ?? request.protocol}://${forwarded('host') ?? request.host}${prefix}`;
+    return `${forwarded(request, 'proto') ?? request.protocol}://${forwarded(request, 'host') ?? request.host}${prefix}`;
   }
 }

@@ -1,10 +1,18 @@
-import { createLogger, messageOf, newRequestId, StartupError, type Config } from '@deuteron/platform/runtime';
+import {
+  createLogger,
+  messageOf,
+  newRequestId,
+  StartupError,
+  withRequestId,
+  type Config,
+} from '@deuteron/platform/runtime';
 import type { ArgumentsHost, DynamicModule, INestApplication, LoggerService } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyReply } from 'fastify';
 import { ApiCatalog, type Api } from '../api.js';
 import { ApiLimits, ApiOptions, CorsOptions } from '../options.js';
+import { AccessLog } from './access-log.js';
 import { Admission } from './admission.js';
 import { readBodiesAsText } from './body-reader.js';
 import { sendFailure } from './failure.js';
@@ -27,7 +35,7 @@ function createAdapter(config: Config): FastifyAdapter {
     // A request that arrives on an open connection during a stop is served, and its reply closes the connection.
     return503OnClosing: false,
     genReqId: newRequestId,
-    frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) => sendFailure(reply, error),
+    frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) => void sendFailure(reply, error),
   });
   const fastify = adapter.getInstance();
   fastify.server.maxConnections = limits.max_connections;
@@ -66,8 +74,17 @@ export async function createApiServer(
   const adapter = createAdapter(config);
   const app = await NestFactory.create<NestFastifyApplication>(root, adapter, options);
   readBodiesAsText(adapter.getInstance(), config, app.get(Admission));
+  const accessLog = app.get(AccessLog);
   app.useGlobalFilters({
-    catch: (error: unknown, host: ArgumentsHost) => sendFailure(host.switchToHttp().getResponse<FastifyReply>(), error),
+    // These requests, such as one whose body is too large, never reach the controller.
+    catch(error: unknown, host: ArgumentsHost) {
+      const reply = host.switchToHttp().getResponse<FastifyReply>();
+      const record = accessLog.begin(reply.request);
+      withRequestId(reply.request.id, () => {
+        const errorType = sendFailure(reply, error);
+        record(reply.statusCode, { errorType });
+      });
+    },
   });
   allowOrigins(app, config.get(CorsOptions));
   await app.init();
