@@ -2,7 +2,7 @@
  * Each command has a file in `commands/` and a line here. That file is loaded for every command, so it holds only flags
  * and help; anything heavy goes in `actions/` behind an `await import()`.
  */
-import { readFileSync } from 'node:fs';
+import { packageVersion } from '@deuteron/platform/runtime';
 import { Command } from 'commander';
 import { addCheckCommand } from './commands/check.js';
 import { addCompareCommand } from './commands/compare.js';
@@ -21,12 +21,9 @@ import { addConfigFlags } from './config-flags.js';
 import { examples } from './help.js';
 
 export function createProgram(): Command {
-  const { version } = JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8')) as {
-    version: string;
-  };
   const program = new Command('deuteron')
     .description('A drop-in replacement for the OpenStack Neutron server (ML2/OVN) and VPNaaS.')
-    .version(version)
+    .version(packageVersion())
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError('Add --help to see the usage.')
     .addHelpText(

@@ -1,3 +1,7 @@
+import { counted } from '@deuteron/core/diagnosis';
+
+export { counted };
+
 const BAR_WIDTH = 20;
 
 /** One line on standard error that each step overwrites, so it must not wrap. It is shown only on a terminal. */
@@ -12,8 +16,4 @@ export function showShare(doing: string, done: number, total: number): void {
 
 export function clearProgress(): void {
   showProgress('');
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

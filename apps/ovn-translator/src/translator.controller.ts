@@ -17,10 +17,14 @@ import {
   type MoveReply,
   type PlanReply,
   type RepairReply,
+  type SurveyReply,
   type SyncReply,
 } from '@deuteron/bus';
 import { Requeue, RpcController, RpcMethod } from '@deuteron/platform/messaging';
+import { Inject } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
+
+export const UNHOSTED_ROUTERS = Symbol('unhosted routers');
 
 function replyOf(failures: Failures): SyncReply {
   return { failed: Array.from(failures, ([key, reason]) => ({ key, reason })) };
@@ -31,6 +35,7 @@ export class TranslatorController {
   constructor(
     private readonly translator: Translator,
     private readonly comparison: Comparison,
+    @Inject(UNHOSTED_ROUTERS) private readonly unhostedRouterIds: () => string[],
   ) {}
 
   @RpcMethod(TRANSLATOR, 'sync')
@@ -48,6 +53,13 @@ export class TranslatorController {
   @RpcMethod(TRANSLATOR, 'compare')
   async compare(@Payload() { keys }: CompareRequest): Promise<PlanReply> {
     return { entries: await this.orHandOver(this.translator.compare(keys)) };
+  }
+
+  @RpcMethod(TRANSLATOR, 'survey')
+  async survey(): Promise<SurveyReply> {
+    const unhosted = await this.orHandOver(this.translator.betweenBatches(this.unhostedRouterIds));
+    const unrepaired = await this.orHandOver(this.translator.unrepaired());
+    return { unhosted_gateways: unhosted.length, unhosted_example: unhosted[0], ...unrepaired };
   }
 
   @RpcMethod(TRANSLATOR, 'repair')

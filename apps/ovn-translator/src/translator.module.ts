@@ -6,14 +6,13 @@ import { Database } from '@deuteron/platform/database';
 import { RpcServer } from '@deuteron/platform/messaging';
 import { Config, Health } from '@deuteron/platform/runtime';
 import { Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { TranslatorController } from './translator.controller.js';
+import { TranslatorController, UNHOSTED_ROUTERS } from './translator.controller.js';
 
 function createComparison(config: Config, db: Database, health: Health): Comparison {
   for (const options of TRANSLATION_OPTIONS) config.get(options);
   const comparison = new Comparison(config, db, catalogFor(config));
   health.watch('ovn-northbound', () => comparison.northbound.ready);
   health.watch('ovn-southbound', () => comparison.chassis.client.ready);
-  measureUnhostedGateways(comparison);
   // On an adopted cloud, the mere passing of time must change nothing until the operator has accepted the plan.
   comparison.chassis.countForUnseenWhile(
     () => comparison.observed.table('NB_Global').first()?.external_ids[FULL_REPAIR_KEY] === 'apply',
@@ -39,6 +38,7 @@ function createTranslator(comparison: Comparison, db: Database, server: RpcServe
   controllers: [TranslatorController],
   providers: [
     { provide: Comparison, inject: [Config, Database, Health], useFactory: createComparison },
+    { provide: UNHOSTED_ROUTERS, inject: [Comparison], useFactory: measureUnhostedGateways },
     { provide: Translator, inject: [Comparison, Database, RpcServer], useFactory: createTranslator },
   ],
 })

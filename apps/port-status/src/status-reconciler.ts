@@ -14,14 +14,8 @@ import { selectFrom } from '@deuteron/model';
 import { Database } from '@deuteron/platform/database';
 import { createLogger, Task, vitals } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
-import { Counter } from 'prom-client';
 
 const log = createLogger('port-status');
-const statusChanges = new Counter({
-  name: 'deuteron_port_status_changes_total',
-  help: 'Ports whose status was changed to follow OVN, by new status.',
-  labelNames: ['status'],
-});
 
 const BATCH = 500;
 const RECHECK_MS = 1000;
@@ -157,6 +151,5 @@ export class StatusReconciler {
 
 function report({ port, next: { status, host } }: PortUpdate): void {
   if (status === port.status) return;
-  statusChanges.inc({ status });
   log.info({ port: port.id, host }, `Port is ${status}`);
 }

@@ -78,7 +78,7 @@ groups:
           summary: A tenth of API requests take over a second.
           runbook: docs/runbooks.md#deuteronapislow
       - alert: DeuteronOutboxStuck
-        expr: max by (destination) (deuteron_outbox_oldest_age_seconds{destination=~"ovn|nova"}) > 60
+        expr: max by (destination) (deuteron_outbox_oldest_age_seconds{destination=~"ovn|nova|stock-agents"}) > 60
         for: 1m
         labels: { severity: critical }
         annotations:
@@ -86,7 +86,7 @@ groups:
           runbook: docs/runbooks.md#deuteronoutboxstuck
       - alert: DeuteronOutboxStuck
         # What Placement refused waits on purpose.
-        expr: max by (destination) (deuteron_outbox_oldest_age_seconds{destination!~"ovn|nova|placement-refused"}) > 600
+        expr: max by (destination) (deuteron_outbox_oldest_age_seconds{destination!~"ovn|nova|stock-agents|placement-refused"}) > 600
         for: 1m
         labels: { severity: warning }
         annotations:
@@ -167,6 +167,13 @@ groups:
         annotations:
           summary: '{{ $value }} routers have no chassis for their gateway.'
           runbook: docs/runbooks.md#deuterongatewaysunhosted
+      - alert: DeuteronRoutersInTrouble
+        expr: max by (trouble) (deuteron_l3_agent_routers_in_trouble) > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: '{{ $value }} routers do not run on exactly one L3 agent ({{ $labels.trouble }}).'
+          runbook: docs/runbooks.md#deuteronroutersintrouble
       - alert: DeuteronAddressesLow
         expr: |
           max by (network_id, network, segment_id) (deuteron_addresses{state="free"})

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { forgetProcess, HEARTBEAT_SECONDS, recordHeartbeat, type Heartbeat } from '@deuteron/model';
 import { Database } from '@deuteron/platform/database';
-import { Health, Task, vitals, withDeadline } from '@deuteron/platform/runtime';
+import { Health, packageVersion, Task, vitals, withDeadline } from '@deuteron/platform/runtime';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 
 const LOOK_MS = 1000;
@@ -24,7 +24,8 @@ export class Heartbeats implements OnApplicationBootstrap, OnModuleDestroy {
   onApplicationBootstrap(): void {
     const { service } = vitals;
     if (service === undefined) return;
-    this.#task = new Task('record heartbeat', () => this.#beat(service), { everyMs: LOOK_MS });
+    const version = packageVersion();
+    this.#task = new Task('record heartbeat', () => this.#beat(this.#describe(service, version)), { everyMs: LOOK_MS });
     this.#task.start();
   }
 
@@ -33,21 +34,21 @@ export class Heartbeats implements OnApplicationBootstrap, OnModuleDestroy {
     if (signOff) await withDeadline(signOff, SIGN_OFF_MS, () => new Error('late')).catch(() => undefined);
   }
 
-  async #beat(service: string): Promise<void> {
-    const heartbeat = this.#describe(service);
+  async #beat(heartbeat: Heartbeat): Promise<void> {
     const now = { text: JSON.stringify(heartbeat), at: performance.now() };
     if (now.text === this.#last.text && now.at - this.#last.at < HEARTBEAT_SECONDS * 1000 - LOOK_MS) return;
     await this.db.autocommit((tx) => recordHeartbeat(tx, this.#id, process.uptime(), heartbeat));
     this.#last = now;
   }
 
-  #describe(service: string): Heartbeat {
+  #describe(service: string, version: string): Heartbeat {
     const elections = Array.from(vitals.elections, ({ leading }) => leading);
     // A heartbeat that arrives shows that the service has started, and that it reaches the database.
     const { service: _started, mariadb: _reachable, ...checks } = this.health.readiness().checks;
     const troubles = [...vitals.troubles].filter(([task]) => task !== this.#task);
     return {
       service,
+      version,
       host: hostname(),
       pid: process.pid,
       role: elections.length === 0 ? null : elections.includes(true) ? 'active' : 'standby',

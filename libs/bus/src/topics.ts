@@ -22,6 +22,7 @@ export const TRANSLATOR = defineTopic<{
   sync(args: SyncRequest): SyncReply;
   plan(): PlanReply;
   compare(args: CompareRequest): PlanReply;
+  survey(): SurveyReply;
   repair(args: RepairRequest): RepairReply;
   force(args: ForceRequest): SyncReply;
   accept(): void;
@@ -31,6 +32,16 @@ export const TRANSLATOR = defineTopic<{
   move_gateways(args: MoveRequest): MoveReply;
   release_chassis(args: ChassisRelease): void;
 }>({ topic: 'deuteron-translator', version: '1.0' });
+
+/** What waits for an operator. */
+export interface SurveyReply {
+  unhosted_gateways: number;
+  /** The id of one such router. */
+  unhosted_example?: string;
+  orphans: number;
+  /** Repairs that wait until the plan of an adopted cloud is accepted. */
+  withheld: number;
+}
 
 export class SyncRequest {
   @IsArray() @IsString({ each: true }) keys!: ChangeKey[];

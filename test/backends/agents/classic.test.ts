@@ -1,6 +1,7 @@
 import { Placement, startCloud } from '@deuteron/testing';
 import { rpcAgent } from '../../support/stand-ins/rpc-agent.ts';
 import { backendContract } from '../contract.ts';
+import { diagnosisScenarios } from './classic/diagnosis.ts';
 import { l3AgentScenarios } from './classic/l3-agents.ts';
 import { meteringScenarios } from './classic/metering.ts';
 import { lostPushScenario, objectScenarios } from './classic/objects.ts';
@@ -14,7 +15,7 @@ const cloud = await startCloud({
   config: {
     DEFAULT: { agent_down_time: 600 },
     placement: { auth_type: 'none', endpoint_override: placement.origin },
-    deuteron: { placement_interval: 0.5, placement_retry_interval: 0.5, vpn_check_interval: 0.5 },
+    deuteron: { placement_interval: 0.5, placement_retry_interval: 0.5, vpn_check_interval: 0.5, census_interval: 1 },
   },
 });
 
@@ -41,5 +42,7 @@ describe('versioned objects', () => objectScenarios(cloud));
 describe('routers', () => l3AgentScenarios(cloud));
 
 describe('metering', () => meteringScenarios(cloud));
+
+describe('diagnosis', () => diagnosisScenarios(cloud));
 
 describe('after an outage', () => lostPushScenario(cloud));

@@ -249,11 +249,42 @@ it("draws one project, with its faults, and with users' text as text", async () 
 });
 
 describe('status', () => {
+  it('names a failed binding, an unhosted gateway and an orphan, each until it is gone', async () => {
+    const stray = `neutron-${crypto.randomUUID()}`;
+    await cloud.nbctl(
+      'ls-add',
+      stray,
+      '--',
+      'set',
+      'Logical_Switch',
+      stray,
+      'external_ids:"neutron:network_name"=stray',
+    );
+    await cloud.call('deuteron-translator', 'repair', { scope: 'all' });
+    await cloud.settled();
+
+    const { code, faults } = await ask('status');
+
+    expect(code).toBe(1);
+    expect(faults.map(({ cause }) => cause)).toEqual(['binding_failed', 'no_gateway_chassis', 'orphans']);
+
+    const [port, router] = faults.map(({ remedy }) => remedy.split(' ').at(-1));
+    const admin = cloud.admin();
+    await admin.ports.delete(port);
+    for (const floating of await admin.floatingIps.list({ router_id: router }))
+      await admin.floatingIps.delete(floating);
+    await admin.routers.update(router, { external_gateway_info: {} });
+    await cloud.nbctl('ls-del', stray);
+    await cloud.settled();
+    expect(await ask('status')).toMatchObject({ code: 0, faults: [] });
+  });
+
   it('shows the leaders, and then a service that has stopped and what waits for it', async () => {
     await cloud.settled();
     const { code, stdout } = await inWords('status');
 
     expect(stdout).toMatch(new RegExp(`✓ ovn-translator +active +\\S+, pid ${cloud.service('ovn-translator').pid} `));
+    expect(stdout).toMatch(/✓ api-gateway .* version \d+\.\d+\.\d+/);
     expect(stdout).toMatch(/✓ OVN Controller Gateway agent +1 of 1 alive\n\nAll is well/);
     expect(code).toBe(0);
 

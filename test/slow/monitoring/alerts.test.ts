@@ -149,6 +149,14 @@ const STORIES = [
   },
   {
     alert: 'DeuteronOutboxStuck',
+    series: { 'deuteron_outbox_oldest_age_seconds{destination="stock-agents"}': '0+60x10' },
+    quiet: [1, 2],
+    fires: 3,
+    labels: { destination: 'stock-agents', severity: 'critical' },
+    summary: 'A commit has waited 3m 0s for stock-agents.',
+  },
+  {
+    alert: 'DeuteronOutboxStuck',
     series: {
       'deuteron_outbox_oldest_age_seconds{destination="designate"}': '0+60x20',
       'deuteron_outbox_oldest_age_seconds{destination="placement-refused"}': '900x20',
@@ -244,6 +252,14 @@ const STORIES = [
     quiet: [9, 14],
     fires: 15,
     summary: '4 routers have no chassis for their gateway.',
+  },
+  {
+    alert: 'DeuteronRoutersInTrouble',
+    series: { 'deuteron_l3_agent_routers_in_trouble{trouble="no_active_host"}': '0 2 0 2x10' },
+    quiet: [2, 7],
+    fires: 8,
+    labels: { trouble: 'no_active_host' },
+    summary: '2 routers do not run on exactly one L3 agent (no_active_host).',
   },
   {
     alert: 'DeuteronAddressesLow',

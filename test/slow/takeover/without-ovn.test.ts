@@ -3,7 +3,10 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { eventually, ROOT, startCloud } from '@deuteron/testing';
 
-const cloud = await startCloud({ ovn: false });
+const cloud = await startCloud({
+  ovn: false,
+  config: { deuteron: { audit_requests: true }, audit_middleware_notifications: { topics: 'audit' } },
+});
 const alice = cloud.member('alice');
 const { network } = await alice.networkWithSubnet({ cidr: '10.0.0.0/24' });
 const port = await alice.portOn(network);
@@ -26,8 +29,22 @@ it('shows, draws, checks and describes a cloud that has no OVN', async () => {
   expect(Object.keys(JSON.parse((await cloud.deuteron('openapi')).stdout).paths).join()).toContain('/ports');
 });
 
+it('explains a port', async () => {
+  await cloud.settled();
+
+  expect(await cloud.ask('explain', 'port', port.id)).toMatchObject({ code: 1, fault: { cause: 'unbound' } });
+});
+
+it('publishes audit events on a topic of their own', async () => {
+  await alice.ports.show(port);
+
+  await eventually(async () => {
+    const events = await cloud.notifications(port, 'audit.info');
+    expect(events.map(({ event_type }) => event_type)).toEqual(['audit.http.request', 'audit.http.response']);
+  });
+});
+
 it.each([
-  ['explain port web', 2],
   ['trace web db', 2],
   ['ovn sync', 1],
   ['serve ovn-translator', 78],

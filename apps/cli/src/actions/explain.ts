@@ -1,8 +1,8 @@
-import { explain, type Explanation } from '@deuteron/backends/ovn/diagnosis';
-import type { Kind } from '@deuteron/core/diagnosis';
+import { explain, type Explanation, type Kind } from '@deuteron/core/diagnosis';
+import { whyNovaIsNotTold } from '@deuteron/integrations/nova';
 import type { Config } from '@deuteron/platform/runtime';
 import { answer } from '../ask/answer.js';
-import { requireOvn } from '../ask/cloud.js';
+import { diagnosesOf } from '../ask/cloud.js';
 import type { QuestionFlags } from '../ask/flags.js';
 import { chainText } from '../ask/text.js';
 
@@ -18,7 +18,13 @@ function format({ kind, id, name, status, links, fault }: Explanation): string {
 export function printExplanation(config: () => Config, kind: Kind, object: string, flags: ExplainFlags) {
   return answer(config, flags, {
     doing: 'Following the links',
-    ask: (cloud) => explain(requireOvn(cloud, 'explain'), kind, object, flags.project),
+    ask: (cloud) =>
+      explain(cloud, diagnosesOf(cloud), {
+        kind,
+        text: object,
+        project: flags.project,
+        whyNovaIsNotTold: () => whyNovaIsNotTold(cloud.config),
+      }),
     isFaulty: ({ fault }) => fault !== null,
     format,
   });

@@ -1,7 +1,7 @@
-import { checkOvnServers, OvnCloud } from '@deuteron/backends/ovn/diagnosis';
 import { duration, readStatus, type Status } from '@deuteron/core/diagnosis';
 import type { Config } from '@deuteron/platform/runtime';
 import { answer } from '../ask/answer.js';
+import { diagnosesOf } from '../ask/cloud.js';
 import type { QuestionFlags } from '../ask/flags.js';
 import { columns, heading, linkLines, marked, remedyLines } from '../ask/text.js';
 import { neededServices } from '../needed-services.js';
@@ -23,7 +23,7 @@ function serviceLines({ services }: Status): string[] {
   const isHealthy = ({ lacks, troubles }: Status['services'][number]) =>
     lacks.length + Object.keys(troubles).length === 0;
   const groups = Map.groupBy(services, (replica) =>
-    JSON.stringify([replica.service, replica.role, isHealthy(replica)]),
+    JSON.stringify([replica.service, replica.role, replica.version, isHealthy(replica)]),
   );
   return table(
     [...groups.values()].flatMap(([first, ...others]) => {
@@ -32,7 +32,13 @@ function serviceLines({ services }: Status): string[] {
       const youngest = Math.min(...[first, ...others].map(({ uptime_seconds }) => uptime_seconds));
       return {
         healthy: isHealthy(first),
-        cells: [first.service, first.role ?? 'serving', place, `up ${duration(youngest)}`],
+        cells: [
+          first.service,
+          first.role ?? 'serving',
+          place,
+          `up ${duration(youngest)}`,
+          `version ${first.version ?? 'unknown'}`,
+        ],
       };
     }),
   );
@@ -91,12 +97,7 @@ function format(status: Status, narrowed: boolean): string {
 export function printStatus(config: () => Config, subject: string | undefined, flags: QuestionFlags) {
   return answer(config, flags, {
     doing: 'Asking the servers',
-    ask: (cloud) =>
-      readStatus(cloud, {
-        subject,
-        services: neededServices(cloud.config),
-        checkBackendServers: cloud instanceof OvnCloud ? () => checkOvnServers(cloud) : undefined,
-      }),
+    ask: (cloud) => readStatus(cloud, diagnosesOf(cloud), { subject, services: neededServices(cloud.config) }),
     isFaulty: ({ faults }) => faults.length > 0,
     format: (status) => format(status, subject !== undefined),
   });

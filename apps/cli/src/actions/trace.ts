@@ -1,7 +1,7 @@
 import { serviceOf, trace, type Trace, type TraceQuestion } from '@deuteron/backends/ovn/diagnosis';
 import type { Config } from '@deuteron/platform/runtime';
 import { answer } from '../ask/answer.js';
-import { requireOvn } from '../ask/cloud.js';
+import { diagnosesOf, requireOvn } from '../ask/cloud.js';
 import type { QuestionFlags } from '../ask/flags.js';
 import { chainText } from '../ask/text.js';
 
@@ -18,7 +18,7 @@ function format({ from, to, packet, links, passes }: Trace): string {
 export function printTrace(config: () => Config, question: TraceQuestion, flags: TraceFlags) {
   return answer(config, flags, {
     doing: 'ovn-trace is reading Southbound',
-    ask: (cloud) => trace(requireOvn(cloud, 'trace'), question),
+    ask: (cloud) => trace(requireOvn(cloud, 'trace'), diagnosesOf(cloud), question),
     isFaulty: ({ passes }) => !passes,
     format: (result) => [...(flags.verbose ? result.ovn_trace : []), format(result)].join('\n'),
   });

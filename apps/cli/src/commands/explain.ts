@@ -11,7 +11,7 @@ const KINDS = [
     naming: "its name, id, address or MAC address, or its server's id",
     example: 'web-1',
   },
-  { kind: 'router', way: 'from the database to the chassis of its gateway', naming: 'its name or id', example: 'edge' },
+  { kind: 'router', way: 'from the database to the hosts that run it', naming: 'its name or id', example: 'edge' },
   { kind: 'floatingip', way: 'through its router to its port', naming: 'its address or id', example: '203.0.113.10' },
   {
     kind: 'vpn',

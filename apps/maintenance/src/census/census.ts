@@ -10,6 +10,7 @@ import {
   countFailedBindings,
   countItemsSetAside,
   countOutboxRows,
+  countTroubledRouters,
   countVpnConnections,
 } from './counts.js';
 import { CensusOptions } from './options.js';
@@ -36,6 +37,11 @@ const agents = new Gauge({
   labelNames: ['agent_type', 'state'],
 });
 const failedBindings = new Gauge({ name: 'deuteron_failed_bindings', help: 'Port bindings that are binding_failed.' });
+const troubledRouters = new Gauge({
+  name: 'deuteron_l3_agent_routers_in_trouble',
+  help: 'Routers of L3 agents that run on no host, or that are active on several.',
+  labelNames: ['trouble'],
+});
 const vpnConnections = new Gauge({
   name: 'deuteron_vpn_connections',
   help: 'Enabled IPsec site connections, by status.',
@@ -70,6 +76,7 @@ export class Census extends Task {
       [setAside, countItemsSetAside],
       [agents, (session) => countAgents(session, agent_down_time)],
       [failedBindings, countFailedBindings],
+      [troubledRouters, (session) => countTroubledRouters(session, config)],
       [vpnConnections, countVpnConnections],
       [addresses, countAddresses],
       [segmentIds, (session) => countSegmentIds(session, ranges)],

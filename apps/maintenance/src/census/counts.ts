@@ -1,6 +1,9 @@
+import { ROUTER_TROUBLES, troubledRouters } from '@deuteron/backends/agents/diagnosis';
 import { NOTIFICATIONS, NOVA, OVN } from '@deuteron/bus';
-import { BINDING_FAILED, reportedWithin, selectFrom } from '@deuteron/model';
+import { FAILED_BINDINGS } from '@deuteron/core/diagnosis';
+import { reportedWithin, selectFrom } from '@deuteron/model';
 import { countSetAside, sql, type Session, type TypedQuery } from '@deuteron/platform/database';
+import type { Config } from '@deuteron/platform/runtime';
 import type { Sample } from './sample.js';
 
 const DESTINATIONS = [OVN, NOVA, NOTIFICATIONS].map(({ name }) => name);
@@ -56,9 +59,13 @@ export async function countAgents(session: Session, downTime: number): Promise<S
   return [...samples.flatMap(({ labels }) => zeros('state', AGENT_STATES, labels)), ...samples];
 }
 
-/** Not from `deuteron_binding_failures`, which lacks those that failed under Neutron. */
 export function countFailedBindings(session: Session): Promise<Sample[]> {
-  return samplesOf(session, selectFrom('ml2_port_bindings').select(COUNT).where('vif_type', '=', BINDING_FAILED));
+  return samplesOf(session, selectFrom(FAILED_BINDINGS.as('failed')).select(COUNT));
+}
+
+export async function countTroubledRouters(session: Session, config: Config): Promise<Sample[]> {
+  const troubled = await troubledRouters(session, config);
+  return ROUTER_TROUBLES.map((trouble) => ({ labels: { trouble }, value: troubled.get(trouble)?.length ?? 0 }));
 }
 
 export async function countVpnConnections(session: Session): Promise<Sample[]> {

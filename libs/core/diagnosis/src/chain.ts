@@ -15,6 +15,7 @@ export type Cause =
   | 'no_chassis'
   | 'dead_chassis'
   | 'unmapped_physical_network'
+  | 'unmapped_tunnel_type'
   | 'binding_failed'
   | 'not_plugged'
   | 'wrong_chassis'
@@ -24,7 +25,11 @@ export type Cause =
   | 'nova_not_told'
   | 'no_gateway_chassis'
   | 'gateway_unclaimed'
+  | 'no_active_host'
+  | 'several_active_hosts'
+  | 'orphans'
   | 'unassociated'
+  | 'not_set_up'
   | 'no_connection'
   | 'no_agent'
   | 'dead_agent'
@@ -108,6 +113,10 @@ export async function walk(steps: readonly Step[]): Promise<Report> {
     }
   }
   return reportOf(links);
+}
+
+export function disabled(subject: string, command: string): Finding {
+  return fault('disabled', `${subject} is administratively down`, `Enable it: ${command}`);
 }
 
 /** Another object's whole chain as one link: its first fault, or else what its link `shownLink` says. */

@@ -1,5 +1,12 @@
+export * from './backend-diagnosis.js';
 export * from './chain.js';
 export * from './cloud.js';
+export { explain, type Explanation } from './explain/explain.js';
+export { floatingIpPathSteps, unassociated, type FloatingIp } from './explain/floating-ip.js';
+export { checkBinding, checkPortWiring, loadPort, withRebinding, type Port } from './explain/port.js';
+export { checkRouterWiring, type Router } from './explain/router.js';
+export { checkTunnelWiring, checkVpnMessages, type Vpn } from './explain/vpn.js';
+export { FAILED_BINDINGS } from './failed-bindings.js';
 export * from './lookup.js';
 export * from './projects.js';
 export * from './services.js';

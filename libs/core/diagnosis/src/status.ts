@@ -9,8 +9,10 @@ import {
 } from '@deuteron/model';
 import type { Session } from '@deuteron/platform/database';
 import { allNamed } from '@deuteron/platform/runtime';
+import type { Diagnoses } from './backend-diagnosis.js';
 import { checkServer, fault, ok, type Link } from './chain.js';
 import type { Cloud } from './cloud.js';
+import { faultsOfBindings } from './failed-bindings.js';
 import { Unanswerable } from './lookup.js';
 import { activeProcessOf, readBacklog } from './services.js';
 import { faultOfSetAside, summariseSetAside, type SetAsideSummary } from './set-aside.js';
@@ -31,7 +33,6 @@ export interface StatusQuestion {
   readonly subject?: string;
   /** The services that this cloud's configuration needs. */
   readonly services: readonly string[];
-  readonly checkBackendServers?: () => Promise<Link[]>;
 }
 
 /** Longer than a notification is held back for a write that waits for OVN. */
@@ -116,11 +117,12 @@ async function readStored(cloud: Cloud, session: Session, question: StatusQuesti
     ...faultsOfBacklog(waiting),
     ...setAside.map(faultOfSetAside),
     ...faultsOfAgents(agents),
+    ...(await faultsOfBindings(session, subject)),
   );
   return { faults, services, backlog: waiting, set_aside: setAside, agents };
 }
 
-export async function readStatus(cloud: Cloud, question: StatusQuestion): Promise<Status> {
+export async function readStatus(cloud: Cloud, diagnoses: Diagnoses, question: StatusQuestion): Promise<Status> {
   let stored: Stored = { faults: [], services: [], backlog: [], set_aside: [], agents: [] };
   const { database, bus, backend } = await allNamed({
     database: checkServer('database', async () => {
@@ -128,8 +130,16 @@ export async function readStatus(cloud: Cloud, question: StatusQuestion): Promis
       return ok('answers');
     }),
     bus: checkServer('bus', () => cloud.bus().then(() => ok('answers'))),
-    backend: question.checkBackendServers?.() ?? [],
+    backend: Promise.all(diagnoses.all.flatMap((each) => each.checkServers?.() ?? [])),
   });
-  const servers = [database, bus, ...backend];
-  return { ...stored, servers, faults: [...servers.filter(({ state }) => state === 'fault'), ...stored.faults] };
+  const servers = [database, bus, ...backend.flat()];
+  const outages = servers.filter(({ state }) => state === 'fault');
+  // A backend's survey would only wait for the same servers again.
+  const isSurveyed = question.subject === undefined && outages.every(({ cause }) => cause !== 'unreachable');
+  const surveyed = isSurveyed
+    ? await cloud.read((session) =>
+        Promise.all(diagnoses.all.map((each) => each.survey({ cloud, session, diagnoses }))),
+      )
+    : [];
+  return { ...stored, servers, faults: [...outages, ...stored.faults, ...surveyed.flat()] };
 }

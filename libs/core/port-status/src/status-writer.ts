@@ -3,8 +3,15 @@ import { isDeepStrictEqual } from 'node:util';
 import { NOVA } from '@deuteron/bus';
 import { followParents, Locks, NovaPlugRow, PortRow, ProvisioningBlockRow, selectFrom } from '@deuteron/model';
 import type { Statements, Transaction } from '@deuteron/platform/database';
+import { Counter } from 'prom-client';
 import type { PortState } from './port-state.js';
 import type { NextStatus } from './transitions.js';
+
+const statusChanges = new Counter({
+  name: 'deuteron_port_status_changes_total',
+  help: 'Ports whose status was changed to follow OVN or an agent, by new status.',
+  labelNames: ['status'],
+});
 
 export interface StatusUpdate {
   readonly port: PortState;
@@ -44,6 +51,9 @@ export async function writeStatuses(tx: Transaction, updates: readonly StatusUpd
   );
   const withNewEvent = updates.filter(changesLastEvent);
   tx.outbox.add(NOVA, ...updates.flatMap(({ next }) => next.event ?? []));
+  tx.afterCommit.push(() => {
+    for (const { port, next } of updates) if (next.status !== port.status) statusChanges.inc({ status: next.status });
+  });
   await tx.lock(Locks.revise(PortRow, idsOf(updates.filter(isVisible))), () =>
     Promise.all([
       tx.update(PortRow, { id: turning('ACTIVE') }, { status: 'ACTIVE' }),

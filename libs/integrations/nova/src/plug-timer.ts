@@ -4,7 +4,7 @@ import { Histogram } from 'prom-client';
 
 const delay = new Histogram({
   name: 'deuteron_port_up_to_nova_seconds',
-  help: 'Time from seeing a port up in OVN until Nova has answered its network-vif-plugged.',
+  help: 'Time from learning that a port is up until Nova has answered its network-vif-plugged.',
   buckets: [0.01, 0.025, 0.05, 0.1, 0.25, 1, 2.5, 10, 60, 300],
 });
 

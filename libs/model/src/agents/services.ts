@@ -7,6 +7,8 @@ const SILENT_AFTER_SECONDS = 3 * HEARTBEAT_SECONDS;
 /** What a process of a control service says of itself. */
 export interface Heartbeat {
   service: string;
+  /** The first release did not record it. */
+  version?: string;
   host: string;
   pid: number;
   /** Null for a service whose copies all work at once. */

@@ -181,6 +181,7 @@ export class Database implements OnApplicationShutdown {
           throw error instanceof Unavailable ? new UnconfirmedCommit('MariaDB', error.detail, { cause: error }) : error;
         },
       );
+      for (const report of tx.afterCommit) report();
       return { value, receipts };
     } catch (error) {
       await pipeline.rollBack(rollBack);

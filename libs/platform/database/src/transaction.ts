@@ -34,6 +34,8 @@ function insertion(entity: Entity<unknown>, rows: readonly Values[]): Sql {
 /** A session that writes. Its body may run again after a lost race, so effects outside SQL go through `outbox`. */
 export class Transaction extends Session {
   readonly outbox = new Outbox();
+  /** Called once the transaction has committed, for log lines and metrics, which a crash may lose. They must not throw. */
+  readonly afterCommit: (() => void)[] = [];
   readonly #done = new Set<string>();
 
   constructor(

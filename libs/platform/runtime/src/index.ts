@@ -35,4 +35,5 @@ export { currentTerm, leader, leaderTerms, Term } from './term.js';
 export { Debouncer } from './debouncer.js';
 export { type Backoff, backoffDelay, withDeadline } from './time.js';
 export { oldestTlsVersion, TLS_VERSION, TLS_VERSION_RULE, trustedAuthorities } from './tls.js';
+export { packageVersion } from './version.js';
 export { vitals } from './vitals.js';

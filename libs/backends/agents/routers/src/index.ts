@@ -1,5 +1,7 @@
 export * from './agent-gateways.js';
+export { canHost } from './choose-agents.js';
 export * from './l3-agents.js';
+export { readHostedRouter, type HostedRouter } from './modes.js';
 export * from './notifications/events.js';
 export * from './router-failover.js';
 export * from './router-hosts.js';

@@ -1,4 +1,4 @@
-import { TRANSLATOR, type PlanEntry } from '@deuteron/bus';
+import { TRANSLATOR, type PlanEntry, type SurveyReply } from '@deuteron/bus';
 import { Cloud } from '@deuteron/core/diagnosis';
 import { OvnReader } from './ovn-reader.js';
 
@@ -13,6 +13,10 @@ export class OvnCloud extends Cloud {
   /** Starts to connect to OVN and the bus, for a question that will need both. */
   connect(): void {
     for (const attempt of [this.ovn.whenReady(), this.bus()]) attempt.catch(() => undefined);
+  }
+
+  async survey(): Promise<SurveyReply> {
+    return (await this.bus()).call(TRANSLATOR, 'survey', {}, { timeoutMs: this.timeoutMs });
   }
 
   /** How Northbound differs from SQL for some keys, in the active translator's view. */

@@ -78,7 +78,12 @@ export class Retries {
     this.#interruptions.delete(key);
     clearTimeout(this.#failing.get(key)?.timer);
     if (this.#failing.delete(key)) failingKeys.set(this.#failing.size);
-    if (key === this.#reported) this.withdrawReport();
+    if (key !== this.#reported) return;
+    const next = this.#failing
+      .entries()
+      .find(([, { failures, isSetAside }]) => isSetAside || failures >= FAILURES_TO_REPORT);
+    if (next) this.#report(next[0], next[1].reason);
+    else this.withdrawReport();
   }
 
   afterOutage(work: Iterable<[Key, Cause]>): void {

@@ -38,6 +38,8 @@ export class Translator {
   /** Set while changes to Northbound may have gone unnoticed: at first, and whenever another has been writing. */
   #sweepIsDue = true;
   #unrepaired = { orphan: 0, reported: 0 };
+  /** The keys that full comparisons have found to be orphans. Some may have been deleted since. */
+  readonly #orphans = new Set<Key>();
 
   constructor(
     private readonly comparison: Comparison,
@@ -98,6 +100,15 @@ export class Translator {
     const page = await (this.#fence.reportsOnly ? this.#report(keys) : this.#repair(keys, scope));
     if (scope === 'all') this.#countUnrepaired(page, after === undefined, next === null);
     return { next, checked: keys.length, ...page };
+  }
+
+  /** What waits for an operator. The known orphans are compared again, so that one that was just deleted does not count. */
+  async unrepaired(): Promise<{ orphans: number; withheld: number }> {
+    const known = [...this.#orphans];
+    const entries = known.length > 0 ? await this.compare(known) : [];
+    const left = new Set(entries.filter(({ action }) => action === 'orphan').map(({ key }) => key));
+    for (const key of known) if (!left.has(key)) this.#orphans.delete(key);
+    return { orphans: left.size, withheld: this.#fence.reportsOnly ? this.#unrepaired.reported : 0 };
   }
 
   /** For an operator's explicit sync, which also deletes orphans and lowers revisions. */
@@ -201,6 +212,7 @@ export class Translator {
     isFirstPage: boolean,
     isLastPage: boolean,
   ): void {
+    for (const key of orphans) this.#orphans.add(key);
     const before = isFirstPage ? { orphan: 0, reported: 0 } : this.#unrepaired;
     const total = (this.#unrepaired = { orphan: before.orphan + orphans.length, reported: before.reported + reported });
     if (!isLastPage) return;

@@ -3,8 +3,9 @@ import { versionOf } from '@deuteron/ip';
 import { DeviceOwner, selectFrom, storedPortType } from '@deuteron/model';
 import { gathered, scattered, sql, type Session, type Sql } from '@deuteron/platform/database';
 import { allNamed } from '@deuteron/platform/runtime';
-import type { Finding } from '../chain.js';
+import type { Context, Diagnoses } from '../backend-diagnosis.js';
 import type { Cloud } from '../cloud.js';
+import { checkRouterWiring, INNER_OWNERS } from '../explain/router.js';
 import { lookUpProject } from '../projects.js';
 import { readTunnels, type Tunnel } from '../tunnels.js';
 import { labelOf } from '../words.js';
@@ -32,9 +33,6 @@ export interface Topology {
     Pick<Tunnel, 'status' | 'router_id' | 'peer_address' | 'peer_cidrs' | 'local_cidrs'>)[];
   readonly faults: readonly { kind: 'port' | 'router' | 'vpn'; id: string; detail: string }[];
 }
-
-/** The backend's check of a router that has a gateway. */
-type RouterCheck = (session: Session, routerId: string) => Promise<Finding>;
 
 const ADDRESSES = sql<string | null>`(SELECT ${gathered(sql`ip_address`)} FROM ipallocations WHERE port_id = ports.id)`;
 /** A VPN's transit network is internal, so the tunnel is drawn in its place. */
@@ -71,7 +69,8 @@ async function readPorts(session: Session, project: string): Promise<TopologyPor
   }));
 }
 
-async function readRouters(session: Session, project: string, checkRouter?: RouterCheck): Promise<Topology['routers']> {
+async function readRouters(context: Context, project: string): Promise<Topology['routers']> {
+  const { session } = context;
   const { rows, routerPorts } = await allNamed({
     rows: session.rows(
       selectFrom('routers').select(['id', 'name']).where('project_id', '=', project).orderBy('name').orderBy('id'),
@@ -83,6 +82,7 @@ async function readRouters(session: Session, project: string, checkRouter?: Rout
         .select(['router_id', 'network_id', storedPortType('routerports').as('port_type'), ADDRESSES.as('addresses')])
         .where('routers.project_id', '=', project)
         .where(isNotTransit(sql`network_id`))
+        .where('ports.device_owner', 'not in', INNER_OWNERS)
         .orderBy('ports.standard_attr_id'),
     ),
   });
@@ -94,7 +94,7 @@ async function readRouters(session: Session, project: string, checkRouter?: Rout
       gateway: port_type === DeviceOwner.routerGateway,
       addresses: inOrder(addresses),
     }));
-    const cause = ports.some(({ gateway }) => gateway) && (await checkRouter?.(session, router.id))?.cause;
+    const cause = ports.length > 0 && (await checkRouterWiring(context, router.id)).cause;
     routers.push({
       ...router,
       ports,
@@ -131,12 +131,12 @@ async function readConnections(session: Session, routerIds: readonly string[]): 
   }));
 }
 
-export function readTopology(cloud: Cloud, text: string | undefined, checkRouter?: RouterCheck): Promise<Topology> {
+export function readTopology(cloud: Cloud, diagnoses: Diagnoses, text: string | undefined): Promise<Topology> {
   return cloud.read(async (session) => {
     const id = await lookUpProject(cloud.config, session, text);
     const { ports, routers } = await allNamed({
       ports: readPorts(session, id),
-      routers: readRouters(session, id, checkRouter),
+      routers: readRouters({ cloud, session, diagnoses }, id),
     });
     const tunnels = await readConnections(
       session,

@@ -11,15 +11,24 @@ import {
   soonLeasedByAgent,
 } from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
-import { Config } from '@deuteron/platform/runtime';
+import { Config, createLogger } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { BINDING_FAILED, storedJson, UNBOUND } from './binding.js';
 import { checkProfile } from './profile.js';
+
+const log = createLogger('binding');
 
 /** What came of a request to bind: a driver took it, all refused, or it named no host. */
 export interface Decision extends BindRequest {
   readonly bound?: Bound & { readonly driver: string };
   readonly refusal?: string;
+}
+
+export function logFailures(tx: Transaction, decisions: readonly Decision[]): void {
+  for (const { port_id: port, host, vnic_type, refusal } of decisions) {
+    if (refusal === undefined) continue;
+    tx.afterCommit.push(() => log.warn({ port, host, vnic_type, cause: refusal }, 'A port could not be bound'));
+  }
 }
 
 /** A port's addresses work on their own segment only. Without any on a segment, it may be bound to each. */
@@ -85,6 +94,7 @@ export class Binder {
     const failures = decisions.flatMap(({ port_id, host, refusal }) =>
       refusal === undefined ? [] : { port_id, host, reason: refusal },
     );
+    logFailures(tx, decisions);
     await Promise.all([
       tx.insert(PortBindingRow, rows),
       tx.insert(PortBindingLevelRow, levels),

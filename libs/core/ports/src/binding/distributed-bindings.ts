@@ -5,7 +5,7 @@ import type { Transaction } from '@deuteron/platform/database';
 import { Injectable } from '@nestjs/common';
 import { PortStorageHooks } from '../port-storage-hooks.js';
 import type { Port } from '../port.resource.js';
-import { Binder } from './binder.js';
+import { Binder, logFailures } from './binder.js';
 import { BINDING_FAILED, storedJson } from './binding.js';
 
 type Interface = Pick<Port, 'id' | 'network_id' | 'device_id'>;
@@ -28,8 +28,8 @@ export class DistributedBindings {
     });
     const decided = await Promise.all(
       lacking.map(async ({ id: port_id, network_id, device_id: router_id }) => {
-        const { bound } = await this.binder.decide(tx, { port_id, network_id, host, vnic_type: 'normal', profile: {} });
-        return { port_id, router_id, bound };
+        const request = { port_id, network_id, host, vnic_type: 'normal', profile: {} };
+        return { ...(await this.binder.decide(tx, request)), router_id };
       }),
     );
     const changed = decided.filter(({ port_id, bound }) => bound ?? stored.get(port_id)?.vif_type !== BINDING_FAILED);
@@ -38,6 +38,7 @@ export class DistributedBindings {
     const ids = changed.map(({ port_id }) => port_id);
     const existing = await tx.lock(Locks.revise(PortRow, ids), () => tx.find(PortRow, { id: ids }));
     const written = changed.filter(({ port_id }) => existing.some(({ id }) => id === port_id));
+    logFailures(tx, written);
     await Promise.all([
       tx.upsert(
         DistributedPortBindingRow,

@@ -7,20 +7,18 @@ import {
   fault,
   ok,
   waitingFor,
+  type Context as AnyContext,
   type Finding,
   type Step,
 } from '@deuteron/core/diagnosis';
 import { StandardAttributesRow } from '@deuteron/model';
 import { ExternalId } from '@deuteron/ovn-schema';
-import type { Session } from '@deuteron/platform/database';
 import { RemoteFailure } from '@deuteron/platform/messaging';
 import { Unavailable } from '@deuteron/platform/runtime';
 import type { OvnCloud } from '../ovn-cloud.js';
 
-/** What each check reads: the cloud's servers, and one snapshot of SQL. */
-export interface Context {
+export interface Context extends AnyContext {
   readonly cloud: OvnCloud;
-  readonly session: Session;
 }
 
 interface OvnRow {
@@ -31,10 +29,6 @@ export const revisionIn = (row: OvnRow | undefined) => row?.external_ids[Externa
 
 export async function revisionOf({ session }: Context, { standard_attr_id: id }: { standard_attr_id: number }) {
   return (await certain(session.findOne(StandardAttributesRow, { id }))).revision_number;
-}
-
-export function disabled(subject: string, command: string): Finding {
-  return fault('disabled', `${subject} is administratively down`, `Enable it: ${command}`);
 }
 
 export function outboxStep(context: Context, ids: readonly string[]): Step {
@@ -105,9 +99,4 @@ export function northdIsBehind(what: string): Finding {
     `ovn-northd has not passed ${what} on`,
     'Start ovn-northd, or read in its log why it is stuck.',
   );
-}
-
-/** This link is listed only when it is broken. It comes last, since existing objects work without the bus. */
-export function busStep({ cloud }: Context): Step {
-  return ['bus', () => cloud.bus().then(() => undefined)];
 }

@@ -1,37 +1,8 @@
-import { certain, fault, listed, ok, type Finding, type Step } from '@deuteron/core/diagnosis';
-import { FloatingIpRow, PortForwardingRow, SegmentRow } from '@deuteron/model';
+import { floatingIpPathSteps, loadPort, type Finding, type FloatingIp, type Step } from '@deuteron/core/diagnosis';
+import { SegmentRow, type FloatingIpRow } from '@deuteron/model';
 import { ExternalId } from '@deuteron/ovn-schema';
-import { allNamed } from '@deuteron/platform/runtime';
 import { checkHost } from './chassis.js';
 import { compareWithNorthbound, outboxStep, revisionOf, type Context } from './common.js';
-import { checkPortWiring, loadPort } from './port.js';
-import { checkRouterWiring } from './router.js';
-
-export async function loadFloatingIp({ session }: Context, id: string) {
-  const { row, forwardings } = await allNamed({
-    row: certain(session.findOne(FloatingIpRow, { id })),
-    forwardings: session.find(PortForwardingRow, { floatingip_id: id }),
-  });
-  return { ...row, forwardings };
-}
-type FloatingIp = Awaited<ReturnType<typeof loadFloatingIp>>;
-
-export function unassociated({ id, floating_ip_address }: FloatingIpRow): Finding {
-  const remedy = `Give it a port: openstack floating ip set --port PORT ${id}`;
-  return fault('unassociated', `floating IP ${floating_ip_address} leads to no port`, remedy);
-}
-
-const range = (first: number, last: number) => (first === last ? String(first) : `${first}-${last}`);
-
-function checkRecord(floatingIp: FloatingIp): Finding {
-  if (floatingIp.fixed_ip_address) return ok(`leads to ${floatingIp.fixed_ip_address}`);
-  const forwarded = floatingIp.forwardings.map(
-    (each) =>
-      `${each.protocol} ${range(each.external_port_start, each.external_port_end)} to ` +
-      `${each.internal_ip_address}:${range(each.internal_port_start, each.internal_port_end)}`,
-  );
-  return forwarded.length > 0 ? ok(`forwards ${listed(forwarded)}`) : unassociated(floatingIp);
-}
 
 const rowsOf = ({ id }: FloatingIpRow) => [['external_ids', 'includes', { [ExternalId.fipId]: id }]] as const;
 
@@ -62,14 +33,10 @@ export async function checkDistribution(context: Context, floatingIp: FloatingIp
 }
 
 export function floatingIpSteps(context: Context, floatingIp: FloatingIp): Step[] {
-  const { id, router_id, fixed_port_id, forwardings } = floatingIp;
-  const portIds = fixed_port_id ? [fixed_port_id] : forwardings.map((each) => each.internal_neutron_port_id);
   return [
-    ['database', () => checkRecord(floatingIp)],
-    outboxStep(context, [id]),
+    outboxStep(context, [floatingIp.id]),
     ['northbound', () => checkNorthbound(context, floatingIp)],
-    ['router', () => (router_id ? checkRouterWiring(context, router_id) : undefined)],
-    ...Array.from(new Set(portIds), (portId): Step => ['port', () => checkPortWiring(context, portId)]),
+    ...floatingIpPathSteps(context, floatingIp),
     ['chassis', () => checkDistribution(context, floatingIp)],
   ];
 }

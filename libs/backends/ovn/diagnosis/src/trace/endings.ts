@@ -1,5 +1,17 @@
 /** The ways in which a packet's path ends, and what each means. */
-import { certain, fault, labelOf, ok, readTunnels, tunnelBetween, type Link } from '@deuteron/core/diagnosis';
+import {
+  certain,
+  checkPortWiring,
+  checkTunnelWiring,
+  fault,
+  labelOf,
+  ok,
+  readTunnels,
+  tunnelBetween,
+  unassociated,
+  type Link,
+  type Port,
+} from '@deuteron/core/diagnosis';
 import {
   DeviceOwner,
   NetworkRow,
@@ -9,9 +21,6 @@ import {
   type RouterRow,
 } from '@deuteron/model';
 import { differenceIn, type Context } from '../explain/common.js';
-import { unassociated } from '../explain/floating-ip.js';
-import { checkPortWiring, type Port } from '../explain/port.js';
-import { checkTunnelWiring } from '../explain/vpn.js';
 import { neighbourAt, physicalSegmentOf } from './neighbours.js';
 import type { Stage } from './ovn-trace.js';
 import { serviceOf, type Packet } from './packet.js';

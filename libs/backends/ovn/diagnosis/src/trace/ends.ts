@@ -3,6 +3,7 @@ import {
   certain,
   fault,
   labelOf,
+  loadPort,
   lookUp,
   matchesOf,
   ok,
@@ -10,6 +11,7 @@ import {
   tunnelBetween,
   Unanswerable,
   type Finding,
+  type Port,
   type Tunnel,
 } from '@deuteron/core/diagnosis';
 import { addressVersion, canonicalAddress, Cidr, versionOf } from '@deuteron/ip';
@@ -30,7 +32,6 @@ import {
 import { localnetPortName } from '@deuteron/ovn-schema';
 import { allNamed } from '@deuteron/platform/runtime';
 import type { Context } from '../explain/common.js';
-import { loadPort, type Port } from '../explain/port.js';
 import { gatewayPortOf, physicalSegmentOf } from './neighbours.js';
 import { EXTERNAL_MAC, type Packet } from './packet.js';
 

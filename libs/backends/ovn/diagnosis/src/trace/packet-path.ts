@@ -2,14 +2,24 @@
  * Follows one packet through ovn-trace's output, and describes each step in Neutron's terms. ovn-trace knows only the logical
  * network, so the ports, gateways and tunnels on the way are checked as `explain` checks them.
  */
-import { fault, labelOf, listed, ok, type Finding, type Link } from '@deuteron/core/diagnosis';
+import {
+  checkPortWiring,
+  checkRouterWiring,
+  fault,
+  labelOf,
+  listed,
+  loadPort,
+  ok,
+  type Finding,
+  type Link,
+  type Port,
+} from '@deuteron/core/diagnosis';
 import { addressVersion, Cidr } from '@deuteron/ip';
 import { DeviceOwner, FloatingIpRow, PortRow, RouterRow, SubnetRow, VpnGatewayRow } from '@deuteron/model';
 import { idInRouterPortName, routerName } from '@deuteron/ovn-schema';
 import { differenceIn, northdIsBehind, type Context } from '../explain/common.js';
 import { checkDistribution } from '../explain/floating-ip.js';
-import { checkPortWiring, isVirtual, loadPort, type Port } from '../explain/port.js';
-import { checkRouterWiring } from '../explain/router.js';
+import { isVirtual } from '../explain/port.js';
 import { atRouter, delivered, dropped, unclaimed, unforwarded, type PacketState } from './endings.js';
 import type { Entry } from './ends.js';
 import { neighbourAt } from './neighbours.js';

@@ -1,11 +1,10 @@
 /** Describes the ACLs that a packet matched as security group rules, or as a plugin's. */
 import { configuredOvnPlugins } from '@deuteron/backends/ovn/plugins';
 import { matchOf } from '@deuteron/backends/ovn/translation';
-import { certain, fault, labelOf, listed, ok, type Finding } from '@deuteron/core/diagnosis';
+import { certain, fault, labelOf, listed, ok, type Finding, type Port } from '@deuteron/core/diagnosis';
 import { versionOf } from '@deuteron/ip';
 import { AddressGroupRow, SecurityGroupRow, SecurityGroupRuleRow, selectFrom } from '@deuteron/model';
 import { differenceIn, type Context } from '../explain/common.js';
-import type { Port } from '../explain/port.js';
 import type { Stage } from './ovn-trace.js';
 import { serviceOf, type Packet } from './packet.js';
 

@@ -1,6 +1,11 @@
-import { lookUpProject, reportOf, type Report } from '@deuteron/core/diagnosis';
-import { checkPortWiring } from '../explain/port.js';
-import { checkTunnelWiring } from '../explain/vpn.js';
+import {
+  checkPortWiring,
+  checkTunnelWiring,
+  lookUpProject,
+  reportOf,
+  type Diagnoses,
+  type Report,
+} from '@deuteron/core/diagnosis';
 import type { OvnCloud } from '../ovn-cloud.js';
 import { addressesOf, findDestination, findSource, startAtPort, startOutside } from './ends.js';
 import { PacketPath } from './packet-path.js';
@@ -22,10 +27,10 @@ export interface Trace extends Report {
 }
 
 /** A port or a gateway that is out of order does not end the trace: the rules and routes beyond it are still of interest. */
-export function trace(cloud: OvnCloud, question: TraceQuestion): Promise<Trace> {
+export function trace(cloud: OvnCloud, diagnoses: Diagnoses, question: TraceQuestion): Promise<Trace> {
   cloud.connect();
   return cloud.read(async (session) => {
-    const context = { cloud, session };
+    const context = { cloud, session, diagnoses };
     const project = question.project && (await lookUpProject(cloud.config, session, question.project));
     const from = await findSource(context, question.from, project);
     const to = await findDestination(context, question.to, project);

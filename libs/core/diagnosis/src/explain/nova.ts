@@ -1,9 +1,13 @@
 import { NOVA, type NovaEvent } from '@deuteron/bus';
-import { activeProcessOf, duration, fault, listed, ok, waitingFor, type Finding } from '@deuteron/core/diagnosis';
-import { whyNovaIsNotTold } from '@deuteron/integrations/nova';
 import { belongsToServer, NovaPlugRow, type PortRow } from '@deuteron/model';
 import { listSetAside } from '@deuteron/platform/database';
-import type { Context } from './common.js';
+import type { Context } from '../backend-diagnosis.js';
+import { fault, ok, type Finding } from '../chain.js';
+import { activeProcessOf, waitingFor } from '../services.js';
+import { duration, listed } from '../words.js';
+
+/** The setting that keeps Nova from hearing that ports are plugged. */
+export type NovaObstacle = 'option' | 'credentials' | undefined;
 
 async function undelivered(context: Context, events: readonly NovaEvent[], age: number): Promise<Finding> {
   const waited = `${listed([...new Set(events.map(({ name }) => name))])} has waited ${duration(age)}`;
@@ -14,10 +18,8 @@ async function undelivered(context: Context, events: readonly NovaEvent[], age: 
   return fault('nova_unreachable', `${waited}: ${trouble}`, remedy);
 }
 
-/** For a port that is ACTIVE. */
-export async function checkNova(context: Context, port: PortRow): Promise<Finding | undefined> {
-  if (!belongsToServer(port)) return undefined;
-  const obstacle = await whyNovaIsNotTold(context.cloud.config);
+export async function checkNova(context: Context, port: PortRow, obstacle: NovaObstacle): Promise<Finding | undefined> {
+  if (port.status !== 'ACTIVE' || !belongsToServer(port)) return undefined;
   if (obstacle === 'option') return ok('is not told, as notify_nova_on_port_status_changes is off');
   if (obstacle === 'credentials') {
     const remedy = 'Give [nova] an auth_type and an account, or set notify_nova_on_port_status_changes = false.';

@@ -1,23 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  checkSetAside,
-  lookUp,
-  lookUpProject,
-  reportOf,
-  walk,
-  type Cause,
-  type Kind,
-  type Match,
-  type Report,
-  type Step,
-} from '@deuteron/core/diagnosis';
 import { belongsToServer } from '@deuteron/model';
-import type { OvnCloud } from '../ovn-cloud.js';
-import { busStep, type Context } from './common.js';
+import type { Context, Diagnoses } from '../backend-diagnosis.js';
+import { reportOf, walk, type Cause, type Report, type Step } from '../chain.js';
+import type { Cloud } from '../cloud.js';
+import { lookUp, type Kind, type Match } from '../lookup.js';
+import { lookUpProject } from '../projects.js';
+import { checkSetAside } from '../set-aside.js';
 import { floatingIpSteps, loadFloatingIp } from './floating-ip.js';
-import { loadPort, portSteps } from './port.js';
+import { checkNova, type NovaObstacle } from './nova.js';
+import { loadPort, portSteps, type Port } from './port.js';
 import { loadRouter, routerSteps } from './router.js';
 import { loadVpn, vpnSteps } from './vpn.js';
+
+export interface ExplainQuestion {
+  readonly kind: Kind;
+  readonly text: string;
+  readonly project?: string;
+  readonly whyNovaIsNotTold: () => Promise<NovaObstacle>;
+}
 
 export interface Explanation extends Match, Report {
   readonly kind: Kind;
@@ -38,12 +38,19 @@ function chainOf<T extends { status: string | null }>(
   };
 }
 
-const CHAINS: Record<Kind, Chain> = {
-  port: chainOf(loadPort, portSteps, (port) => (belongsToServer(port) ? [`server ${port.device_id}`] : [])),
-  router: chainOf(loadRouter, routerSteps),
-  floatingip: chainOf(loadFloatingIp, floatingIpSteps),
-  vpn: chainOf(loadVpn, vpnSteps, ({ service }) => [service.router_id]),
-};
+function chainFor({ kind, whyNovaIsNotTold }: ExplainQuestion): Chain {
+  const portAndNova = async (context: Context, port: Port): Promise<Step[]> => [
+    ...(await portSteps(context, port)),
+    ['nova', async () => checkNova(context, port, await whyNovaIsNotTold())],
+  ];
+  const chains: Record<Kind, Chain> = {
+    port: chainOf(loadPort, portAndNova, (port) => (belongsToServer(port) ? [`server ${port.device_id}`] : [])),
+    router: chainOf(loadRouter, routerSteps),
+    floatingip: chainOf(loadFloatingIp, floatingIpSteps),
+    vpn: chainOf(loadVpn, vpnSteps, ({ service }) => [service.router_id]),
+  };
+  return chains[kind];
+}
 
 /** A change in progress causes these faults too, so they are reported only if a second check finds them. */
 const TRANSIENT_CAUSES: readonly (Cause | undefined)[] = [
@@ -56,14 +63,18 @@ const TRANSIENT_CAUSES: readonly (Cause | undefined)[] = [
 ];
 const RECHECK_MS = 1000;
 
-export async function explain(cloud: OvnCloud, kind: Kind, text: string, project?: string): Promise<Explanation> {
-  cloud.connect();
+export async function explain(cloud: Cloud, diagnoses: Diagnoses, question: ExplainQuestion): Promise<Explanation> {
+  const { kind, text, project } = question;
+  cloud.bus().catch(() => undefined);
+  for (const each of diagnoses.all) each.connect?.();
+  // This link is listed only when it is broken. It comes last, since existing objects work without the bus.
+  const busStep: Step = ['bus', () => cloud.bus().then(() => undefined)];
   const checkOnce = () =>
     cloud.read(async (session) => {
-      const context = { cloud, session };
+      const context = { cloud, session, diagnoses };
       const match = await lookUp(session, kind, text, project && (await lookUpProject(cloud.config, session, project)));
-      const { status, steps, relatedIds } = await CHAINS[kind](context, match.id);
-      const { links } = await walk([...steps, busStep(context)]);
+      const { status, steps, relatedIds } = await chainFor(question)(context, match.id);
+      const { links } = await walk([...steps, busStep]);
       // It shows also after a broken link, since a name is published whether or not its port works.
       const setAside = await checkSetAside(session, [match.id, ...relatedIds]);
       return { kind, ...match, status, ...reportOf([...links, ...setAside]) };
