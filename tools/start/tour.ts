@@ -24,12 +24,12 @@ In another terminal, create a port, plug it as Nova would, and watch it turn ACT
   ovs-vsctl --db=${compute1} add-port br-int $TAP -- set Interface $TAP external_ids:iface-id=$PORT
   for try in $(seq 30); do curl -s "$API/ports/$PORT?fields=status" | grep ACTIVE && break; sleep 1; done
 
-Ask why a port is down, and how the cloud is. neutron.conf is private, so do this as ${userInfo().username}:
+Ask how the cloud is, and why a port is down. neutron.conf is private, so do this as ${userInfo().username}:
 
   deuteron() { ${deuteron} "$@"; }
+  deuteron status
   create port '"network_id": "'$NET'", "name": "web-3", "binding:host_id": "compute1.example.org"'
   deuteron explain port web-3
-  deuteron status
 
 Look at it with the OpenStack client (Debian's python3-openstackclient), and in OVN:
 
