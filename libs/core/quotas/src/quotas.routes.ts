@@ -88,7 +88,7 @@ export class QuotaRoutes implements RouteProvider {
         response,
         handle: async (request) => {
           const projectId = this.#readable(request);
-          return { quota: await this.db.snapshot((session) => this.#limitsOf(session, projectId)) };
+          return { quota: await this.db.autocommit((session) => this.#limitsOf(session, projectId)) };
         },
       },
       {

@@ -28,6 +28,7 @@ import {
   isStorable,
   LongList,
   UnknownMarker,
+  wants,
   type FilterValue,
   type Query,
   type Viewer,
@@ -79,6 +80,11 @@ export interface ListingSource<Row, Extra, From, Joined, Names extends keyof Joi
   readonly visible?: (viewer: AnyViewer, eb: ExpressionBuilder<Joined, Names>) => readonly Expression<unknown>[];
   /** Indexed columns besides `id` in which few rows share a value. */
   readonly selective?: readonly (keyof Row & string)[];
+  /**
+   * Costly columns, each with the attributes that are made from it. When a query's `fields` name neither the column nor
+   * one of those, it reads as NULL. A listing that has this also leaves out the tags and times that are not asked for.
+   */
+  readonly onlyFor?: { readonly [Column in keyof NoInfer<Extra>]?: readonly string[] };
 }
 
 export type Listed<Row, Extra> = Omit<Row, keyof Extra> &
@@ -86,9 +92,25 @@ export type Listed<Row, Extra> = Omit<Row, keyof Extra> &
   (Row extends { standard_attr_id: number } ? StandardColumns : unknown);
 
 const STANDARD_COLUMNS = ['description', 'revision_number', 'created_at', 'updated_at'];
-const STANDARD_SELECTION = sql`sa.description, sa.revision_number,
-  DATE_FORMAT(sa.created_at, '%Y-%m-%dT%H:%i:%sZ') AS created_at, DATE_FORMAT(sa.updated_at, '%Y-%m-%dT%H:%i:%sZ') AS updated_at,
-  (SELECT ${gathered(sql`tag`)} FROM tags WHERE tags.standard_attr_id = t.standard_attr_id) AS tags`;
+const timeIn = (column: Sql): Sql => sql`DATE_FORMAT(${column}, '%Y-%m-%dT%H:%i:%sZ')`;
+const STANDARD_SELECTION = [
+  { name: 'description', expression: sql`sa.description` },
+  { name: 'revision_number', expression: sql`sa.revision_number` },
+  { name: 'created_at', expression: timeIn(sql`sa.created_at`) },
+  { name: 'updated_at', expression: timeIn(sql`sa.updated_at`) },
+  {
+    name: 'tags',
+    expression: sql`(SELECT ${gathered(sql`tag`)} FROM tags WHERE tags.standard_attr_id = t.standard_attr_id)`,
+  },
+];
+const STANDARD_ONLY_FOR = { created_at: [], updated_at: [], tags: [] };
+
+/** A part of what is selected. One with `usedBy` is replaced by `omitted` unless one of those attributes is wanted. */
+interface Selected {
+  readonly read: Sql;
+  readonly omitted: Sql;
+  readonly usedBy: readonly string[] | undefined;
+}
 
 function storedColumns(table: string, names: readonly string[]): SelectedColumn[] {
   return names.map((name) => ({ name, expression: sql`${identifier(table)}.${identifier(name)}`, source: name }));
@@ -172,14 +194,15 @@ export class Listing<
   readonly #standard: boolean;
   readonly #table: Sql;
   readonly #joins: Sql;
-  readonly #selection: Sql;
+  readonly #selected: readonly Selected[];
+  readonly #everything: Sql;
   readonly #columns: ReadonlyMap<string, SelectedColumn>;
   readonly #filters: ReadonlyMap<string, (values: readonly FilterValue[], viewer: Viewer) => Expression<unknown>>;
   readonly #visibleToProject: readonly Sql[];
   readonly #selective: readonly string[];
 
   constructor(source: ListingSource<Row, Extra, From, Joined, Names>) {
-    const { entity, from = nameOf(entity), select, filters, visible, selective = [] } = source;
+    const { entity, from = nameOf(entity), select, filters, visible, selective = [], onlyFor } = source;
     const eb = expressionBuilder<Joined, Names>();
     const table = createQueryBuilder<TablesWith<From>>().selectFrom('t') as unknown as Parameters<
       NonNullable<typeof select>
@@ -191,11 +214,13 @@ export class Listing<
     this.#table = sql`${from} t`;
     // A LEFT JOIN keeps the optimizer from starting at the cloud's largest table.
     this.#joins = this.#standard ? sql`LEFT JOIN standardattributes sa ON sa.id = t.standard_attr_id ${joins}` : joins;
-    this.#selection = sql`${[
-      sql`t.*`,
-      ...(this.#standard ? [STANDARD_SELECTION] : []),
-      ...columns.map(({ name, expression }) => sql`${expression} AS ${identifier(name)}`),
-    ]}`;
+    const uses: Partial<Record<string, readonly string[]>> = onlyFor ? { ...STANDARD_ONLY_FOR, ...onlyFor } : {};
+    this.#selected = [...(this.#standard ? STANDARD_SELECTION : []), ...columns].map(({ name, expression }) => ({
+      read: sql`${expression} AS ${identifier(name)}`,
+      omitted: sql`NULL AS ${identifier(name)}`,
+      usedBy: uses[name]?.concat(name),
+    }));
+    this.#everything = sql`${[sql`t.*`, ...this.#selected.map(({ read }) => read)]}`;
     const all = [
       ...storedColumns('sa', this.#standard ? STANDARD_COLUMNS : []),
       ...storedColumns('t', this.#own.columns),
@@ -232,7 +257,7 @@ export class Listing<
     const search = { visible: this.#isSelective(query) ? [anyOf(visible)] : visible, filter: allOf(conditions), order };
 
     const most = (limit ?? Infinity) > atOnce ? atOnce + 1 : limit;
-    const page = this.#select(this.#selection, search, most);
+    const page = this.#select(this.#selection(query), search, most);
     const rows = await session.rows(uncheckedQuery<{ tags: string | null }>(page, viewer.projectId));
     if (rows.length > atOnce) {
       const ids = this.#select(sql`t.id`, search, limit);
@@ -241,6 +266,14 @@ export class Listing<
     }
     if (this.#standard) for (const row of rows) Object.assign(row, { tags: scattered(row.tags) });
     return rows as unknown as Listed<From, Extra>[];
+  }
+
+  #selection(query: Query): Sql {
+    if (!query.fields) return this.#everything;
+    const columns = this.#selected.map(({ read, omitted, usedBy }) =>
+      !usedBy || wants(query, ...usedBy) ? read : omitted,
+    );
+    return sql`${[sql`t.*`, ...columns]}`;
   }
 
   /** No index serves an OR across tables, for which the server would read every project's rows. It gets a UNION. */

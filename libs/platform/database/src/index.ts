@@ -1,4 +1,5 @@
 export * from './assembled.js';
+export * from './consistent-reads.js';
 export { createDataSource } from './data-source.js';
 export * from './database.js';
 export * from './database.module.js';

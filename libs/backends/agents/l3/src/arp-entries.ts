@@ -49,7 +49,10 @@ export class ArpEntries extends AgentNotifier {
   /** What an agent starts a table with. */
   async portsOn(session: Session, subnetId: string): Promise<SubnetPort[]> {
     const query = { viewer: EVERYTHING, filters: { fixed_ips: [`subnet_id=${subnetId}`] } };
-    const ports = await this.ports.read(session, { ...query, fields: new Set(['allowed_address_pairs']) });
+    const ports = await this.ports.read(session, {
+      ...query,
+      fields: new Set(['binding:vif_type', 'fixed_ips', 'allowed_address_pairs']),
+    });
     return ports.filter(answersArp).map(({ id, device_owner, mac_address, fixed_ips, ...port }) => {
       const allowed_address_pairs = port.admin_state_up ? port.allowed_address_pairs : [];
       return { id, device_owner, mac_address, fixed_ips, allowed_address_pairs };

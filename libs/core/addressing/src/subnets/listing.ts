@@ -1,4 +1,4 @@
-import { childrenOf, EXTERNAL, grantedTo, Listing, SHARED } from '@deuteron/core/resources';
+import { EXTERNAL, gatheredChildren, grantedTo, Listing, SHARED } from '@deuteron/core/resources';
 import { sortRanges, type IpVersion } from '@deuteron/ip';
 import {
   AllocationPoolRow,
@@ -10,10 +10,14 @@ import {
   SubnetServiceTypeRow,
 } from '@deuteron/model';
 import { sql, type Session } from '@deuteron/platform/database';
-import { wants, type Query } from '@deuteron/platform/rest';
-import { allNamed } from '@deuteron/platform/runtime';
+import type { Query } from '@deuteron/platform/rest';
 import { withRange } from './layout.js';
 import type { Subnet } from './subnet.resource.js';
+
+const pools = gatheredChildren(AllocationPoolRow, 'subnet_id', ['first_ip', 'last_ip']);
+const nameservers = gatheredChildren(NameserverRow, 'subnet_id', ['address', 'order']);
+const routes = gatheredChildren(SubnetRouteRow, 'subnet_id', ['destination', 'nexthop']);
+const serviceTypes = gatheredChildren(SubnetServiceTypeRow, 'subnet_id', ['service_type']);
 
 const listing = new Listing({
   entity: SubnetRow,
@@ -28,7 +32,12 @@ const listing = new Listing({
         eb('external.network_id', 'is not', null).as('router:external'),
         'network.project_id as network:project_id',
         'publication.dns_publish_fixed_ip',
+        pools.column.as('allocation_pools'),
+        nameservers.column.as('dns_nameservers'),
+        routes.column.as('host_routes'),
+        serviceTypes.column.as('service_types'),
       ]),
+  onlyFor: { allocation_pools: [], dns_nameservers: [], host_routes: [], service_types: [] },
   filters: {
     dns_publish_fixed_ip: (values) => sql`${storedFlag('publication', 'dns_publish_fixed_ip')} IN (${values})`,
   },
@@ -41,13 +50,6 @@ const listing = new Listing({
 /** `dns_publish_fixed_ip` is left out where it is not set. */
 export async function readSubnets(session: Session, query: Query): Promise<Subnet[]> {
   const rows = await listing.rows(session, query);
-  const idsFor = (attribute: string): string[] => (wants(query, attribute) ? rows.map(({ id }) => id) : []);
-  const { poolsOf, nameserversOf, routesOf, serviceTypesOf } = await allNamed({
-    poolsOf: childrenOf(session, AllocationPoolRow, 'subnet_id', idsFor('allocation_pools')),
-    nameserversOf: childrenOf(session, NameserverRow, 'subnet_id', idsFor('dns_nameservers')),
-    routesOf: childrenOf(session, SubnetRouteRow, 'subnet_id', idsFor('host_routes')),
-    serviceTypesOf: childrenOf(session, SubnetServiceTypeRow, 'subnet_id', idsFor('service_types')),
-  });
   return rows.map((row) => ({
     ...row,
     ip_version: row.ip_version as IpVersion,
@@ -56,12 +58,13 @@ export async function readSubnets(session: Session, query: Query): Promise<Subne
     'router:external': Boolean(row['router:external']),
     dns_publish_fixed_ip: row.dns_publish_fixed_ip ?? undefined,
     allocation_pools: sortRanges(
-      poolsOf(row.id).map(({ first_ip, last_ip }) => withRange({ start: first_ip, end: last_ip })),
+      pools.rowsIn(row.allocation_pools).map(({ first_ip, last_ip }) => withRange({ start: first_ip, end: last_ip })),
     ).map(({ start, end }) => ({ start, end })),
-    dns_nameservers: nameserversOf(row.id)
-      .sort((a, b) => a.order - b.order)
+    dns_nameservers: nameservers
+      .rowsIn(row.dns_nameservers)
+      .sort((a, b) => Number(a.order) - Number(b.order))
       .map(({ address }) => address),
-    host_routes: routesOf(row.id).map(({ destination, nexthop }) => ({ destination, nexthop })),
-    service_types: serviceTypesOf(row.id).map(({ service_type }) => service_type),
+    host_routes: routes.rowsIn(row.host_routes),
+    service_types: serviceTypes.rowsIn(row.service_types).map(({ service_type }) => service_type),
   }));
 }

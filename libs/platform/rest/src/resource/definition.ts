@@ -51,6 +51,8 @@ export interface ResourceDefinition<A extends Attributes = Attributes> {
   readonly attributes: A;
   /** Query parameters that filter by something other than an attribute. */
   readonly filters?: Readonly<Record<string, Type>>;
+  /** Attributes besides `id` by which clients look up a few objects at a time. Such lookups may share a statement. */
+  readonly lookedUpBy?: readonly string[];
   readonly rules: PolicyRules;
   /** Whether the rule to read, as decided for a caller, alone says which objects a GET shows, whatever their project. */
   readonly readsAllProjects?: (readable: Decision, filters: Query['filters']) => boolean;

@@ -22,6 +22,8 @@ interface Source {
   readonly access: ListAccess;
   readonly fields: ReadonlySet<string> | undefined;
   readonly scope: (session: Session) => Promise<Scope>;
+  /** Answers one query, within the request's scope, from the database as it is at one moment. */
+  readonly readAlone: (query: Query) => Promise<Item[]>;
 }
 
 /** Reads the list of one request. Nothing that policy keeps from the caller leaves it, not even as a marker. */
@@ -117,14 +119,15 @@ export class ListReader {
   }
 
   #readAlone(query: Partial<Query>): Promise<Item[]> {
-    const { db, scope } = this.source;
-    return withProject(this.#project, () =>
-      db.snapshot(async (session) => this.#read(session, await scope(session), query)),
-    );
+    return withProject(this.#project, () => this.source.readAlone(this.#completed(query)));
   }
 
   #read(session: Session, scope: Scope, query: Partial<Query>): Promise<Item[]> {
-    const { resource, viewer, access, fields } = this.source;
-    return resource.read(session, { viewer, filters: access.filters, fields, ...query }, scope);
+    return this.source.resource.read(session, this.#completed(query), scope);
+  }
+
+  #completed(query: Partial<Query>): Query {
+    const { viewer, access, fields } = this.source;
+    return { viewer, filters: access.filters, fields, ...query };
   }
 }

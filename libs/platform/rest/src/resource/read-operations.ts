@@ -1,13 +1,15 @@
 import { Readable } from 'node:stream';
-import type { Database, Session } from '@deuteron/platform/database';
+import { ConsistentReads, type Database, type Session } from '@deuteron/platform/database';
 import type { Caller, Viewer } from '../caller.js';
 import type { ApiOptions } from '../options.js';
 import type { ApiRequest } from '../route.js';
+import { isStorable } from '../types/index.js';
 import type { Item } from './definition.js';
 import { listAccess } from './list-access.js';
 import { ListReader } from './list-reader.js';
 import { parseListRequest, requestedFields, type ListRequest } from './list-request.js';
 import type { Query } from './query.js';
+import { ReadBatcher } from './read-batcher.js';
 import type { Resource, Scope } from './resource.js';
 
 function pageLinks(request: ApiRequest, { limit, reverse }: ListRequest, markers: readonly string[]): Item[] {
@@ -26,22 +28,37 @@ function pageLinks(request: ApiRequest, { limit, reverse }: ListRequest, markers
 }
 
 export class ReadOperations {
+  readonly #reads: ConsistentReads;
+  readonly #batcher: ReadBatcher;
+
   constructor(
     private readonly resource: Resource,
     private readonly db: Database,
     private readonly options: ApiOptions,
-  ) {}
+  ) {
+    const { shape, parent } = resource;
+    const selective = [
+      ...(shape.key === 'id' && shape.attributes.has('id') ? ['id'] : []),
+      ...(shape.definition.lookedUpBy ?? []),
+    ];
+    const lookups = new ConsistentReads(db);
+    this.#reads = new ConsistentReads(db);
+    // A child is reached through its parent, which each request must load for itself.
+    this.#batcher = new ReadBatcher(parent ? [] : selective, (query) =>
+      lookups.run((session) => resource.read(session, query)),
+    );
+  }
 
   async show(request: ApiRequest): Promise<unknown> {
     const { resource } = this;
     const { caller } = request;
     const id = request.param('id');
     const fields = requestedFields(request.query);
-    const viewer = this.#viewer(caller, { [resource.shape.key]: [id] });
-    const item = await this.db.snapshot(async (session) => {
-      const scope = await this.#scope(session, request);
-      return resource.load(session, viewer, id, scope, resource.fieldsToRead(caller, fields));
-    });
+    const filters = { [resource.shape.key]: [id] };
+    const viewer = this.#viewer(caller, filters);
+    const query = { viewer, filters, fields: resource.fieldsToRead(caller, fields) };
+    const [item] = isStorable(id) ? await this.#readAlone(request, query) : [];
+    if (!item) throw new resource.shape.definition.notFound(id);
     resource.authorize(caller, [resource.shape.rule('get')], item);
     return { [resource.shape.definition.singular]: resource.presenter(caller, fields)(item) };
   }
@@ -92,7 +109,15 @@ export class ReadOperations {
       viewer: this.#viewer(caller, access.filters),
       fields: shown && new Set([...shown, ...access.reads]),
       scope: (session) => this.#scope(session, request),
+      readAlone: (query) => this.#readAlone(request, query),
     });
+  }
+
+  #readAlone(request: ApiRequest, query: Query): Promise<Item[]> {
+    return (
+      this.#batcher.lookUp(query) ??
+      this.#reads.run(async (session) => this.resource.read(session, query, await this.#scope(session, request)))
+    );
   }
 
   #viewer(caller: Caller, filters: Query['filters']): Viewer {

@@ -1,5 +1,5 @@
 import type { Session, Transaction } from '@deuteron/platform/database';
-import { WHOLE_TARGET, type Decision, type Policy, type Target } from '@deuteron/platform/policy';
+import { WHOLE_TARGET, type Authority, type Decision, type Policy, type Target } from '@deuteron/platform/policy';
 import type { Caller, Viewer } from '../caller.js';
 import { HTTPNotFound } from '../errors.js';
 import { refusal } from '../refusal.js';
@@ -26,11 +26,20 @@ const TOP_LEVEL: Scope = { parentId: '', filters: {}, facts: {} };
 /** Keys are made from ids, so only the spelling that is stored may be locked. */
 const storedSpelling = (id: string): string => id.toLowerCase().trimEnd();
 
+/** An attribute under its name in replies, and on which objects a caller may see it. */
+interface Readable {
+  readonly name: string;
+  readonly source: string;
+  readonly decision: Exclude<Decision, false>;
+}
+
 /** One served resource: how its objects are reached, guarded and shown. Its routes, and others, are built on this. */
 export class Resource {
   readonly #shown: readonly { name: string; source: string }[];
   /** V8 copies and serialises one shape of object much faster than it builds each anew. JSON omits what stays unset. */
   readonly #blank: Item;
+  /** A change of policy gives each caller a new authority. */
+  readonly #readable = new WeakMap<Authority, readonly Readable[]>();
 
   constructor(
     readonly shape: Shape,
@@ -166,12 +175,10 @@ export class Resource {
 
   /** Makes replies from objects, without the attributes that the caller may not see. Rules are settled once. */
   presenter(caller: Caller | undefined, fields?: ReadonlySet<string>): (item: Item) => Item {
-    const columns = this.#shown.flatMap(({ name, source }) => {
-      const decision = !caller || this.mayRead(caller, source);
-      return decision !== false && (fields?.has(name) ?? true) ? { name, source, decision } : [];
-    });
+    const columns = this.#readableBy(caller).filter(({ name }) => fields?.has(name) ?? true);
+    const blank = fields ? {} : this.#blank;
     return (item) => {
-      const reply: Record<string, unknown> = { ...this.#blank };
+      const reply: Record<string, unknown> = { ...blank };
       for (const { name, source, decision } of columns) {
         if (decision === true || decision(item)) reply[name] = item[source];
       }
@@ -181,6 +188,19 @@ export class Resource {
 
   withoutSecrets(item: Item): Item {
     return Object.fromEntries(Object.entries(item).filter(([name]) => !this.shape.attributes.get(name)?.secret));
+  }
+
+  #readableBy(caller: Caller | undefined): readonly Readable[] {
+    if (!caller) return this.#shown.map((shown) => ({ ...shown, decision: true }));
+    let readable = this.#readable.get(caller.authority);
+    if (!readable) {
+      readable = this.#shown.flatMap(({ name, source }) => {
+        const decision = this.mayRead(caller, source);
+        return decision === false ? [] : { name, source, decision };
+      });
+      this.#readable.set(caller.authority, readable);
+    }
+    return readable;
   }
 
   #admit({ caller, ifMatch }: Addressed, rules: readonly string[], current: Item, patch?: Item): void {
