@@ -41,11 +41,12 @@ it('npm start serves a cloud in which the printed lines work, until Ctrl-C, and 
   cleanup.defer(() => rmSync(home, { recursive: true }));
   expect(first.printed.split('\n')[0]).toBe(url);
   const [plugging, asking] = first.printed.split('\n\n').filter((paragraph) => paragraph.startsWith('  '));
-  const { stdout, stderr } = await pasteIntoCleanShell(`set -e\n${plugging}\nset +e\n${asking}`);
+  const { stdout, stderr } = await pasteIntoCleanShell(`set -e\n${plugging}\nset +e\n${asking}\necho "exit $?"`);
   expect(stderr).toBe('');
   expect(stdout).toContain('"ACTIVE"');
   expect(stdout).toContain('host compute1.example.org has no OVN chassis, but there is one named compute1');
   expect(stdout).toContain('All is well.');
+  expect(stdout).toMatch(/\nexit 1\n?$/);
   await expect(npmStart(state.path, await freePort())).rejects.toThrow('A cloud is already running');
   expect(await processesIn(state.path)).not.toBe('');
 
