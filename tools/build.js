@@ -4,8 +4,8 @@
 import { createHash } from 'node:crypto';
 import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { transformFile } from '@swc/core';
 import { build } from 'esbuild';
+import { swc } from './swc-plugin.js';
 
 process.chdir(join(import.meta.dirname, '..'));
 
@@ -30,14 +30,6 @@ const ABSENT = [
 const POLYFILL = { source: 'node_modules/reflect-metadata/Reflect.js', name: './reflect-metadata.cjs' };
 const BANNER = `import '${POLYFILL.name}';
 const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);`;
-
-// esbuild emits no decorator metadata, which Nest and TypeORM read.
-const swc = {
-  name: 'swc',
-  setup(bundler) {
-    bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({ contents: (await transformFile(path)).code }));
-  },
-};
 
 const polyfill = {
   name: 'polyfill',

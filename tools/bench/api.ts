@@ -29,13 +29,14 @@ export class Api {
 
   constructor(
     url: string,
-    env: NodeJS.ProcessEnv,
+    private readonly env: NodeJS.ProcessEnv,
     private readonly headers: Record<string, string> = {},
+    version = 'v2.0',
   ) {
     const { origin, pathname, protocol } = new URL(url);
     const options = optionsFrom(env);
     const tls = loadTls(ORIGIN_OF_OPTIONS, options);
-    this.root = `${pathname.replace(/(?:\/v2\.0)?\/*$/, '')}/v2.0/`;
+    this.root = `${pathname.replace(/(?:\/v2\.0|\/v3)?\/*$/, '')}/${version}/`;
     this.pool = new Pool(origin, {
       headersTimeout: REQUEST_TIMEOUT_MS,
       ...(protocol === 'https:' && { connect: { ...tls, secureContext: tls.secureContext() } }),
@@ -43,6 +44,11 @@ export class Api {
     if (options.auth_url && options.auth_type !== 'none') {
       this.account = new ServiceAccount(ORIGIN_OF_OPTIONS, options, tls, SIGN_IN_TIMEOUT_MS);
     }
+  }
+
+  /** A client of the Keystone at which this one signs in, if it does. That API has the same form. */
+  keystone(): Api | undefined {
+    return this.account && new Api(this.account.authUrl, this.env, {}, 'v3');
   }
 
   /** The reply's text, so that the caller can keep parsing it out of a measurement. */
@@ -87,7 +93,7 @@ export class Api {
   }
 
   async list(collection: string, query: string): Promise<Resource[]> {
-    return unwrap(await this.send('GET', `${collection}?${query}`), collection) as Resource[];
+    return unwrap(await this.send('GET', `${collection}?${query}`), collection.replaceAll('-', '_')) as Resource[];
   }
 
   async delete(collection: string, id: string): Promise<void> {

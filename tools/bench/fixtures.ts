@@ -1,3 +1,4 @@
+import { AGENT_HOST } from './agents.js';
 import type { Api, Resource } from './api.js';
 import { unlessGone, type Cleanup } from './cleanup.js';
 import { repeat } from './measure.js';
@@ -42,11 +43,27 @@ export class Fixtures {
   }
 
   /** A network with room for any workload. Its ports go with it. */
-  async network(cleanup: Cleanup, name = NAME): Promise<Resource> {
-    const network = await this.api.create('networks', { name });
+  async network(cleanup: Cleanup, name = NAME, owner = this.api): Promise<Resource> {
+    const zone = this.settings.configFile && { availability_zone_hints: [AGENT_HOST] };
+    const network = await owner.create('networks', { name, ...zone });
     this.removeLater(cleanup, network);
-    await this.api.create('subnets', { name, network_id: network.id, ip_version: 4, cidr: LARGE_CIDR });
+    await owner.create('subnets', { name, network_id: network.id, ip_version: 4, cidr: LARGE_CIDR });
     return network;
+  }
+
+  async removeNetwork(id: string): Promise<void> {
+    await this.removePorts(id);
+    await this.api.delete('networks', id);
+  }
+
+  /** Asks which ports there are, and so also finds those whose create was never answered. */
+  async removePorts(networkId: string): Promise<void> {
+    const ports = await this.api.list('ports', `network_id=${networkId}&fields=id&fields=device_owner`);
+    const ids = ports.filter(({ device_owner }) => !String(device_owner).startsWith('network:')).map(({ id }) => id);
+    await repeat({ count: ids.length, seconds: Infinity, clients: 8 }, async (index) => {
+      this.progress.show(`removing ports, ${index} of ${ids.length}`);
+      await this.api.delete('ports', String(ids[index])).catch(unlessGone);
+    });
   }
 
   /** Creates up to `count` ports within `seconds`. Given addresses spare the clients a race for free ones. */
@@ -75,6 +92,7 @@ export class Fixtures {
 
   async host(): Promise<string> {
     if (this.settings.host) return this.settings.host;
+    if (this.settings.configFile) return AGENT_HOST;
     const agents = await this.api.list('agents', 'binary=ovn-controller');
     const hosts = agents.filter(({ alive }) => alive).map(({ host }) => String(host));
     const [first] = hosts.sort();
@@ -122,16 +140,7 @@ export class Fixtures {
     return network;
   }
 
-  /** Asks which ports there are, and so also finds those whose create was never answered. */
   private removeLater(cleanup: Cleanup, network: Resource): void {
-    cleanup.defer(`networks/${network.id}`, async () => {
-      const ports = await this.api.list('ports', `network_id=${network.id}&fields=id&fields=device_owner`);
-      const ids = ports.filter(({ device_owner }) => !String(device_owner).startsWith('network:')).map(({ id }) => id);
-      await repeat({ count: ids.length, seconds: Infinity, clients: 8 }, async (index) => {
-        this.progress.show(`removing ports, ${index} of ${ids.length}`);
-        await this.api.delete('ports', String(ids[index])).catch(unlessGone);
-      });
-      await this.api.delete('networks', network.id);
-    });
+    cleanup.defer(`networks/${network.id}`, () => this.removeNetwork(network.id));
   }
 }

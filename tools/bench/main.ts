@@ -1,10 +1,10 @@
 import 'reflect-metadata';
 import { writeFileSync } from 'node:fs';
 import { ENDPOINT } from '@deuteron/platform/ovsdb';
-import { messageOf } from '@deuteron/platform/runtime';
+import { messageOf, silenceLogging } from '@deuteron/platform/runtime';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { chart } from './chart.js';
-import { comparison, speedups } from './comparison.js';
+import { comparison, medianOf, speedups } from './comparison.js';
 import { isSound, readReport, summary } from './report.js';
 import { runBenchmark } from './session.js';
 import type { Settings } from './settings.js';
@@ -52,8 +52,16 @@ const runCommand = program
   .option('--clients <n>', 'clients in the concurrent workloads', wholeNumber(256), 16)
   .option('--bulk-size <n>', 'ports in one bulk call', wholeNumber(1000), 100)
   .option('--list-size <n>', 'ports that the two reading workloads find', wholeNumber(50_000), 1000)
-  .option('--fill-seconds <n>', 'most time for creating those ports', wholeNumber(36_000), 360)
+  .option('--fill-seconds <n>', 'most time for creating those ports, or the routers', wholeNumber(36_000), 360)
   .option('--keep-list', 'leave those ports for the next run, which finds them')
+  .option('--config-file <file>', "a neutron.conf, on whose RabbitMQ to stand in for one host's agents (without OVN)")
+  .option(
+    '--routers <n>',
+    "routers that the agents' calls find, each with a network of 10 ports",
+    wholeNumber(1000),
+    200,
+  )
+  .option('--keep-routers', 'leave those and the agents for the next run, which finds them')
   .option('--raise-quotas', "raise the project's quotas for the run, and put them back")
   .option('--host <name>', 'the host to bind ports to (default: one with a live OVN controller)')
   .option('--external-network <id>', 'for gateways and floating IPs (default: the first with a subnet)')
@@ -69,11 +77,16 @@ const runCommand = program
   .action(run);
 
 program
-  .command('compare <baseline.json> <candidate.json>')
-  .description('Show how many times better the second run is than the first.')
+  .command('compare <baseline.json> <candidate.json> [more-pairs...]')
+  .description(
+    'Show how many times better the second run is than the first. Of several pairs, each side has its median.',
+  )
   .option('--svg <file>', 'also draw that as a chart')
-  .action((baseline: string, candidate: string, { svg }: { svg?: string }) => {
-    const reports = [readReport(baseline), readReport(candidate)] as const;
+  .action((baseline: string, candidate: string, more: string[], { svg }: { svg?: string }) => {
+    if (more.length % 2 === 1) throw new Error('Name the files in pairs, each a baseline and then a candidate.');
+    const runs = [baseline, candidate, ...more].map(readReport);
+    const side = (position: number) => medianOf(runs.filter((_, index) => index % 2 === position));
+    const reports = [side(0), side(1)] as const;
     console.log(comparison(...reports));
     if (svg) writeFileSync(svg, chart(speedups(...reports)));
   });
@@ -87,6 +100,7 @@ const EXAMPLES = `Examples:
 
 program.addHelpText('after', `\n${runCommand.helpInformation()}\n${EXAMPLES}`);
 
+silenceLogging();
 await program.parseAsync().catch((error: unknown) => {
   console.error(messageOf(error));
   process.exitCode = 1;

@@ -1,5 +1,5 @@
 import { chart } from './chart.js';
-import { comparison, speedups } from './comparison.js';
+import { comparison, medianOf, speedups } from './comparison.js';
 import { measure, summarize } from './measure.js';
 import { isSound } from './report.js';
 
@@ -49,6 +49,19 @@ describe('a measurement', () => {
     expect(await measure({ count: 1000, seconds: 60, clients: 1 }, step, never, ignore)).toEqual({
       failures: ['503', '503', '503'],
     });
+  });
+});
+
+it('takes the median of several runs, and hides the failures of none', () => {
+  const run = (per_second, pss_mb, failures = []) => ({
+    results: [{ title: 'Many', concurrent: true, failures, figures: per_second && { per_second } }],
+    leftovers: [],
+    memory: { pss_mb },
+  });
+
+  expect(medianOf([run(undefined, 500, ['503']), run(90, 300), run(5, 100), run(20, 400)])).toMatchObject({
+    results: [{ title: 'Many', failures: ['503'], figures: { per_second: 20 } }],
+    memory: { pss_mb: 350 },
   });
 });
 

@@ -13,7 +13,7 @@ export interface Stopwatch {
   record(ms: number): void;
 }
 
-export type Step = (stopwatch: Stopwatch, index: number) => Promise<void>;
+export type Step = (stopwatch: Stopwatch, index: number, client: number) => Promise<void>;
 
 export interface Sample {
   ms: number;
@@ -36,18 +36,18 @@ export interface Measurement {
 /** Runs `job` on `clients` lanes until the count or the time is used up, or one throws. Returns how many ran. */
 export async function repeat(
   bounds: Bounds,
-  job: (index: number) => Promise<void>,
+  job: (index: number, client: number) => Promise<void>,
   stop?: AbortSignal,
 ): Promise<number> {
   const end = performance.now() + bounds.seconds * 1000;
   const errors: unknown[] = [];
   let started = 0;
-  const lane = async () => {
+  const lane = async (client: number) => {
     while (started < bounds.count && performance.now() < end && errors.length === 0 && !stop?.aborted) {
-      await job(started++).catch((error: unknown) => errors.push(error));
+      await job(started++, client).catch((error: unknown) => errors.push(error));
     }
   };
-  await Promise.all(Array.from({ length: bounds.clients }, lane));
+  await Promise.all(Array.from({ length: bounds.clients }, (_, client) => lane(client)));
   if (errors.length > 0) throw errors[0];
   return started;
 }
@@ -63,9 +63,9 @@ export async function measure(
   const samples: Sample[] = [];
   const failures: string[] = [];
   const hopeless = new AbortController();
-  const attempt = async (index: number) => {
+  const attempt = async (index: number, client: number) => {
     try {
-      samples.push(...(await sample(step, index, began)));
+      samples.push(...(await sample((stopwatch) => step(stopwatch, index, client), began)));
     } catch (error) {
       if (failures.push(messageOf(error)) > 2 + samples.length / 10) hopeless.abort();
     }
@@ -75,7 +75,7 @@ export async function measure(
   return { figures: summarize(samples, bounds), failures };
 }
 
-async function sample(step: Step, index: number, began: number): Promise<Sample[]> {
+async function sample(step: (stopwatch: Stopwatch) => Promise<void>, began: number): Promise<Sample[]> {
   const taken: Sample[] = [];
   const record = (ms: number) => void taken.push({ ms, endedMs: performance.now() - began });
   const time = async <T>(action: () => Promise<T>) => {
@@ -84,7 +84,7 @@ async function sample(step: Step, index: number, began: number): Promise<Sample[
     record(performance.now() - start);
     return result;
   };
-  await step({ time, record }, index);
+  await step({ time, record });
   return taken;
 }
 

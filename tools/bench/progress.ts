@@ -9,7 +9,7 @@ export class Progress {
     this.subject = subject;
     this.drawnAt = 0;
     if (process.stderr.isTTY) this.show('preparing');
-    else console.error(subject);
+    else process.stderr.write(`${subject}\n`);
   }
 
   show(state: string): void {

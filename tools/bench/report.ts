@@ -13,14 +13,17 @@ export interface Result extends Measurement {
   northbound?: Audit;
 }
 
-export interface Report {
-  url: string;
-  date: string;
-  client: string;
+export interface Outcome {
   results: Result[];
   memory?: Memory;
   /** What the run made and could not remove. */
   leftovers: string[];
+}
+
+export interface Report extends Outcome {
+  url: string;
+  date: string;
+  client: string;
 }
 
 export const digits = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
@@ -42,7 +45,7 @@ export function isSound(report: Report): boolean {
   return problems(report).length === 0;
 }
 
-export function problems({ results, leftovers }: Report): string[] {
+export function problems({ results, leftovers }: Outcome): string[] {
   const some = (title: string, what: string, cases: string[] = []) =>
     cases.slice(0, 1).map((first) => `${title}: ${cases.length} ${what}, first: ${first}`);
   return [

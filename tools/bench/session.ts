@@ -1,5 +1,6 @@
 import { availableParallelism, cpus } from 'node:os';
 import { messageOf } from '@deuteron/platform/runtime';
+import { Agents } from './agents.js';
 import { Api } from './api.js';
 import { Cleanup } from './cleanup.js';
 import { Fixtures, NAME, Skipped } from './fixtures.js';
@@ -7,7 +8,9 @@ import { measure } from './measure.js';
 import { memoryOf } from './memory.js';
 import { Northbound } from './northbound.js';
 import { Progress } from './progress.js';
+import { Projects } from './projects.js';
 import type { Report, Result } from './report.js';
+import { RoutedNetworks } from './routed-networks.js';
 import type { Settings } from './settings.js';
 import { WORKLOADS, type Context, type Workload } from './workloads.js';
 
@@ -25,11 +28,14 @@ export async function runBenchmark(settings: Settings, stop: AbortSignal): Promi
     await using cleanup = new Cleanup(report.leftovers);
     const fixtures = new Fixtures(api, settings, progress, stop, cleanup);
     if (settings.raiseQuotas) await fixtures.raiseQuotas();
+    const { configFile, keepRouters } = settings;
+    const agents = configFile ? await Agents.start(api, configFile, cleanup, keepRouters) : undefined;
+    const routed = agents && new RoutedNetworks(api, agents, fixtures, settings, progress, stop, cleanup);
+    const projects = new Projects(api, fixtures, settings, progress, stop, cleanup);
+    const shared = { api, settings, fixtures, projects, routed, northbound, cleanup };
     for (const workload of chosen(settings)) {
       if (stop.aborted) break;
-      report.results.push(
-        await runWorkload(workload, { api, settings, fixtures, northbound, cleanup }, progress, stop),
-      );
+      report.results.push(await runWorkload(workload, shared, progress, stop));
     }
     if (settings.pid) report.memory = memoryOf(settings.pid);
     progress.begin('Cleaning up');

@@ -10,6 +10,9 @@ export interface Settings {
   listSize: number;
   fillSeconds: number;
   keepList?: boolean;
+  configFile?: string;
+  routers: number;
+  keepRouters?: boolean;
   raiseQuotas?: boolean;
   host?: string;
   externalNetwork?: string;

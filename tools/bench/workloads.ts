@@ -1,12 +1,15 @@
-import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { portsIn, type Api, type Resource } from './api.js';
+import { pullPorts, readActiveNetworks, syncRouters } from './agent-calls.js';
+import { portsIn, type Api } from './api.js';
 import { Chassis } from './chassis.js';
 import type { Cleanup } from './cleanup.js';
 import { deviceId, NAME, Skipped, type Fixtures } from './fixtures.js';
 import type { Bounds, Step } from './measure.js';
 import type { Northbound } from './northbound.js';
+import { bind, boot } from './nova-boot.js';
 import { NovaEvents } from './nova-events.js';
+import type { Projects } from './projects.js';
+import { PORTS_PER_NETWORK, type RoutedNetworks } from './routed-networks.js';
 import type { Settings } from './settings.js';
 
 const EVENT_TIMEOUT_MS = 30_000;
@@ -16,6 +19,8 @@ export interface Context {
   api: Api;
   settings: Settings;
   fixtures: Fixtures;
+  projects: Projects;
+  routed?: RoutedNetworks;
   northbound?: Northbound;
   /** Runs when the workload ends, so that each one meets the same cloud. */
   cleanup: Cleanup;
@@ -23,7 +28,7 @@ export interface Context {
 }
 
 /** A workload that is ready to be timed. It has a `count` when it could prepare for fewer steps than were asked. */
-interface Trial {
+export interface Trial {
   step: Step;
   count?: number;
 }
@@ -37,7 +42,7 @@ export interface Workload {
   prepare(context: Context): Promise<Trial>;
 }
 
-/** In the order in which they run. The readers come last, since the ports that they share stay until the end. */
+/** In the order in which they run. Those that share projects, ports or routers come last, since these stay until the end. */
 export const WORKLOADS: readonly Workload[] = [
   { name: 'create', title: () => 'Create a port', count: 500, prepare: createPort },
   {
@@ -59,6 +64,20 @@ export const WORKLOADS: readonly Workload[] = [
   { name: 'rule', title: () => 'Add a rule to a group', count: 200, prepare: addRule },
   { name: 'topology', title: () => "A project's topology", count: 50, prepare: buildTopology },
   { name: 'event', title: () => "Port up in OVN until Nova's event", count: 50, prepare: announcePlugging },
+  {
+    name: 'create-projects',
+    title: (s) => `Create ports, ${s.clients} projects`,
+    count: 2000,
+    concurrent: true,
+    prepare: createInProjects,
+  },
+  {
+    name: 'boot',
+    title: (s) => `Nova's boot sequence, ${s.clients} projects`,
+    count: 1000,
+    concurrent: true,
+    prepare: bootServer,
+  },
   { name: 'list', title: (s) => `List ${s.listSize} ports`, count: 100, prepare: listPorts },
   {
     name: 'by-device',
@@ -67,6 +86,19 @@ export const WORKLOADS: readonly Workload[] = [
     concurrent: true,
     prepare: findByDevice,
   },
+  { name: 'sync-routers', title: (s) => `sync_routers, ${s.routers} routers`, count: 50, prepare: syncRouters },
+  {
+    name: 'bulk-pull',
+    title: (s) => `bulk_pull, ${s.routers * PORTS_PER_NETWORK} ports`,
+    count: 50,
+    prepare: pullPorts,
+  },
+  {
+    name: 'active-networks',
+    title: (s) => `get_active_networks_info, ${s.routers} networks`,
+    count: 50,
+    prepare: readActiveNetworks,
+  },
 ];
 
 async function createPort({ api, fixtures, northbound, cleanup }: Context): Promise<Trial> {
@@ -74,6 +106,17 @@ async function createPort({ api, fixtures, northbound, cleanup }: Context): Prom
   return {
     async step(stopwatch) {
       const port = await stopwatch.time(() => api.create('ports', { network_id: network.id }));
+      northbound?.expect('port', port.id);
+    },
+  };
+}
+
+async function createInProjects({ projects, northbound, cleanup }: Context): Promise<Trial> {
+  const projectOf = await projects.byClient(cleanup);
+  return {
+    async step(stopwatch, _index, client) {
+      const { api, networkId } = projectOf(client);
+      const port = await stopwatch.time(() => api.create('ports', { network_id: networkId }));
       northbound?.expect('port', port.id);
     },
   };
@@ -115,11 +158,15 @@ async function bindPort({ api, fixtures, northbound, cleanup }: Context): Promis
   };
 }
 
-/** The update that Nova sends when it builds a server. */
-async function bind(api: Api, port: Resource, host: string): Promise<void> {
-  const server = { device_id: randomUUID(), device_owner: 'compute:nova', 'binding:host_id': host };
-  const vifType = String((await api.update('ports', port.id, server))['binding:vif_type']);
-  if (['unbound', 'binding_failed'].includes(vifType)) throw new Error(`a port on ${host} is ${vifType}`);
+async function bootServer({ api, fixtures, projects, northbound, cleanup }: Context): Promise<Trial> {
+  const host = await fixtures.host();
+  const projectOf = await projects.byClient(cleanup);
+  return {
+    async step(stopwatch, _index, client) {
+      const port = await stopwatch.time(() => boot(api, projectOf(client), host));
+      northbound?.expect('binding of port', port.id);
+    },
+  };
 }
 
 async function addRule({ api, fixtures, northbound, cleanup }: Context): Promise<Trial> {
