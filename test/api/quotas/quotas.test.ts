@@ -59,20 +59,24 @@ it('refuses a bulk create whole, and has room again after a delete', async () =>
   expect(await usage(alice, 'network')).toBe(2);
 });
 
-it('does not count the ports of a project that is far from its limit at each create', async () => {
+it('sets no credit aside for a lone create, and counts the ports only once for a whole burst', async () => {
   const alice = api.member('alice');
   const network = await alice.networks.create();
+  const credit = `SELECT MAX(turn) AS turns, MAX(remaining) AS most FROM deuteron_quota_credits
+    WHERE project_id = ? AND resource = 'port'`;
   await alice.portOn(network);
+  const [lone] = await api.sql(credit, alice.projectId);
 
   await Promise.all(times(8, () => alice.portOn(network)));
 
-  const recounts = "SELECT MAX(turn) AS turns FROM deuteron_quota_credits WHERE project_id = ? AND resource = 'port'";
-  expect(await api.sql(recounts, alice.projectId)).toEqual([{ turns: 1 }]);
+  expect(lone.most).toBe(0);
+  expect(await api.sql(credit, alice.projectId)).toMatchObject([{ turns: lone.turns + 1 }]);
 });
 
 it('applies a lowered limit to the very next create', async () => {
   const alice = api.member('alice');
   const network = await alice.networks.create();
+  await alice.portOn(network);
   await alice.portOn(network);
 
   await admin.quotas.update(alice.projectId, { port: await usage(alice, 'port') });

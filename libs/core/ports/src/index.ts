@@ -8,6 +8,7 @@ export * from './errors.js';
 export { randomMac } from './macs.js';
 export * from './nesting.js';
 export * from './nova.js';
+export type { PortNetworks } from './port-creator.js';
 export * from './port-hooks.js';
 export { fixedIps } from './port-types.js';
 export * from './port.resource.js';

@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { Ipam } from '@deuteron/core/addressing';
+import { Ipam, type SubnetsOf } from '@deuteron/core/addressing';
 import { Hooks } from '@deuteron/core/extensions';
 import { NetworkNotFound } from '@deuteron/core/networks';
 import { checkTagCount } from '@deuteron/core/resources';
 import { Memberships, SecurityGroups } from '@deuteron/core/security-groups';
 import {
   AddressPairRow,
-  insertObjects,
+  insertObjectRows,
+  insertStandardAttributes,
   isNetworkDevice,
   PortRow,
   selectFrom,
@@ -51,6 +52,31 @@ const securityOfNetworks = precompiled((ids: SqlList<string>) =>
     .where('id', 'in', ids),
 );
 
+export interface PortNetworks {
+  readonly subnetsOf: SubnetsOf;
+  readonly security: readonly { id: string; secured: unknown }[];
+}
+
+/** The steps of a request that share the round trips of its ports' creation. */
+export interface CreationSteps {
+  /** What `readNetworks` found for the same ports, in this transaction. */
+  readonly networks?: PortNetworks;
+  /** No port is inserted before this resolves. */
+  readonly admitted?: Promise<void>;
+  /** Called right after the last writes are issued. */
+  readonly readBack?: (ids: readonly string[]) => void;
+}
+
+function withPortSecurity(port: Named, networks: PortNetworks['security']): Draft {
+  const { device_owner, allowed_address_pairs = [], security_groups = [] } = port;
+  const network = networks.find(({ id }) => id === port.network_id);
+  if (!network) throw new NetworkNotFound(port.network_id);
+  const secured = !isNetworkDevice(device_owner) && (port.port_security_enabled ?? Boolean(network.secured));
+  if (!secured && allowed_address_pairs.length > 0) throw new AddressPairAndPortSecurityRequired();
+  if (!secured && security_groups.length > 0) throw new PortSecurityAndIPRequiredForSecurityGroups();
+  return { ...port, port_security_enabled: secured };
+}
+
 /** Creates any number of ports in the same few round trips. */
 @Injectable()
 export class PortCreator {
@@ -66,10 +92,24 @@ export class PortCreator {
     private readonly hooks: Hooks,
   ) {}
 
-  async create(tx: Transaction, viewer: Viewer, requests: readonly NewPort[]): Promise<string[]> {
+  /** Locks and reads the networks that the ports are to be on. It refuses nothing. */
+  readNetworks(tx: Transaction, requests: readonly NewPort[]): Promise<PortNetworks> {
+    const placed = requests.map(({ network_id, 'binding:host_id': host = '' }) => ({ network_id, host }));
+    // The lock is sent first.
+    return allNamed({
+      subnetsOf: this.ipam.lockSubnetsFor(tx, placed),
+      security: tx.rows(securityOfNetworks([...new Set(placed.map(({ network_id }) => network_id))])),
+    });
+  }
+
+  async create(tx: Transaction, viewer: Viewer, requests: readonly NewPort[], steps: CreationSteps): Promise<string[]> {
     const named = requests.map((request) => this.#name(request));
-    const { secured, proposals, allocations } = await allNamed({
-      secured: this.#secure(tx, viewer, named),
+    const { security, subnetsOf } = steps.networks ?? (await this.readNetworks(tx, requests));
+    const drafts = named.map((port) => withPortSecurity(port, security));
+    const { members, pairs, proposals, allocations, standardIds } = await allNamed({
+      admitted: steps.admitted,
+      members: this.#memberships(tx, viewer, drafts),
+      pairs: Promise.all(drafts.map((draft) => this.pairs.rowsFor(tx, draft, draft.allowed_address_pairs))),
       macsFree: this.macs.checkFree(
         tx,
         requests.flatMap(({ network_id, mac_address }) => (mac_address ? { network_id, mac_address } : [])),
@@ -80,9 +120,9 @@ export class PortCreator {
           return this.binder.decide(tx, { port_id, network_id, host, vnic_type, profile: profileOf(port) });
         }),
       ),
-      allocations: this.ipam.allocate(tx, named),
+      allocations: this.ipam.allocate(tx, named, subnetsOf),
+      standardIds: insertStandardAttributes(tx, PortRow, named),
     });
-    const { drafts, members, pairs } = secured;
     const decisions = await Promise.all(
       proposals.map((proposal, index) => this.binder.followAddresses(tx, proposal, allocations[index]?.segmentIds)),
     );
@@ -96,7 +136,7 @@ export class PortCreator {
       ...draft,
       ip_allocation: allocations[index]?.ip_allocation,
     }));
-    await insertObjects(tx, PortRow, rows, () => [
+    const inserted = insertObjectRows(tx, PortRow, rows, standardIds, () => [
       this.ipam.record(
         tx,
         allocations.flatMap(({ addresses }) => addresses),
@@ -107,8 +147,12 @@ export class PortCreator {
       storeSettings(tx, drafts),
       this.hooks.together(PortStorageHooks, (hooks) => hooks.afterInsert?.(tx, drafts)),
       this.names.add(tx, viewer, drafts),
-    ]).catch(rerunIfMacTaken);
-    return drafts.map(({ id }) => id);
+    ]);
+    const ids = drafts.map(({ id }) => id);
+    // Names are stored a step later.
+    if (!drafts.some(({ dns_name }) => dns_name)) steps.readBack?.(ids);
+    await inserted.catch(rerunIfMacTaken);
+    return ids;
   }
 
   #name(request: NewPort): Named {
@@ -123,25 +167,6 @@ export class PortCreator {
       numa_affinity_policy: request.numa_affinity_policy ?? undefined,
       device_profile: request.device_profile ?? undefined,
     };
-  }
-
-  /** Settles which ports have port security, and their groups and address pairs. */
-  async #secure(tx: Transaction, viewer: Viewer, ports: readonly Named[]) {
-    const networks = await tx.rows(securityOfNetworks([...new Set(ports.map(({ network_id }) => network_id))]));
-    const drafts = ports.map((port): Draft => {
-      const { device_owner, allowed_address_pairs = [], security_groups = [] } = port;
-      const network = networks.find(({ id }) => id === port.network_id);
-      if (!network) throw new NetworkNotFound(port.network_id);
-      const secured = !isNetworkDevice(device_owner) && (port.port_security_enabled ?? Boolean(network.secured));
-      if (!secured && allowed_address_pairs.length > 0) throw new AddressPairAndPortSecurityRequired();
-      if (!secured && security_groups.length > 0) throw new PortSecurityAndIPRequiredForSecurityGroups();
-      return { ...port, port_security_enabled: secured };
-    });
-    const { members, pairs } = await allNamed({
-      members: this.#memberships(tx, viewer, drafts),
-      pairs: Promise.all(drafts.map((draft) => this.pairs.rowsFor(tx, draft, draft.allowed_address_pairs))),
-    });
-    return { drafts, members, pairs };
   }
 
   /** A secured port that names no groups joins its project's default one. */

@@ -6,7 +6,7 @@ import type { Query, Viewer } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import { Binder } from './binding/binder.js';
 import { PublishedPorts } from './dns/published-ports.js';
-import { PortCreator } from './port-creator.js';
+import { PortCreator, type CreationSteps, type PortNetworks } from './port-creator.js';
 import { PortReader } from './port-reader.js';
 import { PortStorageHooks } from './port-storage-hooks.js';
 import { PortUpdater } from './port-updater.js';
@@ -38,10 +38,20 @@ export class Ports {
     return tx.lock(Locks.revise(PortRow, [id]), () => this.get(tx, viewer, id));
   }
 
+  /** The first step of `create`, for a caller that takes it in an earlier round trip. */
+  readNetworks(tx: Transaction, ports: readonly NewPort[]): Promise<PortNetworks> {
+    return this.creator.readNetworks(tx, ports);
+  }
+
   /** Resolves to the ids, in order. `viewer` decides which security groups may be named. */
-  async create(tx: Transaction, viewer: Viewer, ports: readonly NewPort[]): Promise<string[]> {
+  async create(
+    tx: Transaction,
+    viewer: Viewer,
+    ports: readonly NewPort[],
+    steps: CreationSteps = {},
+  ): Promise<string[]> {
     if (ports.length === 0) return [];
-    const ids = await this.creator.create(tx, viewer, ports);
+    const ids = await this.creator.create(tx, viewer, ports, steps);
     await this.published.add(
       tx,
       ids.filter((_, index) => ports[index]?.dns_name),
@@ -56,12 +66,18 @@ export class Ports {
     return this.published.following(tx, named, () => this.updater.update(tx, viewer, port, patch), viewer);
   }
 
-  /** DHCP agents hear of the ports that come with their `network_id`. */
-  async remove(tx: Transaction, ports: readonly { id: string; network_id?: string }[], actor?: Viewer): Promise<void> {
+  /** DHCP agents hear of the ports that come with their `network_id`. No port is deleted before `allowed` resolves. */
+  async remove(
+    tx: Transaction,
+    ports: readonly { id: string; network_id?: string }[],
+    actor?: Viewer,
+    allowed?: Promise<unknown>,
+  ): Promise<void> {
     if (ports.length === 0) return;
     const ids = ports.map(({ id }) => id);
     for (const { id, network_id } of ports) if (network_id) recordDeletedPort(tx, id, network_id);
     await Promise.all([
+      allowed,
       this.ipam.release(tx, ids),
       this.hooks.together(PortStorageHooks, (hooks) => hooks.beforeRemove?.(tx, ids)),
     ]);

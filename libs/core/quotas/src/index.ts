@@ -1,4 +1,4 @@
-export { OverQuota, Quotas } from './quotas.js';
+export { OverQuota, Quotas, type Admit } from './quotas.js';
 export * from './quotas.module.js';
 export type { QuotaResource } from './resources.js';
 export { LARGEST_LIMIT } from './options.js';

@@ -2,13 +2,16 @@ import { InstalledPlugins } from '@deuteron/core/extensions';
 import { QuotaRow } from '@deuteron/model';
 import { type Entity, type Session, type Transaction } from '@deuteron/platform/database';
 import { apiError, Features } from '@deuteron/platform/rest';
-import { allNamed, Config } from '@deuteron/platform/runtime';
+import { Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
-import { Credit } from './credit.js';
+import { Credit, type Standing } from './credit.js';
 import { NULL_DRIVER, ObjectLimits, QuotaOptions } from './options.js';
 import { limitedResources, UNLIMITED, usageOf, type LimitedResource, type QuotaResource } from './resources.js';
 
 type OwnedTable = Entity<{ project_id: string | null }>;
+
+/** Makes room for the objects that it was prepared for, or throws `OverQuota`. */
+export type Admit = () => Promise<void>;
 
 export const OverQuota = apiError(
   409,
@@ -35,12 +38,20 @@ export class Quotas {
 
   /** Makes room for new objects or throws `OverQuota`. Call it before inserting them, with the project of each. */
   async admit(tx: Transaction, resource: QuotaResource, projectIds: readonly string[]): Promise<void> {
-    if (!this.#enforced) return;
-    await Promise.all(
-      amountsByProject(projectIds).map(([projectId, amount]) =>
-        this.#admit(tx, this.#named(resource), projectId, amount),
-      ),
+    const admit = await this.prepare(tx, resource, projectIds);
+    await admit();
+  }
+
+  /** `admit` in two steps, each of which can share a round trip. This one only reads, and resolves to the other. */
+  async prepare(tx: Transaction, name: QuotaResource, projectIds: readonly string[]): Promise<Admit> {
+    const steps = await Promise.all(
+      amountsByProject(this.#enforced ? projectIds : []).map(async ([projectId, amount]) => {
+        const resource = this.#named(name);
+        const standing = await new Credit(tx, resource, projectId).standing(amount);
+        return () => this.#admit(tx, resource, projectId, amount, standing);
+      }),
     );
+    return async () => void (await Promise.all(steps.map((step) => step())));
   }
 
   /** As `admit`, for a kind of object that `/quotas` does not have. */
@@ -62,23 +73,27 @@ export class Quotas {
     return resource;
   }
 
-  async #admit(tx: Transaction, resource: LimitedResource, projectId: string, amount: number): Promise<void> {
+  async #admit(
+    tx: Transaction,
+    resource: LimitedResource,
+    projectId: string,
+    amount: number,
+    standing: Standing,
+  ): Promise<void> {
+    if (standing.limit <= UNLIMITED) {
+      if (resource.capped) await this.#checkCap(tx, projectId, amount, () => usageOf(tx, resource, projectId));
+      return;
+    }
     const credit = new Credit(tx, resource, projectId);
-    const { presumed, covered } = await allNamed({
-      presumed: limitOf(tx, resource, projectId),
-      covered: credit.draw(amount),
-    });
-    if (presumed <= UNLIMITED && resource.capped)
-      await this.#checkCap(tx, projectId, amount, () => usageOf(tx, resource, projectId));
-    if (covered || presumed <= UNLIMITED) return;
+    if (standing.stripe !== null) return credit.draw(standing.stripe, amount);
 
-    await credit.queueToCount(amount);
+    if (standing.inBurst) await credit.queueToCount(amount);
     const { limit, used } = await tx.lock(credit.freeze(), () => ({
       limit: limitOf(tx, resource, projectId),
       used: usageOf(tx, resource, projectId),
     }));
     if (limit > UNLIMITED && used + amount > limit) throw new OverQuota(resource.name, limit, used + amount);
-    await credit.grant(limit - used - amount);
+    if (standing.inBurst) await credit.grant(limit - used - amount);
   }
 
   #checkCap(tx: Transaction, projectId: string, amount: number, count: () => Promise<number>): Promise<void> {

@@ -19,12 +19,33 @@ export async function insertObjects<Row extends ObjectRow>(
   objects: readonly NewObject<Row>[],
   alongside: (standardIds: readonly number[]) => Promise<unknown>[] = () => [],
 ): Promise<number[]> {
+  const standardIds = await insertStandardAttributes(tx, entity, objects);
+  await insertObjectRows(tx, entity, objects, standardIds, () => alongside(standardIds));
+  return standardIds;
+}
+
+/** The first half of `insertObjects`, for a caller that sends it in the round trip of its checks. */
+export function insertStandardAttributes(
+  tx: Transaction,
+  entity: Entity<ObjectRow>,
+  objects: readonly { description?: string | null }[],
+): Promise<number[]> {
   const now = sqlNow();
   const shared = { resource_type: tableOf(entity).name, created_at: now, updated_at: now, revision_number: 1 };
-  const standardIds = await tx.insertNumbered(
+  return tx.insertNumbered(
     StandardAttributesRow,
     objects.map(({ description = '' }) => ({ ...shared, description })),
   );
+}
+
+/** The second half of `insertObjects`. It issues its statements before it returns. */
+export async function insertObjectRows<Row extends ObjectRow>(
+  tx: Transaction,
+  entity: Entity<Row>,
+  objects: readonly NewObject<Row>[],
+  standardIds: readonly number[],
+  alongside: () => Promise<unknown>[] = () => [],
+): Promise<void> {
   const rows = objects.map((object, index) => ({ ...object, standard_attr_id: standardIds[index] ?? 0 }));
   noteChange(
     tx,
@@ -38,9 +59,8 @@ export async function insertObjects<Row extends ObjectRow>(
       TagRow,
       rows.flatMap(({ standard_attr_id, tags = [] }) => tags.map((tag) => ({ standard_attr_id, tag }))),
     ),
-    ...alongside(standardIds),
+    ...alongside(),
   ]);
-  return standardIds;
 }
 
 /** Applies those of `changes` that are the object's columns or its description. */

@@ -50,9 +50,13 @@ export const Locks = {
   /** For objects that new rows will refer to. Such transactions wait for `noNewReferences`, but not for each other. */
   reference: (entity: Entity<{ id: string }>, ids: readonly string[]) =>
     new Lock(
-      () =>
+      (tx) => {
+        const fresh = ids.filter((id) => tx.firstTime(`reference:${tableOf(entity).name}:${id}`));
         // Reading every column locks the row itself, and not just an entry of an index that covers the id.
-        ids.length === 0 ? [] : [sql`SELECT * FROM ${nameOf(entity)} WHERE id IN (${ids}) LOCK IN SHARE MODE`],
+        return fresh.length === 0
+          ? []
+          : [sql`SELECT * FROM ${nameOf(entity)} WHERE id IN (${fresh}) LOCK IN SHARE MODE`];
+      },
       rowsOf('row', entity, ids),
     ),
 

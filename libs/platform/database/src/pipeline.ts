@@ -5,6 +5,7 @@ import { classify, NodeNotReady } from './errors.js';
 const TINY = 1;
 export const LEAST_WAIT_MS = 1000;
 const PREPARATION = /^(SET|START TRANSACTION)\b/;
+const READ = /^[\s(]*(SELECT|WITH)\b/i;
 
 export interface Server {
   /** Otherwise it is MySQL, or Percona's build of it. */
@@ -41,6 +42,9 @@ export class Pipeline {
   /** Set as soon as the connection is configured. */
   server: Server = { isMariaDb: false, isGalera: false };
 
+  /** How many statements other than reads have been issued. */
+  writesSent = 0;
+
   /** May change a statement before it is sent, or refuse it by throwing. */
   filter?: (text: string) => string;
 
@@ -67,6 +71,7 @@ export class Pipeline {
   }
 
   send(text: string): Promise<unknown> {
+    if (!READ.test(text)) this.writesSent++;
     return new Promise((resolve, reject) => {
       if (this.#waiting.push({ text: this.filter?.(text) ?? text, resolve, reject }) > 1) return;
       // After the pending promise callbacks, so that callers that are a few awaits apart still share the packet.

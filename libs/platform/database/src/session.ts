@@ -31,6 +31,11 @@ export function matchesNothing<Row>(where: Where<Row>): boolean {
 export class Session {
   constructor(protected readonly pipeline: Pipeline) {}
 
+  /** While this stays the same, nothing that the session has read is outdated by its own writes. */
+  get writesSent(): number {
+    return this.pipeline.writesSent;
+  }
+
   rows<Row>(statement: TypedQuery<Row>): Promise<Row[]> {
     return this.pipeline.send(textOf(statement)) as Promise<Row[]>;
   }

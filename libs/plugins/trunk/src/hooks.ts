@@ -12,10 +12,7 @@ export class TrunkPortHooks extends PortHooks {
   }
 
   override beforeDelete(tx: Transaction, _caller: Caller, ports: readonly Port[]): Promise<void> {
-    return checkNotInTrunk(
-      tx,
-      ports.map(({ id }) => id),
-    );
+    return checkNotInTrunk(tx, ports);
   }
 }
 

@@ -2,10 +2,9 @@
 import type { Backends } from '@deuteron/core/backends';
 import type { Network, Networks } from '@deuteron/core/networks';
 import { bindingOfPort, PortInUse, PortNotFound, type Port, type Ports } from '@deuteron/core/ports';
-import { Locks, PortRow, readAddressedSegments, SubportRow, TrunkRow, type SegmentRow } from '@deuteron/model';
+import { Locks, PortRow, readAddressedSegments, SubportRow, type SegmentRow } from '@deuteron/model';
 import type { Session, Transaction } from '@deuteron/platform/database';
 import { byIds, EVERYTHING, InvalidInput, PolicyNotAuthorized, quoted, type Caller } from '@deuteron/platform/rest';
-import { allNamed } from '@deuteron/platform/runtime';
 import {
   ParentPortInUse,
   PortInUseAsSubPort,
@@ -110,11 +109,9 @@ export async function checkSubports(
 }
 
 /** A trunk's ports would go by cascade, and take the trunk's rows with them unannounced. */
-export async function checkNotInTrunk(session: Session, port_id: readonly string[]): Promise<void> {
-  const { subport, trunk } = await allNamed({
-    subport: session.findOne(SubportRow, { port_id }),
-    trunk: session.findOne(TrunkRow, { port_id }),
-  });
+export async function checkNotInTrunk(session: Session, ports: readonly Port[]): Promise<void> {
+  const subport = await session.findOne(SubportRow, { port_id: ports.map(({ id }) => id) });
   if (subport) throw new PortInUseAsSubPort(subport.port_id, subport.trunk_id);
-  if (trunk) throw new PortInUseAsTrunkParent(trunk.port_id, trunk.id);
+  for (const { id, trunk_details } of ports)
+    if (trunk_details) throw new PortInUseAsTrunkParent(id, trunk_details.trunk_id);
 }

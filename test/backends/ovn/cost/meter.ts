@@ -31,11 +31,14 @@ export async function startMeteredCloud() {
     const sentBy = (account: string) =>
       packets
         .filter(({ user_host }) => user_host.startsWith(account))
-        .flatMap(({ argument }) => argument.split(';\n').map((text) => text.trim()))
-        .filter((text) => !TRANSACTION_CONTROL.test(text) && !HEARTBEAT.test(text));
+        .map(({ argument }) => argument.split(';\n').map((text) => text.trim()))
+        .map((texts) => texts.filter((text) => !TRANSACTION_CONTROL.test(text) && !HEARTBEAT.test(text)))
+        .filter((texts) => texts.length > 0);
     // The translator polls the outbox, and writes its bookkeeping for many requests at once.
     const isForTheRequest = (text: string) => /^(\(*SELECT|WITH)\b/i.test(text) && !text.includes('deuteron_outbox');
-    return { gateway: sentBy('deuteron').length, translator: sentBy('translator').filter(isForTheRequest).length };
+    const gateway = sentBy('deuteron');
+    const translator = sentBy('translator').flat().filter(isForTheRequest);
+    return { trips: gateway.length, gateway: gateway.flat().length, translator: translator.length };
   }
 
   function operationsSince(offset: number): unknown[] {
@@ -77,7 +80,11 @@ export async function startMeteredCloud() {
     const costs = { counts: {}, rows: {}, bytes: {} };
     for (const [name, prepare] of Object.entries(requests)) {
       const runs = [];
-      while (runs.length < REPEATS) runs.push(await once(await prepare()));
+      while (runs.length < REPEATS) {
+        // However slow the machine is, a create belongs to a burst, unless `prepare` says otherwise.
+        await cloud.sql('UPDATE deuteron_quota_credits SET expires_at = GREATEST(expires_at, NOW())');
+        runs.push(await once(await prepare()));
+      }
       for (const part of Object.keys(costs)) {
         const keys = runs.flatMap((run) => Object.keys(run[part]));
         costs[part][name] = Object.fromEntries(

@@ -5,13 +5,13 @@ import { startMeteredCloud } from './meter.ts';
 
 /** The gateway's SQL statements and the translator's, without transaction control, and Northbound's operations. */
 const PINNED = {
-  'create a port': { gateway: 19, translator: 8, ovsdb: 9 },
-  'create 2 ports': { gateway: 19, translator: 8, ovsdb: 10 },
-  'create 20 ports': { gateway: 19, translator: 8, ovsdb: 28 },
+  'create a port': { gateway: 17, translator: 8, ovsdb: 9 },
+  'create 2 ports': { gateway: 17, translator: 8, ovsdb: 10 },
+  'create 20 ports': { gateway: 17, translator: 8, ovsdb: 28 },
   'bind a port': { gateway: 16, translator: 8, ovsdb: 3 },
-  'delete a port': { gateway: 12, translator: 8, ovsdb: 6 },
-  'add a rule': { gateway: 12, translator: 4, ovsdb: 5 },
-  'add a gateway': { gateway: 26, translator: 13, ovsdb: 17 },
+  'delete a port': { gateway: 11, translator: 8, ovsdb: 6 },
+  'add a rule': { gateway: 11, translator: 4, ovsdb: 5 },
+  'add a gateway': { gateway: 25, translator: 13, ovsdb: 17 },
   'list ports by device': { gateway: 1, translator: 0, ovsdb: 0 },
   'list a page of ports': { gateway: 1, translator: 0, ovsdb: 0 },
   'list ports': { gateway: 3, translator: 0, ovsdb: 0 },
@@ -54,6 +54,10 @@ async function requestsOfProject(index: number) {
   const lists = ['ports', 'networks', 'subnets', 'routers', 'floatingIps', 'securityGroups', 'securityGroupRules'];
   return {
     'create a port': just(newPort),
+    'create a port after a quiet hour': given(
+      () => cloud.sql('UPDATE deuteron_quota_credits SET expires_at = NOW() - INTERVAL 1 HOUR'),
+      newPort,
+    ),
     'create 2 ports': just(newPorts(2)),
     'create 20 ports': just(newPorts(20)),
     'bind a port': given(newPort, (port) => cloud.bind(port)),

@@ -1,5 +1,5 @@
 import { IpAllocationRow, Locks, NetworkRow, selectFrom, SubnetRow } from '@deuteron/model';
-import { precompiled, sql, type SqlList, type Transaction } from '@deuteron/platform/database';
+import { precompiled, sql, type Session, type SqlList, type Transaction } from '@deuteron/platform/database';
 import { allNamed, Config } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { AddressingLimits } from '../limits.js';
@@ -32,6 +32,10 @@ const onAdoptedSubnets = precompiled((portIds: SqlList<string>) =>
     .where('held.port_id', 'in', portIds)
     .where('ours.id', 'is', null),
 );
+
+type Placed = Pick<AddressedPort, 'network_id' | 'host'>;
+
+export type SubnetsOf = (networkId: string) => AddressSpace[];
 
 interface PortRequests {
   readonly port: AddressedPort;
@@ -76,6 +80,19 @@ async function reserveAll(tx: Transaction, perPort: readonly PortRequests[]): Pr
   return [...exact.map(({ port, request }) => rowOf(port, request)), ...chosen.flat()];
 }
 
+async function checkSubnetsExist(
+  session: Session,
+  ports: readonly AddressedPort[],
+  subnetsOf: SubnetsOf,
+): Promise<void> {
+  for (const { network_id, fixed_ips = [] } of ports) {
+    const subnets = subnetsOf(network_id);
+    const id = fixed_ips.find(({ subnet_id }) => subnet_id && !subnets.some(({ id }) => id === subnet_id))?.subnet_id;
+    if (id !== undefined && subnets.length > 0 && !(await session.findOne(SubnetRow, { id })))
+      throw new SubnetNotFound(id);
+  }
+}
+
 function changeFor(port: AddressedPort, before: PortBefore<unknown>, subnets: readonly AddressSpace[]): Change {
   if (port.fixed_ips === undefined && port.host !== '' && port.host !== before.host) {
     if (before.ip_allocation === 'deferred' && before.fixed_ips.length === 0)
@@ -95,12 +112,25 @@ export class Ipam {
     private readonly config: Config,
   ) {}
 
-  /** Reserves addresses for ports that are about to be inserted, usually in two round trips. `record` must follow. */
-  async allocate(tx: Transaction, ports: readonly AddressedPort[]): Promise<Allocation[]> {
-    if (ports.length === 0) return [];
+  /** The subnets that these ports could get addresses in. */
+  subnetsFor(session: Session, ports: readonly Placed[]): Promise<SubnetsOf> {
+    return this.spaces.of(
+      session,
+      [...new Set(ports.map(({ network_id }) => network_id))],
+      [...new Set(ports.map(({ host }) => host))],
+    );
+  }
+
+  /** As `subnetsFor`, for ports that are about to be inserted. */
+  lockSubnetsFor(tx: Transaction, ports: readonly Placed[]): Promise<SubnetsOf> {
     const networkIds = [...new Set(ports.map(({ network_id }) => network_id))];
     // The ports' foreign key takes this lock anyway. Taken now, it keeps a new SLAAC subnet from missing them.
-    const subnetsOf = await tx.lock(Locks.reference(NetworkRow, networkIds), () => this.#subnetsFor(tx, ports));
+    return tx.lock(Locks.reference(NetworkRow, networkIds), () => this.subnetsFor(tx, ports));
+  }
+
+  /** Reserves addresses in what `lockSubnetsFor` found, usually in one round trip. `record` must follow. */
+  async allocate(tx: Transaction, ports: readonly AddressedPort[], subnetsOf: SubnetsOf): Promise<Allocation[]> {
+    await checkSubnetsExist(tx, ports, subnetsOf);
     const perPort = ports.map((port) => ({ port, ...requestsOfNewPort(port, subnetsOf(port.network_id)) }));
     const total = perPort.reduce((sum, { requests }) => sum + requests.length, 0);
     this.config.get(AddressingLimits).check('max_addresses_per_request', total);
@@ -121,12 +151,15 @@ export class Ipam {
     tx: Transaction,
     port: AddressedPort,
     before: PortBefore<Mode>,
+    alreadyRead?: SubnetsOf,
   ): Promise<{ changed: boolean; enteredSegment: boolean; ip_allocation: Mode }> {
     const { ip_allocation } = before;
     const moved = port.host !== '' && port.host !== before.host;
     if (port.fixed_ips === undefined && port.mac_address === before.mac_address && !moved)
       return { changed: false, enteredSegment: false, ip_allocation };
-    const subnets = (await this.#subnetsFor(tx, [port]))(port.network_id);
+    const subnetsOf = alreadyRead ?? (await this.subnetsFor(tx, [port]));
+    await checkSubnetsExist(tx, [port], subnetsOf);
+    const subnets = subnetsOf(port.network_id);
     const { requests, dropped } = changeFor(port, before, subnets);
     // The dropped addresses are freed first, so that the port can get one of them again in a full subnet.
     const { added } = await allNamed({
@@ -174,21 +207,6 @@ export class Ipam {
       tx,
       adopted.map(({ subnet_id, ip_address }) => ({ ipam_subnet_id: ipamId(subnet_id), ip_address })),
     );
-  }
-
-  async #subnetsFor(tx: Transaction, ports: readonly AddressedPort[]): Promise<(networkId: string) => AddressSpace[]> {
-    const subnetsOf = await this.spaces.of(
-      tx,
-      [...new Set(ports.map(({ network_id }) => network_id))],
-      [...new Set(ports.map(({ host }) => host))],
-    );
-    for (const { network_id, fixed_ips = [] } of ports) {
-      const subnets = subnetsOf(network_id);
-      const id = fixed_ips.find(({ subnet_id }) => subnet_id && !subnets.some(({ id }) => id === subnet_id))?.subnet_id;
-      if (id !== undefined && subnets.length > 0 && !(await tx.findOne(SubnetRow, { id })))
-        throw new SubnetNotFound(id);
-    }
-    return subnetsOf;
   }
 
   #drop(

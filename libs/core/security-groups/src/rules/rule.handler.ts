@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { Quotas } from '@deuteron/core/quotas';
+import { Quotas, type Admit } from '@deuteron/core/quotas';
 import {
   deleteObjects,
-  insertObjects,
+  insertObjectRows,
+  insertStandardAttributes,
   Locks,
   SecurityGroupRow,
   SecurityGroupRuleRow,
@@ -22,6 +23,7 @@ import {
   HandlesResource,
   type Caller,
   type CreateBody,
+  type CreateSteps,
   type Query,
   type ResourceHandler,
 } from '@deuteron/platform/rest';
@@ -103,7 +105,7 @@ async function deleteRules(tx: Transaction, rules: readonly Rule[]): Promise<voi
 
 @HandlesResource()
 @Injectable()
-export class RuleHandler implements ResourceHandler<typeof securityGroupRules> {
+export class RuleHandler implements ResourceHandler<typeof securityGroupRules, Admit> {
   readonly definition = securityGroupRules;
   readonly undoBulk = {
     lock: (ids: readonly string[]) => Locks.revise(SecurityGroupRuleRow, ids),
@@ -137,20 +139,37 @@ export class RuleHandler implements ResourceHandler<typeof securityGroupRules> {
     }));
   }
 
-  async create(tx: Transaction, caller: Caller, bodies: readonly NewRule[]): Promise<string[]> {
+  readAhead(tx: Transaction, bodies: readonly NewRule[]): Promise<Admit> {
+    return this.quotas.prepare(
+      tx,
+      'security_group_rule',
+      bodies.map(({ project_id }) => project_id),
+    );
+  }
+
+  async create(
+    tx: Transaction,
+    caller: Caller,
+    bodies: readonly NewRule[],
+    _parentId: string,
+    { ahead: admit, readBack }: CreateSteps<Admit>,
+  ): Promise<string[]> {
     const groupId = shared(bodies, 'security_group_id', SecurityGroupNotSingleGroupRules);
     const projectId = shared(bodies, 'project_id', SecurityGroupRulesNotSingleProject);
     const rules = bodies.map((body) => ({ ...checked(body), id: randomUUID() }));
-    const projectIds = rules.map(() => projectId);
     // With the group locked, the search for duplicates sees every rule that others have added.
-    await tx.lock(Locks.revise(SecurityGroupRow, [groupId]), () => ({
+    const { standardIds } = await tx.lock(Locks.revise(SecurityGroupRow, [groupId]), () => ({
       group: useSecurityGroups(tx, caller, projectId, [groupId]),
       remotes: useRemotes(tx, caller, projectId, rules),
       duplicates: refuseDuplicates(tx, groupId, rules),
-      quota: this.quotas.admit(tx, 'security_group_rule', projectIds),
+      quota: admit(),
+      standardIds: insertStandardAttributes(tx, SecurityGroupRuleRow, rules),
     }));
-    await insertObjects(tx, SecurityGroupRuleRow, rules);
-    return rules.map(({ id }) => id);
+    const ids = rules.map(({ id }) => id);
+    const inserted = insertObjectRows(tx, SecurityGroupRuleRow, rules, standardIds);
+    readBack(ids);
+    await inserted;
+    return ids;
   }
 
   delete(tx: Transaction, _caller: Caller, rule: Rule): Promise<void> {

@@ -35,6 +35,14 @@ export type CheckedWrite =
 /** Runs an update's transaction, which ends with `lastStep`, and resolves to the reply. */
 export type UpdateAttempt = (lastStep?: (tx: Transaction) => Promise<void>) => Promise<unknown>;
 
+/** What lets a create share round trips with the steps before and after it. */
+export interface CreateSteps<Ahead> {
+  /** What the handler's `readAhead` resolved to. */
+  readonly ahead: Ahead;
+  /** May be called right after the last writes are issued, so that the reply is read in their round trip. */
+  readonly readBack: (ids: readonly string[]) => void;
+}
+
 /** Deletes many top-level objects in a fixed number of statements. */
 export interface BulkDelete<Current> {
   lock(ids: readonly string[]): Locking;
@@ -45,7 +53,7 @@ export interface BulkDelete<Current> {
  * All that is particular to a resource; mark the provider with `@HandlesResource()`. Parsing, policy, the transaction,
  * `If-Match`, notifications and the reply are done around it. A method that is left out is not served.
  */
-export interface ResourceHandler<D extends ResourceDefinition = ResourceDefinition> {
+export interface ResourceHandler<D extends ResourceDefinition = ResourceDefinition, Ahead = unknown> {
   readonly definition: D;
 
   /** Reads the objects that the viewer may see, in a fixed number of queries. */
@@ -60,11 +68,27 @@ export interface ResourceHandler<D extends ResourceDefinition = ResourceDefiniti
   /** For each body, the facts about other objects that its policy rules read, such as `network:project_id`. */
   policyFacts?(tx: Transaction, caller: Caller, bodies: readonly CreateBody<D>[]): Promise<Target[]>;
 
+  /** Reads for `create` in the round trip of `policyFacts`. Policy has not spoken yet, so it must neither write nor refuse. */
+  readAhead?(tx: Transaction, bodies: readonly CreateBody<D>[]): Promise<Ahead>;
+
   /** Resolves to the new objects' ids, in order. */
-  create?(tx: Transaction, caller: Caller, bodies: readonly CreateBody<D>[], parentId: string): Promise<string[]>;
+  create?(
+    tx: Transaction,
+    caller: Caller,
+    bodies: readonly CreateBody<D>[],
+    parentId: string,
+    steps: CreateSteps<Ahead>,
+  ): Promise<string[]>;
   /** A new object as the reply to its create shows it, where that differs from how it reads afterwards. */
   asCreated?(made: View<D>, body: CreateBody<D>): View<D>;
-  update?(tx: Transaction, caller: Caller, current: View<D>, patch: UpdateBody<D>): Promise<unknown>;
+  /** `readBack` is as in `CreateSteps`. */
+  update?(
+    tx: Transaction,
+    caller: Caller,
+    current: View<D>,
+    patch: UpdateBody<D>,
+    readBack: () => void,
+  ): Promise<unknown>;
   delete?(tx: Transaction, caller: Caller, current: View<D>): Promise<unknown>;
 
   /** For a top-level resource of which clients write many at once: their creates and deletes may share transactions. */

@@ -1,5 +1,5 @@
 import type { Database, Transaction } from '@deuteron/platform/database';
-import { mapYielding } from '@deuteron/platform/runtime';
+import { allNamed, mapYielding } from '@deuteron/platform/runtime';
 import type { Caller } from '../caller.js';
 import { ApiError } from '../errors.js';
 import type { ApiRequest } from '../route.js';
@@ -9,6 +9,7 @@ import { rulesFor } from './attribute-rules.js';
 import { parseCreate, parseUpdate, type CreateRequest } from './bodies.js';
 import type { Item } from './definition.js';
 import type { Action, CheckedWrite, UpdateAttempt } from './handler.js';
+import { ReadBack } from './read-back.js';
 import { RequestBatcher, type Several } from './request-batcher.js';
 import type { Addressed, Resource, Scope } from './resource.js';
 
@@ -83,7 +84,7 @@ export class WriteOperations {
       const { current, scope } = await resource.lockFor(tx, request, [resource.shape.rule('get'), rule]);
       const reply = await action.run(tx, caller, current, body);
       if (reply !== undefined) return reply;
-      const shown = await this.#readBack(tx, caller, current, scope);
+      const shown = await this.#readBack(tx, caller, current, scope).result();
       return action.unwrapped ? shown : { [resource.shape.definition.singular]: shown };
     });
   }
@@ -129,8 +130,9 @@ export class WriteOperations {
     const rules = rulesFor(resource.shape, 'update', patch);
     return writes.update(resource.shape.rule('update'), async (tx) => {
       const { current, scope } = await resource.lockFor(tx, request, rules, patch);
-      await resource.handler.update?.(tx, caller, current, patch);
-      const reply = await this.#readBack(tx, caller, current, scope);
+      const readBack = this.#readBack(tx, caller, current, scope);
+      await resource.handler.update?.(tx, caller, current, patch, readBack.send);
+      const reply = await readBack.result();
       writes.announce(tx, caller, `${singular}.update.end`, { [singular]: resource.withoutSecrets(reply) });
       await lastStep?.(tx);
       return { [singular]: reply };
@@ -217,12 +219,18 @@ export class WriteOperations {
 
   async #insert(tx: Transaction, caller: Caller, bodies: readonly Item[], scope: Scope): Promise<Item[]> {
     const { shape, handler } = this.resource;
-    const facts = await handler.policyFacts?.(tx, caller, bodies);
+    const { facts, ahead } = await allNamed({
+      facts: handler.policyFacts?.(tx, caller, bodies),
+      ahead: handler.readAhead?.(tx, bodies),
+    });
     await mapYielding(bodies, (body, index) =>
       this.#enforceCreate(caller, body, { ...body, ...scope.facts, ...facts?.[index] }),
     );
-    const ids = (await handler.create?.(tx, caller, bodies, scope.parentId)) ?? [];
-    const made = await this.resource.read(tx, { viewer: caller.unrestricted, filters: { [shape.key]: ids } }, scope);
+    const readBack = new ReadBack(tx, (ids: readonly string[]) =>
+      this.resource.read(tx, { viewer: caller.unrestricted, filters: { [shape.key]: ids } }, scope),
+    );
+    const ids = (await handler.create?.(tx, caller, bodies, scope.parentId, { ahead, readBack: readBack.send })) ?? [];
+    const made = await readBack.result(ids);
     const byId = new Map(made.map((item) => [item[shape.key], item]));
     return bodies.flatMap((body, index) => {
       const item = byId.get(ids[index]);
@@ -259,10 +267,11 @@ export class WriteOperations {
     });
   }
 
-  async #readBack(tx: Transaction, caller: Caller, before: Item, scope: Scope): Promise<Item> {
+  #readBack(tx: Transaction, caller: Caller, before: Item, scope: Scope): ReadBack<[], Item> {
     const { resource } = this;
-    return resource.presenter(caller)(
-      await resource.load(tx, caller.unrestricted, String(before[resource.shape.key]), scope),
+    const id = String(before[resource.shape.key]);
+    return new ReadBack(tx, async () =>
+      resource.presenter(caller)(await resource.load(tx, caller.unrestricted, id, scope)),
     );
   }
 }
