@@ -11,6 +11,7 @@ import { addExplainCommands } from './commands/explain.js';
 import { addHandbackCommand } from './commands/handback.js';
 import { addOpenApiCommand } from './commands/openapi.js';
 import { addOvnCommands } from './commands/ovn.js';
+import { addProvisionCommands } from './commands/provision.js';
 import { addServeCommand } from './commands/serve.js';
 import { addSetAsideCommands } from './commands/set-aside.js';
 import { addStatusCommand } from './commands/status.js';
@@ -41,6 +42,7 @@ export function createProgram(): Command {
   addTraceCommand(program);
   addTopologyCommand(program);
   addSetAsideCommands(program);
+  addProvisionCommands(program);
   addDbCommands(program);
   addCheckCommand(program);
   addTrialCommand(program);

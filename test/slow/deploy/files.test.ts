@@ -1,7 +1,7 @@
 // The files in deploy/, before their validators.
 import { globSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { execute, freshFolder, ROOT } from '@deuteron/testing';
+import { built, execute, freshFolder, ROOT, run } from '@deuteron/testing';
 import { validate } from 'dockerfile-utils';
 import { controlServices } from '../../../tools/cloud/workspace.ts';
 
@@ -18,7 +18,7 @@ it('has a valid Dockerfile, whose images do not run as root', () => {
   ]);
 });
 
-it('has a valid Compose file, which runs every control service and publishes only on loopback', async () => {
+it('has a valid Compose file, which runs the services that its configuration needs and publishes only on loopback', async () => {
   const compose = (TRIAL_PASSWORD) =>
     execute('docker-compose', ['-f', join(DEPLOY, 'compose.yaml'), 'config', '--format=json'], {
       env: { TRIAL_PASSWORD },
@@ -28,7 +28,11 @@ it('has a valid Compose file, which runs every control service and publishes onl
   const { services } = JSON.parse(stdout);
 
   expect(stderr).toBe('');
-  for (const name of controlServices()) {
+  await built();
+  const list = [join(ROOT, 'bin/deuteron.js'), 'serve', '--list', '--config-file', join(DEPLOY, 'trial/neutron.conf')];
+  const needed = (await run(process.execPath, list)).trim().split('\n');
+  expect(Object.keys(services).filter((name) => services[name].command?.[0] === 'serve')).toEqual(needed.sort());
+  for (const name of needed) {
     const port = /:(\d+)\/readyz$/.exec(services[name].healthcheck.test.at(-1))[1];
     expect(services[name].command).toEqual(['serve', name]);
     expect(services[name].environment).toEqual({

@@ -9,3 +9,4 @@ export { RpcClient, type CallOptions, type CastOptions } from './rpc-client.js';
 export { RpcServer } from './rpc-server.js';
 export type { Target } from './target.js';
 export { defineTopic, type RequestTo, type Topic } from './topic.js';
+export { parseTransportUrl } from './transport-url.js';
