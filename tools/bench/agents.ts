@@ -57,7 +57,9 @@ export class Agents {
     await agents.report();
     let reporting = Promise.resolve();
     const warn = (error: unknown) => console.error(`The agents could not report: ${messageOf(error)}`);
-    const timer = setInterval(() => (reporting = agents.report().catch(warn)), REPORT_INTERVAL_MS);
+    const timer = setInterval(() => {
+      reporting = agents.report().catch(warn);
+    }, REPORT_INTERVAL_MS);
     cleanup.defer("the agents' reports", () => {
       clearInterval(timer);
       return reporting;

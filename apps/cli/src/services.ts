@@ -36,14 +36,37 @@ export class ServeOptions {
   max_heap_size = 1024;
 }
 
+/**
+ * The room for new objects, in MiB, of which V8 takes up to three times as much. Long lists and large replicas would be
+ * collected too often with less. The services that are not named here have V8 favour memory over speed.
+ */
+const SEMI_SPACES: Record<string, number> = {
+  'api-gateway': 16,
+  'rpc-server': 16,
+  'ovn-translator': 4,
+  'port-status': 1,
+};
+
 /** By default V8 sizes its heap by the machine's memory, and lets a busy service's heap triple between collections. */
-function heapFlags(config: Config): string[] {
-  return [`--max-old-space-size=${config.get(ServeOptions).max_heap_size}`, '--max-semi-space-size=16'];
+function memoryFlags(name: string, config: Config): string[] {
+  const semiSpace = SEMI_SPACES[name];
+  return [
+    `--max-old-space-size=${config.get(ServeOptions).max_heap_size}`,
+    semiSpace ? `--max-semi-space-size=${semiSpace}` : '--optimize-for-size',
+    // Optimizing undici's HTTP parser, the only WebAssembly here, takes tens of megabytes.
+    '--no-wasm-tier-up',
+    '--no-wasm-dynamic-tiering',
+  ];
+}
+
+/** glibc would give each of V8's threads an arena of its own, and keep what is freed in each. */
+export function serviceEnvironment(): NodeJS.ProcessEnv {
+  return { MALLOC_ARENA_MAX: '1', ...process.env };
 }
 
 /** The arguments with which Node runs a service. */
 export function serviceArguments(name: string, config: Config): string[] {
   const script = join(import.meta.dirname, `${name}.js`);
   if (!existsSync(script)) throw new StartupError(`${script} is missing. Run "npm run build" to make it.`);
-  return [...heapFlags(config), script];
+  return [...memoryFlags(name, config), script];
 }

@@ -32,7 +32,8 @@ export async function createPluginTables(
   report: (line: string) => void,
 ): Promise<void> {
   if (schemas.length === 0) return;
-  const source = await createDataSource(config).initialize();
+  const source = await createDataSource(config);
+  await source.initialize();
   try {
     // A foreign key needs the same collation on both sides.
     const [{ sort_order }] = await source.query<[{ sort_order: string }]>(

@@ -3,7 +3,7 @@ import { configureLogging, onReload, reloadAll, ServiceOptions, type Config } fr
 import { Argument, type Command } from 'commander';
 import { configFlags, loadConfig } from '../config-flags.js';
 import { examples, listing } from '../help.js';
-import { OVN_SERVICES, ServeOptions, serviceArguments, SERVICES } from '../services.js';
+import { OVN_SERVICES, ServeOptions, serviceArguments, serviceEnvironment, SERVICES } from '../services.js';
 import { Supervisor } from '../supervisor/supervisor.js';
 
 /** EX_CONFIG of sysexits.h. The systemd unit does not restart a service that ends with it. */
@@ -68,7 +68,7 @@ async function serveOne(name: string, command: Command): Promise<void> {
   if (OVN_SERVICES.includes(name)) await exitUnlessOvn(name, config);
   const args = [...process.execArgv, ...serviceArguments(name, config), ...configFlags(command)];
   if (!process.execve) throw new Error('Deuteron runs on POSIX systems only');
-  process.execve(process.execPath, [process.execPath, ...args], process.env);
+  process.execve(process.execPath, [process.execPath, ...args], serviceEnvironment());
 }
 
 async function serveAll(command: Command): Promise<void> {

@@ -1,20 +1,20 @@
 import { createDataSource } from '@deuteron/platform/database';
 import { messageOf, StartupError, type Config } from '@deuteron/platform/runtime';
-import { DataSource, type DataSourceOptions } from 'typeorm';
 import { administratorIn } from './administrator.js';
 
 interface Account {
-  username: string;
+  user: string;
   password: string;
   database: string;
 }
 
 export async function provisionDatabase(config: Config): Promise<void> {
-  const { options } = createDataSource(config);
-  const { username, password, database } = options as Account;
+  const { options } = await createDataSource(config);
+  const { user: username, password, database } = options.extra as Account;
   if (!username || !password) throw new StartupError('[database] connection names no user with a password');
-  const administrator = { ...administratorIn(config, 'database_admin'), database: 'information_schema' };
-  const source = new DataSource({ ...options, ...administrator } as DataSourceOptions);
+  const administrator = administratorIn(config, 'database_admin');
+  const signIn = { user: administrator.username, password: administrator.password, database: 'information_schema' };
+  const source = await createDataSource(config, [], signIn);
   try {
     await source.initialize();
     await source.query('CREATE DATABASE IF NOT EXISTS ??', [database]);

@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { ServiceReport } from '@deuteron/platform/runtime';
+import { serviceEnvironment } from '../services.js';
 
 export type Started = Extract<ServiceReport, { event: 'started' }>;
 
@@ -21,7 +22,10 @@ export class ServiceProcess {
   private hasStarted = false;
 
   constructor(args: readonly string[], onStarted: (report: Started) => void) {
-    this.child = spawn(process.execPath, args, { stdio: ['ignore', 'inherit', 'inherit', 'ipc'] });
+    this.child = spawn(process.execPath, args, {
+      env: serviceEnvironment(),
+      stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
+    });
     let refusal: string | undefined;
     this.child.on('message', (report: ServiceReport) => {
       if (report.event === 'refused') {

@@ -65,7 +65,7 @@ async function upgradeOlderRelease(config: Config, runner: QueryRunner, options:
 
 /** Creates Neutron's schema, or brings that of a release since 2024.1 to 2026.2, and adds our tables. */
 export async function upgradeSchema(config: Config, options: UpgradeOptions = {}): Promise<void> {
-  const source = createDataSource(config, MIGRATIONS);
+  const source = await createDataSource(config, MIGRATIONS);
   await source.initialize().catch((error: unknown) => {
     throw new StartupError(`cannot open the database of [database] connection: ${(error as Error).message}`);
   });

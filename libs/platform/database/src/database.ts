@@ -12,13 +12,12 @@ import {
 import { Injectable, Optional, type OnApplicationShutdown } from '@nestjs/common';
 import type { PoolConnection } from 'mysql2';
 import { Counter } from 'prom-client';
-import type { DataSource, QueryRunner } from 'typeorm';
-import { createDataSource, poolSizeOf } from './data-source.js';
 import { BrokenReference, Busy, BUSY, LostRace, UnconfirmedCommit } from './errors.js';
 import { DatabaseOptions, SqlDeadlineOptions } from './options.js';
 import type { Receipts } from './outbox.js';
 import { Pings } from './pings.js';
 import { LEAST_WAIT_MS, Pipeline, type Server } from './pipeline.js';
+import { ConnectionPool, poolSizeOf } from './pool.js';
 import { RowIsCrowded, RowQueues, RowWaits } from './row-queues.js';
 import { configureSession, transactionStatements } from './server.js';
 import { Session } from './session.js';
@@ -60,7 +59,7 @@ export interface Committed<T> {
 /** The pool of connections, which serves projects in turn. It connects on first use, so a service starts while MariaDB is unavailable. */
 @Injectable()
 export class Database implements OnApplicationShutdown {
-  readonly #source: DataSource;
+  readonly #pool: ConnectionPool;
   readonly #timeoutMs: number;
   readonly #configured = new WeakMap<PoolConnection, ConnectionFacts>();
   readonly #recycleMs: number;
@@ -69,7 +68,6 @@ export class Database implements OnApplicationShutdown {
   readonly #pings: Pings;
   /** Connections from before it may lead to the same server, which a proxy has since replaced. */
   #lastOutageAt = -Infinity;
-  #opening: Promise<unknown> | undefined;
   #reachable = true;
   #filter: Pipeline['filter'];
   /** A service that is not ready is sent no work, so it has to find out by itself that MariaDB is back. */
@@ -78,7 +76,7 @@ export class Database implements OnApplicationShutdown {
   });
 
   constructor(config: Config, @Optional() health?: Health) {
-    this.#source = createDataSource(config);
+    this.#pool = new ConnectionPool(config);
     this.#timeoutMs = config.get(SqlDeadlineOptions).sql_timeout * 1000;
     const { connection_recycle_time } = config.get(DatabaseOptions);
     this.#recycleMs = connection_recycle_time < 0 ? Infinity : connection_recycle_time * 1000;
@@ -153,7 +151,7 @@ export class Database implements OnApplicationShutdown {
 
   async onApplicationShutdown(): Promise<void> {
     void this.#probe.stop();
-    if (this.#source.isInitialized) await this.#source.destroy();
+    await this.#pool.close();
   }
 
   async #tryIfUnreachable(): Promise<void> {
@@ -227,7 +225,7 @@ export class Database implements OnApplicationShutdown {
     let known: ConnectionFacts | undefined;
     try {
       const limitMs = this.#leftToConnect(askedAt);
-      const { connection } = await withDeadline(
+      const connection = await withDeadline(
         acquiring,
         limitMs,
         () => new Unavailable('MariaDB', `no connection within ${limitMs} ms`),
@@ -252,9 +250,9 @@ export class Database implements OnApplicationShutdown {
       pipeline?.close();
       // Also returns a connection that arrives after its deadline.
       void acquiring.then(
-        ({ connection, runner }) => {
+        (connection) => {
           if (broken) connection.destroy();
-          return runner.release();
+          connection.release();
         },
         () => undefined,
       );
@@ -269,27 +267,16 @@ export class Database implements OnApplicationShutdown {
   }
 
   /** Skips, and closes, the connections that are older than `connection_recycle_time` or the last outage. */
-  async #acquireUsable(): Promise<{ runner: QueryRunner; connection: PoolConnection }> {
+  async #acquireUsable(): Promise<PoolConnection> {
     for (;;) {
-      const runner = this.#source.createQueryRunner();
-      const connection = await this.#acquire(runner);
+      const connection = await this.#pool.acquire().catch((error: unknown) => {
+        throw new Unavailable('MariaDB', (error as Error).message, { cause: error });
+      });
       const openedAt = this.#configured.get(connection)?.openedAt ?? Infinity;
       if (openedAt < this.#lastOutageAt) connection.destroy();
       else if (performance.now() - openedAt > this.#recycleMs) connection.end(() => undefined);
-      else return { runner, connection };
-      await runner.release();
-    }
-  }
-
-  async #acquire(runner: QueryRunner): Promise<PoolConnection> {
-    try {
-      await (this.#opening ??= this.#source.initialize().catch((error: unknown) => {
-        this.#opening = undefined;
-        throw error;
-      }));
-      return (await runner.connect()) as PoolConnection;
-    } catch (error) {
-      throw new Unavailable('MariaDB', (error as Error).message, { cause: error });
+      else return connection;
+      connection.release();
     }
   }
 }

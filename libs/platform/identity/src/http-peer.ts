@@ -10,7 +10,6 @@ import {
 } from '@deuteron/platform/runtime';
 import CircuitBreaker from 'opossum';
 import { Histogram } from 'prom-client';
-import { Agent, errors, Pool, request } from 'undici';
 import type { TlsSettings } from './tls.js';
 
 const log = createLogger('identity');
@@ -66,7 +65,7 @@ export function isOutage(error: unknown): boolean {
 
 /** JSON over kept-alive connections to one service, behind a breaker that opens only when the service is unavailable. */
 export class HttpPeer {
-  private readonly agent: Agent;
+  private readonly client: ReturnType<typeof openClient>;
   private readonly breaker: CircuitBreaker<[Exchange], ServiceReply>;
   private lastOutage = '';
 
@@ -77,7 +76,7 @@ export class HttpPeer {
     private readonly relayed = false,
   ) {
     const connections = relayed ? null : MAX_CONNECTIONS;
-    this.agent = new Agent({ factory: (origin) => connectionsTo(new URL(origin), tls, connections) });
+    this.client = openClient(tls, connections);
     this.breaker = new CircuitBreaker((exchange: Exchange) => this.attempt(exchange), {
       ...BREAKER,
       errorFilter: (error) => !isOutage(error),
@@ -104,10 +103,11 @@ export class HttpPeer {
 
   async close(): Promise<void> {
     this.breaker.shutdown();
-    await this.agent.destroy();
+    await (await this.client).agent.destroy();
   }
 
   private async attempt(exchange: Exchange): Promise<ServiceReply> {
+    const { errors } = await this.client;
     const record = calls.startTimer({ dependency: this.name.toLowerCase() });
     const body = exchange.body === undefined ? undefined : JSON.stringify(exchange.body);
     const abandon = new AbortController();
@@ -135,6 +135,7 @@ export class HttpPeer {
   }
 
   private async transmit(exchange: Exchange, body: string | undefined, signal: AbortSignal): Promise<ServiceReply> {
+    const { agent, request } = await this.client;
     const headers = {
       accept: 'application/json',
       'content-type': body && 'application/json',
@@ -142,8 +143,7 @@ export class HttpPeer {
       'x-openstack-request-id': currentRequestId(),
       ...exchange.headers,
     };
-    const send = () =>
-      request(exchange.url, { method: exchange.method, headers, body, signal, dispatcher: this.agent });
+    const send = () => request(exchange.url, { method: exchange.method, headers, body, signal, dispatcher: agent });
     const response = await send().catch((error: unknown) => {
       if (exchange.repeatable && DROPPED_CONNECTION.includes(codeOf(error))) return send();
       throw error;
@@ -161,16 +161,15 @@ export function timeLeft(deadline: number): number {
   return Math.max(1, deadline - performance.now());
 }
 
-function connectionsTo(
-  origin: URL,
-  { rejectUnauthorized, secureContext }: TlsSettings,
-  connections: number | null,
-): Pool {
-  return new Pool(origin, {
-    connections,
-    maxResponseSize: MAX_REPLY_BYTES,
-    ...(origin.protocol === 'https:' && { connect: { rejectUnauthorized, secureContext: secureContext() } }),
-  });
+async function openClient({ rejectUnauthorized, secureContext }: TlsSettings, connections: number | null) {
+  const { Agent, errors, Pool, request } = await import('./http-client.js');
+  const connectionsTo = (origin: URL) =>
+    new Pool(origin, {
+      connections,
+      maxResponseSize: MAX_REPLY_BYTES,
+      ...(origin.protocol === 'https:' && { connect: { rejectUnauthorized, secureContext: secureContext() } }),
+    });
+  return { agent: new Agent({ factory: (origin) => connectionsTo(new URL(origin)) }), errors, request };
 }
 
 function parseBody(text: string): unknown {

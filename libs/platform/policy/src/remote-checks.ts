@@ -1,7 +1,7 @@
 /** `http:` and `https:` checks. Rules are evaluated inside transactions, where no server may be called. */
 import { readFileSync } from 'node:fs';
 import { createLogger, messageOf, StartupError, trustedAuthorities, withDeadline } from '@deuteron/platform/runtime';
-import { Agent, request } from 'undici';
+import type { Agent } from 'undici';
 import type { Subject } from './credentials.js';
 import type { Target } from './decision.js';
 import type { PolicyOptions } from './options.js';
@@ -39,15 +39,18 @@ function tlsOf(options: PolicyOptions) {
 export class PolicyServers {
   readonly timeoutMs: number;
   readonly #contentType: string;
-  readonly #agent: Agent;
+  readonly #tls: ReturnType<typeof tlsOf>;
+  #agent: Agent | undefined;
 
   constructor(options: PolicyOptions) {
     this.timeoutMs = options.remote_timeout * 1000;
     this.#contentType = options.remote_content_type;
-    this.#agent = new Agent({ connections: CONNECTIONS, maxResponseSize: MAX_REPLY_BYTES, connect: tlsOf(options) });
+    this.#tls = tlsOf(options);
   }
 
   async ask({ url, rule, target, credentials }: Question, signal: AbortSignal): Promise<boolean> {
+    const { Agent, request } = await import('./http-client.js');
+    this.#agent ??= new Agent({ connections: CONNECTIONS, maxResponseSize: MAX_REPLY_BYTES, connect: this.#tls });
     const parts = {
       rule,
       target: { tenant_id: target.project_id, ...target },

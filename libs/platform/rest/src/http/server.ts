@@ -8,7 +8,7 @@ import {
 } from '@deuteron/platform/runtime';
 import type { ArgumentsHost, DynamicModule, INestApplication, LoggerService } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyAdapter, NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyReply } from 'fastify';
 import { ApiCatalog, type Api } from '../api.js';
 import { ApiLimits, ApiOptions, CorsOptions } from '../options.js';
@@ -23,7 +23,11 @@ const log = createLogger('api');
 /** Nova lists up to 150 ids in a query string, and other clients more. */
 const MAX_HEADER_BYTES = 64 * 1024;
 
-function createAdapter(config: Config): FastifyAdapter {
+/** Every service imports this library, and only the gateway needs Fastify. */
+const loadFastify = () => import('@nestjs/platform-fastify');
+
+async function createAdapter(config: Config): Promise<FastifyAdapter> {
+  const { FastifyAdapter } = await loadFastify();
   const limits = config.get(ApiLimits);
   const requestTimeout = limits.request_timeout * 1000;
   const http = { maxHeaderSize: MAX_HEADER_BYTES, headersTimeout: requestTimeout, connectionsCheckingInterval: 1000 };
@@ -60,6 +64,7 @@ function allowOrigins(app: NestFastifyApplication, cors: CorsOptions): void {
 
 /** Builds the application without starting it, to see what it would serve. */
 export async function inspectApi(root: DynamicModule): Promise<Api> {
+  const { FastifyAdapter } = await loadFastify();
   const app = await NestFactory.create(root, new FastifyAdapter(), { logger: false, abortOnError: false });
   return app.get(ApiCatalog).api;
 }
@@ -71,7 +76,7 @@ export async function createApiServer(
   logger: LoggerService,
 ): Promise<INestApplication> {
   const options = { logger, abortOnError: false, bodyParser: false };
-  const adapter = createAdapter(config);
+  const adapter = await createAdapter(config);
   const app = await NestFactory.create<NestFastifyApplication>(root, adapter, options);
   readBodiesAsText(adapter.getInstance(), config, app.get(Admission));
   const accessLog = app.get(AccessLog);
