@@ -65,8 +65,8 @@ it("reads a group's members and a DHCP agent's networks in a fixed number of sta
   expect(await members()).toHaveLength(31);
   expect((await admin.agents.read(dhcp, 'dhcp-networks')).networks).toHaveLength((await networks()).length);
   expect(counts).toEqual([
-    [13, 19],
-    [13, 19],
+    [13, 17],
+    [13, 17],
   ]);
 });
 

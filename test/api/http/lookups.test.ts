@@ -43,6 +43,25 @@ it('shows each write to the lookup that follows it, while other lookups run', as
   );
 });
 
+/** Without those of periodic tasks. */
+const sentFor = async (request) => (await api.statementsDuring(request)).filter((text) => !text.includes('deuteron_'));
+
+it.each([
+  ['a network', () => alice.networks.list({ id: network.id })],
+  ["a network's segments", () => admin.networks.show(network, { fields: 'segments' })],
+  ['a subnet', () => admin.subnets.list({ id: subnet.id })],
+  ['a quota', () => alice.quotas.show(alice.projectId)],
+])('reads %s with one statement, and no snapshot', async (_, request) => {
+  expect(await sentFor(request)).toEqual([expect.stringMatching(/^\s*SELECT/)]);
+});
+
+it("reads no child table for a list of ports' ids", async () => {
+  const sent = (await sentFor(() => admin.ports.list({ tenant_id: alice.projectId, fields: 'id' }))).join();
+
+  expect(sent).toContain('ports');
+  expect(sent).not.toMatch(/ipallocations|securitygroupportbindings|allowedaddresspairs|FROM tags/);
+});
+
 it('shows an attribute that is asked for alone as the whole object does', async () => {
   const policy = await admin.qosPolicies.create({ name: 'slow', project_id: alice.projectId });
   await admin.networks.update(network, { qos_policy_id: policy.id });

@@ -1,17 +1,24 @@
-import { childrenOf, EXTERNAL, grantedTo, Listing, ownOrGranted, SHARED, type Filter } from '@deuteron/core/resources';
+import {
+  EXTERNAL,
+  gatheredChildren,
+  gatheredRows,
+  grantedTo,
+  Listing,
+  ownOrGranted,
+  SHARED,
+  type Filter,
+} from '@deuteron/core/resources';
 import {
   NetworkRbacRow,
   NetworkRow,
   SegmentRow,
-  selectFrom,
   storedFlag,
   storedPortSecurity,
   storedText,
   storedZoneHints,
 } from '@deuteron/model';
-import { identifier, isAmong, precompiled, sql, type Session, type SqlList } from '@deuteron/platform/database';
+import { identifier, isAmong, sql, type Session } from '@deuteron/platform/database';
 import { isStorable, type Query } from '@deuteron/platform/rest';
-import { allNamed } from '@deuteron/platform/runtime';
 import type { Network } from './network.resource.js';
 
 export const visibleNetworks = ownOrGranted(NetworkRbacRow, [SHARED, EXTERNAL]);
@@ -27,16 +34,24 @@ function hasSegment(column: keyof SegmentRow): Filter {
   };
 }
 
-/** In Neutron's order, so that a client's `subnets[0]` is the same subnet after a takeover. */
-const subnetsOfNetworks = precompiled((networkIds: SqlList<string>) =>
-  selectFrom('subnets as s')
-    .leftJoin('subnetpools as pool', 'pool.id', 's.subnetpool_id')
-    .select(['s.id', 's.network_id', 's.ip_version', 's.segment_id', 'pool.address_scope_id'])
-    .where('s.network_id', 'in', networkIds)
-    .orderBy('s.id'),
-);
+const segmentRows = gatheredChildren(SegmentRow, 'network_id', [
+  'network_type',
+  'physical_network',
+  'segmentation_id',
+  'is_dynamic',
+  'segment_index',
+]);
 
-type SubnetFacts = ReturnType<typeof subnetsOfNetworks>['row'];
+const subnetRows = gatheredRows<{
+  id: string;
+  ip_version: number;
+  segment_id: string | null;
+  address_scope_id: string | null;
+}>(
+  ['id', 'ip_version', 'segment_id', 'address_scope_id'],
+  sql`FROM subnets child LEFT JOIN subnetpools pool ON pool.id = child.subnetpool_id WHERE child.network_id = t.id`,
+  { address_scope_id: 'pool' },
+);
 
 /** A JSON list as text. The client library would parse the result of JSON_ARRAYAGG by itself. */
 const ZONES_OF_DHCP_AGENTS = sql<string | null>`(
@@ -64,7 +79,14 @@ export const networkListing = (zones = ZONES_OF_DHCP_AGENTS) =>
           'qos.policy_id as qos_policy_id',
           storedText('dns', 'dns_domain').as('dns_domain'),
           zones.as('zones'),
+          segmentRows.column.as('segment_rows'),
+          subnetRows.column.as('subnet_rows'),
         ]),
+    onlyFor: {
+      zones: ['availability_zones'],
+      segment_rows: ['segments', 'provider:network_type', 'provider:physical_network', 'provider:segmentation_id'],
+      subnet_rows: ['subnets', 'ipv4_address_scope', 'ipv6_address_scope', 'l2_adjacency'],
+    },
     filters: {
       'provider:network_type': hasSegment('network_type'),
       'provider:physical_network': hasSegment('physical_network'),
@@ -73,14 +95,15 @@ export const networkListing = (zones = ZONES_OF_DHCP_AGENTS) =>
     visible: visibleNetworks,
   });
 
-function providerView(rows: readonly SegmentRow[]): Partial<Network> {
-  const segments = rows
-    .filter(({ is_dynamic }) => !is_dynamic)
-    .sort((a, b) => a.segment_index - b.segment_index)
+function providerView(gathered: string | null): Partial<Network> {
+  const segments = segmentRows
+    .rowsIn(gathered)
+    .filter(({ is_dynamic }) => is_dynamic === '0')
+    .sort((a, b) => Number(a.segment_index) - Number(b.segment_index))
     .map((segment) => ({
       'provider:network_type': segment.network_type,
       'provider:physical_network': segment.physical_network,
-      'provider:segmentation_id': segment.segmentation_id,
+      'provider:segmentation_id': segment.segmentation_id === null ? null : Number(segment.segmentation_id),
     }));
   if (segments.length > 1) return { segments };
   return (
@@ -93,11 +116,13 @@ function providerView(rows: readonly SegmentRow[]): Partial<Network> {
 }
 
 function subnetsView(
-  subnets: readonly SubnetFacts[],
+  gathered: string | null,
 ): Pick<Network, 'subnets' | 'ipv4_address_scope' | 'ipv6_address_scope' | 'l2_adjacency'> {
+  // In Neutron's order, so that a client's `subnets[0]` is the same subnet after a takeover.
+  const subnets = subnetRows.rowsIn(gathered).sort((a, b) => (a.id < b.id ? -1 : 1));
   const scope = (version: number): string | null =>
-    subnets.find(({ ip_version, address_scope_id }) => ip_version === version && address_scope_id)?.address_scope_id ??
-    null;
+    subnets.find(({ ip_version, address_scope_id }) => Number(ip_version) === version && address_scope_id)
+      ?.address_scope_id ?? null;
   return {
     subnets: subnets.map(({ id }) => id),
     ipv4_address_scope: scope(4),
@@ -108,17 +133,10 @@ function subnetsView(
 
 export async function readNetworks(listing: NetworkListing, session: Session, query: Query): Promise<Network[]> {
   const rows = await listing.rows(session, query);
-  if (rows.length === 0) return [];
-  const ids = rows.map(({ id }) => id);
-  const { segmentsOf, subnets } = await allNamed({
-    segmentsOf: childrenOf(session, SegmentRow, 'network_id', ids),
-    subnets: session.rows(subnetsOfNetworks(ids)),
-  });
-  const subnetsOf = Map.groupBy(subnets, ({ network_id }) => network_id);
   return rows.map((row) => ({
     ...row,
-    ...providerView(segmentsOf(row.id)),
-    ...subnetsView(subnetsOf.get(row.id) ?? []),
+    ...providerView(row.segment_rows),
+    ...subnetsView(row.subnet_rows),
     admin_state_up: Boolean(row.admin_state_up),
     status: row.status ?? 'ACTIVE',
     shared: Boolean(row.shared),

@@ -143,6 +143,23 @@ const listingWith = (features: Features) =>
     },
     visible: (viewer, eb) => [ownedBy(viewer), eb('network.project_id', '=', viewer.projectId)],
     selective: ['device_id'],
+    onlyFor: {
+      'network:shared': [],
+      bound_driver: ['binding:vif_details'],
+      numa_affinity_policy: [],
+      device_profile: [],
+      hardware_offload_type: [],
+      trusted: ['binding:profile'],
+      propagate_uplink_status: [],
+      hints: [],
+      data_plane_status: [],
+      qos_policy_id: ['resource_request'],
+      qos_network_policy_id: ['resource_request'],
+      trunk_id: ['trunk_details'],
+      addresses: ['fixed_ips', 'dns_assignment'],
+      group_ids: ['security_groups'],
+      has_pairs_or_options: ['allowed_address_pairs', 'extra_dhcp_opts'],
+    },
   });
 
 type PortListing = ReturnType<typeof listingWith>;
@@ -198,9 +215,8 @@ export class PortReader {
     return rows.map((row): Port => {
       const { id } = row;
       const fixed_ips = scattered(row.addresses).map(fixedIpOf);
-      const port = {
-        ...row,
-        ...bindingView(row),
+      // Copying the row would cost five times as much as adding to it.
+      const port: Port = Object.assign(row, bindingView(row), {
         'network:shared': Boolean(row['network:shared']),
         fixed_ips,
         security_groups: scattered(row.group_ids),
@@ -215,7 +231,7 @@ export class PortReader {
         hints: row.hints === null ? null : storedObject(row.hints),
         resource_request: null,
         dns_assignment: this.names.assignment(fixed_ips, row.dns_name, row.published_domain ?? ''),
-      };
+      });
       for (const attributes of ofPlugins) Object.assign(port, attributes.get(id));
       return port;
     });

@@ -155,6 +155,7 @@ export const ports = defineResource({
     },
   },
   filters: taggedFilters,
+  lookedUpBy: ['device_id'],
   rules: PORT_RULES,
 });
 

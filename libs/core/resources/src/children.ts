@@ -33,10 +33,16 @@ export interface GatheredRows<Row> {
   rowsIn(text: string | null): Printed<Row>[];
 }
 
-/** `from` is the FROM and WHERE of a subquery, and `names` are columns that only one of its tables has. */
-export function gatheredRows<Row>(names: readonly (keyof Row & string)[], from: Sql): GatheredRows<Row> {
+/** `from` is the FROM and WHERE of a subquery. A column is of its table `child`, unless `tables` names another. */
+export function gatheredRows<Row>(
+  names: readonly (keyof Row & string)[],
+  from: Sql,
+  tables: Partial<Record<keyof Row, string>> = {},
+): GatheredRows<Row> {
   // A value starts with '=', which tells the empty text from NULL.
-  const values = names.map((name) => sql`IFNULL(CONCAT('=', ${identifier(name)}), '')`);
+  const values = names.map(
+    (name) => sql`IFNULL(CONCAT('=', ${identifier(tables[name] ?? 'child')}.${identifier(name)}), '')`,
+  );
   return {
     column: sql`(SELECT ${gathered(joined(values, sql`, '\\0', `))} ${from})`,
     rowsIn(text) {

@@ -36,7 +36,14 @@ import { subportRequests, trunks, type SubportRequest, type Trunk } from './trun
 const listing = new Listing({ entity: TrunkRow });
 const subportsBody = object({ sub_ports: subportRequests });
 
-const PARENT_FIELDS = new Set(['id', 'network_id', 'binding:host_id', 'binding:vif_type', 'binding:vif_details']);
+const PARENT_FIELDS = new Set([
+  'id',
+  'network_id',
+  'binding:host_id',
+  'binding:vif_type',
+  'binding:vif_details',
+  'binding:profile',
+]);
 
 type Known = Pick<Trunk, 'id' | 'project_id' | 'port_id' | 'admin_state_up' | 'sub_ports'>;
 
