@@ -2,6 +2,7 @@ import { Placement, startCloud } from '@deuteron/testing';
 import { rpcAgent } from '../../support/stand-ins/rpc-agent.ts';
 import { backendContract } from '../contract.ts';
 import { diagnosisScenarios } from './classic/diagnosis.ts';
+import { benchmarkScenarios } from './classic/benchmark.ts';
 import { l3AgentScenarios } from './classic/l3-agents.ts';
 import { meteringScenarios } from './classic/metering.ts';
 import { lostPushScenario, objectScenarios } from './classic/objects.ts';
@@ -18,6 +19,9 @@ const cloud = await startCloud({
     deuteron: { placement_interval: 0.5, placement_retry_interval: 0.5, vpn_check_interval: 0.5, census_interval: 1 },
   },
 });
+
+// It comes first because it needs a cloud without agents.
+describe('the benchmark', () => benchmarkScenarios(cloud));
 
 describe('as every backend', () => {
   let agent;
