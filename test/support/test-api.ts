@@ -45,6 +45,11 @@ export class TestApi extends TestSystem {
     return work().finally(() => (translator.sync = sync));
   }
 
+  /** Stops the services of an API from `startApi`, and keeps its database. */
+  stopServices(): Promise<void> {
+    return this.#fixture.close();
+  }
+
   /** Does what SIGHUP does. */
   reload(): Promise<void> {
     return this.#fixture.reload();

@@ -11,3 +11,7 @@ export function maxDeletionsFlag(): Option {
     .argParser(wholeNumber)
     .default(50);
 }
+
+export function newVpnAddressesFlag(): Option {
+  return new Option('--allow-new-vpn-addresses', 'migrate although VPN services will get other external addresses');
+}

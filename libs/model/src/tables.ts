@@ -50,6 +50,7 @@ import {
   StandardAttributesRow,
   TagRow,
 } from './objects/entities.js';
+import { HeldAddressRow, NewerKeyRow } from './objects/restored.js';
 import { BindingFailureRow } from './ports/binding-failure.js';
 import {
   AddressPairRow,
@@ -139,7 +140,9 @@ export const ENTITIES = {
   deuteron_binding_failures: BindingFailureRow,
   deuteron_chassis: ChassisRow,
   deuteron_guards: GuardRow,
+  deuteron_held_addresses: HeldAddressRow,
   deuteron_leases: LeaseRow,
+  deuteron_newer_keys: NewerKeyRow,
   deuteron_nova_plugs: NovaPlugRow,
   deuteron_outbox: OutboxRow,
   deuteron_ovn_agents: OvnAgentRow,

@@ -146,12 +146,12 @@ it('hands the cloud back, and takes it over again', async () => {
 }, 180_000);
 
 it("answers to the names of Neutron's tools, and refuses by name what it lacks", async () => {
-  const [upgrade, other, current, stamp, migrate, usage] = await Promise.all([
+  const [upgrade, other, current, stamp, mode, usage] = await Promise.all([
     tool('neutron-db-manage', '--subproject', 'neutron-vpnaas', 'upgrade', '--expand'),
     tool('neutron-db-manage', '--subproject', 'neutron-dynamic-routing', 'upgrade', 'head'),
     tool('neutron-db-manage', '--subproject', 'neutron', 'current'),
     tool('neutron-db-manage', 'stamp', 'head'),
-    tool('neutron-ovn-db-sync-util', '--ovn-neutron_sync_mode=migrate'),
+    tool('neutron-ovn-db-sync-util', '--ovn-neutron_sync_mode=off'),
     tool('neutron-status', 'downgrade'),
   ]);
 
@@ -159,7 +159,7 @@ it("answers to the names of Neutron's tools, and refuses by name what it lacks",
   expect(other).toMatchObject({ code: 0, stderr: expect.stringContaining('leaves its tables as they are') });
   expect(current).toMatchObject({ code: 0, stdout: '5c85685d616d (head)\nc7f8d9e0f1a2 (head)\n' });
   expect(stamp).toMatchObject({ code: 1, stderr: expect.stringContaining('"stamp" is not provided') });
-  expect(migrate).toMatchObject({ code: 1, stderr: expect.stringContaining('"migrate" is not provided') });
+  expect(mode).toMatchObject({ code: 1, stderr: expect.stringContaining('"off" is not provided') });
   expect(usage.code).toBe(2);
 });
 

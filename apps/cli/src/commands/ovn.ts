@@ -1,12 +1,15 @@
 import type { Command } from 'commander';
+import type { MigrateFlags } from '../actions/ovn-migrate.js';
 import type { RebalanceFlags } from '../actions/ovn-rebalance.js';
 import type { SyncFlags } from '../actions/ovn-sync.js';
 import { loadConfig } from '../config-flags.js';
-import { maxDeletionsFlag } from '../flag-values.js';
+import { maxDeletionsFlag, newVpnAddressesFlag } from '../flag-values.js';
 import { examples } from '../help.js';
 
 export function addOvnCommands(program: Command): void {
-  const ovn = program.command('ovn').description('compare OVN with the database, repair it, and even gateways out');
+  const ovn = program
+    .command('ovn')
+    .description('compare OVN with the database, repair it, even gateways out, or move to OVN');
   ovn
     .command('sync')
     .summary('print how Northbound differs from the database, or repair it')
@@ -28,6 +31,28 @@ export function addOvnCommands(program: Command): void {
     .action(async (flags: SyncFlags) => {
       const { syncOvn } = await import('../actions/ovn-sync.js');
       process.exitCode = await syncOvn(loadConfig(ovn), flags);
+    });
+  ovn
+    .command('migrate')
+    .summary('print how a cloud with Open vSwitch would move to OVN, or move its database')
+    .description(
+      'Print what must change in the database of a cloud with Open vSwitch, given the configuration for OVN. The exit ' +
+        'code is 1 if something blocks the move. --apply makes the changes in one transaction, which only a backup ' +
+        'undoes, and then fills Northbound. It needs every server stopped.',
+    )
+    .option('--apply', 'carry the plan out')
+    .addOption(newVpnAddressesFlag())
+    .addOption(maxDeletionsFlag())
+    .addHelpText(
+      'after',
+      examples({
+        'deuteron ovn migrate --config-dir /etc/neutron-ovn': 'Only look',
+        'deuteron ovn migrate --apply': 'Migrate',
+      }),
+    )
+    .action(async (flags: MigrateFlags) => {
+      const { migrateToOvn } = await import('../actions/ovn-migrate.js');
+      process.exitCode = await migrateToOvn(loadConfig(ovn), flags);
     });
   ovn
     .command('rebalance')

@@ -3,3 +3,4 @@ export * from './entities.js';
 export * from './lifecycle.js';
 export * from './locks.js';
 export { sqlNow, type ObjectRow } from './revisions.js';
+export * from './restored.js';

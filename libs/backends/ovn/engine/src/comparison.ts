@@ -102,6 +102,6 @@ export class Comparison {
     }
     this.northbound.assertReady();
     if (!isOrphan && failures.size === 0) return entries;
-    return describe({ edits: [], failures, orphans: isOrphan ? [{ key }] : [] }, [key], this.observed);
+    return describe({ edits: [], failures, orphans: isOrphan ? [large.target] : [] }, [key], this.observed);
   }
 }

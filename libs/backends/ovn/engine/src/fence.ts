@@ -6,7 +6,7 @@ import type { NorthboundClient, Observed } from './observed.js';
 
 /** Keys of `NB_Global.external_ids`. */
 export const WRITER_KEY = 'deuteron:writer';
-/** `report` on a cloud that someone else built, until its operator has accepted the plan; otherwise `apply`. */
+/** `report` on a cloud that someone else built or whose SQL was restored, until its operator has accepted the plan; otherwise `apply`. */
 export const FULL_REPAIR_KEY = 'deuteron:full-repair';
 
 export class LeadershipLost extends Unavailable {
@@ -44,10 +44,10 @@ export class Fence {
     return this.#externalIds?.[FULL_REPAIR_KEY] !== 'apply';
   }
 
-  async acquire(cloudIsEmpty: boolean): Promise<void> {
+  async acquire(newMode?: 'apply' | 'report'): Promise<void> {
     this.#previous = this.intact ? this.#externalIds?.[WRITER_KEY] : undefined;
     this.#token = randomUUID();
-    const mode = cloudIsEmpty ? 'apply' : (this.#externalIds?.[FULL_REPAIR_KEY] ?? this.#lastMode);
+    const mode = newMode ?? this.#externalIds?.[FULL_REPAIR_KEY] ?? this.#lastMode;
     const externalIds = { [WRITER_KEY]: this.#token, [FULL_REPAIR_KEY]: mode };
     await this.client.transact(
       this.#externalIds

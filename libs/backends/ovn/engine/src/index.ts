@@ -7,6 +7,7 @@ export { defineExtension, Kind, watch } from './kind.js';
 export type { AnyKind, Context, DependsOn, Extension, Identified, LoadContext, Revised, Watch } from './kind.js';
 export type { Observed } from './observed.js';
 export type { Failures } from './queue.js';
+export { useOf } from './row-use.js';
 export { Lookup, Rows } from './rows.js';
 export type { Draft, Holder, NbRow, Parent, Ref, Values } from './rows.js';
 export { Translator, type RequestSource } from './translator.js';

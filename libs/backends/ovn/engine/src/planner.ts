@@ -56,8 +56,17 @@ export interface Plan extends Diff {
   readonly orphans: readonly ReadGoal[];
 }
 
+/** Has a say before a key is compared. */
+export interface Guard {
+  /** Throws if the key must not be written. */
+  check(key: LoadedKey, drafts: Goal['drafts']): void;
+  failed(key: LoadedKey): void;
+}
+
 export class Planner {
   readonly differ: Differ;
+  /** Only a planner whose plans are written has one. */
+  guard: Guard | undefined;
 
   constructor(
     private readonly db: Pick<Database, 'snapshot'>,
@@ -105,6 +114,7 @@ export class Planner {
     });
     const diff = this.differ.diff(goals);
     for (const [key, reason] of diff.failures) failures.set(key, reason);
+    for (const goal of goals) if (failures.has(goal.key)) this.guard?.failed(goal);
     return { edits: diff.edits, failures, orphans, goals: goals.filter(({ key }) => !failures.has(key)) };
   }
 
@@ -114,6 +124,7 @@ export class Planner {
       const [read] = await this.read(session, workOf([key], cause), { thorough: isThorough(cause), askedBy: () => [] });
       if (!read) throw new TypeError(`${key} is of no known kind`);
       const target = { key, cause, id: read.loaded.id, ...read };
+      this.guard?.check(target, []);
       const orphans = await this.orphansAmong(session, [target]);
       return { large: new LargeKey(target, this.differ, this.catalog, this.observed), isOrphan: orphans.length > 0 };
     });
@@ -164,6 +175,7 @@ export class Planner {
         try {
           const drafts = draftsOfOnePiece(loaded);
           const goal = drafts && { key, kind, id: loaded.id, cause, loaded, drafts };
+          this.guard?.check({ key, kind, id: loaded.id, cause, loaded }, drafts ?? []);
           const size = goal ? this.differ.sizeOf(goal) : Infinity;
           if (size > PIECE_SIZE) leftovers.large.add(key);
           if (!goal || size > PIECE_SIZE || (size > Math.max(ORDINARY_SIZE, room.size) && !prerequisites.has(key))) {

@@ -5,7 +5,8 @@ import { mapIn } from './compare.js';
 import type { Edit, ParentSet } from './diff.js';
 import type { Key } from './keys.js';
 import type { Observed } from './observed.js';
-import type { Plan } from './planner.js';
+import type { LoadedKey, Plan } from './planner.js';
+import { usesIn } from './row-use.js';
 
 function show(datum: Datum | undefined): string {
   return datum === undefined || datum === null
@@ -36,19 +37,25 @@ export function describeEdit(
   return { key, action, table, row: labelOf(current?.name ?? columns.name, uuid), details };
 }
 
+function describeUse({ kind, id }: LoadedKey, observed: Observed): string[] {
+  return usesIn(kind).flatMap(({ rows, facts }) =>
+    observed.existing(rows, id).flatMap(({ row }) => facts.describe?.(row) ?? []),
+  );
+}
+
 /** Leaves out the prerequisites that were planned along with `keys`, since their own page reports them. */
 export function describe(
-  { edits, orphans, failures }: Pick<Plan, 'edits' | 'failures'> & { orphans: readonly { key: Key }[] },
+  { edits, orphans, failures }: Pick<Plan, 'edits' | 'failures'> & { orphans: readonly LoadedKey[] },
   keys: readonly Key[],
   observed: Observed,
 ): PlanEntry[] {
   const asked = new Set(keys);
   const entries: PlanEntry[] = [
     ...edits.map((edit) => describeEdit(edit, observed)),
-    ...orphans.map(({ key }) => ({
-      key,
+    ...orphans.map((orphan) => ({
+      key: orphan.key,
       action: 'orphan' as const,
-      details: ['Northbound has rows for it, and SQL no record of it'],
+      details: ['Northbound has rows for it, and SQL no record of it', ...describeUse(orphan, observed)],
     })),
     ...Array.from(failures, ([key, reason]) => ({ key, action: 'fail' as const, details: [reason] })),
   ];

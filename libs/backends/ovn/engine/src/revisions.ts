@@ -57,6 +57,21 @@ export async function staleIds(
   return { ids: rows.map(({ id }) => id), until: last?.id };
 }
 
+/** Each object's revision in SQL, and the one that is recorded as written. */
+export async function revisionsOf(session: Session, { source, revisionType }: AnyKind) {
+  if (typeof source !== 'string' || revisionType === undefined) return undefined;
+  const rows = await session.rows(
+    idsAfter(source, '')
+      .modifyFront(STRAIGHT_JOIN)
+      .innerJoin('standardattributes as attributes', 'attributes.id', 'object.standard_attr_id')
+      .leftJoin('ovn_revision_numbers as record', (join) =>
+        join.onRef('record.resource_uuid', '=', 'object.id').on('record.resource_type', '=', revisionType),
+      )
+      .select(['attributes.revision_number as revision', 'record.revision_number as recorded']),
+  );
+  return new Map(rows.map((row) => [row.id, row]));
+}
+
 export async function recordRevisions(tx: Transaction, revisions: readonly Revision[]): Promise<void> {
   if (revisions.length === 0) return;
   const tuples = revisions

@@ -11,6 +11,7 @@ import { addWork, workOf, type Cause, type Key } from './keys.js';
 import { unrepairedKeys } from './metrics.js';
 import type { Observed } from './observed.js';
 import { WorkQueue, type Failures } from './queue.js';
+import { RestoreGuard } from './restore-guard.js';
 import { SyncRecorder } from './sync-recorder.js';
 import { Writer } from './writer.js';
 
@@ -27,6 +28,7 @@ export interface RequestSource {
 /** Keeps Northbound as SQL says while this process is elected, and keeps its replica warm while it is not. */
 export class Translator {
   readonly #fence: Fence;
+  readonly #guard: RestoreGuard;
   readonly #recorder: SyncRecorder;
   readonly #writer: Writer;
   readonly #queue: WorkQueue;
@@ -48,6 +50,7 @@ export class Translator {
   ) {
     const { northbound, observed, planner } = comparison;
     this.#fence = new Fence(northbound, observed);
+    planner.guard = this.#guard = new RestoreGuard(db, comparison.catalog, observed);
     this.#recorder = new SyncRecorder(db);
     this.#writer = new Writer(northbound, planner, this.#fence, this.#recorder, (key, cause) =>
       this.#queue.add(key, cause),
@@ -112,8 +115,10 @@ export class Translator {
   }
 
   /** For an operator's explicit sync, which also deletes orphans and lowers revisions. */
-  force(keys: readonly Key[]): Promise<Failures> {
-    return this.#queue.submit(workOf(keys, 'operator')).done;
+  async force(keys: readonly Key[]): Promise<Failures> {
+    const failures = await this.#queue.submit(workOf(keys, 'operator')).done;
+    await this.#guard.release(keys.filter((key) => !failures.has(key)));
+    return failures;
   }
 
   /** For an operator's reading or changing of a fact that lives only in Northbound. */
@@ -130,9 +135,11 @@ export class Translator {
     });
   }
 
-  /** Ends the report-only mode of an adopted cloud. */
-  acceptFullRepair(): Promise<void> {
-    return this.#queue.inBackground(() => this.#fence.acceptFullRepair());
+  /** Ends the report-only mode of an adopted or restored cloud. */
+  async acceptFullRepair(): Promise<void> {
+    await this.#guard.release();
+    await this.#guard.survey();
+    await this.#queue.inBackground(() => this.#fence.acceptFullRepair());
   }
 
   /** Whether the error only means that this process lost its connection to Northbound, or its leadership. */
@@ -152,9 +159,12 @@ export class Translator {
   }
 
   async #takeOver(): Promise<void> {
-    await this.#fence.acquire(this.comparison.cloudIsEmpty);
+    const sqlIsOlder = this.#sweepIsDue && (await this.#guard.survey({ isTakingOver: true }));
+    if (sqlIsOlder) log.warn('SQL is older than Northbound, so repair only reports until "deuteron ovn sync --apply"');
+    await this.#fence.acquire(sqlIsOlder ? 'report' : this.comparison.cloudIsEmpty ? 'apply' : undefined);
     if (!this.#fence.intact) throw new LeadershipLost();
     this.#queue.open();
+    this.#guard.start();
     this.#recorder.start();
     this.#deliveries.start();
     this.#firstSweep.start();
@@ -166,6 +176,7 @@ export class Translator {
       this.requests.stop(),
       this.#deliveries.stop(),
       this.#firstSweep.stop(),
+      this.#guard.stop(),
       this.#queue.close(new LeadershipLost()),
     ]);
     this.#writer.stepDown();
@@ -217,6 +228,7 @@ export class Translator {
     const total = (this.#unrepaired = { orphan: before.orphan + orphans.length, reported: before.reported + reported });
     if (!isLastPage) return;
     for (const [reason, count] of Object.entries(total)) unrepairedKeys.set({ reason }, count);
+    if (total.orphan > 0) this.#guard.wake();
     if (total.orphan + total.reported === 0) return;
     log.warn(
       total,

@@ -5,9 +5,11 @@
  * are its allocations read.
  *
  * The row's foreign key also holds off the subnet's deletion, which starts with `ipamsubnets`, until the commit.
+ *
+ * An address in `deuteron_held_addresses` counts as taken too: the backend still has it for a port that SQL has lost.
  */
 import { subtractRanges, toNumber, type AddressRange } from '@deuteron/ip';
-import { IpamAllocationRow, IpamSubnetRow, selectFrom } from '@deuteron/model';
+import { HeldAddressRow, IpamAllocationRow, IpamSubnetRow, selectFrom } from '@deuteron/model';
 import { LostRace, sql, type Transaction } from '@deuteron/platform/database';
 import { candidatesIn, draw } from './draws.js';
 import { IpAddressAlreadyAllocated } from './errors.js';
@@ -37,7 +39,9 @@ async function takeFree(
     FROM JSON_TABLE(${pairs}, '$[*]' COLUMNS (address ${KEY} PATH '$[0]', subnet ${KEY} PATH '$[1]')) candidate
     LEFT JOIN ipamallocations taken FORCE INDEX (PRIMARY)
       ON taken.ip_address = candidate.address AND taken.ipam_subnet_id = candidate.subnet
-    WHERE taken.ip_address IS NULL LIMIT ${count}`;
+    LEFT JOIN deuteron_held_addresses held FORCE INDEX (PRIMARY)
+      ON held.ipam_subnet_id = candidate.subnet AND held.ip_address = candidate.address
+    WHERE taken.ip_address IS NULL AND held.ip_address IS NULL LIMIT ${count}`;
   return granted(
     candidates,
     await tx.insertSelected(IpamAllocationRow, ['ip_address', 'ipam_subnet_id', 'status'], free),
@@ -53,8 +57,11 @@ export async function reserveExactly(tx: Transaction, requests: readonly Specifi
 }
 
 async function freeRanges(tx: Transaction, { ipamId, pools }: AddressSpace): Promise<AddressRange[]> {
-  const rows = await tx.rows(selectFrom('ipamallocations').select('ip_address').where('ipam_subnet_id', '=', ipamId));
-  const used = rows.map(({ ip_address }) => toNumber(ip_address));
+  const rows = await Promise.all([
+    tx.rows(selectFrom('ipamallocations').select('ip_address').where('ipam_subnet_id', '=', ipamId)),
+    tx.find(HeldAddressRow, { ipam_subnet_id: ipamId }),
+  ]);
+  const used = rows.flat().map(({ ip_address }) => toNumber(ip_address));
   return subtractRanges(
     pools,
     used.map((value) => ({ first: value, last: value })),

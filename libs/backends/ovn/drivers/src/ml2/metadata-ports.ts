@@ -67,7 +67,7 @@ export class MetadataPorts {
       found: tx.findOne(PortRow, identityOn(subnet.network_id)),
       admitted: admitting(tx, subnet.enable_dhcp ? [subnet.id] : []),
     });
-    if (!found) return admitted === undefined ? undefined : this.#restore(tx, subnet.network_id);
+    if (!found) return admitted === undefined ? undefined : this.restore(tx, subnet.network_id);
 
     const has = (await tx.count(IpAllocationRow, { port_id: found.id, subnet_id: subnet.id })) > 0;
     if (has ? subnet.enable_dhcp : admitted === undefined) return;
@@ -81,7 +81,7 @@ export class MetadataPorts {
   }
 
   /** For a network that is older than the setting, or whose port was deleted. */
-  async #restore(tx: Transaction, network_id: string): Promise<void> {
+  async restore(tx: Transaction, network_id: string): Promise<void> {
     const { network, subnets } = await allNamed({
       network: tx.findOne(NetworkRow, { id: network_id }),
       subnets: tx.find(SubnetRow, { network_id, ip_version: 4, enable_dhcp: true }),

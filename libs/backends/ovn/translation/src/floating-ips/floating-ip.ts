@@ -1,4 +1,4 @@
-import { defineExtension, keyOf, Kind, watch, type Context, type KnownKey } from '@deuteron/backends/ovn/engine';
+import { defineExtension, keyOf, Kind, useOf, watch, type Context, type KnownKey } from '@deuteron/backends/ovn/engine';
 import { selectFrom } from '@deuteron/model';
 import { ExternalId } from '@deuteron/ovn-schema';
 import { precompiled, type SqlList } from '@deuteron/platform/database';
@@ -17,11 +17,26 @@ function relatedToFloatingIp(id: string, state: FloatingIpState | undefined, { o
   return before === after ? [] : [before, after].flatMap((portId) => (portId ? [keyOf('port', portId)] : []));
 }
 
+const uses = [
+  useOf(floatingNat, {
+    addresses: ({ external_ip, external_ids }) => [
+      { network_id: external_ids[ExternalId.fipNetworkId], ip_address: external_ip },
+    ],
+    describe: ({ external_ip, logical_ip }) => `IN USE: it leads from ${external_ip} to ${logical_ip}`,
+  }),
+  useOf(forwardingBalancer, {
+    addresses: ({ vips }) =>
+      Object.keys(vips)
+        .slice(0, 1)
+        .map((vip) => ({ ip_address: vip.replace(/:\d+$/, '') })),
+  }),
+];
+
 export const floatingIp = new Kind<FloatingIpState>({
   name: 'floatingip',
   source: 'floatingips',
   revisionType: 'floatingips',
-  owns: [floatingNat, forwardingBalancer],
+  owns: [floatingNat, forwardingBalancer, ...uses],
   watches: [
     watch('Logical_Switch_Port', ({ old, row }, observed) =>
       row?.up && !old?.up ? floatingIpsIn(observed, natsByPort, row.name) : [],

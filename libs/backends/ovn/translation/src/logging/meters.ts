@@ -53,12 +53,11 @@ function meterRows(context: Context, stateful: boolean): Draft[] {
   ];
 }
 
-export const logging = new Kind<Identified & { inUse: boolean }>({
+export const logging = new Kind<Identified>({
   name: 'logging',
   source: [LOGGING_ID],
   owns: [meter, band],
-  load: async (session) => [
-    { id: LOGGING_ID, inUse: (await session.row(selectFrom('logs').select('id').limit(1))) !== undefined },
-  ],
-  desired: ({ inUse }, context) => (inUse ? [...meterRows(context, true), ...meterRows(context, false)] : []),
+  // Without a log the meters are orphans, so they go with the deletion of the last log and not for an empty database.
+  load: async (session) => ((await session.row(selectFrom('logs').select('id').limit(1))) ? [{ id: LOGGING_ID }] : []),
+  desired: (_, context) => [...meterRows(context, true), ...meterRows(context, false)],
 });

@@ -22,6 +22,7 @@ import { BindingData, isMetadataPort, hasRepresentor, optionsOf, typeOf, type Po
 import { dhcpOf } from './dhcp.js';
 import { loadPorts, type PortState } from './load.js';
 import { PARENT_HOSTNAME_KEY, switchPort } from './rows.js';
+import { portUse } from './use.js';
 import { virtualPortsOf } from './virtual.js';
 
 function groupIdsOf(port: PortState): readonly string[] {
@@ -127,7 +128,7 @@ export const port = new Kind<PortState>({
   source: 'ports',
   revisionType: 'ports',
   secondRevisionType: ({ router_id }) => (router_id ? 'router_ports' : undefined),
-  owns: [switchPort, portDhcp, portChassisGroup.group, portChassisGroup.members],
+  owns: [switchPort, portUse, portDhcp, portChassisGroup.group, portChassisGroup.members],
   dependsOn: {
     // Only these show their network's MTU or zones.
     network: (session, ids) =>

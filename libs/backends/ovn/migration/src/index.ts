@@ -1,0 +1,3 @@
+export { applyMigration, planMigration } from './migration.js';
+export type { MigrationPlan, PlanContext } from './step.js';
+export { Writers } from './writers.js';
