@@ -1,8 +1,9 @@
 import { AGENTS_BACKEND } from '@deuteron/backends/agents/drivers';
 import { OVN_BACKEND } from '@deuteron/backends/ovn/drivers';
-import { BusModule } from '@deuteron/bus';
+import { BusModule, IronicOptions } from '@deuteron/bus';
 import { Backends } from '@deuteron/core/backends';
 import { DesignateModule } from '@deuteron/integrations/designate';
+import { IronicModule } from '@deuteron/integrations/ironic';
 import { NotificationsModule } from '@deuteron/integrations/notifications';
 import type { Config } from '@deuteron/platform/runtime';
 import { Module, type DynamicModule } from '@nestjs/common';
@@ -16,7 +17,10 @@ export class MaintenanceModule {
     const backends = new Backends(config, [OVN_BACKEND, AGENTS_BACKEND]);
     return {
       module: MaintenanceModule,
-      imports: backends.uses(OVN_BACKEND) ? [OvnRepairModule] : [],
+      imports: [
+        ...(backends.uses(OVN_BACKEND) ? [OvnRepairModule] : []),
+        ...(config.get(IronicOptions).enable_notifications ? [IronicModule] : []),
+      ],
     };
   }
 }

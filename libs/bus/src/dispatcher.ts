@@ -1,6 +1,6 @@
 import { collectChanges } from '@deuteron/model';
 import type { Committed, Database, Destination, Receipts, Transaction } from '@deuteron/platform/database';
-import type { Notifier, RpcClient } from '@deuteron/platform/messaging';
+import type { RpcClient } from '@deuteron/platform/messaging';
 import { allNamed, createLogger, Debouncer } from '@deuteron/platform/runtime';
 import type { BeforeApplicationShutdown, OnApplicationShutdown } from '@nestjs/common';
 import type { ChangeRow, ChangeSink, Confirmation } from './change-sink.js';
@@ -32,8 +32,9 @@ export class Dispatcher implements BeforeApplicationShutdown, OnApplicationShutd
   constructor(
     private readonly db: Database,
     private readonly rpc: RpcClient,
-    private readonly notifier: Notifier,
     private readonly sinks: readonly ChangeSink[],
+    /** The destinations that the configuration turns off. What writers leave for them is not stored. */
+    private readonly unread: readonly Destination<unknown>[],
   ) {
     this.confirmations = sinks.flatMap(({ confirmation }) => confirmation ?? []);
   }
@@ -58,7 +59,7 @@ export class Dispatcher implements BeforeApplicationShutdown, OnApplicationShutd
         if (!read[index]) continue;
         for (const change of changes) if (sink.wants(change)) tx.outbox.add(sink.destination, change);
       }
-      if (!this.notifier.enabled) tx.outbox.discard(NOTIFICATIONS);
+      for (const destination of this.unread) tx.outbox.discard(destination);
       return { result, outbox: tx.outbox };
     });
     const { result, outbox } = committed.value;

@@ -9,3 +9,4 @@ export * from './gateways.js';
 export * from './repair.js';
 export * from './vpn.js';
 export * from './external-dns.js';
+export * from './ironic.js';

@@ -1,11 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { eventually, startCloud } from '@deuteron/testing';
+import { Ironic } from '../../support/stand-ins/ironic.ts';
 import { rpcAgent } from '../../support/stand-ins/rpc-agent.ts';
+
+const ironic = new Ironic();
+await ironic.start();
+afterAll(() => ironic.stop());
 
 const cloud = await startCloud({
   chassis: ['compute1'],
   services: ['api-gateway', 'ovn-translator', 'port-status', 'agent-liveness'],
-  config: { ml2: { mechanism_drivers: 'ovn,sriovnicswitch' }, DEFAULT: { agent_down_time: 600 } },
+  config: {
+    ml2: { mechanism_drivers: 'baremetal,ovn,sriovnicswitch' },
+    DEFAULT: { agent_down_time: 600 },
+    ironic: { enable_notifications: true, auth_type: 'none', endpoint_override: ironic.origin },
+  },
 });
 const admin = cloud.admin();
 
@@ -289,4 +298,60 @@ it.each([
   ['get_network_info', '1.0', 'TypeError'],
 ])('answers %s at version %s, without arguments, with %s', async (method, version, failure) => {
   await expect(cloud.call('q-plugin', method, {}, { version })).rejects.toThrow(failure);
+});
+
+describe('bare metal', () => {
+  const provider = (type, physical) =>
+    admin.networks.create({ 'provider:network_type': type, 'provider:physical_network': physical });
+  const onNode = (node) => ({ 'binding:vnic_type': 'baremetal', 'binding:host_id': node });
+
+  beforeAll(() => cloud.addService('maintenance'));
+
+  it('binds a port on a flat network that its node reaches, and tells Nova and Ironic', async () => {
+    const node = randomUUID();
+    await using _agent = await rpcAgent(cloud, 'baremetal', node);
+    const network = await provider('flat', 'metal');
+    const port = await admin.portOn(network, { device_owner: 'compute:nova', device_id: randomUUID() });
+
+    expect(await admin.ports.update(port, onNode(node))).toMatchObject({
+      status: 'ACTIVE',
+      'binding:vif_type': 'other',
+      'binding:vif_details': { connectivity: 'l2', bound_drivers: { 0: 'baremetal' } },
+    });
+    expect(await cloud.northbound.portOf(port)).toMatchObject({ type: 'external' });
+    await eventually(() => expect(cloud.nova.eventNamesFor(port)).toContain('network-vif-plugged'));
+    await ironic.whileStopped(async () => {
+      expect(await admin.ports.update(port, { 'binding:host_id': '' })).toMatchObject({ status: 'DOWN' });
+      await admin.ports.delete(port);
+    });
+
+    const { id: port_id, mac_address, device_id } = port;
+    const about = { port_id, mac_address, device_id, 'binding:vnic_type': 'baremetal' };
+    await eventually(() =>
+      expect(ironic.events.filter((event) => event.port_id === port_id)).toEqual([
+        { ...about, event: 'network.bind_port', status: 'ACTIVE', 'binding:host_id': node },
+        { ...about, event: 'network.unbind_port', status: 'DOWN', 'binding:host_id': node },
+        { ...about, event: 'network.delete_port', status: 'DELETED' },
+      ]),
+    );
+    expect(await admin.portOn(network, onNode(node))).toMatchObject({ status: 'ACTIVE' });
+    await cloud.settled('ironic');
+  });
+
+  it('binds nothing for a node that is not reported, or that would need its switch configured', async () => {
+    const node = randomUUID();
+    await using _agent = await rpcAgent(cloud, 'baremetal', node, {
+      configurations: { bridge_mappings: { foo: 'yes' } },
+    });
+    const [flat, vlan] = [await provider('flat', 'elsewhere'), await provider('vlan', 'foo')];
+    const refusalOf = async (network, host) => {
+      const port = await admin.portOn(network, onNode(host));
+      expect(port).toMatchObject({ status: 'DOWN', 'binding:vif_type': 'binding_failed' });
+      return (await cloud.sql('SELECT reason FROM deuteron_binding_failures WHERE port_id = ?', port.id))[0].reason;
+    };
+
+    expect(await refusalOf(flat, randomUUID())).toMatch(/ironic-neutron-agent does not report node/);
+    expect(await refusalOf(flat, node)).toMatch(/no port in Ironic on the physical network elsewhere/);
+    expect(await refusalOf(vlan, node)).toMatch(/configures no switch/);
+  });
 });

@@ -71,6 +71,11 @@ const KINDS = {
     topics: ['l3_agent', 'ipsec_agent', ...notifier('network'), ...pushesOf('PortForwarding')],
     calls: 'q-l3-plugin',
   }),
+  baremetal: () => ({
+    state: { agent_type: 'Baremetal Node', binary: 'ironic-neutron-agent', topic: 'N/A' },
+    configurations: { bridge_mappings: { metal: 'yes' } },
+    topics: [],
+  }),
   metadata: () => ({
     state: { agent_type: 'Metadata agent', binary: 'neutron-metadata-agent', topic: 'N/A' },
     configurations: { nova_metadata_host: '127.0.0.1', nova_metadata_port: 8775 },

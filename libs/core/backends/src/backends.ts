@@ -1,9 +1,9 @@
-import { BusModule, Dispatcher, type ChangeSink } from '@deuteron/bus';
+import { BusModule, Dispatcher, IRONIC, IronicOptions, NOTIFICATIONS, type ChangeSink } from '@deuteron/bus';
 import { PluginBackends, PluginOptions, type PluginBackend } from '@deuteron/core/extensions';
 import { isBound, MechanismOptions } from '@deuteron/model';
 import { allOf, Database, type Condition } from '@deuteron/platform/database';
 import { Notifier, RpcClient } from '@deuteron/platform/messaging';
-import type { Config } from '@deuteron/platform/runtime';
+import { Config } from '@deuteron/platform/runtime';
 import { Module, type DynamicModule, type Type } from '@nestjs/common';
 import type { Backend } from './backend.js';
 import type { MechanismDriver, PortBinding, ZoneSupport } from './mechanism-driver.js';
@@ -111,15 +111,18 @@ export class Backends {
 @Module({ imports: [BusModule] })
 export class BackendsModule {
   static of(backends: Backends): DynamicModule {
-    const createDispatcher = (db: Database, rpc: RpcClient, notifier: Notifier) =>
-      new Dispatcher(db, rpc, notifier, backends.createSinks(rpc));
+    const createDispatcher = (db: Database, rpc: RpcClient, notifier: Notifier, config: Config) =>
+      new Dispatcher(db, rpc, backends.createSinks(rpc), [
+        ...(notifier.enabled ? [] : [NOTIFICATIONS]),
+        ...(config.get(IronicOptions).enable_notifications ? [] : [IRONIC]),
+      ]);
     return {
       module: BackendsModule,
       global: true,
       providers: [
         { provide: Backends, useValue: backends },
         { provide: PluginBackends, useValue: backends.servicePlugins },
-        { provide: Dispatcher, inject: [Database, RpcClient, Notifier], useFactory: createDispatcher },
+        { provide: Dispatcher, inject: [Database, RpcClient, Notifier, Config], useFactory: createDispatcher },
       ],
       exports: [Backends, PluginBackends, Dispatcher],
     };

@@ -1,6 +1,6 @@
 /** Neutron's options that protect something or change a result, and the only values of them that Deuteron honours. */
-import { BoolOption, ListOption, Section, StringOption, type OptionsClass } from '@deuteron/platform/runtime';
-import { ArrayMaxSize, Equals, IsIn } from 'class-validator';
+import { ListOption, Section, StringOption, type OptionsClass } from '@deuteron/platform/runtime';
+import { ArrayMaxSize, IsIn } from 'class-validator';
 
 const DHCP_SCHEDULERS = ['WeightScheduler', 'AZAwareWeightScheduler', 'ChanceScheduler'];
 
@@ -28,16 +28,5 @@ class UnsupportedTokenBinding {
   enforce_token_bind = 'permissive';
 }
 
-@Section('ironic')
-class UnsupportedIronicEvents {
-  @BoolOption("Tell Ironic of changes to a bare-metal port's status. Not supported.")
-  @Equals(false, { message: 'must be false, since Deuteron sends no events to Ironic' })
-  enable_notifications = false;
-}
-
 /** Reading one of these stops the start on any other value. */
-export const UNSUPPORTED_OPTIONS: readonly OptionsClass[] = [
-  UnsupportedDefaults,
-  UnsupportedTokenBinding,
-  UnsupportedIronicEvents,
-];
+export const UNSUPPORTED_OPTIONS: readonly OptionsClass[] = [UnsupportedDefaults, UnsupportedTokenBinding];

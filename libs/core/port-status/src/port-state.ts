@@ -24,6 +24,7 @@ export interface StatusFacts extends Pick<PortRow, 'id' | 'status' | 'admin_stat
 export interface PortState extends StatusFacts, HostBinding {
   readonly standard_attr_id: number;
   readonly network_id: string;
+  readonly mac_address: string;
   readonly hasActiveBinding: boolean;
   /** The inactive ones too. */
   readonly bindings: readonly HostBinding[];
@@ -37,7 +38,8 @@ export interface PortStates {
 
 const portsQuery = precompiled((ids: SqlList<string>) =>
   selectFrom('ports')
-    .select(['id', 'status', 'admin_state_up', 'device_id', 'device_owner', 'standard_attr_id', 'network_id'])
+    .select(['id', 'status', 'admin_state_up', 'device_id', 'device_owner', 'standard_attr_id'])
+    .select(['network_id', 'mac_address'])
     .where('id', 'in', ids),
 );
 

@@ -1,6 +1,6 @@
-/** The one writer of what backends report of ports: status, provisioning blocks, trunks' status and Nova's events. */
+/** The one writer of what backends report of ports: status, provisioning blocks, trunks' status and Nova's and Ironic's events. */
 import { isDeepStrictEqual } from 'node:util';
-import { NOVA } from '@deuteron/bus';
+import { NOVA, tellIronic } from '@deuteron/bus';
 import { followParents, Locks, NovaPlugRow, PortRow, ProvisioningBlockRow, selectFrom } from '@deuteron/model';
 import type { Statements, Transaction } from '@deuteron/platform/database';
 import { Counter } from 'prom-client';
@@ -54,6 +54,8 @@ export async function writeStatuses(tx: Transaction, updates: readonly StatusUpd
   tx.afterCommit.push(() => {
     for (const { port, next } of updates) if (next.status !== port.status) statusChanges.inc({ status: next.status });
   });
+  for (const { port, next } of updates)
+    if (next.status !== port.status) tellIronic(tx, port, next.status === 'ACTIVE' ? 'ACTIVE' : 'DOWN');
   await tx.lock(Locks.revise(PortRow, idsOf(updates.filter(isVisible))), () =>
     Promise.all([
       tx.update(PortRow, { id: turning('ACTIVE') }, { status: 'ACTIVE' }),

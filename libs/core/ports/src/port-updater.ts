@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { tellIronic } from '@deuteron/bus';
 import { Ipam } from '@deuteron/core/addressing';
 import { Hooks } from '@deuteron/core/extensions';
 import { markMoved } from '@deuteron/core/port-status';
@@ -88,6 +89,7 @@ export class PortUpdater {
 
     // Otherwise the status follows the backend alone, so that a change of profile does not take a running port down.
     const moved = changes(port, patch, 'binding:host_id') && port.status === 'ACTIVE';
+    if (moved) tellIronic(tx, { ...port, host: port['binding:host_id'], vnic_type: port['binding:vnic_type'] }, 'DOWN');
     await Promise.all([
       moved && markMoved(tx, id),
       updateObject(tx, PortRow, id, { name, description, admin_state_up, device_id, device_owner, mac_address }),

@@ -1,7 +1,12 @@
 /** What the rest of the cloud knows of Neutron's own DHCP and SR-IOV agents, and of the service that serves them. */
 import { sql, type Sql, type Transaction } from '@deuteron/platform/database';
 
-export const RpcAgentType = { dhcp: 'DHCP agent', l3: 'L3 agent', sriov: 'NIC Switch agent' } as const;
+export const RpcAgentType = {
+  dhcp: 'DHCP agent',
+  l3: 'L3 agent',
+  sriov: 'NIC Switch agent',
+  baremetal: 'Baremetal Node',
+} as const;
 
 /** The provisioning blocks that keep a port from turning ACTIVE: until it is plugged, and until it can get a lease. */
 export const PortBlock = { wiring: 'L2', dhcp: 'DHCP' } as const;

@@ -14,7 +14,6 @@ it.each([
   ['[DEFAULT]\nconfig_source = vault', /config_source.*vault/],
   ['[keystone_authtoken]\nenforce_token_bind = required', /enforce_token_bind.*required/],
   ['[keystone_authtoken]\nenforce_token_bind = kerberos', /enforce_token_bind.*kerberos/],
-  ['[ironic]\nenable_notifications = True', /enable_notifications.*Ironic/],
 ])('stops the start for what it lacks, by name', (ini, message) => {
   expect(() => featuresOf(ini)).toThrow(message);
 });

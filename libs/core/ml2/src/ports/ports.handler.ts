@@ -1,3 +1,4 @@
+import { tellIronic } from '@deuteron/bus';
 import { Hooks } from '@deuteron/core/extensions';
 import { Networks } from '@deuteron/core/networks';
 import {
@@ -109,6 +110,9 @@ export class PortsHandler implements ResourceHandler<typeof ports> {
     ]);
     if (deleted.some((port) => port['binding:host_id'] !== '')) noteDeleteOfPortInUse(tx, caller);
     await this.service.remove(tx, deleted, caller);
-    for (const port of deleted) tellNova(tx, 'network-vif-deleted', port);
+    for (const port of deleted) {
+      tellNova(tx, 'network-vif-deleted', port);
+      tellIronic(tx, { ...port, host: port['binding:host_id'], vnic_type: port['binding:vnic_type'] }, 'DELETED');
+    }
   }
 }

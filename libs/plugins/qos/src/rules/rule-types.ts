@@ -61,6 +61,7 @@ export class RuleTypesHandler implements ResourceHandler<typeof ruleTypes> {
   constructor(features: Features, backends: Backends) {
     this.#drivers = backends.drivers
       .map(({ qos }) => qos)
+      .filter(({ ruleTypes }) => ruleTypes.length > 0)
       .filter((qos) => !qos.needsExtensionDriver || features.has('driver:qos'));
   }
 
