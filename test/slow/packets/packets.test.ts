@@ -4,6 +4,7 @@ import { filtering } from './filtering.ts';
 import { firewalls } from './firewalls.ts';
 import { metadata } from './metadata.ts';
 import { ports } from './ports.ts';
+import { privateVlans } from './private-vlans.ts';
 import { routing } from './routing.ts';
 import { World } from './world.ts';
 
@@ -18,5 +19,6 @@ describeWithPackets('with real packets', () => {
   describe('security', () => filtering(world));
   describe('ports', () => ports(world));
   describe('firewalls', () => firewalls(world));
+  describe('private VLANs', () => privateVlans(world));
   describe('routers', () => routing(world));
 });

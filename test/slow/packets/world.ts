@@ -1,4 +1,5 @@
 import { Fabric, startCloud } from '@deuteron/testing';
+import { WITH_PVLAN } from '../../support/private-vlans.ts';
 import { NovaMetadata, SHARED_SECRET } from './nova-metadata.ts';
 
 /** A standby gateway takes over only while it hears a third node, so two would not do. */
@@ -13,7 +14,7 @@ export class World {
   publicNetwork;
 
   async start(): Promise<void> {
-    this.cloud = await startCloud({ chassis: [] });
+    this.cloud = await startCloud({ chassis: [], config: { DEFAULT: WITH_PVLAN } });
     this.fabric = new Fabric(this.cloud);
     await this.fabric.start(HOSTS.map((host) => ({ host, gateway: host.startsWith('gateway') })));
     await this.nova.start();

@@ -37,6 +37,7 @@ export type Cause =
   | 'tunnel_down'
   | 'missing_rule'
   | 'firewall'
+  | 'private_vlan'
   | 'no_route'
   | 'no_forwarding'
   | 'no_such_address'

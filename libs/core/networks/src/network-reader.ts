@@ -18,7 +18,8 @@ import {
   storedZoneHints,
 } from '@deuteron/model';
 import { identifier, isAmong, sql, type Session } from '@deuteron/platform/database';
-import { isStorable, type Query } from '@deuteron/platform/rest';
+import { isStorable, type Features, type Query } from '@deuteron/platform/rest';
+import type { SqlBool } from 'kysely';
 import type { Network } from './network.resource.js';
 
 export const visibleNetworks = ownOrGranted(NetworkRbacRow, [SHARED, EXTERNAL]);
@@ -61,7 +62,7 @@ const ZONES_OF_DHCP_AGENTS = sql<string | null>`(
 
 export type NetworkListing = ReturnType<typeof networkListing>;
 
-export const networkListing = (zones = ZONES_OF_DHCP_AGENTS) =>
+export const networkListing = (features: Features, zones = ZONES_OF_DHCP_AGENTS) =>
   new Listing({
     entity: NetworkRow,
     select: (networks, viewer) =>
@@ -78,6 +79,16 @@ export const networkListing = (zones = ZONES_OF_DHCP_AGENTS) =>
           storedPortSecurity('security').as('port_security_enabled'),
           'qos.policy_id as qos_policy_id',
           storedText('dns', 'dns_domain').as('dns_domain'),
+          (features.has('pvlan')
+            ? eb.exists(
+                eb
+                  .selectFrom('networkpvlan')
+                  .select('pvlan')
+                  .whereRef('network_id', '=', 't.id')
+                  .where('pvlan', '=', true),
+              )
+            : sql<SqlBool>`FALSE`
+          ).as('pvlan'),
           zones.as('zones'),
           segmentRows.column.as('segment_rows'),
           subnetRows.column.as('subnet_rows'),
@@ -143,6 +154,7 @@ export async function readNetworks(listing: NetworkListing, session: Session, qu
     'router:external': Boolean(row['router:external']),
     is_default: row.is_default ?? undefined,
     port_security_enabled: Boolean(row.port_security_enabled),
+    pvlan: Boolean(row.pvlan),
     availability_zone_hints: storedZoneHints(row.availability_zone_hints),
     availability_zones: [...new Set(storedZoneHints(row.zones))],
   }));

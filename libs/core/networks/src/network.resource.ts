@@ -126,6 +126,7 @@ export const networks = defineResource({
       policy: true,
       extension: 'port-security',
     },
+    pvlan: { type: bool(), create: { default: false }, update: true, filter: true, policy: true, extension: 'pvlan' },
     l2_adjacency: { type: bool(), extension: 'l2_adjacency' },
     qos_policy_id: {
       type: nullable(uuid()),
@@ -141,11 +142,14 @@ export const networks = defineResource({
     external: term('field:networks:router:external=True'),
     get_network: replacing(either(OLD_OWNER, OTHERS_WHO_SEE), either(ADMIN, READER, SERVICE, OTHERS_WHO_SEE)),
     ...forAdmins('get_network', PROVIDER_ATTRIBUTES),
+    'get_network:pvlan': either(ADMIN, READER),
     create_network: replacing(OLD_ANYONE, ADMIN_OR_MEMBER),
     'create_network:port_security_enabled': replacing(OLD_ANYONE, ADMIN_OR_MEMBER),
+    'create_network:pvlan': ADMIN_OR_MEMBER,
     ...forAdmins('create_network', ['shared', 'router:external', 'is_default', ...PROVIDER_ATTRIBUTES]),
     update_network: replacing(OLD_OWNER, ADMIN_OR_MEMBER),
     'update_network:port_security_enabled': replacing(OLD_OWNER, ADMIN_OR_MEMBER),
+    'update_network:pvlan': ADMIN_OR_MEMBER,
     ...forAdmins('update_network', ['shared', 'router:external', 'is_default', ...PROVIDER_ATTRIBUTES]),
     delete_network: replacing(OLD_OWNER, ADMIN_OR_MEMBER),
     ...tagRules('network', 'networks', {

@@ -25,7 +25,7 @@ import {
   type Transaction,
 } from '@deuteron/platform/database';
 import type { Target } from '@deuteron/platform/policy';
-import { byIds, InvalidInput, type Query, type Viewer } from '@deuteron/platform/rest';
+import { byIds, Features, InvalidInput, type Query, type Viewer } from '@deuteron/platform/rest';
 import { Injectable } from '@nestjs/common';
 import { NetworkMTUSubnetConflict, NetworkNotFound, SegmentsContainDuplicateEntry } from './errors.js';
 import { changeExposure } from './exposure.js';
@@ -54,8 +54,9 @@ export class Networks {
     private readonly backends: Backends,
     private readonly segments: Segments,
     private readonly types: SegmentTypes,
+    features: Features,
   ) {
-    this.#listing = networkListing(backends.zones?.ofNetwork);
+    this.#listing = networkListing(features, backends.zones?.ofNetwork);
   }
 
   read(session: Session, query: Query): Promise<Network[]> {

@@ -108,6 +108,14 @@ const listingWith = (features: Features) =>
             ? eb.selectFrom('portdataplanestatuses').select('data_plane_status').where(OF_PORT).$asScalar()
             : NOTHING
           ).as('data_plane_status'),
+          (features.has('pvlan')
+            ? eb.selectFrom('portpvlan').select('pvlan_type').where(OF_PORT).$asScalar()
+            : NOTHING
+          ).as('pvlan_type'),
+          (features.has('pvlan')
+            ? eb.selectFrom('portpvlan').select('pvlan_community').where(OF_PORT).$asScalar()
+            : NOTHING
+          ).as('pvlan_community'),
           eb.selectFrom('qos_port_policy_bindings').select('policy_id').where(OF_PORT).as('qos_policy_id'),
           eb
             .selectFrom('qos_network_policy_bindings')

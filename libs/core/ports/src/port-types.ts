@@ -122,3 +122,16 @@ export const dhcpOptions = list(
   ),
   { orNull: true },
 );
+
+/** It becomes part of the name of a port group, which OVN's matches spell without quotes. */
+const COMMUNITY_NAME = /^[a-zA-Z_.][\w.]*$/;
+
+export const pvlanCommunity = refine(
+  text(232),
+  (name) => {
+    if (!COMMUNITY_NAME.test(name))
+      throw new Invalid('must be made of letters, digits, underscores and dots, and not start with a digit');
+    return name;
+  },
+  { pattern: COMMUNITY_NAME.source },
+);

@@ -8,6 +8,7 @@ import {
   taggedFilters,
   tagList,
 } from '@deuteron/core/resources';
+import { PVLAN_TYPES } from '@deuteron/model';
 import {
   bool,
   defineResource,
@@ -24,10 +25,21 @@ import {
   type View,
 } from '@deuteron/platform/rest';
 import { PortNotFound } from './errors.js';
-import { addressPairs, bindingHost, bindingProfile, dhcpOptions, fixedIps, portHints, vnicType } from './port-types.js';
+import {
+  addressPairs,
+  bindingHost,
+  bindingProfile,
+  dhcpOptions,
+  fixedIps,
+  portHints,
+  pvlanCommunity,
+  vnicType,
+} from './port-types.js';
 import { PORT_RULES } from './port.rules.js';
 
 const subport = object({ port_id: uuid(), mac_address: text(), segmentation_type: text(), segmentation_id: int() });
+
+const pvlan = { create: { default: null }, update: true, filter: true, policy: true, extension: 'pvlan' } as const;
 
 export const ports = defineResource({
   singular: 'port',
@@ -133,6 +145,8 @@ export const ports = defineResource({
       update: true,
       extension: 'uplink-status-propagation',
     },
+    pvlan_type: { ...pvlan, type: nullable(oneOf(...PVLAN_TYPES)) },
+    pvlan_community: { ...pvlan, type: nullable(pvlanCommunity) },
     qos_policy_id: {
       type: nullable(uuid()),
       create: { default: null },

@@ -41,6 +41,8 @@ function attributeRules(action: string): PolicyRules {
     'allowed_address_pairs:ip_address': pairs,
     trusted: ADMIN,
     hints: ADMIN,
+    pvlan_type: either(ADMIN, MEMBER),
+    pvlan_community: either(ADMIN, MEMBER),
   };
   return Object.fromEntries(Object.entries(rules).map(([attribute, rule]) => [`${action}:${attribute}`, rule]));
 }
@@ -59,6 +61,8 @@ export const PORT_RULES: PolicyRules = {
   'get_port:resource_request': ADMIN,
   'get_port:trusted': ADMIN,
   'get_port:hints': ADMIN,
+  'get_port:pvlan_type': either(ADMIN, READER),
+  'get_port:pvlan_community': either(ADMIN, READER),
 
   create_port: replacing(OLD_ANYONE, either(NETWORK_OWNER, SHARED)),
   ...attributeRules('create_port'),

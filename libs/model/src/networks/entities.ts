@@ -34,6 +34,12 @@ export class NetworkDnsDomainRow {
   @Column('varchar', { length: 255 }) dns_domain!: string;
 }
 
+@Entity('networkpvlan')
+export class NetworkPvlanRow {
+  @PrimaryColumn('varchar', { length: 36 }) network_id!: string;
+  @Column('boolean') pvlan!: boolean;
+}
+
 @Entity('networkrbacs')
 export class NetworkRbacRow {
   @PrimaryColumn('varchar', { length: 36 }) id!: string;

@@ -114,6 +114,16 @@ export class PortHintsRow {
   @Column('varchar', { length: 4095 }) hints!: string;
 }
 
+export const PVLAN_TYPES = ['isolated', 'promiscuous', 'community'] as const;
+
+/** A port's role in its network's private VLAN. */
+@Entity('portpvlan')
+export class PortPvlanRow {
+  @PrimaryColumn('varchar', { length: 36 }) port_id!: string;
+  @Column('enum', { enum: PVLAN_TYPES }) pvlan_type!: (typeof PVLAN_TYPES)[number];
+  @Column('varchar', { length: 255, nullable: true }) pvlan_community!: string | null;
+}
+
 @Entity('porttrusted')
 export class PortTrustedRow {
   @PrimaryColumn('varchar', { length: 36 }) port_id!: string;

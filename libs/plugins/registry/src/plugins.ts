@@ -8,6 +8,7 @@ import { networkIpAvailabilityPlugin } from '@deuteron/plugins/network-ip-availa
 import { networkSegmentRangePlugin } from '@deuteron/plugins/network-segment-range';
 import { placementPlugin } from '@deuteron/plugins/placement';
 import { portForwardingPlugin } from '@deuteron/plugins/port-forwarding';
+import { pvlanPlugin } from '@deuteron/plugins/pvlan';
 import { qosPlugin } from '@deuteron/plugins/qos';
 import { routerPlugin } from '@deuteron/plugins/router';
 import { segmentsPlugin } from '@deuteron/plugins/segments';
@@ -24,6 +25,7 @@ export const PLUGINS: readonly Plugin[] = [
   segmentsPlugin,
   logPlugin,
   firewallPlugin,
+  pvlanPlugin,
   meteringPlugin,
   networkSegmentRangePlugin,
   placementPlugin,

@@ -3,13 +3,14 @@ import type { Session } from '@deuteron/platform/database';
 import { shapeOf, type Monitor, type Shape, type Tables } from '@deuteron/platform/ovsdb';
 import { keyOf, type Key } from './keys.js';
 import type { AnyKind, FindDependents } from './kind.js';
-import { AnyRows, type OwnedColumns, type TableName } from './rows.js';
+import { AnyRows, type Holder, type OwnedColumns, type TableName } from './rows.js';
 
-/** The columns and map keys that we own in one type of row, including those of its amendments. */
+/** The columns, map keys and memberships that we own in one type of row, including those of its amendments. */
 export interface Ownership {
   readonly kind: AnyKind;
   readonly columns: ReadonlyMap<string, Shape>;
   readonly mapKeys: ReadonlyMap<string, ReadonlySet<string>>;
+  readonly heldBy: readonly Holder[];
 }
 
 const TABLES: Tables = NORTHBOUND.tables;
@@ -77,7 +78,7 @@ export class Catalog {
       want(rows.table, ['name', 'external_ids']);
       for (const { columns = [], mapKeys = {}, reads = [] } of ownedColumns)
         want(rows.table, [...columns, ...Object.keys(mapKeys), ...reads]);
-      for (const holder of rows.heldBy) want(holder.rows.table, [holder.column]);
+      for (const holder of this.ownership(rows).heldBy) want(holder.rows.table, [holder.column]);
     }
     return Object.fromEntries(Array.from(wanted, ([table, columns]) => [table, { columns }]));
   }
@@ -90,5 +91,6 @@ function combine(kind: AnyKind, table: TableName, ownedColumns: readonly OwnedCo
   for (const [column, keys = []] of ownedColumns.flatMap((owned) => Object.entries(owned.mapKeys ?? {}))) {
     if (!whole.has(column)) mapKeys.set(column, new Set([...(mapKeys.get(column) ?? []), ...keys]));
   }
-  return { kind, columns: new Map(types.map(([column, type]) => [column, shapeOf(type)])), mapKeys };
+  const heldBy = ownedColumns.flatMap((owned) => owned.heldBy ?? []);
+  return { kind, columns: new Map(types.map(([column, type]) => [column, shapeOf(type)])), mapKeys, heldBy };
 }

@@ -115,7 +115,8 @@ export class Differ {
   }
 
   sizeOfRow(rows: AnyRows, uuid: string): number {
-    return rows.heldBy.reduce((size, holder) => size + this.observed.holding(holder, uuid).length, 1);
+    const { heldBy } = this.catalog.ownership(rows);
+    return heldBy.reduce((size, holder) => size + this.observed.holding(holder, uuid).length, 1);
   }
 
   *pairs(goal: Goal): Generator<RowPair> {
@@ -144,7 +145,8 @@ export class Differ {
 
   private deletion(key: Key, rows: AnyRows, current: AnyRow): Edit {
     const uuid = current._uuid;
-    const leaves = rows.heldBy.flatMap((holder) =>
+    const { heldBy } = this.catalog.ownership(rows);
+    const leaves = heldBy.flatMap((holder) =>
       this.observed.holding(holder, uuid).map((parent) => parentSetOf(holder, parent._uuid)),
     );
     return { key, action: 'delete', table: rows.table, uuid, current, columns: {}, keys: {}, joins: [], leaves };
@@ -195,7 +197,7 @@ export class Differ {
   ): { joins: ParentSet[]; leaves: ParentSet[] } {
     const joins: ParentSet[] = [];
     const leaves: ParentSet[] = [];
-    for (const holder of rows.heldBy) {
+    for (const holder of this.catalog.ownership(rows).heldBy) {
       const wanted = new Set(parents.filter((parent) => parent.holder === holder).map(({ ref }) => resolve(ref)));
       for (const parent of this.observed.holding(holder, uuid)) {
         const stays = wanted.delete(parent._uuid) || this.observed.ownerOf(holder.rows, parent) === undefined;

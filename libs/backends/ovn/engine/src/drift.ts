@@ -24,7 +24,8 @@ export class DriftWatcher {
   start(): void {
     for (const rows of this.catalog.rows) {
       this.on(rows, (change) => this.rowChanged(rows, change));
-      for (const holder of rows.heldBy) this.on(holder.rows, (change) => this.membersChanged(rows, holder, change));
+      for (const holder of this.catalog.ownership(rows).heldBy)
+        this.on(holder.rows, (change) => this.membersChanged(rows, holder, change));
     }
     for (const kind of this.catalog.kinds) {
       for (const watch of kind.parts.flatMap(({ watches = [] }) => watches)) {

@@ -32,7 +32,7 @@ export class Observed {
     for (const rows of catalog.rows) {
       this.#byOwner(rows);
       if (rows.declaration.names) this.#byName(rows.table);
-      for (const holder of rows.heldBy) this.#byMember(holder);
+      for (const holder of catalog.ownership(rows).heldBy) this.#byMember(holder);
     }
   }
 

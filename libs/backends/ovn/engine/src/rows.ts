@@ -35,6 +35,7 @@ export interface OwnedColumns {
   readonly columns?: readonly string[];
   readonly mapKeys?: Readonly<Partial<Record<string, readonly string[]>>>;
   readonly reads?: readonly string[];
+  readonly heldBy?: readonly Holder[];
 }
 
 interface TypedOwnedColumns<N extends TableName> {
@@ -155,8 +156,8 @@ export class Rows<N extends TableName> extends AnyRows {
     return new EntryLookup(this.table, column, termsOf);
   }
 
-  /** Lets an extension own more columns and map keys of these rows. */
-  amendment(owned: TypedOwnedColumns<N>): Amendment<N> {
+  /** Lets an extension own more columns and map keys of these rows, and their membership in more sets. */
+  amendment(owned: TypedOwnedColumns<N> & Pick<OwnedColumns, 'heldBy'>): Amendment<N> {
     return new Amendment(this, owned);
   }
 }

@@ -7,7 +7,10 @@ import type { Session } from '@deuteron/platform/database';
 /** Returns the kind with an extension added, or as it is if the extension is for another kind. */
 export type KindExtension = (kind: AnyKind) => AnyKind;
 
-export function extending<State extends Identified>(target: Kind<State>, extension: Extension<State>): KindExtension {
+export function extending<State extends Identified>(
+  target: Kind<State>,
+  extension: Extension<NoInfer<State>>,
+): KindExtension {
   return (kind) => (kind instanceof Kind && kind.name === target.name ? kind.with(extension) : kind);
 }
 

@@ -4,8 +4,9 @@ import { isConfigured } from '@deuteron/core/extensions';
 import type { Config } from '@deuteron/platform/runtime';
 import { OVN_FIREWALL } from './firewall/index.js';
 import type { OvnPlugin } from './plugin.js';
+import { OVN_PVLAN } from './pvlan/index.js';
 
-export const OVN_PLUGINS: readonly OvnPlugin[] = [OVN_FIREWALL];
+export const OVN_PLUGINS: readonly OvnPlugin[] = [OVN_FIREWALL, OVN_PVLAN];
 
 export function configuredOvnPlugins(config: Config): OvnPlugin[] {
   return OVN_PLUGINS.filter(({ plugin }) => isConfigured(config, plugin));

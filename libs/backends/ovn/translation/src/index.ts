@@ -1,4 +1,5 @@
 export { CATALOG } from './catalog.js';
+export { cloud, CLOUD_ID } from './cloud.js';
 export { effectsOf } from './effects.js';
 export { awaitsGroup } from './gateways/chassis-lists.js';
 export { hostsOf } from './gateways/hosting.js';
@@ -6,7 +7,9 @@ export { plannedMoveOf } from './gateways/planned-hosts.js';
 export { hostChangeOf, routersOn } from './gateways/priorities.js';
 export { movesOf, rebalancePlanOf, type RebalancePlan, type StayReason } from './gateways/rebalancing.js';
 export { measureUnhostedGateways } from './gateways/unhosted.js';
+export { network } from './networks/network.js';
 export { CloudOptions, TRANSLATION_OPTIONS } from './options.js';
+export { port } from './ports/port.js';
 export { switchPort } from './ports/rows.js';
 export { StaleMacBindings } from './routers/mac-bindings.js';
 export { matchOf } from './security/match.js';

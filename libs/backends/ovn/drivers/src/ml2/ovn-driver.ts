@@ -39,7 +39,7 @@ export class OvnDriver implements MechanismDriver {
   readonly vifTypes = ['ovs', 'vhostuser', 'agilio_ovs'];
   readonly segmentTypes = ['local', 'flat', 'vlan', 'geneve', 'vxlan'];
   readonly trunks = true;
-  readonly aliases = ['logging', 'qinq', 'vlan-transparent'] as const;
+  readonly aliases = ['logging', 'pvlan', 'qinq', 'vlan-transparent'] as const;
   readonly qos: QosSupport = {
     name: 'OVNQosDriver',
     vifTypes: ['ovs', 'vhostuser'],

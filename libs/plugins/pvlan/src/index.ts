@@ -1,0 +1,2 @@
+export { communityId, communityIn, type Community } from './communities.js';
+export * from './plugin.js';
