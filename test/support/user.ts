@@ -21,6 +21,9 @@ export class User extends Client {
   readonly defaultSecurityGroupRules = this.collection('default-security-group-rules');
   readonly endpointGroups = this.collection('vpn/endpoint-groups');
   readonly extensions = this.collection('extensions');
+  readonly tapFlows = this.collection('taas/tap_flows');
+  readonly tapMirrors = this.collection('taas/tap_mirrors');
+  readonly tapServices = this.collection('taas/tap_services');
   readonly meteringLabels = this.collection('metering/metering-labels');
   readonly meteringRules = this.collection('metering/metering-label-rules');
   readonly firewallGroups = this.collection('fwaas/firewall_groups');

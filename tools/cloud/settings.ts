@@ -61,7 +61,8 @@ export const WITHOUT_OVN: Settings = {
 /** What differs from it in a deployment with Neutron's Open vSwitch, L3, DHCP and metadata agents. */
 export const CLASSIC: Settings = {
   DEFAULT: {
-    service_plugins: 'router,qos,trunk,segments,port_forwarding,log,network_segment_range,placement,vpnaas,metering',
+    service_plugins:
+      'router,qos,trunk,segments,port_forwarding,log,network_segment_range,placement,vpnaas,metering,taas,tapmirror',
   },
   service_providers: {
     service_provider: 'VPN:strongswan:neutron_vpnaas.services.vpn.service_drivers.ipsec.IPsecVPNDriver:default',

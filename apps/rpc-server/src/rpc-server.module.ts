@@ -1,4 +1,4 @@
-import { AGENTS_BACKEND } from '@deuteron/backends/agents/drivers';
+import { AGENT_TAAS, AGENTS_BACKEND } from '@deuteron/backends/agents/drivers';
 import {
   DhcpCasts,
   DhcpNetworks,
@@ -29,6 +29,7 @@ import { MeteringAgentsModule } from './metering.module.js';
 import { ObjectsModule } from './objects/objects.module.js';
 import { OvsRpcModule } from './ovs/ovs-rpc.module.js';
 import { PeriodicTask } from './periodic-task.js';
+import { TaasAgentsModule } from './taas.module.js';
 
 /** It has the plugins too, because their hooks follow the ports that DHCP agents create and delete. */
 @Module({
@@ -50,6 +51,10 @@ export class RpcServerModule {
     const backends = new Backends(config, [OVN_BACKEND, AGENTS_BACKEND]);
     const metering = isConfigured(config, meteringPlugin) ? [MeteringAgentsModule] : [];
     const routers = backends.servicePlugins.chosen.includes(AGENT_ROUTER) ? [L3AgentsModule, ...metering] : [];
-    return { module: RpcServerModule, imports: [BackendsModule.of(backends), ...backends.modules, ...routers] };
+    const taps = backends.servicePlugins.chosen.includes(AGENT_TAAS) ? [TaasAgentsModule] : [];
+    return {
+      module: RpcServerModule,
+      imports: [BackendsModule.of(backends), ...backends.modules, ...routers, ...taps],
+    };
   }
 }

@@ -56,6 +56,18 @@ export function collectionsOf({ api, admin, outside, network, subnet, router, se
   // What is pending cannot be updated, and no agent reports here.
   const reported = (table) => () => api.sql(`UPDATE ${table} SET status = 'DOWN'`);
   const endpoints = (type, endpoint) => idOf(admin.endpointGroups.create({ type, endpoints: [endpoint] }));
+  const stored = async (table, columns) => {
+    const row = { id: crypto.randomUUID(), project_id: admin.projectId, ...columns };
+    await api.sql(`INSERT INTO ${table} (${Object.keys(row).join()}) VALUES (?)`, Object.values(row));
+    return row;
+  };
+  const tapServiceBody = () => ({ port_id: server.id });
+  const tapService = () => stored('tap_services', tapServiceBody());
+  const tapFlowBody = async () => ({
+    tap_service_id: await idOf(tapService()),
+    source_port: server.id,
+    direction: 'IN',
+  });
 
   return {
     networks: { read: [...READERS, ...SERVICES], write: MEMBERS, tags: OWNED },
@@ -201,6 +213,23 @@ export function collectionsOf({ api, admin, outside, network, subnet, router, se
         direction: 'egress',
         source_ip_prefix: '10.0.0.0/24',
       }),
+    },
+    'taas/tap_mirrors': {
+      ...OWNED,
+      body: () => ({
+        port_id: server.id,
+        directions: { IN: api.nextNumber() },
+        remote_ip: '192.0.2.9',
+        mirror_type: 'gre',
+      }),
+    },
+    // OVN answers a create with a conflict, so the specimens are those that agents left behind.
+    'taas/tap_services': { read: MEMBERS, write: MEMBERS, specimen: tapService, body: tapServiceBody },
+    'taas/tap_flows': {
+      read: MEMBERS,
+      write: MEMBERS,
+      specimen: async () => stored('tap_flows', await tapFlowBody()),
+      body: tapFlowBody,
     },
     flavors: { read: ALL_READERS, write: ADMINS, body: () => ({ service_type: 'VPN' }) },
     service_profiles: { ...OPERATED, body: () => ({ metainfo: 'any' }) },

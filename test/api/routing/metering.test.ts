@@ -20,6 +20,7 @@ it('lets one of two overlapping rules in, and deletes the rules with their label
     400,
     'Invalid',
   );
+  await expect(alice.meteringLabels.update(label, { name: 'new' })).rejects.toFailWith(400, 'HTTPBadRequest', /name/);
   await alice.meteringLabels.delete(label);
   expect(await alice.meteringRules.list()).toEqual([]);
 });

@@ -3,6 +3,7 @@ import { addressing } from './addressing.ts';
 import { filtering } from './filtering.ts';
 import { firewalls } from './firewalls.ts';
 import { metadata } from './metadata.ts';
+import { mirrors } from './mirrors.ts';
 import { ports } from './ports.ts';
 import { privateVlans } from './private-vlans.ts';
 import { routing } from './routing.ts';
@@ -19,6 +20,7 @@ describeWithPackets('with real packets', () => {
   describe('security', () => filtering(world));
   describe('ports', () => ports(world));
   describe('firewalls', () => firewalls(world));
+  describe('mirrors', () => mirrors(world));
   describe('private VLANs', () => privateVlans(world));
   describe('routers', () => routing(world));
 });

@@ -1,5 +1,5 @@
 import { Fabric, startCloud } from '@deuteron/testing';
-import { WITH_PVLAN } from '../../support/private-vlans.ts';
+import { WITH_TAPS } from '../../support/taps.ts';
 import { NovaMetadata, SHARED_SECRET } from './nova-metadata.ts';
 
 /** A standby gateway takes over only while it hears a third node, so two would not do. */
@@ -14,7 +14,10 @@ export class World {
   publicNetwork;
 
   async start(): Promise<void> {
-    this.cloud = await startCloud({ chassis: [], config: { DEFAULT: WITH_PVLAN } });
+    this.cloud = await startCloud({
+      chassis: [],
+      config: { DEFAULT: { service_plugins: `${WITH_TAPS.service_plugins},pvlan` } },
+    });
     this.fabric = new Fabric(this.cloud);
     await this.fabric.start(HOSTS.map((host) => ({ host, gateway: host.startsWith('gateway') })));
     await this.nova.start();

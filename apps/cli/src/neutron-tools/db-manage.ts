@@ -2,7 +2,7 @@ import { StartupError } from '@deuteron/platform/runtime';
 import { type Command, Option } from 'commander';
 import { REWRITE_FLAG } from '../commands/db.js';
 import { examples } from '../help.js';
-import { SUBPROJECTS } from './subprojects.js';
+import { PLUGIN_SUBPROJECTS, SUBPROJECTS } from './subprojects.js';
 import { addOverrides, createTool } from './tool.js';
 
 const LACKING_COMMANDS = ['branches', 'check_migration', 'downgrade', 'heads', 'history', 'revision', 'stamp'];
@@ -35,7 +35,9 @@ export function createDbManage(): Command {
 
   tool.hook('preAction', () => {
     const name = subproject() ?? 'neutron';
-    if (!SUBPROJECTS.has(name))
+    if (PLUGIN_SUBPROJECTS.includes(name))
+      console.error(`Deuteron creates the tables of ${name} if its plugin is on, and does not upgrade older ones.`);
+    else if (!SUBPROJECTS.has(name))
       console.error(`Deuteron has no revisions of ${name}, and leaves its tables as they are.`);
   });
 

@@ -3,3 +3,6 @@ export const SUBPROJECTS = new Map<string, 'alembic_version' | 'alembic_version_
   ['neutron', 'alembic_version'],
   ['neutron-vpnaas', 'alembic_version_vpnaas'],
 ]);
+
+/** The projects whose tables are only created, and only for a plugin that is on. */
+export const PLUGIN_SUBPROJECTS = ['neutron-fwaas', 'tap-as-a-service'];

@@ -82,9 +82,14 @@ export class Backends {
   #chooseServicePlugins(): PluginBackends {
     const given = this.config.get(PluginOptions).service_plugins;
     const isNamed = ({ names }: PluginBackend): boolean => names.some((name) => given.includes(name));
+    // Of two backends that run a plugin under the same name, the first in use gets it.
+    const available = this.inUse
+      .flatMap(({ servicePlugins = [] }) => servicePlugins)
+      .filter(({ names }, index, all) => all.findIndex((each) => each.names[0] === names[0]) === index);
+    const isLacking = ({ names }: PluginBackend): boolean => !available.some((each) => each.names[0] === names[0]);
     for (const backend of this.offered) {
-      const named = backend.servicePlugins?.find(isNamed);
-      if (!named || this.uses(backend)) continue;
+      const named = backend.servicePlugins?.filter(isNamed).find(isLacking);
+      if (!named) continue;
       const drivers = Object.keys(backend.mechanismDrivers).join(' or ');
       throw this.config.invalid(
         PluginOptions,
@@ -92,7 +97,6 @@ export class Backends {
         `names ${named.names[0]}, which needs ${drivers} in [ml2] mechanism_drivers`,
       );
     }
-    const available = this.inUse.flatMap(({ servicePlugins = [] }) => servicePlugins);
     return new PluginBackends(
       available.filter(isNamed),
       available,

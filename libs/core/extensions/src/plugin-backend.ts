@@ -3,7 +3,7 @@ import type { Type } from '@nestjs/common';
 import type { Alias, PluginName } from './plugin.js';
 
 export interface ServiceDriver {
-  readonly serviceType: 'L3_ROUTER_NAT' | 'VPN' | 'FIREWALL_V2';
+  readonly serviceType: 'L3_ROUTER_NAT' | 'VPN' | 'FIREWALL_V2' | 'TAAS';
   readonly name: string;
   readonly driver: string;
 }

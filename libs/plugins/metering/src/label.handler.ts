@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { Quotas } from '@deuteron/core/quotas';
-import { Listing } from '@deuteron/core/resources';
+import { Listing, ownedBy } from '@deuteron/core/resources';
 import { tellAgents } from '@deuteron/model';
-import type { Session, Transaction } from '@deuteron/platform/database';
+import { sql, type Session, type Transaction } from '@deuteron/platform/database';
 import {
   HandlesResource,
   type Caller,
@@ -14,7 +14,11 @@ import { Injectable } from '@nestjs/common';
 import { MeteringLabelRow } from './entities.js';
 import { meteringLabels, type MeteringLabel } from './resources.js';
 
-const listing = new Listing({ entity: MeteringLabelRow });
+const listing = new Listing({
+  entity: MeteringLabelRow,
+  // The default policy still hides another project's shared label.
+  visible: (viewer) => [ownedBy(viewer), sql`t.shared = TRUE`],
+});
 
 export async function readLabels(session: Session, query: Query): Promise<MeteringLabel[]> {
   return (await listing.rows(session, query)).map((row) => ({ ...row, shared: Boolean(row.shared) }));
@@ -39,6 +43,11 @@ export class MeteringLabelHandler implements ResourceHandler<typeof meteringLabe
     await tx.insert(MeteringLabelRow, labels);
     for (const { id } of labels) tellAgents(tx, { event: 'metering_label_changed', about: id });
     return labels.map(({ id }) => id);
+  }
+
+  /** No attribute may change, so a request that names one gets 400, as from Neutron. */
+  update(): Promise<void> {
+    return Promise.resolve();
   }
 
   /** Its rules go with it, by their foreign key. */

@@ -25,6 +25,7 @@ function rulesOf(singular: string): PolicyRules {
   return {
     [`get_${singular}`]: replacing(ADMIN, either(ADMIN, READER)),
     [`create_${singular}`]: replacing(ADMIN, either(ADMIN, MANAGER)),
+    [`update_${singular}`]: either(ADMIN, MANAGER),
     [`delete_${singular}`]: replacing(ADMIN, either(ADMIN, MANAGER)),
   };
 }

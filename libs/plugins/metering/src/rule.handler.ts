@@ -113,6 +113,11 @@ export class MeteringRuleHandler implements ResourceHandler<typeof meteringRules
     return rules.map(({ id }) => id);
   }
 
+  /** No attribute may change, so a request that names one gets 400, as from Neutron. */
+  update(): Promise<void> {
+    return Promise.resolve();
+  }
+
   async delete(tx: Transaction, _caller: Caller, { id, metering_label_id }: MeteringRule): Promise<void> {
     await tx.delete(MeteringRuleRow, { id });
     tellAgents(tx, { event: 'metering_label_changed', about: metering_label_id });

@@ -12,6 +12,7 @@ import { pvlanPlugin } from '@deuteron/plugins/pvlan';
 import { qosPlugin } from '@deuteron/plugins/qos';
 import { routerPlugin } from '@deuteron/plugins/router';
 import { segmentsPlugin } from '@deuteron/plugins/segments';
+import { taasPlugin, tapMirrorPlugin } from '@deuteron/plugins/taas';
 import { trunkPlugin } from '@deuteron/plugins/trunk';
 import { vpnPlugin } from '@deuteron/plugins/vpn';
 
@@ -27,6 +28,8 @@ export const PLUGINS: readonly Plugin[] = [
   firewallPlugin,
   pvlanPlugin,
   meteringPlugin,
+  taasPlugin,
+  tapMirrorPlugin,
   networkSegmentRangePlugin,
   placementPlugin,
   autoAllocatePlugin,

@@ -22,6 +22,10 @@ const WANTED_EVENTS: ReadonlySet<string> = new Set<keyof AgentEvents>([
   'agent_updated',
   'dhcp_hosting',
   'l2_agent_ready',
+  'tap_added',
+  'tap_flow_removed',
+  'tap_service_removed',
+  'taps_wanted',
 ]);
 
 export async function areRpcAgentsServed(session: Session): Promise<boolean> {

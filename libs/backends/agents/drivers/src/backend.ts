@@ -8,6 +8,7 @@ import { BaremetalModule } from './baremetal/port-hooks.js';
 import { OvsModule } from './ml2/ovs.module.js';
 import { OvsDriver } from './ovs-driver.js';
 import { SriovDriver } from './sriov-driver.js';
+import { AGENT_TAAS } from './taas.js';
 
 /** Neutron's own agents, which rpc-server serves. */
 export const AGENTS_BACKEND: Backend = {
@@ -16,7 +17,7 @@ export const AGENTS_BACKEND: Backend = {
   changeSink: AgentsSink,
   alwaysTakesChanges: true,
   services: ['rpc-server'],
-  servicePlugins: [AGENT_ROUTER, L3_AGENT_VPNAAS],
+  servicePlugins: [AGENT_ROUTER, L3_AGENT_VPNAAS, AGENT_TAAS],
   modules: (config) => [
     ...(hasCachingAgents(config) ? [OvsModule] : []),
     ...(config.get(MechanismOptions).mechanism_drivers.includes(BAREMETAL_DRIVER) ? [BaremetalModule] : []),

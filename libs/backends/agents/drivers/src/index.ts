@@ -5,3 +5,4 @@ export * from './ml2/port-hooks.js';
 export * from './ovs-agent.js';
 export * from './ovs-driver.js';
 export * from './sriov-driver.js';
+export * from './taas.js';

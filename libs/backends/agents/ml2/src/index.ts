@@ -11,3 +11,4 @@ export * from './provisioning.js';
 export * from './rebinding.js';
 export * from './sriov/devices.js';
 export * from './sriov/sriov-casts.js';
+export * from './taas/tap-casts.js';

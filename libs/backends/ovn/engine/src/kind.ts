@@ -65,6 +65,8 @@ export interface KindDeclaration<State extends Identified> extends KindPart {
    * are always included.
    */
   readonly source?: SourceTable | SourceEntity | readonly string[];
+  /** Set when rows name only the start of their object's id. The ids of keys are then cut to this length. */
+  readonly keyLength?: number;
   /** The `resource_type` under which upstream records the revisions of the `source` table's objects. */
   readonly revisionType?: State extends Revised ? string : never;
   /** A second `resource_type` that upstream records some of the objects under. */
@@ -131,6 +133,7 @@ export interface LoadedObject {
 export interface AnyKind {
   readonly name: KindName;
   readonly source: string | readonly string[] | undefined;
+  readonly keyLength?: number;
   readonly revisionType: string | undefined;
   readonly parts: readonly KindPart[];
   read(session: Session, ids: readonly string[], context: LoadContext): Promise<LoadedObject[]>;
@@ -139,6 +142,7 @@ export interface AnyKind {
 export class Kind<State extends Identified> implements AnyKind {
   readonly name: KindName;
   readonly source: string | readonly string[] | undefined;
+  readonly keyLength: number | undefined;
   readonly revisionType: string | undefined;
   readonly parts: readonly KindPart[];
 
@@ -149,6 +153,7 @@ export class Kind<State extends Identified> implements AnyKind {
     this.name = declaration.name;
     const { source } = declaration;
     this.source = typeof source === 'function' ? tableOf(source).name : source;
+    this.keyLength = declaration.keyLength;
     this.revisionType = declaration.revisionType;
     this.parts = [declaration, ...extensions.map(({ part }) => part)];
   }

@@ -16,12 +16,12 @@ export interface Page {
 
 async function sourceIds(
   session: Session,
-  { source = [] }: AnyKind,
+  { source = [], keyLength }: AnyKind,
   after: string,
   limit: number,
 ): Promise<readonly string[]> {
   if (typeof source !== 'string') return source.filter((id) => id > after);
-  const rows = await session.rows(idsAfter(source, after).orderBy('object.id').limit(limit));
+  const rows = await session.rows(idsAfter(source, after, keyLength).orderBy('object.id').limit(limit));
   return rows.map(({ id }) => id);
 }
 

@@ -5,8 +5,9 @@ import type { Config } from '@deuteron/platform/runtime';
 import { OVN_FIREWALL } from './firewall/index.js';
 import type { OvnPlugin } from './plugin.js';
 import { OVN_PVLAN } from './pvlan/index.js';
+import { OVN_TAAS } from './taas/index.js';
 
-export const OVN_PLUGINS: readonly OvnPlugin[] = [OVN_FIREWALL, OVN_PVLAN];
+export const OVN_PLUGINS: readonly OvnPlugin[] = [OVN_FIREWALL, OVN_PVLAN, OVN_TAAS];
 
 export function configuredOvnPlugins(config: Config): OvnPlugin[] {
   return OVN_PLUGINS.filter(({ plugin }) => isConfigured(config, plugin));
