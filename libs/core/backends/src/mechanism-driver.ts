@@ -67,8 +67,8 @@ export interface MechanismDriver {
   readonly hostsKnown?: Condition;
   /** Whether it takes this kind of port at all, on any host. */
   plugs(port: Pick<BindRequest, 'vnic_type' | 'profile'>): boolean;
-  /** It is given only the segments of its `segmentTypes`. */
-  bind(session: Session, request: BindRequest, segments: readonly SegmentRow[]): Promise<Bound | Refused>;
+  /** It is given only the segments of its `segmentTypes`. They are still being read, so its own reads share that round trip. */
+  bind(session: Session, request: BindRequest, carried: Promise<readonly SegmentRow[]>): Promise<Bound | Refused>;
   /** Whether one of its ports may send from the MAC address of an allowed pair, which is not the port's own. */
   allowsOtherMac?(macAddress: string, ipAddress: string): boolean;
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { tellIronic } from '@deuteron/bus';
-import { Ipam } from '@deuteron/core/addressing';
+import { Ipam, type SubnetsOf } from '@deuteron/core/addressing';
 import { Hooks } from '@deuteron/core/extensions';
 import { markMoved } from '@deuteron/core/port-status';
 import { Memberships } from '@deuteron/core/security-groups';
@@ -70,7 +70,8 @@ export class PortUpdater {
     private readonly hooks: Hooks,
   ) {}
 
-  async update(tx: Transaction, viewer: Viewer, port: Port, patch: PortPatch): Promise<void> {
+  /** `readBack` is called right after the last writes are issued. */
+  async update(tx: Transaction, viewer: Viewer, port: Port, patch: PortPatch, readBack?: () => void): Promise<void> {
     const { id, network_id } = port;
     const { name, description, admin_state_up, device_id, device_owner } = patch;
     checkFixedWhileBound(port, patch);
@@ -80,24 +81,32 @@ export class PortUpdater {
       throw new HTTPBadRequest('Cannot update read-only attribute propagate_uplink_status.');
     }
 
-    const proposal = await this.#rebind(tx, port, patch);
+    const { 'binding:host_id': host = port['binding:host_id'] } = patch;
+    const { proposal, subnetsOf } = await allNamed({
+      proposal: this.#rebind(tx, port, patch),
+      subnetsOf:
+        host !== '' && host !== port['binding:host_id'] ? this.ipam.subnetsFor(tx, [{ network_id, host }]) : undefined,
+    });
     const mac_address = this.#nextMac(port, patch, proposal);
     if (mac_address !== port.mac_address) await this.macs.checkFree(tx, [{ network_id, mac_address }]);
-    const enteredSegment = await this.#readdress(tx, port, patch, mac_address);
+    const enteredSegment = await this.#readdress(tx, port, patch, mac_address, subnetsOf);
     const decision = enteredSegment ? await this.#rebind(tx, port, patch, true) : proposal;
     await this.#changeFilters(tx, viewer, { ...port, mac_address }, patch, decision);
 
     // Otherwise the status follows the backend alone, so that a change of profile does not take a running port down.
     const moved = changes(port, patch, 'binding:host_id') && port.status === 'ACTIVE';
     if (moved) tellIronic(tx, { ...port, host: port['binding:host_id'], vnic_type: port['binding:vnic_type'] }, 'DOWN');
-    await Promise.all([
+    const written = Promise.all([
       moved && markMoved(tx, id),
       updateObject(tx, PortRow, id, { name, description, admin_state_up, device_id, device_owner, mac_address }),
       decision && this.binder.remove(tx, id, [port['binding:host_id'], decision.host]),
       decision && this.binder.add(tx, [decision], 'ACTIVE'),
       storeSettings(tx, [{ ...patch, id }]),
       this.names.store(tx, viewer, port, patch),
-    ]).catch(rerunIfMacTaken);
+    ]);
+    // These two are stored a step later.
+    if (!changes(port, patch, 'dns_name') && !changes(port, patch, 'qos_policy_id')) readBack?.();
+    await written.catch(rerunIfMacTaken);
     await this.hooks.inTurn(PortStorageHooks, (hooks) => hooks.afterUpdate?.(tx, viewer, port, patch, decision));
   }
 
@@ -135,7 +144,13 @@ export class PortUpdater {
   }
 
   /** Resolves to whether the port got an address on a segment where it had none. */
-  async #readdress(tx: Transaction, port: Port, patch: PortPatch, mac_address: string): Promise<boolean> {
+  async #readdress(
+    tx: Transaction,
+    port: Port,
+    patch: PortPatch,
+    mac_address: string,
+    subnetsOf: SubnetsOf | undefined,
+  ): Promise<boolean> {
     if (patch.fixed_ips === undefined && mac_address === port.mac_address && !changes(port, patch, 'binding:host_id'))
       return false;
     const { id, network_id, device_owner, 'binding:host_id': host } = { ...port, ...patch };
@@ -144,6 +159,7 @@ export class PortUpdater {
       tx,
       { id, network_id, device_owner, host, mac_address, fixed_ips: patch.fixed_ips },
       before,
+      subnetsOf,
     );
     return enteredSegment;
   }

@@ -61,9 +61,9 @@ export class Ports {
   }
 
   /** `port` must have been read after it was revised, or it may be out of date. */
-  update(tx: Transaction, viewer: Viewer, port: Port, patch: PortPatch): Promise<void> {
+  update(tx: Transaction, viewer: Viewer, port: Port, patch: PortPatch, readBack?: () => void): Promise<void> {
     const named = port.dns_name || patch.dns_name ? [port.id] : [];
-    return this.published.following(tx, named, () => this.updater.update(tx, viewer, port, patch), viewer);
+    return this.published.following(tx, named, () => this.updater.update(tx, viewer, port, patch, readBack), viewer);
   }
 
   /** DHCP agents hear of the ports that come with their `network_id`. No port is deleted before `allowed` resolves. */

@@ -9,6 +9,8 @@ const SERVER_LOGS = [
 const REPEATS = 3;
 const TRANSACTION_CONTROL = /^(\/\*M! )?(SET|START|BEGIN|COMMIT|ROLLBACK)\b/i;
 const HEARTBEAT = /^INSERT INTO `?deuteron_services\b/i;
+/** The gateway asks whether RPC agents are served every two seconds, with whichever write comes next. */
+const AGENTS_POLL = /^SELECT[\s(]+EXISTS \(SELECT 1 FROM deuteron_leases\b/i;
 
 const median = (numbers: number[]) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
@@ -32,7 +34,9 @@ export async function startMeteredCloud() {
       packets
         .filter(({ user_host }) => user_host.startsWith(account))
         .map(({ argument }) => argument.split(';\n').map((text) => text.trim()))
-        .map((texts) => texts.filter((text) => !TRANSACTION_CONTROL.test(text) && !HEARTBEAT.test(text)))
+        .map((texts) =>
+          texts.filter((text) => ![TRANSACTION_CONTROL, HEARTBEAT, AGENTS_POLL].some((form) => form.test(text))),
+        )
         .filter((texts) => texts.length > 0);
     // The translator polls the outbox, and writes its bookkeeping for many requests at once.
     const isForTheRequest = (text: string) => /^(\(*SELECT|WITH)\b/i.test(text) && !text.includes('deuteron_outbox');

@@ -3,14 +3,15 @@ import { repeat } from '../../../../tools/bench/measure.js';
 import { createCommons, createProject, projectId } from '../../../../tools/growth/population.js';
 import { startMeteredCloud } from './meter.ts';
 
-/** The gateway's SQL statements and the translator's, without transaction control, and Northbound's operations. */
+/** The gateway's round trips to SQL, its statements and the translator's without transaction control, and Northbound's operations. */
 const PINNED = {
-  'create a port': { gateway: 17, translator: 8, ovsdb: 9 },
-  'create 2 ports': { gateway: 17, translator: 8, ovsdb: 10 },
-  'create 20 ports': { gateway: 17, translator: 8, ovsdb: 28 },
-  'bind a port': { gateway: 16, translator: 8, ovsdb: 3 },
-  'delete a port': { gateway: 11, translator: 8, ovsdb: 6 },
-  'add a rule': { gateway: 11, translator: 4, ovsdb: 5 },
+  'create a port': { trips: 4, gateway: 17, translator: 8, ovsdb: 9 },
+  'create a port after a quiet hour': { trips: 4, gateway: 20, translator: 8, ovsdb: 9 },
+  'create 2 ports': { trips: 4, gateway: 17, translator: 8, ovsdb: 10 },
+  'create 20 ports': { trips: 4, gateway: 17, translator: 8, ovsdb: 28 },
+  'bind a port': { trips: 4, gateway: 14, translator: 8, ovsdb: 3 },
+  'delete a port': { trips: 4, gateway: 11, translator: 8, ovsdb: 6 },
+  'add a rule': { trips: 4, gateway: 11, translator: 4, ovsdb: 5 },
   'add a gateway': { gateway: 25, translator: 13, ovsdb: 17 },
   'list ports by device': { gateway: 1, translator: 0, ovsdb: 0 },
   'list a page of ports': { gateway: 1, translator: 0, ovsdb: 0 },

@@ -85,15 +85,20 @@ export class OvsDriver implements MechanismDriver {
     return ovsVnicTypes(this.config).includes(vnic_type) && (vnic_type !== 'direct' || isOffloaded(port));
   }
 
-  async bind(session: Session, request: BindRequest, segments: readonly SegmentRow[]): Promise<Bound | Refused> {
+  async bind(
+    session: Session,
+    request: BindRequest,
+    carried: Promise<readonly SegmentRow[]>,
+  ): Promise<Bound | Refused> {
     const { host, vnic_type, port_id } = request;
     if (!this.plugs(request)) return { refusal: `Open vSwitch does not plug ${vnic_type} ports` };
-    if (segments.length === 0) return { refusal: 'the network has no segment that Open vSwitch can carry' };
 
-    const { agent, trunk } = await allNamed({
+    const { segments, agent, trunk } = await allNamed({
+      segments: carried,
       agent: session.row(this.#agentOn(host)),
       trunk: session.findOne(TrunkRow, { port_id }),
     });
+    if (segments.length === 0) return { refusal: 'the network has no segment that Open vSwitch can carry' };
     if (!agent) return { refusal: `host ${host} has no Open vSwitch agent` };
     if (!agent.alive) return { refusal: `the Open vSwitch agent of ${host} is dead` };
     const reported = ovsHostOf(agent.configurations);

@@ -56,10 +56,15 @@ export class SriovDriver implements MechanismDriver {
     return this.#refusalOf(port) === undefined;
   }
 
-  async bind(session: Session, request: BindRequest, segments: readonly SegmentRow[]): Promise<Bound | Refused> {
+  async bind(
+    session: Session,
+    request: BindRequest,
+    carried: Promise<readonly SegmentRow[]>,
+  ): Promise<Bound | Refused> {
     const { host, vnic_type } = request;
     const refusal = this.#refusalOf(request);
     if (refusal !== undefined) return { refusal };
+    const segments = await carried;
     if (segments.length === 0) return { refusal: 'SR-IOV needs a flat or VLAN network' };
 
     const wholeCard = vnic_type === 'direct-physical';

@@ -11,7 +11,7 @@ import {
   soonLeasedByAgent,
 } from '@deuteron/model';
 import { sql, type Session, type Transaction } from '@deuteron/platform/database';
-import { Config, createLogger } from '@deuteron/platform/runtime';
+import { allNamed, Config, createLogger } from '@deuteron/platform/runtime';
 import { Injectable } from '@nestjs/common';
 import { BINDING_FAILED, storedJson, UNBOUND } from './binding.js';
 import { checkProfile } from './profile.js';
@@ -60,14 +60,17 @@ export class Binder {
   async decide(session: Session, request: BindRequest, addressedOn?: readonly string[]): Promise<Decision> {
     await checkProfile(session, request);
     if (request.host === '') return request;
-    const segments = await segmentsFor(session, request, addressedOn);
+    const segments = segmentsFor(session, request, addressedOn);
     const refusals = [];
     for (const driver of this.#drivers) {
-      const carried = segments.filter(({ network_type }) => driver.segmentTypes.includes(network_type));
-      const outcome = await driver.bind(session, request, carried);
+      const carried = segments.then((all) =>
+        all.filter(({ network_type }) => driver.segmentTypes.includes(network_type)),
+      );
+      const { outcome } = await allNamed({ carried, outcome: driver.bind(session, request, carried) });
       if ('vif_type' in outcome) return { ...request, bound: { ...outcome, driver: driver.name } };
       refusals.push(outcome.refusal);
     }
+    await segments;
     return { ...request, refusal: refusals.join('; ') || 'no mechanism driver is configured' };
   }
 
@@ -108,12 +111,12 @@ export class Binder {
   }
 
   async remove(tx: Transaction, port_id: string, hosts: readonly string[]): Promise<void> {
-    const where = { port_id, host: hosts };
-    await Promise.all([
-      tx.delete(PortBindingRow, where),
-      tx.delete(PortBindingLevelRow, where),
-      tx.delete(BindingFailureRow, where),
-    ]);
+    await tx.execute(sql`
+      DELETE binding, level, failure FROM ports
+      LEFT JOIN ml2_port_bindings binding ON binding.port_id = ${port_id} AND binding.host IN (${hosts})
+      LEFT JOIN ml2_port_binding_levels level ON level.port_id = ${port_id} AND level.host IN (${hosts})
+      LEFT JOIN deuteron_binding_failures failure ON failure.port_id = ${port_id} AND failure.host IN (${hosts})
+      WHERE ports.id = ${port_id}`);
   }
 
   /** Makes one binding the active one. The one that was keeps only its host, until Nova deletes it. */

@@ -68,7 +68,11 @@ export class OvnDriver implements MechanismDriver {
     return macAddress.toLowerCase().startsWith(VRRP_MAC_PREFIX[versionOf(ipAddress)]);
   }
 
-  async bind(session: Session, request: BindRequest, segments: readonly SegmentRow[]): Promise<Bound | Refused> {
+  async bind(
+    session: Session,
+    request: BindRequest,
+    carried: Promise<readonly SegmentRow[]>,
+  ): Promise<Bound | Refused> {
     const {
       host,
       vnic_type,
@@ -86,6 +90,7 @@ export class OvnDriver implements MechanismDriver {
       };
     if (!chassis.alive) return { refusal: `the ovn-controller of ${chassis.hostname} is dead` };
 
+    const segments = await carried;
     const segment = segments.find(
       ({ physical_network }) => physical_network === null || chassis.physical_networks.includes(physical_network),
     );
