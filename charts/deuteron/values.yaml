@@ -1,8 +1,21 @@
 # Keys have the names and meanings of OpenStack-Helm's neutron chart, unless they are marked "ours".
 # docs/install.md says which of that chart's keys have no effect here.
 
+# Ours. For a cloud on which Neutron runs.
+takeover:
+  # The values are those of an OpenStack-Helm release, which stays. This release then has only the control services.
+  beside: false
+  # Installs nothing but the Job that runs `deuteron check`. Neutron may be running.
+  check_only: false
+  # Lets this chart replace OpenStack-Helm's in its own release, which deletes all that only that chart has.
+  in_place: false
+  # As the flag of `deuteron db upgrade`.
+  rewrite_weak_vpn_policies: false
+
 images:
   tags:
+    # Ours. If it is set, every pod runs it, whatever the other tags name.
+    deuteron: ''
     # Built from deploy/Dockerfile. Every pod runs it, unless it has a tag of its own below.
     neutron_server: deuteron:0.1.0
     neutron_rpc_server: ''
@@ -27,9 +40,8 @@ conf:
       service_type: network
     oslo_messaging_notifications:
       driver: messagingv2
-    oslo_messaging_rabbit:
-      amqp_durable_queues: true
-      rabbit_transient_quorum_queue: true
+    # Except with takeover.beside, amqp_durable_queues and rabbit_transient_quorum_queue are true unless they are set.
+    oslo_messaging_rabbit: {}
     oslo_middleware:
       enable_proxy_headers_parsing: true
     ovn:
@@ -37,8 +49,8 @@ conf:
   plugins:
     ml2_conf:
       ml2:
-        # Without ovn, the pods that need OVN are left out.
-        mechanism_drivers: ovn
+        # Unless they are set, they follow network.backend. Without ovn, the pods that need OVN are left out.
+        mechanism_drivers: ''
         type_drivers: flat,vlan,vxlan,geneve
         tenant_network_types: geneve
         extension_drivers: port_security
@@ -51,6 +63,7 @@ conf:
         vni_ranges: 1:1000
   policy: {}
   neutron_vpnaas: {}
+  taas_plugin: {}
   ovn_metadata_agent:
     DEFAULT:
       # Required, and the same as in Nova. Whoever knows it and reaches Nova can read any server's metadata.
@@ -65,6 +78,7 @@ conf:
 
 # A host is a Service's name, in `namespace` or else the release's, or an IP address. `host_fqdn_override` replaces it.
 # Names and passwords are plain text, with nothing to escape. No password has a default.
+# Only the Jobs for a new cloud use the `admin` accounts, and each runs only if that password is set.
 # In `hosts`, `host_fqdn_override`, `scheme`, `path` and each port, `internal` wins over `default`.
 endpoints:
   cluster_domain_suffix: cluster.local
@@ -76,6 +90,7 @@ endpoints:
       api: { default: 9696, service: 9696 }
   oslo_db:
     auth:
+      admin: { username: root, password: '' }
       neutron: { username: neutron, password: '' }
     hosts: { default: mariadb }
     scheme: mysql+pymysql
@@ -84,6 +99,7 @@ endpoints:
       mysql: { default: 3306 }
   oslo_messaging:
     auth:
+      admin: { username: rabbitmq, password: '' }
       neutron: { username: neutron, password: '' }
     # Lists each broker. With null, the Service is the only address.
     statefulset: { name: rabbitmq-rabbitmq, replicas: 2 }
@@ -92,6 +108,9 @@ endpoints:
     path: /neutron
     port:
       amqp: { default: 5672 }
+      # The management API's.
+      http: { default: 15672 }
+      https: { default: 15671 }
   # As in OpenStack-Helm's ovn chart. To list a cluster's members, set conf.plugins.ml2_conf.ovn.ovn_nb_connection.
   ovn_ovsdb_nb:
     hosts: { default: ovn-ovsdb-nb }
@@ -103,6 +122,12 @@ endpoints:
       ovsdb: { default: 6642 }
   identity:
     auth:
+      admin:
+        username: admin
+        password: ''
+        project_name: admin
+        user_domain_name: default
+        project_domain_name: default
       neutron: &account
         username: neutron
         password: ''
@@ -113,6 +138,7 @@ endpoints:
       nova: { <<: *account, username: neutron_nova }
       placement: { <<: *account, username: neutron_placement }
       designate: { <<: *account, username: neutron_designate }
+      ironic: { <<: *account, username: neutron_ironic }
     hosts: { default: keystone, internal: keystone-api }
     scheme: { default: http }
     path: { default: /v3 }
@@ -197,6 +223,9 @@ pod:
       ovn_metadata: *light
       ovn_vpn: *light
     jobs:
+      # Ours. It compares all of Northbound with the database.
+      check: *resources
+      # Also for the Jobs of a new cloud.
       db_sync: *light
       tests: *light
   # For every service. The gateway's readiness and the others' are described in templates/_pod.tpl.
@@ -267,6 +296,8 @@ network:
   server:
     # A sidecar's port, to which the Service then leads.
     target_port: null
+    # Ours. More ports of the Service, for sidecars: `[{ name: q-policy, port: 9697 }]`.
+    extra_ports: []
     node_port: { enabled: false, port: 30096 }
     external_policy_local: false
     # Ours. For manifests.ingress_server.
@@ -296,11 +327,19 @@ manifests:
   deployment_rpc_server: false
   daemonset_ovn_metadata_agent: true
   daemonset_ovn_vpn_agent: false
+  # For a new cloud. job_ks_endpoints also makes the catalog's service.
+  job_db_init: true
+  job_rabbit_init: true
+  job_ks_user: true
+  job_ks_endpoints: true
   job_db_sync: true
+  # The API serves HTTPS with the certificate in endpoints.network.host_fqdn_override.default.tls.
+  certificates: false
   service_server: true
   pdb_server: true
   network_policy: false
   # Ours.
+  job_check: true
   ingress_server: false
   service_monitor: false
   prometheus_rule: false

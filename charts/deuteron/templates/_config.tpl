@@ -5,7 +5,7 @@
   {{- range $name, $value := $options }}
     {{- $lines := list $value }}
     {{- if kindIs "map" $value }}
-      {{- $lines = eq $value.type "multistring" | ternary $value.values (list $value.values) }}
+      {{- $lines = eq (toString $value.type) "multistring" | ternary $value.values (list $value.values) }}
     {{- end }}
     {{- range $lines }}
       {{- if not (kindIs "invalid" .) }}
@@ -28,6 +28,7 @@
 {{/* The options that follow from `endpoints`, `tls` and `secrets`. */}}
 {{- define "deuteron.derived" -}}
 {{- $endpoints := .Values.endpoints }}
+{{- $tls := include "deuteron.tls" . | fromJson }}
 {{- $transport := .Values.secrets.tls.ovn | empty | ternary "tcp" "ssl" }}
 DEFAULT:
   bind_port: {{ include "deuteron.apiPort" . }}
@@ -40,7 +41,10 @@ placement: {{- include "deuteron.account" (list . "placement") | nindent 2 }}
 {{- if .Values.conf.neutron.DEFAULT.external_dns_driver }}
 designate: {{- include "deuteron.account" (list . "designate") | nindent 2 }}
 {{- end }}
-{{- if .Values.tls.oslo_messaging }}
+{{- if has "baremetal" .Values.network.backend }}
+ironic: {{- include "deuteron.account" (list . "ironic") | nindent 2 }}
+{{- end }}
+{{- if $tls.bus }}
 oslo_messaging_rabbit:
   ssl: true
   ssl_ca_file: /etc/rabbitmq/certs/ca.crt
@@ -65,12 +69,38 @@ ovn:
 {{- $conf := deepCopy $root.Values.conf }}
 {{- $neutron := merge $conf.neutron (include "deuteron.derived" $root | fromYaml) }}
 {{- $files := dict }}
+{{- /* Beside OpenStack-Helm's release, queues must be declared as its agents declare them. */}}
+{{- if not $root.Values.takeover.beside }}
+  {{- $rabbit := $neutron.oslo_messaging_rabbit | default dict }}
+  {{- range list "amqp_durable_queues" "rabbit_transient_quorum_queue" }}
+    {{- if not (hasKey $rabbit .) }}{{ $_ := set $rabbit . true }}{{ end }}
+  {{- end }}
+  {{- $_ := set $neutron "oslo_messaging_rabbit" $rabbit }}
+{{- end }}
 
 {{- if eq $config "control" }}
-  {{- if contains "vpnaas" (toString $neutron.DEFAULT.service_plugins) }}
-    {{- $neutron = mergeOverwrite $neutron ($conf.neutron_vpnaas | default dict) $conf.ovn_vpn_agent }}
+  {{- $plugins := toString $neutron.DEFAULT.service_plugins }}
+  {{- $providers := include "deuteron.ini" (pick $neutron "service_providers") }}
+  {{- range $plugin, $file := dict "vpnaas" $conf.neutron_vpnaas "ovn-vpnaas" $conf.ovn_vpn_agent "taas" $conf.taas_plugin }}
+    {{- if and $file (contains $plugin $plugins) }}
+      {{- $providers = print $providers (include "deuteron.ini" (pick $file "service_providers")) }}
+      {{- $neutron = mergeOverwrite $neutron $file }}
+    {{- end }}
   {{- end }}
-  {{- $_ := set $files "ml2_conf.ini" (include "deuteron.ini" $conf.plugins.ml2_conf) }}
+  {{- /* Neutron reads those as files of their own, so their providers add up. */}}
+  {{- $named := list }}
+  {{- range regexFindAll `(?m)^service_provider = .+` $providers -1 }}{{ $named = append $named (trimPrefix "service_provider = " .) }}{{ end }}
+  {{- with uniq $named }}{{ $_ := set $neutron.service_providers "service_provider" (dict "type" "multistring" "values" .) }}{{ end }}
+  {{- /* This address was meant for nginx, whose place the gateway takes. */}}
+  {{- if and (include "deuteron.tls" $root | fromJson).server (not $root.Values.network.server.target_port) (eq (toString $neutron.DEFAULT.bind_host) "127.0.0.1") }}
+    {{- $_ := unset $neutron.DEFAULT "bind_host" }}
+  {{- end }}
+  {{- $ml2 := set ($conf.plugins.ml2_conf.ml2 | default dict) "mechanism_drivers" (include "deuteron.drivers" $root) }}
+  {{- $_ := set $files "ml2_conf.ini" (include "deuteron.ini" (set $conf.plugins.ml2_conf "ml2" $ml2)) }}
+  {{- if and $root.Values.takeover.beside $conf.paste }}
+    {{- $_ := set $files "api-paste.ini" (include "deuteron.ini" $conf.paste) }}
+    {{- $_ := set $files "api_audit_map.conf" (include "deuteron.ini" ($conf.api_audit_map | default dict)) }}
+  {{- end }}
   {{- $_ := set $files "policy.yaml" (toYaml ($conf.policy | default dict)) }}
   {{- $_ := merge $files (include "deuteron.passwordVariables" $root | fromJson) }}
 {{- else }}

@@ -33,7 +33,7 @@
 {{- $db := .Values.endpoints.oslo_db }}
 {{- include "deuteron.internal" $db.scheme }}://{{ include "deuteron.userinfo" $db.auth.neutron }}@
 {{- include "deuteron.address" (list . $db "mysql") }}{{ include "deuteron.internal" $db.path }}
-{{- if .Values.tls.oslo_db -}}
+{{- if (include "deuteron.tls" . | fromJson).sql -}}
 ?ssl_ca=/etc/mysql/certs/ca.crt&ssl_cert=/etc/mysql/certs/tls.crt&ssl_key=/etc/mysql/certs/tls.key
 {{- end }}
 {{- end }}
@@ -53,13 +53,18 @@
 {{- include "deuteron.internal" $bus.scheme }}://{{ join "," $brokers }}{{ include "deuteron.internal" $bus.path }}
 {{- end }}
 
+{{- define "deuteron.keystoneUrl" -}}
+{{- $identity := .Values.endpoints.identity }}
+{{- include "deuteron.internal" $identity.scheme }}://{{ include "deuteron.address" (list . $identity "api") }}
+{{- include "deuteron.internal" $identity.path }}
+{{- end }}
+
 {{/* (list $ account-name): the options with which that account signs in. */}}
 {{- define "deuteron.account" -}}
 {{- $root := first . }}
 {{- $identity := $root.Values.endpoints.identity }}
 auth_type: password
-auth_url: {{ include "deuteron.internal" $identity.scheme }}://{{ include "deuteron.address" (list $root $identity "api") }}
-{{- include "deuteron.internal" $identity.path }}
+auth_url: {{ include "deuteron.keystoneUrl" $root }}
 endpoint_type: internal
 {{- range $name, $text := pick (get $identity.auth (last .)) "username" "password" "project_name" "user_domain_name" "project_domain_name" "region_name" }}
   {{- /* Inside quotes, and with each $ escaped, the option is exactly this text. */}}
@@ -72,7 +77,7 @@ endpoint_type: internal
 {{/* The passwords with a line break, which no INI file can hold exactly, by the variables that carry them instead. */}}
 {{- define "deuteron.passwordVariables" -}}
 {{- $variables := dict }}
-{{- range $section, $account := dict "keystone_authtoken" "neutron" "nova" "nova" "placement" "placement" "designate" "designate" }}
+{{- range $section, $account := dict "keystone_authtoken" "neutron" "nova" "nova" "placement" "placement" "designate" "designate" "ironic" "ironic" }}
   {{- $password := (get $.Values.endpoints.identity.auth $account).password | default "" }}
   {{- if and (regexMatch `[\r\n]` $password) (not (get $.Values.conf.neutron $section | default dict).password) }}
     {{- $_ := set $variables (printf "OS_%s__PASSWORD" (upper $section)) (replace "$" `\$` $password) }}
@@ -96,7 +101,17 @@ endpoint_type: internal
 
 {{/* Where the API is inside the cluster. */}}
 {{- define "deuteron.apiUrl" -}}
-{{- $secure := or .Values.secrets.tls.server (eq (include "deuteron.internal" .Values.endpoints.network.scheme) "https") }}
+{{- $secure := or (include "deuteron.tls" . | fromJson).server (eq (include "deuteron.internal" .Values.endpoints.network.scheme) "https") }}
 {{- if $secure }}https{{ else }}http{{ end }}://{{ include "deuteron.serviceName" . }}.{{ .Release.Namespace }}.svc.
 {{- .Values.endpoints.cluster_domain_suffix }}:{{ include "deuteron.servicePort" . }}
+{{- end }}
+
+{{/* Where it is for users: at its public host, if it has one. */}}
+{{- define "deuteron.publicUrl" -}}
+{{- $network := .Values.endpoints.network }}
+{{- with include "deuteron.internal" ($network.host_fqdn_override).public }}
+  {{- $scheme := ($network.scheme).public | default ($.Values.network.server.ingress.tls_secret | empty | ternary (($network.scheme).default | default "http") "https") }}
+  {{- $scheme }}://{{ . }}{{ with $network.port.api.public }}:{{ . }}{{ end }}
+{{- else }}{{ include "deuteron.apiUrl" . }}
+{{- end }}
 {{- end }}

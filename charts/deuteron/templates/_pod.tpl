@@ -18,6 +18,7 @@ spec: {{- include "deuteron.podSpec" . | nindent 2 }}
 {{- $pod := $values.pod }}
 {{- $gateway := eq $workload.name "api-gateway" }}
 {{- $security := $pod.security_context.neutron_server }}
+{{- $sidecars := $gateway | ternary $pod.extraContainers.neutron_server list }}
 {{- $volumes := include "deuteron.volumes" . | fromYamlArray }}
 {{- $entry := include "deuteron.entry" (append . $pod.mounts) | fromJson }}
 {{- $extra := get ($entry.value | default dict) $entry.key | default dict -}}
@@ -49,7 +50,9 @@ dnsPolicy: ClusterFirstWithHostNet
 shareProcessNamespace: true
 securityContext: { runAsUser: 0, runAsGroup: 0 }
 {{- else }}
-securityContext: {{- merge (dict "runAsNonRoot" (ne (toString $security.pod.runAsUser) "0")) $security.pod | toYaml | nindent 2 }}
+{{- $users := list (toString $security.pod.runAsUser) }}
+{{- range $sidecars }}{{ $users = append $users (toString (.securityContext).runAsUser) }}{{ end }}
+securityContext: {{- merge (dict "runAsNonRoot" (not (has "0" $users))) $security.pod | toYaml | nindent 2 }}
 {{- end }}
 {{- if eq $workload.kind "Deployment" }}
 affinity: {{- include "deuteron.antiAffinity" . | nindent 2 }}
@@ -59,7 +62,7 @@ restartPolicy: Never
 
 containers:
   - name: {{ $workload.name }}
-    image: {{ get $values.images.tags $workload.image | default $values.images.tags.neutron_server | quote }}
+    image: {{ coalesce $values.images.tags.deuteron (get $values.images.tags $workload.image) $values.images.tags.neutron_server | quote }}
     imagePullPolicy: {{ $values.images.pull_policy }}
     command: {{ toJson $workload.command }}
     terminationMessagePolicy: FallbackToLogsOnError
@@ -96,32 +99,37 @@ containers:
       {{- range $extra.volumeMounts }}
       - {{ toJson . }}
       {{- end }}
-  {{- range $gateway | ternary $pod.extraContainers.neutron_server list }}
+  {{- range $sidecars }}
   - {{ toJson . }}
   {{- end }}
 volumes:
   {{- range $volumes }}
   - {{ toJson .volume }}
   {{- end }}
-  {{- range concat ($extra.volumes | default list) ($gateway | ternary $pod.extraVolumes.neutron_server list) }}
+  {{- /* Genestack mounts a Secret that exists only where OVN has TLS. A file that is needed and missing fails the check. */}}
+  {{- range $extra.volumes }}
+  {{- if and .secret (not (hasKey .secret "optional")) }}{{ $_ := set .secret "optional" true }}{{ end }}
+  - {{ toJson . }}
+  {{- end }}
+  {{- range $gateway | ternary $pod.extraVolumes.neutron_server list }}
   - {{ toJson . }}
   {{- end }}
 {{- end }}
 
 {{- define "deuteron.env" -}}
-{{- $tls := (first .).Values.secrets.tls }}
+{{- $tls := include "deuteron.tls" (first .) | fromJson }}
 {{- $workload := last . }}
 {{- if $workload.port }}
 - { name: OS_DEUTERON__HEALTH_HOST, valueFrom: { fieldRef: { fieldPath: status.podIP } } }
 - { name: OS_DEUTERON__HEALTH_PORTS, value: "{{ $workload.name }}:{{ $workload.port }}" }
 {{- end }}
-{{- if and $tls.server (eq $workload.name "api-gateway") }}
+{{- if and $tls.server (has $workload.name (list "api-gateway" "check")) }}
 - { name: OS_DEFAULT__USE_SSL, value: "true" }
 - { name: OS_SSL__CERT_FILE, value: /etc/neutron/certs/tls.crt }
 - { name: OS_SSL__KEY_FILE, value: /etc/neutron/certs/tls.key }
 {{- end }}
 {{- if eq $workload.config "control" }}
-  {{- range $name, $_ := include "deuteron.passwordVariables" (first .) | fromJson }}
+  {{- range $name, $_ := merge (include "deuteron.passwordVariables" (first .) | fromJson) ($workload.variables | default dict) }}
 - { name: {{ $name }}, valueFrom: { secretKeyRef: { name: {{ $workload.secret }}, key: {{ $name }} } } }
   {{- end }}
 {{- end }}
@@ -146,7 +154,7 @@ startupProbe:
 livenessProbe: {{- merge (dict "httpGet" (dict "port" "health" "path" "/healthz")) $probes.liveness.params | toYaml | nindent 2 }}
 {{- end }}
 {{- if $probes.readiness.enabled }}
-{{- $action := $gateway | ternary (dict "tcpSocket" (dict "port" "api")) (dict "httpGet" (dict "port" "health" "path" "/readyz")) }}
+{{- $action := $gateway | ternary (dict "tcpSocket" (dict "port" ((first .).Values.network.server.target_port | default "api"))) (dict "httpGet" (dict "port" "health" "path" "/readyz")) }}
 readinessProbe: {{- merge $action $probes.readiness.params | toYaml | nindent 2 }}
 {{- end }}
 {{- end }}

@@ -10,7 +10,7 @@
 {{- define "deuteron.volumes" -}}
 {{- $values := (first .).Values }}
 {{- $workload := last . }}
-{{- $tls := $values.secrets.tls }}
+{{- $tls := include "deuteron.tls" (first .) | fromJson }}
 {{- $control := eq $workload.config "control" }}
 - volume: { name: etc, secret: { secretName: {{ $workload.secret }} } }
   mounts:
@@ -18,6 +18,10 @@
     {{- if $control }}
     - { mountPath: /etc/neutron/plugins/ml2/ml2_conf.ini, subPath: ml2_conf.ini, readOnly: true }
     - { mountPath: /etc/neutron/policy.yaml, subPath: policy.yaml, readOnly: true }
+    {{- if and $values.takeover.beside $values.conf.paste }}
+    - { mountPath: /etc/neutron/api-paste.ini, subPath: api-paste.ini, readOnly: true }
+    - { mountPath: /etc/neutron/api_audit_map.conf, subPath: api_audit_map.conf, readOnly: true }
+    {{- end }}
     {{- end }}
 - volume: { name: tmp, emptyDir: {} }
   mounts: [{ mountPath: /tmp }]
@@ -27,29 +31,28 @@
   mounts: [{ mountPath: /etc/neutron/neutron.conf.d, readOnly: true }]
 {{- end }}
 
-{{- if and $tls.server (eq $workload.name "api-gateway") }}
+{{- if and $tls.server (has $workload.name (list "api-gateway" "check")) }}
 - volume: { name: server-certs, secret: { secretName: {{ quote $tls.server }} } }
+  mounts: [{ mountPath: /etc/neutron/certs, readOnly: true }]
+{{- else if $tls.trust }}
+- volume: { name: server-ca, secret: { secretName: {{ quote $tls.trust }}, items: [{ key: ca.crt, path: ca.crt }] } }
   mounts: [{ mountPath: /etc/neutron/certs, readOnly: true }]
 {{- end }}
 {{- if $tls.ca }}
 - volume: { name: ca, secret: { secretName: {{ quote $tls.ca }}, items: [{ key: ca.crt, path: ca.crt }] } }
   mounts: [{ mountPath: /etc/ssl/certs/openstack-helm.crt, subPath: ca.crt, readOnly: true }]
 {{- end }}
-{{- if $tls.ovn }}
-- volume: { name: ovn-certs, secret: { secretName: {{ quote $tls.ovn }} } }
+{{- with $values.secrets.tls.ovn }}
+- volume: { name: ovn-certs, secret: { secretName: {{ quote . }} } }
   mounts: [{ mountPath: /etc/ovn/certs, readOnly: true }]
 {{- end }}
-{{- $sql := and $values.tls.oslo_db $control }}
-{{- $bus := and $values.tls.oslo_messaging (ne $workload.name "metadata-agent") }}
-{{- if or $sql $bus }}
-- volume: { name: client-certs, secret: { secretName: {{ quote $tls.client.neutron }} } }
-  mounts:
-    {{- if $sql }}
-    - { mountPath: /etc/mysql/certs, readOnly: true }
-    {{- end }}
-    {{- if $bus }}
-    - { mountPath: /etc/rabbitmq/certs, readOnly: true }
-    {{- end }}
+{{- if and $tls.sql $control }}
+- volume: { name: client-certs, secret: { secretName: {{ quote $tls.sql }} } }
+  mounts: [{ mountPath: /etc/mysql/certs, readOnly: true }]
+{{- end }}
+{{- if and $tls.bus (ne $workload.name "metadata-agent") }}
+- volume: { name: rabbitmq-certs, secret: { secretName: {{ quote $tls.bus }} } }
+  mounts: [{ mountPath: /etc/rabbitmq/certs, readOnly: true }]
 {{- end }}
 
 {{- if not $control }}

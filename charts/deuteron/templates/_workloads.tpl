@@ -10,7 +10,8 @@ Each kind of pod, and where its values are.
 {{- define "deuteron.workloads" -}}
 {{- $labels := .Values.labels }}
 {{- $resources := .Values.pod.resources }}
-{{- $drivers := include "deuteron.iniValue" ((.Values.conf.plugins.ml2_conf.ml2).mechanism_drivers | default "ovn") | nospace | splitList "," | compact }}
+{{- $manifests := include "deuteron.manifests" . | fromJson }}
+{{- $drivers := include "deuteron.drivers" . | splitList "," }}
 {{- $all := dict }}
 {{- range $index, $name := list "api-gateway" "ovn-translator" "port-status" "agent-liveness" "maintenance" "vpnaas" "rpc-server" }}
   {{- $short := eq $name "api-gateway" | ternary "server" (replace "-" "_" $name) }}
@@ -18,21 +19,22 @@ Each kind of pod, and where its values are.
 {{- end }}
 {{- $rpc := dict "key" "neutron_rpc_server" "image" "neutron_rpc_server" "nodes" $labels.rpc_server }}
 {{- $_ := merge (get $all "rpc-server") $rpc }}
-{{- if not .Values.manifests.deployment_server }}{{ $_ := unset $all "api-gateway" }}{{ end }}
-{{- if not (or .Values.manifests.deployment_rpc_server (without $drivers "ovn")) }}{{ $_ := unset $all "rpc-server" }}{{ end }}
+{{- if not $manifests.deployment_server }}{{ $_ := unset $all "api-gateway" }}{{ end }}
+{{- if not (contains "vpnaas" (toString .Values.conf.neutron.DEFAULT.service_plugins)) }}{{ $_ := unset $all "vpnaas" }}{{ end }}
+{{- if not (or $manifests.deployment_rpc_server (without $drivers "ovn")) }}{{ $_ := unset $all "rpc-server" }}{{ end }}
 
-{{- if or .Values.manifests.daemonset_ovn_metadata_agent .Values.manifests.daemonset_ovn_agent }}
+{{- if or $manifests.daemonset_ovn_metadata_agent $manifests.daemonset_ovn_agent }}
   {{- $_ := set $all "metadata-agent" (dict "kind" "DaemonSet" "short" "ovn_metadata_agent" "port" 9708 "config" "metadata-agent"
     "key" "neutron_ovn_metadata_agent" "image" "neutron_ovn_metadata" "nodes" $labels.ovs "resources" $resources.agent.ovn_metadata) }}
 {{- end }}
-{{- if .Values.manifests.daemonset_ovn_vpn_agent }}
+{{- if $manifests.daemonset_ovn_vpn_agent }}
   {{- $_ := set $all "vpn-agent" (dict "kind" "DaemonSet" "short" "ovn_vpn_agent" "port" 9709 "config" "vpn-agent"
     "key" "ovn_vpn_agent" "image" "neutron_ovn_vpn" "nodes" $labels.agent.ovn_vpn "resources" $resources.agent.ovn_vpn) }}
 {{- end }}
-{{- if not (has "ovn" $drivers) }}{{ $all = omit $all "ovn-translator" "vpnaas" "metadata-agent" "vpn-agent" }}{{ end }}
-{{- $_ := set $all "db-sync" (dict "kind" "Job" "key" "neutron_db_sync" "image" "neutron_db_sync" "nodes" $labels.job
-  "resources" $resources.jobs.db_sync "secret" "deuteron-db-sync-etc" "command" (list "deuteron" "db" "upgrade")) }}
+{{- if not (has "ovn" $drivers) }}{{ $all = omit $all "ovn-translator" "metadata-agent" "vpn-agent" }}{{ end }}
+{{- $jobs := include "deuteron.jobs" (list . (keys $all | sortAlpha)) | fromJson }}
 {{- $_ := set $all "test" (dict "kind" "Pod" "nodes" $labels.test "resources" $resources.jobs.tests) }}
+{{- $all = .Values.takeover.check_only | ternary $jobs (merge $all $jobs) }}
 
 {{- range $name, $workload := $all }}
   {{- $config := $workload.config | default "control" }}
@@ -41,6 +43,15 @@ Each kind of pod, and where its values are.
   {{- $_ := set $workload "nodes" ($workload.nodes | default $labels.server) }}
 {{- end }}
 {{- toJson $all }}
+{{- end }}
+
+{{/* The mechanism drivers, with commas between them. As in OpenStack-Helm, they follow network.backend unless they are set. */}}
+{{- define "deuteron.drivers" -}}
+{{- $ml2 := .Values.conf.plugins.ml2_conf.ml2 | default dict }}
+{{- $drivers := list }}
+{{- range .Values.network.backend }}{{ $drivers = append $drivers (eq . "sriov" | ternary "sriovnicswitch" .) }}{{ end }}
+{{- if and (has "openvswitch" $drivers) (contains "vxlan" (toString $ml2.tenant_network_types)) }}{{ $drivers = append $drivers "l2population" }}{{ end }}
+{{- include "deuteron.iniValue" ($ml2.mechanism_drivers | default $drivers) | nospace | splitList "," | compact | join "," }}
 {{- end }}
 
 {{/* (list $ workload-name) */}}

@@ -1,5 +1,5 @@
 {{- with .Values.pod.autoscaling.server }}
-{{- if .enabled }}
+{{- if and .enabled (not $.Values.takeover.check_only) }}
 {{- if not $.Values.pod.resources.enabled }}{{ fail "pod.autoscaling needs pod.resources.enabled, since it compares CPU use with the request" }}{{ end }}
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

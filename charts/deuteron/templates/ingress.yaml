@@ -1,4 +1,4 @@
-{{- if .Values.manifests.ingress_server }}
+{{- if (include "deuteron.manifests" . | fromJson).ingress_server }}
 {{- $ingress := .Values.network.server.ingress }}
 {{- $public := (.Values.endpoints.network.host_fqdn_override).public }}
 {{- $host := include "deuteron.internal" $public | required "manifests.ingress_server needs endpoints.network.host_fqdn_override.public.host" }}

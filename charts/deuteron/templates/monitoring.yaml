@@ -1,6 +1,7 @@
 {{- $monitoring := .Values.monitoring }}
+{{- $manifests := include "deuteron.manifests" . | fromJson }}
 {{- $labels := include "deuteron.labels" (list .) | fromYaml }}
-{{- if .Values.manifests.service_monitor }}
+{{- if $manifests.service_monitor }}
 ---
 apiVersion: v1
 kind: Service
@@ -30,7 +31,7 @@ spec:
         - { action: replace, targetLabel: job, replacement: deuteron }
         - { action: replace, targetLabel: service, sourceLabels: [__meta_kubernetes_pod_label_app_kubernetes_io_component] }
 {{- end }}
-{{- if .Values.manifests.prometheus_rule }}
+{{- if $manifests.prometheus_rule }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
@@ -39,7 +40,7 @@ metadata:
   labels: {{- merge (dict) $labels $monitoring.labels | toYaml | nindent 4 }}
 spec: {{- .Files.Get "files/alerts.yaml" | nindent 2 }}
 {{- end }}
-{{- if .Values.manifests.grafana_dashboard }}
+{{- if $manifests.grafana_dashboard }}
 ---
 apiVersion: v1
 kind: ConfigMap

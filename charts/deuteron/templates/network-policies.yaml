@@ -1,7 +1,8 @@
 {{- /* They do not bind the node agents, which are on their nodes' network. */}}
-{{- if .Values.manifests.network_policy }}
+{{- if (include "deuteron.manifests" . | fromJson).network_policy }}
 {{- $rules := .Values.network_policy }}
 {{- $ports := list (include "deuteron.apiPort" .) (.Values.network.server.target_port | default "" | toString) }}
+{{- range .Values.network.server.extra_ports }}{{ $ports = append $ports (toString .port) }}{{ end }}
 {{- range omit .Values.endpoints "cluster_domain_suffix" }}
   {{- range .port }}{{ $ports = append $ports (include "deuteron.internal" .) }}{{ end }}
 {{- end }}

@@ -1,3 +1,4 @@
+{{- include "deuteron.requireSafeTakeover" . }}
 {{- include "deuteron.requirePasswords" . }}
 {{- $secrets := dict }}
 {{- range include "deuteron.workloads" . | fromJson }}

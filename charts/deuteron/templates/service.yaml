@@ -1,4 +1,4 @@
-{{- if .Values.manifests.service_server }}
+{{- if (include "deuteron.manifests" . | fromJson).service_server }}
 {{- $server := .Values.network.server }}
 apiVersion: v1
 kind: Service
@@ -11,8 +11,13 @@ spec:
     - name: q-api
       port: {{ include "deuteron.servicePort" . }}
       targetPort: {{ $server.target_port | default "api" }}
-  {{- if $server.node_port.enabled }}
+      {{- if $server.node_port.enabled }}
       nodePort: {{ $server.node_port.port }}
+      {{- end }}
+    {{- range $server.extra_ports }}
+    - {{ toJson . }}
+    {{- end }}
+  {{- if $server.node_port.enabled }}
   type: NodePort
   externalTrafficPolicy: {{ $server.external_policy_local | ternary "Local" "Cluster" }}
   {{- end }}

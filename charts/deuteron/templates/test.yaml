@@ -1,3 +1,4 @@
+{{- if not .Values.takeover.check_only }}
 {{- $workload := get (include "deuteron.workloads" . | fromJson) "test" }}
 {{- /* The request carries no secret, and a certificate need not name the Service. */}}
 {{- $script := printf "curl -fsS --insecure --max-time 20 %s/ && echo && deuteron check" (include "deuteron.apiUrl" .) }}
@@ -11,3 +12,4 @@ metadata:
     helm.sh/hook: test
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
 spec: {{- include "deuteron.podSpec" (list . $workload) | nindent 2 }}
+{{- end }}

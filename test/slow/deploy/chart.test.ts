@@ -5,9 +5,11 @@ import { eventually, freshDatabase, freshFolder, startAll, startCloud } from '@d
 import { Agent, request } from 'undici';
 import { parse } from 'yaml';
 import { merge } from '../../../tools/cloud/settings.ts';
+import { dumpOf } from '../../support/dumps.ts';
 import { User } from '../../support/user.ts';
 import { CHART, Cluster, selfSigned } from './cluster.ts';
 import { Kubelet } from './kubelet.ts';
+import { OPENSTACK_HELM } from './openstack-helm.ts';
 import { installPackage } from './package.ts';
 
 const NODE = 'node1.example.test';
@@ -24,10 +26,23 @@ async function signIn(name: string, ...roles: string[]) {
   return new User(`http://${(await gateway()).address}:9696`, { ...account, token: cloud.keystone.issue(account) });
 }
 
-async function release(verb: 'install' | 'upgrade', overrides: object) {
-  const helm = cluster.helm([verb, 'neutron', CHART], overrides);
-  const [, migration] = await Promise.all([helm, kubelet.runHook('jobs', 'deuteron-db-sync')]);
-  return migration;
+/** Installs or upgrades the chart, and runs the Jobs that are expected to come. Resolves to what each printed. */
+async function release(name: string, overrides: object, jobs = ['db-sync']) {
+  const helm = cluster.helm(['upgrade', '--install', name, CHART], overrides).then(
+    () => undefined,
+    ({ stderr }) => stderr,
+  );
+  const printed = {};
+  for (const job of jobs) {
+    printed[job] = await kubelet.runHook('jobs', `deuteron-${job}`).catch((cause) => {
+      throw new Error(`The Job ${job} did not run, after ${JSON.stringify(printed)}`, { cause });
+    });
+  }
+  return { ...printed, failure: await helm };
+}
+
+async function upgrade(overrides: object) {
+  expect(await release('neutron', overrides)).toMatchObject({ failure: undefined });
 }
 
 async function helmTest() {
@@ -71,7 +86,11 @@ beforeAll(async () => {
       ovn_metadata_agent: { DEFAULT: { metadata_proxy_shared_secret: 'as-in-nova' } },
     },
     endpoints: {
-      oslo_db: { auth: authOf(database.url), path: `/${database.name}`, port: { mysql: portOf(database.url) } },
+      oslo_db: {
+        auth: { admin: authOf(database.url).neutron, neutron: { username: database.name, password: `it's $ecret` } },
+        path: `/${database.name}`,
+        port: { mysql: portOf(database.url) },
+      },
       oslo_messaging: {
         auth: authOf(cloud.vhost.transportUrl),
         path: `/${cloud.vhost.name}`,
@@ -89,17 +108,23 @@ beforeAll(async () => {
     manifests: Object.fromEntries(
       Object.keys(parse(readFileSync(join(CHART, 'values.yaml'), 'utf8'), { merge: true }).manifests).map((name) => [
         name,
-        true,
+        name !== 'certificates',
       ]),
     ),
   };
   foreign = await eventually(() => cluster.contents());
 }, 600_000);
 
-afterAll(() => Promise.all([kubelet?.stop(), cluster.stop()]));
+afterAll(() =>
+  Promise.all([kubelet?.stop(), cluster.stop(), database?.sql(`DROP USER IF EXISTS '${database.name}'@'%'`)]),
+);
 
-it('installs everything, after making the schema', async () => {
-  expect(await release('install', values)).toMatch(/^Applied .*The database is up to date/s);
+it('installs everything, after making the account and the schema', async () => {
+  expect(await release('neutron', values, ['db-init', 'check', 'db-sync'])).toEqual({
+    'db-init': expect.stringContaining(`${database.name} may use it`),
+    check: expect.stringContaining('this is a new cloud'),
+    'db-sync': expect.stringMatching(/^Applied .*The database is up to date/s),
+  });
 
   const services = 'agent-liveness api-gateway maintenance ovn-translator port-status rpc-server vpnaas'.split(' ');
   expect(new Set(await cluster.contents()).difference(new Set(foreign))).toEqual(
@@ -175,11 +200,17 @@ it('passes its helm test, and fails it without a gateway', async () => {
   expect(await helmTest()).toEqual({ passed: false, printed: expect.stringContaining('Failed to connect') });
 });
 
-it('replaces no pod when the migration of an upgrade fails', async () => {
+it('replaces no pod when the check or the migration of an upgrade fails', async () => {
   const before = await templates();
-  const endpoints = { ...values.endpoints, oslo_db: { ...values.endpoints.oslo_db, path: '/absent' } };
+  const failure = expect.stringContaining('pre-upgrade hooks failed');
 
-  await expect(release('upgrade', { ...values, endpoints })).rejects.toThrow('pre-upgrade hooks failed');
+  const unserved = merge(values, { conf: { neutron: { DEFAULT: { service_plugins: 'ovn-router,sfc' } } } });
+  expect(await release('neutron', unserved, ['check'])).toEqual({ failure, check: expect.stringContaining('sfc') });
+
+  // The check takes seconds, so the next upgrades go without it.
+  values = merge(values, { manifests: { job_check: false } });
+  const absent = merge(values, { endpoints: { oslo_db: { ...values.endpoints.oslo_db, path: '/absent' } } });
+  expect(await release('neutron', absent)).toMatchObject({ failure });
 
   expect(await templates()).toEqual(before);
 });
@@ -193,9 +224,9 @@ it('stops the old pods first, once, where they were not elected by leases', asyn
     metadata: { annotations: { 'deuteron/election': null } },
   });
 
-  await release('upgrade', values);
+  await upgrade(values);
   expect(await recreated()).toEqual(['deuteron-maintenance']);
-  await release('upgrade', values);
+  await upgrade(values);
   expect(await recreated()).toEqual([]);
 });
 
@@ -212,7 +243,7 @@ it('upgrades to HTTPS, a policy and an existing Secret, and restarts only what r
 
   async function restartedBy(changes) {
     const before = await templates();
-    await release('upgrade', (values = merge(values, changes)));
+    await upgrade((values = merge(values, changes)));
     const changed = [...(await templates())].filter(
       ([name, now]) => JSON.stringify(now) !== JSON.stringify(before.get(name)),
     );
@@ -254,7 +285,85 @@ it('hands the cloud back from a pod, uninstalls, and leaves the data', async () 
 
   await cluster.helm(['uninstall', 'neutron']);
 
-  // A helm test that fails keeps its pod, for its log.
-  expect((await cluster.contents()).sort()).toEqual([...foreign, 'pods/deuteron-test'].sort());
+  // A hook that fails keeps its pod, for its log.
+  expect((await cluster.contents()).sort()).toEqual([...foreign, 'jobs/deuteron-check', 'pods/deuteron-test'].sort());
   expect(await database.sql('SELECT id FROM networks')).toHaveLength(2);
+});
+
+describe("where OpenStack-Helm's release runs Neutron 2026.1", () => {
+  const dump = dumpOf('2026.1');
+  let older, chart, theirs, beside;
+
+  const heads = () => older.sql('SELECT version_num FROM alembic_version');
+  /** Each object of that release, by what changes if it is replaced or edited. */
+  async function versionsOf(names: string[]) {
+    const objects = await Promise.all(names.map((name) => cluster.get(...name.split('/'))));
+    return objects.map(({ metadata }) => metadata.resourceVersion);
+  }
+
+  beforeAll(async () => {
+    older = await freshDatabase();
+    await older.mariadb.load(older.name, dump.sql);
+    await older.sql(`INSERT INTO ovn_hash_ring (node_uuid, group_name, hostname, created_at, updated_at)
+      VALUES (UUID(), 'mechanism_driver', 'neutron-server-0', UTC_TIMESTAMP(), UTC_TIMESTAMP() + INTERVAL 1 HOUR)`);
+    chart = (await freshFolder(OPENSTACK_HELM)).path;
+    const oslo_db = { auth: { neutron: values.endpoints.oslo_db.auth.admin }, path: `/${older.name}` };
+    const before = new Set(await cluster.contents());
+    await cluster.helm(['install', 'neutron', chart], {
+      conf: values.conf,
+      endpoints: merge(values.endpoints, { oslo_db }),
+    });
+    theirs = (await cluster.contents()).filter((name) => !before.has(name) && !name.includes('sh.helm.release'));
+    beside = merge(JSON.parse(await cluster.helm(['get', 'values', 'neutron', '--all', '--output=json'])), {
+      takeover: { beside: true },
+      images: { tags: { deuteron: 'deuteron:0.1.0' } },
+    });
+  });
+
+  it('replaces that release only when told to, and not while Neutron runs', async () => {
+    const before = [await versionsOf(theirs), await heads()];
+    const inPlace = (in_place) => merge(beside, { takeover: { beside: false, in_place } });
+
+    expect((await release('neutron', inPlace(false), [])).failure).toContain('would delete its agents');
+    expect(await release('neutron', inPlace(true), ['check', 'db-sync'])).toEqual({
+      check: expect.stringContaining('It is at Neutron 2026.1'),
+      'db-sync': expect.stringMatching(/nothing was changed.*neutron-server-0/),
+      failure: expect.stringContaining('pre-upgrade hooks failed'),
+    });
+
+    expect([await versionsOf(theirs), await heads()]).toEqual(before);
+  });
+
+  it('only checks while the server of that release is installed', async () => {
+    const before = [await versionsOf(theirs), await heads(), await templates()];
+
+    expect((await release('deuteron', beside, [])).failure).toContain('manifests.deployment_server');
+    expect(await release('deuteron', merge(beside, { takeover: { check_only: true } }), ['check'])).toEqual({
+      check: expect.stringMatching(/IKE policy \S+ "stock".*Nothing stops a takeover/s),
+    });
+
+    expect([await versionsOf(theirs), await heads(), await templates()]).toEqual(before);
+  });
+
+  it('serves once that server is turned off, and leaves the rest of the release alone', async () => {
+    const kept = ['daemonsets/neutron-ovn-metadata-agent', 'secrets/neutron-etc', 'configmaps/site'];
+    const before = await versionsOf(kept);
+    const manifests = { deployment_server: false, service_server: false };
+    await cluster.helm(['upgrade', 'neutron', chart, '--reuse-values'], { manifests });
+    await older.sql('DELETE FROM ovn_hash_ring');
+
+    const agreed = merge(beside, { takeover: { rewrite_weak_vpn_policies: true } });
+    expect(await release('deuteron', agreed, ['check', 'db-sync'])).toEqual({
+      check: expect.stringContaining('Nothing stops a takeover'),
+      'db-sync': expect.stringMatching(/Upgrading from Neutron 2026.1.*The database is up to date/s),
+    });
+    kubelet.pods.clear();
+    await kubelet.rollOut(await cluster.get('deployments', 'deuteron-api-gateway'));
+
+    const admin = await signIn('admin', 'admin', 'member', 'reader');
+    const ids = (networks) => networks.map(({ id }) => id).sort();
+    expect(ids(await admin.networks.list())).toEqual(ids(dump.listed.networks));
+    expect(await versionsOf(kept)).toEqual(before);
+    expect(await cluster.list('daemonsets')).toHaveLength(1);
+  });
 });

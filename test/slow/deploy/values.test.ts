@@ -124,16 +124,123 @@ it("takes overrides in the shape of OpenStack-Helm's", async () => {
 });
 
 it.each([
-  [null, 'metadata-agent ovn-translator vpnaas'],
-  ['ovn, sriovnicswitch', 'metadata-agent ovn-translator rpc-server vpnaas'],
-  [['sriovnicswitch'], 'rpc-server'],
-])('runs the pods that the mechanism drivers %j need', async (mechanism_drivers, more) => {
-  const { objects } = await render({ conf: { plugins: { ml2_conf: { ml2: { mechanism_drivers } } } } });
+  [null, 'ovn-router', 'metadata-agent ovn-translator'],
+  ['ovn, sriovnicswitch', ['ovn-router', 'ovn-vpnaas'], 'metadata-agent ovn-translator rpc-server vpnaas'],
+  [['sriovnicswitch'], 'qos', 'rpc-server'],
+  ['openvswitch,l2population', 'router,vpnaas', 'rpc-server vpnaas'],
+])('runs the pods that the drivers %j and the plugins %j need', async (mechanism_drivers, service_plugins, more) => {
+  const { objects } = await render({
+    conf: { neutron: { DEFAULT: { service_plugins } }, plugins: { ml2_conf: { ml2: { mechanism_drivers } } } },
+  });
 
   const workloads = objects.filter(({ kind }) => kind === 'Deployment' || kind === 'DaemonSet');
   expect(workloads.map(({ metadata }) => metadata.name.replace('deuteron-', '')).sort()).toEqual(
     `agent-liveness api-gateway maintenance port-status ${more}`.split(' ').sort(),
   );
+});
+
+it("serves HTTPS in nginx's place, with the certificates that OpenStack-Helm's TLS overrides ask for", async () => {
+  const issued = { host_fqdn_override: { default: { tls: { issuerRef: { name: 'site', kind: 'ClusterIssuer' } } } } };
+  const { find, secret, pod } = await render({
+    manifests: { certificates: true },
+    tls: { oslo_messaging: true },
+    endpoints: { network: issued, oslo_db: issued },
+    conf: { neutron: { DEFAULT: { bind_host: '127.0.0.1' }, nova: { cafile: '/etc/neutron/certs/ca.crt' } } },
+  });
+  const mountedAt = (name, path) => {
+    const mount = pod(name).containers[0].volumeMounts.find(({ mountPath }) => mountPath === path);
+    return pod(name).volumes.find((volume) => volume.name === mount.name).secret;
+  };
+
+  expect(secret('deuteron-control-etc')['neutron.conf']).not.toContain('bind_host');
+  expect(pod('api-gateway').containers[0].env).toContainEqual({ name: 'OS_DEFAULT__USE_SSL', value: 'true' });
+  expect(mountedAt('api-gateway', '/etc/neutron/certs')).toEqual({ secretName: 'neutron-tls-server' });
+  expect(mountedAt('port-status', '/etc/neutron/certs').items).toEqual([{ key: 'ca.crt', path: 'ca.crt' }]);
+  expect(mountedAt('port-status', '/etc/rabbitmq/certs')).toEqual({ secretName: 'neutron-client' });
+  expect(find('Certificate', 'deuteron-server').spec).toMatchObject({
+    secretName: 'neutron-tls-server',
+    dnsNames: expect.arrayContaining(['neutron-server.openstack.svc.cluster.local']),
+  });
+  expect(find('Certificate', 'deuteron-client').spec).toMatchObject({ secretName: 'neutron-client' });
+});
+
+it("takes Genestack's and Atmosphere's habits, and a sidecar that runs as root", async () => {
+  const provider = (service_provider) => ({ service_providers: { service_provider } });
+  const volumes = [{ name: 'ovn', secret: { secretName: 'only-with-tls' } }];
+  const { find, secret, pod } = await render({
+    images: { tags: { deuteron: 'deuteron:2', neutron_db_sync: 'neutron:1' } },
+    conf: {
+      neutron: {
+        DEFAULT: { service_plugins: 'ovn-router,ovn-vpnaas,firewall_v2,taas' },
+        database: { mysql_sql_mode: {} },
+        oslo_messaging_rabbit: { amqp_durable_queues: false },
+        ...provider({ type: 'multistring', values: ['VPN:a:b', 'FIREWALL_V2:c:d'] }),
+      },
+      ovn_vpn_agent: provider('VPN:a:b'),
+      taas_plugin: provider('TAAS:e:f'),
+      policy: { delete_port: 'http://neutron-server:9697/ask' },
+    },
+    pod: {
+      mounts: { neutron_server: { neutron_server: { volumes } } },
+      extraContainers: { neutron_server: [{ name: 'proxy', securityContext: { runAsUser: 0 } }] },
+    },
+    network: { server: { extra_ports: [{ name: 'q-policy', port: 9697 }] } },
+  });
+
+  const text = secret('deuteron-control-etc')['neutron.conf'];
+  expect(text.match(/(?<=^service_provider = ).*/gm)).toEqual(['VPN:a:b', 'FIREWALL_V2:c:d', 'TAAS:e:f']);
+  expect(text).toContain('amqp_durable_queues = false\nrabbit_transient_quorum_queue = true\n');
+  expect(text).not.toContain('mysql_sql_mode');
+  expect(find('Job', 'deuteron-db-sync').spec.template.spec.containers[0].image).toBe('deuteron:2');
+  expect(find('Service', 'neutron-server').spec.ports).toMatchObject([{ port: 9696 }, { port: 9697 }]);
+  expect(pod('api-gateway').volumes.at(-1).secret.optional).toBe(true);
+  expect(pod('api-gateway').securityContext.runAsNonRoot).toBe(false);
+  expect(pod('maintenance').securityContext.runAsNonRoot).toBe(true);
+});
+
+it("has only the control services beside OpenStack-Helm's release, on its backend and with its queues", async () => {
+  const { objects, secret } = await render({
+    takeover: { beside: true },
+    images: { tags: { deuteron: 'deuteron:2' } },
+    network: { backend: ['openvswitch'] },
+    conf: { plugins: { ml2_conf: { ml2: { mechanism_drivers: null, tenant_network_types: 'vxlan' } } } },
+    endpoints: { oslo_db: { auth: { admin: account } } },
+    manifests: { configmap_etc: true, deployment_server: false, mariadb_db: true, pdb_server: false },
+    extraObjects: [{ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'theirs' } }],
+  });
+
+  const names = objects.filter(({ kind }) => kind !== 'Secret').map(({ metadata }) => metadata.name);
+  expect(names.map((name) => name.replace('deuteron-', '')).sort()).toEqual(
+    'agent-liveness api-gateway check db-sync maintenance neutron-server port-status rpc-server test'.split(' '),
+  );
+  const files = secret('deuteron-control-etc');
+  expect(files['ml2_conf.ini']).toContain('mechanism_drivers = openvswitch,l2population\n');
+  expect(files['neutron.conf']).not.toContain('amqp_durable_queues');
+});
+
+it("gives a new cloud's Jobs, and no other pod, the administrators' passwords", async () => {
+  const admin = { auth: { admin: { password: 'ro$ot' } } };
+  const network = { scheme: { public: 'https' }, host_fqdn_override: { public: { host: 'network.example.org' } } };
+  const { objects, find, secret } = await render({
+    endpoints: { oslo_db: admin, oslo_messaging: admin, identity: admin, network },
+  });
+
+  const holders = objects.filter(
+    ({ kind, metadata }) => kind === 'Secret' && /ro\\?\$ot/.test(Object.values(secret(metadata.name)).join()),
+  );
+  expect(holders.map(({ metadata }) => metadata.name).sort()).toEqual(
+    ['db-init', 'ks-endpoints', 'ks-user', 'rabbit-init'].map((job) => `deuteron-${job}-etc`),
+  );
+  const read = (job, section) => Config.fromText('', secret(`deuteron-${job}-etc`)).get(SessionOptions, section);
+  expect(read('rabbit-init', 'rabbitmq_admin')).toMatchObject({
+    endpoint_override: 'http://rabbitmq.openstack.svc.cluster.local:15672',
+    password: 'ro$ot',
+  });
+  expect(read('ks-user', 'keystone_admin')).toMatchObject({ username: 'admin', project_name: 'admin' });
+  expect(find('Job', 'deuteron-ks-endpoints').spec.template.spec.containers[0].command.slice(-4)).toEqual([
+    ...['--internal', 'http://neutron-server.openstack.svc.cluster.local:9696'],
+    ...['--public', 'https://network.example.org'],
+  ]);
 });
 
 it('replaces the pods when only the policy changes, since a subPath mount is never refreshed', async () => {
@@ -148,7 +255,10 @@ it('replaces the pods when only the policy changes, since a subPath mount is nev
 it.each([
   ['/pod/replicas', { pod: { replicas: { gateway: 3 } } }],
   ['/endpoints/oslo_db/port/mysql/default', { endpoints: { oslo_db: { port: { mysql: { default: 99999 } } } } }],
-  ['/network/backend/0', { network: { backend: ['openvswitch'] } }],
+  ['/network/backend/0', { network: { backend: ['linuxbridge'] } }],
+  ['helm get values --all', { takeover: { beside: true } }],
+  ['needs images.tags.deuteron', { takeover: { beside: true }, manifests: { configmap_etc: true } }],
+  ['policy server at neutron-server:9697', { conf: { policy: { delete_port: 'http://neutron-server:9697/ask' } } }],
   ['invalid propertyName', { conf: { neutron: { DEFAULT: { 'debug\nhost': 'x' } } } }],
   ['could drop the database', { manifests: { mariadb_db: true } }],
   ['needs endpoints.network.host_fqdn_override.public.host', { manifests: { ingress_server: true } }],
