@@ -37,11 +37,15 @@ export class BaremetalDriver implements MechanismDriver {
     return vnic_type === 'baremetal';
   }
 
-  async bind(session: Session, request: BindRequest, segments: readonly SegmentRow[]): Promise<Bound | Refused> {
+  async bind(
+    session: Session,
+    request: BindRequest,
+    carried: Promise<readonly SegmentRow[]>,
+  ): Promise<Bound | Refused> {
     const { host, vnic_type } = request;
     if (!this.plugs(request)) return { refusal: `the baremetal driver does not plug ${vnic_type} ports` };
     // On any other network, someone would have to move the switch's port, and the node would be on the wrong one.
-    const flat = segments.filter(({ network_type }) => network_type === 'flat');
+    const flat = (await carried).filter(({ network_type }) => network_type === 'flat');
     if (flat.length === 0) return { refusal: 'the baremetal driver configures no switch, so it needs a flat network' };
 
     const agent = await session.row(
