@@ -7,6 +7,7 @@ import { l3AgentScenarios } from './classic/l3-agents.ts';
 import { meteringScenarios } from './classic/metering.ts';
 import { lostPushScenario, objectScenarios } from './classic/objects.ts';
 import { openvswitchScenarios } from './classic/openvswitch.ts';
+import { tapScenarios } from './classic/taps.ts';
 
 const placement = new Placement();
 await placement.start();
@@ -48,5 +49,7 @@ describe('routers', () => l3AgentScenarios(cloud));
 describe('metering', () => meteringScenarios(cloud));
 
 describe('diagnosis', () => diagnosisScenarios(cloud));
+
+describe('taps', () => tapScenarios(cloud));
 
 describe('after an outage', () => lostPushScenario(cloud));

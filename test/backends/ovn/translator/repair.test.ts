@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { eventually, startCloud } from '@deuteron/testing';
+import { WITH_TAPS } from '../../../support/taps.ts';
 
 const cloud = await startCloud({
   chassis: [],
   services: ['api-gateway', 'ovn-translator'],
-  config: { deuteron: { chassis_grace_period: 0 } },
+  config: { DEFAULT: WITH_TAPS, deuteron: { chassis_grace_period: 0 } },
 });
 const { northbound } = cloud;
 const nbctl = (...args) => cloud.nbctl(...args);
@@ -21,6 +22,53 @@ async function smallProject() {
   const port = await alice.portOn(network);
   return { alice, network, subnet, port };
 }
+
+it("repairs a tap mirror's rows, leaves an operator's mirror alone, and deletes the rows with their port", async () => {
+  const { alice, port } = await smallProject();
+  const tunnel = { port_id: port.id, remote_ip: '192.0.2.9', mirror_type: 'erspanv1' };
+  const { id } = await alice.tapMirrors.create({ ...tunnel, directions: { IN: '7', OUT: 8 } });
+  const [inward, outward] = ['in', 'out'].map((direction) => `tm_${direction}_${id.slice(0, 6)}`);
+  const attached = async () =>
+    (await northbound.follow('Mirror', (await northbound.portOf(port)).mirror_rules))
+      .map(({ name, filter, type, sink, index }) => `${name} ${filter} ${type} ${sink} ${index}`)
+      .sort();
+  const wanted = [`${inward} to-lport erspan 192.0.2.9 7`, `${outward} from-lport erspan 192.0.2.9 8`];
+  expect(await attached()).toEqual(wanted);
+  await expect(alice.tapMirrors.create({ ...tunnel, directions: { BOTH: 7 } })).rejects.toFailWith(
+    409,
+    'TapMirrorTunnelConflict',
+  );
+  await expect(alice.tapServices.create({ port_id: port.id })).rejects.toFailWith(409, 'TapServicesNotSupported');
+
+  for (const damage of [
+    ['set', 'Mirror', (await northbound.find('Mirror', { name: inward }))._uuid, 'sink="192.0.2.66"'],
+    ['mirror-del', outward],
+    ['lsp-detach-mirror', port.id, inward],
+    ['lsp-del', port.id],
+  ]) {
+    await nbctl(...damage);
+    await eventually(async () => expect(await attached()).toEqual(wanted));
+  }
+
+  await nbctl(
+    'mirror-add',
+    'theirs',
+    'gre',
+    '1',
+    'to-lport',
+    '192.0.2.1',
+    '--',
+    'lsp-attach-mirror',
+    port.id,
+    'theirs',
+  );
+  expect(await ask('repair', { scope: 'all' })).toMatchObject({ repaired: 0, orphans: [] });
+  expect(await attached()).toHaveLength(3);
+
+  await alice.ports.delete(port);
+  expect((await nbctl('--bare', '--columns=name', 'list', 'Mirror')).trim()).toBe('theirs');
+  expect(await alice.tapMirrors.list()).toEqual([]);
+});
 
 it("leaves others' rows and keys alone, through an update and a full repair", async () => {
   const { alice, network, port } = await smallProject();
