@@ -1,12 +1,14 @@
 import { startApi } from '@deuteron/testing';
 import * as fc from 'fast-check';
-import { WITH_PVLAN } from '../../support/private-vlans.ts';
 import { WITH_TAPS } from '../../support/taps.ts';
 import { placesIn } from './bad-values.ts';
 import { callsIn, isAdmitted, ROUTES } from './calls.ts';
 import { buildWorld } from './expectations.ts';
 
-const api = await startApi({ vpn: true, config: { DEFAULT: { agent_down_time: 3600, ...WITH_TAPS, ...WITH_PVLAN } } });
+const api = await startApi({
+  vpn: true,
+  config: { DEFAULT: { agent_down_time: 3600, service_plugins: `${WITH_TAPS.service_plugins},pvlan` } },
+});
 const admin = api.admin();
 const callOf = await callsIn(await buildWorld(api, admin));
 

@@ -1,6 +1,5 @@
 import { EXTENSION_DRIVERS } from '@deuteron/core/extensions';
 import { startApi } from '@deuteron/testing';
-import { WITH_PVLAN } from '../../support/private-vlans.ts';
 import { WITH_TAPS } from '../../support/taps.ts';
 import { callsIn, isAdmitted, ROUTES, RULES } from './calls.ts';
 import { buildWorld } from './expectations.ts';
@@ -9,7 +8,7 @@ import { ATTRIBUTE_CASES, overridePolicy, RULED_ROUTES, TERMS, TOLD_APART } from
 const api = await startApi({
   vpn: true,
   config: {
-    DEFAULT: { agent_down_time: 3600, ...WITH_TAPS, ...WITH_PVLAN },
+    DEFAULT: { agent_down_time: 3600, service_plugins: `${WITH_TAPS.service_plugins},pvlan` },
     ml2: { mechanism_drivers: 'ovn,openvswitch', extension_drivers: EXTENSION_DRIVERS.join() },
   },
 });

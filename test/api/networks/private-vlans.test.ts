@@ -84,3 +84,9 @@ it('leaves no port without a role when the network turns into a private VLAN mea
   const ports = await alice.ports.list({ network_id: network.id });
   expect(new Set(ports.map(({ pvlan_type }) => pvlan_type))).toEqual(new Set(['promiscuous']));
 });
+
+it('shows the users of a shared network that it is a private VLAN', async () => {
+  const network = await api.admin().networks.create({ pvlan: true, shared: true });
+
+  expect(await api.member('bob').networks.show(network)).toMatchObject({ pvlan: true });
+});

@@ -19,6 +19,11 @@ const DOCUMENTED: readonly Documented[] = [
     reason: 'The name of standard-attr-tag does not change with the plugins.',
   },
   {
+    at: /^extensions$/,
+    when: ({ id }) => id === 'taas-vlan-filter',
+    reason: 'taas-vlan-filter is not listed under OVN, where it has no effect.',
+  },
+  {
     at: /^alias_\w+_rules\.HTTP status$/,
     when: ({ neutron, deuteron }) => neutron === 500 && deuteron === 404,
     reason: 'A list of QoS rule aliases gets 404, where Neutron fails.',

@@ -51,7 +51,9 @@ export class Quotas {
         return () => this.#admit(tx, resource, projectId, amount, standing);
       }),
     );
-    return async () => void (await Promise.all(steps.map((step) => step())));
+    return async () => {
+      await Promise.all(steps.map((step) => step()));
+    };
   }
 
   /** As `admit`, for a kind of object that `/quotas` does not have. */
