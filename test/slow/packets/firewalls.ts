@@ -2,7 +2,7 @@ import { becomesDropped, reaches } from './probes.ts';
 import type { World } from './world.ts';
 
 export function firewalls(world: World): void {
-  it('closes a routed path with a rule, and obeys the first rule that matches', async () => {
+  it('closes a routed path with a rule, obeys the first rule that matches, and drops the rest', async () => {
     const alice = world.cloud.member('alice');
     const front = await alice.networkWithSubnet({ cidr: '10.0.1.0/24' });
     const back = await alice.networkWithSubnet({ cidr: '10.0.2.0/24' });
@@ -33,5 +33,11 @@ export function firewalls(world: World): void {
 
     await alice.firewallPolicies.act(inbound, 'remove_rule', { firewall_rule_id: deny.id });
     expect(await reaches(web, db.v4, 80)).toBe(web.v4);
+
+    // A private VLAN lets the router's interface reach every port, which must not undo the final drop.
+    await alice.networks.update(back.network, { pvlan: true });
+    await alice.firewallPolicies.update(inbound, { firewall_rules: [] });
+    await world.enforced();
+    await becomesDropped(web, db.v4, 80);
   });
 }

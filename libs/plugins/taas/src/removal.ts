@@ -77,7 +77,10 @@ export class TapRemoval {
       if (port && taas_id !== undefined)
         tellAgents(tx, { event: 'tap_service_removed', about: port.id, tap_service, taas_id, port });
     }
-    await this.#deleteOrMark(tx, TapServiceRow, services, removal);
+    // A service keeps its VLAN while an agent may still send on it, or another project's could draw it.
+    const receiving = new Set(flows.filter(({ status }) => status === 'ACTIVE').map((flow) => flow.tap_service_id));
+    const rows = services.map(({ id, status }) => ({ id, status: receiving.has(id) ? 'ACTIVE' : status }));
+    await this.#deleteOrMark(tx, TapServiceRow, rows, removal);
   }
 
   async #deleteOrMark(

@@ -3,11 +3,12 @@ import { portGroupName } from '@deuteron/ovn-schema';
 import type { Session } from '@deuteron/platform/database';
 import { GroupPortRow } from '@deuteron/plugins/firewall';
 import type { MatchedAcl } from '../plugin.js';
+import { FINAL_DROP_PRIORITY } from './groups.js';
 import { loadGroups } from './load.js';
 import { matchOfRule } from './match.js';
 
 /** ovn-northd adds 1000 to an ACL's priority. */
-const FINAL_DROP_FLOW = 2001;
+const FINAL_DROP_FLOWS = Object.values(FINAL_DROP_PRIORITY).map((priority) => priority + 1000);
 
 const VERBS = { allow: 'allows', deny: 'denies', reject: 'rejects' };
 
@@ -19,7 +20,7 @@ export async function explainFirewallAcl(session: Session, acl: MatchedAcl): Pro
   const direction = acl.match.includes('inport == @') ? 'ingress' : 'egress';
   const policyId = group[`${direction}_firewall_policy_id`];
   const subject = `firewall group ${labelOf(group)}`;
-  if (acl.priority === FINAL_DROP_FLOW) {
+  if (FINAL_DROP_FLOWS.includes(acl.priority)) {
     const remedy = policyId
       ? `Add a rule: openstack firewall group policy add rule ${policyId} RULE`
       : `Give it a policy: openstack firewall group set --${direction}-firewall-policy POLICY ${group.id}`;

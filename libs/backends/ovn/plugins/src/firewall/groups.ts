@@ -1,8 +1,11 @@
 /** A firewall group is a port group of its routers' switch ports, with an ACL for each rule above four that drop the rest. */
 import { Kind, Rows, type Draft, type NbRow } from '@deuteron/backends/ovn/engine';
 import { switchPort } from '@deuteron/backends/ovn/translation';
+import { isConfigured } from '@deuteron/core/extensions';
 import { portGroupName } from '@deuteron/ovn-schema';
+import type { Config } from '@deuteron/platform/runtime';
 import { DEFAULT_GROUP, FirewallGroupRow, groupsUsing } from '@deuteron/plugins/firewall';
+import { pvlanPlugin } from '@deuteron/plugins/pvlan';
 import { DIRECTIONS, loadGroups, type Direction, type GroupState } from './load.js';
 import { matchOfAll, matchOfRule } from './match.js';
 
@@ -10,7 +13,12 @@ const GROUP_KEY = 'neutron:firewall_group_id';
 const RULE_KEY = 'neutron:firewall_rule_id';
 
 const FIRST_PRIORITY = 2000;
-const FINAL_DROP = { id: 'default_rule', priority: 1001 };
+const FINAL_DROP_ID = 'default_rule';
+/** Neutron's priority lies below the ACLs of a private VLAN, which would let through whatever no rule matches. */
+export const FINAL_DROP_PRIORITY = { usual: 1001, withPvlan: 1013 };
+
+const finalDropPriority = (config: Config) =>
+  isConfigured(config, pvlanPlugin) ? FINAL_DROP_PRIORITY.withPvlan : FINAL_DROP_PRIORITY.usual;
 
 const PIPELINES = { ingress: 'from-lport', egress: 'to-lport' } as const;
 const VERDICTS = { allow: 'allow-stateless', deny: 'drop', reject: 'reject' } as const;
@@ -36,7 +44,7 @@ const groupAcl = new Rows('ACL', {
  * The enabled rules, each with its priority, which falls with its position. Priorities that are in the right order
  * already are kept: removing a rule then rewrites no other, and the gaps that Neutron leaves are no difference.
  */
-function prioritised(group: GroupState, direction: Direction, acls: readonly NbRow<'ACL'>[]) {
+function prioritised(group: GroupState, direction: Direction, acls: readonly NbRow<'ACL'>[], finalDrop: number) {
   const present = new Map(
     acls
       .filter((acl) => acl.direction === PIPELINES[direction])
@@ -47,13 +55,12 @@ function prioritised(group: GroupState, direction: Direction, acls: readonly NbR
     .filter(({ rule }) => rule.enabled);
   const kept = byPosition.map(({ rule }) => ({ rule, priority: present.get(rule.id) ?? 0 }));
   const isInOrder = kept.every(
-    ({ priority }, index) =>
-      priority > FINAL_DROP.priority && priority < (kept[index - 1]?.priority ?? FIRST_PRIORITY + 1),
+    ({ priority }, index) => priority > finalDrop && priority < (kept[index - 1]?.priority ?? FIRST_PRIORITY + 1),
   );
-  return isInOrder ? kept : byPosition;
+  return isInOrder ? kept : byPosition.filter(({ priority }) => priority > finalDrop);
 }
 
-function aclsOf(group: GroupState, direction: Direction, present: readonly NbRow<'ACL'>[]): Draft[] {
+function aclsOf(group: GroupState, direction: Direction, present: readonly NbRow<'ACL'>[], finalDrop: number): Draft[] {
   const acl = (ruleId: string, priority: number, match: string, action: keyof typeof VERDICTS) =>
     groupAcl.row(
       {
@@ -66,11 +73,11 @@ function aclsOf(group: GroupState, direction: Direction, present: readonly NbRow
       groupAcls.of(group.id),
     );
   return [
-    ...prioritised(group, direction, present).map(({ rule, priority }) =>
+    ...prioritised(group, direction, present, finalDrop).map(({ rule, priority }) =>
       acl(rule.id, priority, matchOfRule(group.id, direction, rule), rule.action ?? 'deny'),
     ),
     ...([4, 6] as const).map((version) =>
-      acl(FINAL_DROP.id, FINAL_DROP.priority, matchOfAll(group.id, direction, version), 'deny'),
+      acl(FINAL_DROP_ID, finalDrop, matchOfAll(group.id, direction, version), 'deny'),
     ),
   ];
 }
@@ -81,7 +88,7 @@ export const firewallGroup = new Kind<GroupState>({
   owns: [portGroup, groupAcl],
   dependsOn: { firewall_policy: (session, ids) => session.rows(groupsUsing(ids)) },
   load: loadGroups,
-  desired(group, { observed }) {
+  desired(group, { config, observed }) {
     const { id, name, ports } = group;
     // Most default groups are never used, so one gets its rows with its first port.
     if (name === DEFAULT_GROUP && ports.length === 0 && !observed.row(portGroup, id)) return [];
@@ -92,7 +99,7 @@ export const firewallGroup = new Kind<GroupState>({
         ports: ports.map((port) => switchPort.ref(port)),
         external_ids: { [GROUP_KEY]: id },
       }),
-      ...DIRECTIONS.flatMap((direction) => aclsOf(group, direction, present)),
+      ...DIRECTIONS.flatMap((direction) => aclsOf(group, direction, present, finalDropPriority(config))),
     ];
   },
 });
