@@ -28,7 +28,7 @@ async function newProject() {
 }
 
 it.each([
-  ['ports', 300, 15, ({ network_id }) => ({ network_id })],
+  ['ports', 300, 14, ({ network_id }) => ({ network_id })],
   [
     'securityGroupRules',
     300,
