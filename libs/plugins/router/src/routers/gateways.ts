@@ -31,24 +31,25 @@ export class Gateways {
     const gateways = before.filter(({ isGateway }) => isGateway);
     const steps = plan(gateways);
     this.config.get(RouterLimits).check('max_router_gateways', steps.length, gateways.length);
-    const dropped = gateways.filter((routerPort) => !steps.some((step) => step.gateway === routerPort));
-    // The old ones go first, so that the new ones may have their addresses.
-    if (steps.length === 0) dropped.push(...(await unlistedPortsOf(tx, routerId, [DeviceOwner.routerGateway])));
-    if (dropped.length > 0) await tx.update(RouterRow, { id: routerId }, { gw_port_id: null });
-    await this.ports.remove(tx, dropped);
-
-    const portIds = [];
-    for (const step of steps) portIds.push(await this.#applyStep(tx, viewer, routerId, step));
-
     const [primary] = steps;
     const unchanged = primary?.gateway === gateways[0] && !primary?.request;
     // Leaving `enable_snat` out passes policy, so it must not undo what an administrator has set on a gateway.
     const keepsSnat = primary !== undefined && gateways.length > 0 && viewer instanceof Caller && !viewer.isAdmin;
     const defaultSnat = unchanged || keepsSnat ? undefined : this.config.get(RouterOptions).enable_snat_by_default;
     const enable_snat = primary?.request?.enable_snat ?? defaultSnat;
+
+    const dropped = gateways.filter((routerPort) => !steps.some((step) => step.gateway === routerPort));
+    // The old ones go first, so that the new ones may have their addresses.
+    if (steps.length === 0) dropped.push(...(await unlistedPortsOf(tx, routerId, [DeviceOwner.routerGateway])));
+    if (dropped.length > 0) await tx.update(RouterRow, { id: routerId }, { gw_port_id: null, enable_snat });
+    await this.ports.remove(tx, dropped);
+
+    const portIds = [];
+    for (const step of steps) portIds.push(await this.#applyStep(tx, viewer, routerId, step));
+
     const { after } = await allNamed({
       after: routerPortsOf(tx, routerId),
-      router: tx.update(RouterRow, { id: routerId }, { gw_port_id: portIds[0] ?? null, enable_snat }),
+      router: primary && tx.update(RouterRow, { id: routerId }, { gw_port_id: portIds[0], enable_snat }),
       policy: primary
         ? changePolicy(tx, viewer, 'gateway', routerId, primary.request?.qos_policy_id)
         : changePolicy(tx, EVERYTHING, 'gateway', routerId, null),
