@@ -129,6 +129,7 @@ it('hands the cloud back, and takes it over again', async () => {
   expect(status.code).toBe(1);
   expect(JSON.parse(status.stdout).checks.filter(({ result }) => result > 0)).toMatchObject([
     { check: 'Neutron', result: 1 },
+    { check: 'Plugins', result: 1, details: expect.stringMatching(/metering: .* nothing is counted/) },
     { check: 'OVN', result: 1 },
   ]);
   expect(early).toMatchObject({ code: 1, stderr: expect.stringContaining('controller1') });
