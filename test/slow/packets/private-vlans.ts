@@ -28,9 +28,11 @@ export function privateVlans(world: World): void {
     expect(await reaches(one, open.v4, 80)).toBe(one.v4);
     expect(await reaches(open, near.v4, 80)).toBe(open.v4);
     await Promise.all([isDropped(one, near.v4, 80), isDropped(one, far.v4, 80)]);
-    expect((await cloud.ask('trace', one.port.id, near.port.id, '--tcp', '80')).fault).toMatchObject({
-      cause: 'private_vlan',
-      detail: 'private VLAN tenants drops it: near is isolated, and takes packets only from promiscuous ports',
+    expect(await cloud.ask('trace', one.port.id, near.port.id, '--tcp', '80')).toMatchObject({
+      fault: {
+        cause: 'private_vlan',
+        detail: 'private VLAN tenants drops it: near is isolated, and takes packets only from promiscuous ports',
+      },
     });
 
     for (const vm of [one, far]) await alice.ports.update(vm.port, inCommunity('red'));

@@ -77,8 +77,9 @@ export async function runOvnTrace(cloud: OvnCloud, frame: Frame): Promise<{ even
     timeout: LONGEST_RUN_MS,
     maxBuffer: Infinity,
   }).catch((error: unknown) => Promise.reject(failureOf(error as object)));
-  // ovn-trace skips the flows that it cannot parse, so its result would be wrong.
-  if (/parsing (expression|actions) failed/.test(stderr))
+  // ovn-trace skips the flows that it cannot parse, so its result would be wrong. But ovn-controller too skips one that
+  // names an empty port group, such as that of a private VLAN without isolated ports.
+  if (/parsing (expression|actions) failed(?!.*expecting port group name)/.test(stderr))
     throw new Unanswerable("ovn-trace cannot read all of Southbound's flows. Install the one of ovn-northd's release.");
   const events = parse(stdout.split('\n').map((line) => line.trim()));
   if (events.length === 0) throw new Unanswerable(`ovn-trace refused the packet: ${stdout.trim() || stderr.trim()}`);
