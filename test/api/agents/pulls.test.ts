@@ -1,4 +1,5 @@
 import { startApi } from '@deuteron/testing';
+import { EXTRA_FOR_OUTBOX } from '../../support/statement-counts.ts';
 import { plain } from '../../support/stand-ins/caching-agent.ts';
 import { recordAgent } from '../../support/stand-ins/recorded-agents.ts';
 import { OBJECT_VERSIONS } from '../../support/stand-ins/rpc-agent.ts';
@@ -65,8 +66,8 @@ it("reads a group's members and a DHCP agent's networks in a fixed number of sta
   expect(await members()).toHaveLength(31);
   expect((await admin.agents.read(dhcp, 'dhcp-networks')).networks).toHaveLength((await networks()).length);
   expect(counts).toEqual([
-    [13, 17],
-    [13, 17],
+    [13, 17 + EXTRA_FOR_OUTBOX],
+    [13, 17 + EXTRA_FOR_OUTBOX],
   ]);
 });
 

@@ -1,14 +1,18 @@
 // One project's load, or a crowd at one object, leaves the gateway's pool of 55 connections to the others.
 import { eventually, startApi } from '@deuteron/testing';
 import { PATIENT } from '../../support/racers.ts';
+import { MYSQL } from '../../support/run/servers.ts';
 
 const api = await startApi({ config: PATIENT });
 const admin = api.admin();
 const times = (length, make) => Array.from({ length }, (_, index) => make(index));
 
+/** MySQL counts only whole seconds. */
+const WAITING = MYSQL ? 'time > 1' : 'time_ms > 100';
+
 async function blockedConnections(): Promise<number> {
   const [{ count }] = await api.sql(`SELECT COUNT(*) AS count FROM information_schema.processlist
-    WHERE db = DATABASE() AND command = 'Query' AND id <> CONNECTION_ID() AND time_ms > 100`);
+    WHERE db = DATABASE() AND command = 'Query' AND id <> CONNECTION_ID() AND ${WAITING}`);
   return count;
 }
 

@@ -1,5 +1,6 @@
 // A create that OVN refuses is undone for about what it cost, so that its reply can say that nothing was created.
 import { sharedApi } from '@deuteron/testing';
+import { EXTRA_FOR_OUTBOX } from '../../support/statement-counts.ts';
 
 const api = await sharedApi();
 const times = (length, make) => Array.from({ length }, (_, index) => make(index));
@@ -52,7 +53,7 @@ it.each([
     times(count, (index) => body(project, index)),
   );
 
-  expect(undo).toBe(pinned);
+  expect(undo).toBe(pinned + EXTRA_FOR_OUTBOX);
 });
 
 it('undoes what is created one at a time in no more statements', async () => {
