@@ -85,8 +85,9 @@ it('leaves no port without a role when the network turns into a private VLAN mea
   expect(new Set(ports.map(({ pvlan_type }) => pvlan_type))).toEqual(new Set(['promiscuous']));
 });
 
-it('shows the users of a shared network that it is a private VLAN', async () => {
+it('hides from the users of a shared network whether it is a private VLAN', async () => {
   const network = await api.admin().networks.create({ pvlan: true, shared: true });
 
-  expect(await api.member('bob').networks.show(network)).toMatchObject({ pvlan: true });
+  expect(network.pvlan).toBe(true);
+  expect(await api.member('bob').networks.show(network)).not.toHaveProperty('pvlan');
 });

@@ -24,6 +24,11 @@ const DOCUMENTED: readonly Documented[] = [
     reason: 'taas-vlan-filter is not listed under OVN, where it has no effect.',
   },
   {
+    at: /^networks\.pvlan$/,
+    when: ({ neutron, deuteron }) => neutron === undefined || deuteron === undefined,
+    reason: "A list shows pvlan on each network where the caller may read it. Neutron's shows it on all or on none.",
+  },
+  {
     at: /^alias_\w+_rules\.HTTP status$/,
     when: ({ neutron, deuteron }) => neutron === 500 && deuteron === 404,
     reason: 'A list of QoS rule aliases gets 404, where Neutron fails.',

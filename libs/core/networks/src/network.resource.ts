@@ -142,6 +142,7 @@ export const networks = defineResource({
     external: term('field:networks:router:external=True'),
     get_network: replacing(either(OLD_OWNER, OTHERS_WHO_SEE), either(ADMIN, READER, SERVICE, OTHERS_WHO_SEE)),
     ...forAdmins('get_network', PROVIDER_ATTRIBUTES),
+    'get_network:pvlan': either(ADMIN, READER),
     create_network: replacing(OLD_ANYONE, ADMIN_OR_MEMBER),
     'create_network:port_security_enabled': replacing(OLD_ANYONE, ADMIN_OR_MEMBER),
     'create_network:pvlan': ADMIN_OR_MEMBER,
