@@ -41,6 +41,12 @@ function castsAbout({ id: network_id, admin_state_up }: NetworkRow, reshaped: bo
   return reshaped ? [restart, reread] : [reread];
 }
 
+const hostingOf = (networkIds: string[]) =>
+  selectFrom('networkdhcpagentbindings')
+    .innerJoin('agents', 'agents.id', 'dhcp_agent_id')
+    .select(['network_id', 'host'])
+    .where('network_id', 'in', networkIds);
+
 @Injectable()
 export class DhcpCasts extends AgentNotifier {
   readonly #enabled: boolean;
@@ -96,18 +102,7 @@ export class DhcpCasts extends AgentNotifier {
   async #tellOfHosting(changes: Changes): Promise<void> {
     const events = changes.events('dhcp_hosting');
     if (events.length === 0) return;
-    const rows = await this.db.autocommit((session) =>
-      session.rows(
-        selectFrom('networkdhcpagentbindings')
-          .innerJoin('agents', 'agents.id', 'dhcp_agent_id')
-          .select(['network_id', 'host'])
-          .where(
-            'network_id',
-            'in',
-            events.map(({ about }) => about),
-          ),
-      ),
-    );
+    const rows = await this.db.autocommit((session) => session.rows(hostingOf(events.map(({ about }) => about))));
     const hosted = new Set(rows.map(({ network_id, host }) => `${network_id} ${host}`));
     for (const { about: network_id, host } of events) {
       const agent = { ...DHCP_AGENT, server: host };
@@ -126,14 +121,7 @@ export class DhcpCasts extends AgentNotifier {
     if (casts.length === 0) return;
     const rows = await this.db.autocommit((session) =>
       session.rows(
-        selectFrom('networkdhcpagentbindings')
-          .innerJoin('agents', 'agents.id', 'dhcp_agent_id')
-          .select(['network_id', 'host'])
-          .where(
-            'network_id',
-            'in',
-            casts.map(({ network_id }) => network_id),
-          )
+        hostingOf(casts.map(({ network_id }) => network_id))
           .where('admin_state_up', '=', true)
           .where(reportedWithin(2 * this.#downTime)),
       ),
